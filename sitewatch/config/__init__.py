@@ -1,0 +1,1 @@
+"""sitewatch.toml: read into frozen, validated rules, and edited with its comments kept."""

@@ -1,0 +1,1 @@
+"""What a site consists of: URL identity, scope, the frontier, and the verdicts. Pure."""

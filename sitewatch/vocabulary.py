@@ -1,0 +1,35 @@
+"""The fixed words of the public interface."""
+
+from typing import Literal
+
+Mode = Literal["full", "quick", "discover"]
+Layer = Literal["site", "product", "message"]
+Confidence = Literal["anchored", "positional"]
+Health = Literal["ok", "degraded", "paused"]
+MissingReason = Literal["404", "410", "soft_404", "moved", "not_discovered"]
+EditKind = Literal["changed", "added", "removed"]
+EventKind = Literal[
+    EditKind,
+    "page_new",
+    "page_missing",
+    "page_moved",
+    "page_restored",
+    "link_broken",
+    "fault",
+    "recovered",
+]
+Cause = Literal[
+    "http_error",
+    "timeout",
+    "network",
+    "tls",
+    "rate_limited",
+    "blocked",
+    "robots",
+    "needs_js",
+    "empty",
+    "too_large",
+    "unreadable",
+    "region_empty",
+    "degraded",
+]
