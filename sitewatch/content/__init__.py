@@ -1,0 +1,51 @@
+"""Bytes to sections to changes. Pure: no Scrapy, SQL, network or clock."""
+
+from sitewatch.content.extraction import (
+    as_markdown,
+    cut_sections,
+    extract,
+    fingerprint,
+    hash_sections,
+    judge,
+    line_changes,
+    normalize,
+    wall_in,
+)
+from sitewatch.content.values import (
+    Capture,
+    Change,
+    Comparison,
+    Document,
+    Judgement,
+    Memory,
+    Metadata,
+    NotADocument,
+    Section,
+    Sighting,
+    Unreadable,
+    Version,
+)
+
+__all__ = [
+    "Capture",
+    "Change",
+    "Comparison",
+    "Document",
+    "Judgement",
+    "Memory",
+    "Metadata",
+    "NotADocument",
+    "Section",
+    "Sighting",
+    "Unreadable",
+    "Version",
+    "as_markdown",
+    "cut_sections",
+    "extract",
+    "fingerprint",
+    "hash_sections",
+    "judge",
+    "line_changes",
+    "normalize",
+    "wall_in",
+]
