@@ -1,0 +1,160 @@
+"""Finding sitewatch.toml, and turning it into a validated `Config`."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from sitewatch.config import keys
+from sitewatch.config.address import absolute_url, complete_url, default_name
+from sitewatch.config.files import read_text
+from sitewatch.config.globs import is_glob
+from sitewatch.config.model import Config, Mirror, PageOverride, Region, Route, Site
+from sitewatch.config.tables import each_table, mistake, read_table
+from sitewatch.config.values import nearest
+from sitewatch.errors import ConfigError, UsageError
+
+FILE_NAME = "sitewatch.toml"
+_SYNTAX_HINTS = {
+    "Unescaped": "Put text that has backslashes in single quotes: '\\d+'.",
+    "Invalid value": 'Text goes in straight quotes ("text"); true and false are in lower case.',
+    "Cannot overwrite": "A key is there twice. Does each site start with its own [[site]] line?",
+    "Cannot declare": "Sites, regions, pages and routes take double brackets, as in [[site]].",
+}
+
+
+def find_config(given: Path | None) -> Path:
+    """The absolute path of the configuration, which need not exist yet."""
+    path = Path(given or os.environ.get("SITEWATCH_CONFIG") or ".").expanduser()
+    # Not resolved: where the file is a symlink, data/ and .env are beside the link.
+    path = Path(os.path.normpath(path.absolute()))
+    is_file = path.is_file() or (path.suffix.lower() == ".toml" and not path.is_dir())
+    return path if is_file else path / FILE_NAME
+
+
+def load_config(path: Path) -> Config:
+    if not path.exists():
+        raise ConfigError(
+            f"There is no {path}. Start one with `sitewatch add URL` or `sitewatch init`, "
+            "or point to yours with --config or SITEWATCH_CONFIG."
+        )
+    return parse_config(read_text(path), path)
+
+
+def parse_config(text: str, path: Path) -> Config:
+    """Raises ConfigError at the first mistake. `path` is only named, never read."""
+    where = str(path)
+    nested = ("defaults", "site", "route", "mirror")
+    top = read_table(_parse_toml(text, where), keys.TOP_KEYS, where, nested)
+    defaults = read_table(top.get("defaults", {}), keys.DEFAULT_KEYS, f"{where}, [defaults]")
+    sites = [_site(t, at, defaults) for t, at in each_table(top.get("site", []), "site", where)]
+    names = [site.name for site in sites]
+    _refuse_repeats(names, "sites", where)
+    routes = [_route(t, at, names) for t, at in each_table(top.get("route", []), "route", where)]
+    _refuse_repeats((route.name for route in routes), "routes", where)
+    mirror = None
+    if "mirror" in top:
+        mirror = Mirror(**read_table(top["mirror"], keys.MIRROR_KEYS, f"{where}, [mirror]"))
+    return Config(
+        path=path,
+        sites=tuple(sites),
+        routes=tuple(routes),
+        mirror=mirror,
+        browser=top.get("browser"),
+    )
+
+
+def _parse_toml(text: str, where: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text.removeprefix("\ufeff"))
+    except RecursionError:
+        raise ConfigError(f"{where} is nested too deeply. Is it the right file?") from None
+    except ValueError as error:
+        hints = (hint for sign, hint in _SYNTAX_HINTS.items() if sign in str(error))
+        hint = next(hints, "Mend that line; a comment starts with #.")
+        raise ConfigError(f"{where} is not valid TOML: {error}. {hint}") from None
+
+
+def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
+    own = read_table(table, keys.SITE_KEYS, where, nested=("region", "page"))
+    regions = each_table(own.pop("region", []), "site.region", where)
+    if isinstance(own.get("page"), str):
+        raise mistake(where, "page", "Did you mean `pages`? Page rules go under [[site.page]].")
+    overrides = each_table(own.pop("page", []), "site.page", where)
+    values = defaults | own
+    values["headers"] = _merged(defaults.get("headers", {}), own.get("headers", {}))
+    url = values["url"] = _url(None, own["url"], where, "url")
+    for key in ("pages", "sitemaps", "feeds"):
+        if key in values:
+            values[key] = tuple(dict.fromkeys(_url(url, u, where, key) for u in values[key]))
+    if "name" not in values:
+        values["name"] = default_name(url)
+    site = Site(
+        **values,
+        regions=tuple(_region(table, at, url) for table, at in regions),
+        overrides=tuple(_override(table, at, url) for table, at in overrides),
+    )
+    for page in {region.page for region in site.regions}:
+        _refuse_repeats((r.name for r in site.regions if r.page == page), "regions", where)
+    return site
+
+
+def _merged(defaults: dict[str, str], own: dict[str, str]) -> dict[str, str]:
+    replaced = {name.lower() for name in own}
+    return {name: value for name, value in defaults.items() if name.lower() not in replaced} | own
+
+
+def _url(site_url: str | None, typed: str, where: str, key: str) -> str:
+    if key == "pages" and "*" in typed.partition("?")[0]:
+        raise mistake(where, key, "It takes plain paths and URLs. Put a glob under `include`.")
+    try:
+        return absolute_url(site_url, typed) if site_url else complete_url(typed)
+    except UsageError as error:
+        raise mistake(where, key, error) from None
+
+
+def _region(table: dict[str, Any], where: str, site_url: str) -> Region:
+    region = Region(**read_table(table, keys.REGION_KEYS, where))
+    locators = [f"`{key}`" for key in keys.LOCATORS if getattr(region, key)]
+    if not locators:
+        raise ConfigError(f"{where}: nothing says where it is. Add `css`, `xpath` or `json`.")
+    if len(locators) > 1:
+        raise ConfigError(f"{where}: it has {' and '.join(locators)}. Keep one of them.")
+    if region.attr and region.json:
+        raise mistake(where, "attr", "JSON has no attributes. Name the field in `json`.")
+    if region.min_change and region.kind not in ("price", "number"):
+        raise mistake(where, "min_change", 'It needs kind = "price" or kind = "number".')
+    if region.page and not is_glob(region.page):
+        _url(site_url, region.page, where, "page")
+    return region
+
+
+def _override(table: dict[str, Any], where: str, site_url: str) -> PageOverride:
+    override = PageOverride(**read_table(table, keys.PAGE_KEYS, where))
+    if not is_glob(override.match):
+        _url(site_url, override.match, where, "match")
+    return override
+
+
+def _route(table: dict[str, Any], where: str, site_names: list[str]) -> Route:
+    route = Route(**read_table(table, keys.ROUTE_KEYS, where))
+    if not route.to and not route.webhook:
+        raise ConfigError(f"{where}: it has no target. Add `to` (Apprise URLs) or `webhook`.")
+    if route.secret and not route.webhook:
+        raise mistake(where, "secret", "It signs a webhook's calls. Add `webhook`, or remove it.")
+    for name in sorted(set(route.sites).difference(site_names)):
+        near = nearest(name, site_names)
+        advice = f"Did you mean {near!r}?" if near else "Add that site, or take its name out."
+        raise mistake(where, "sites", f"There is no site named {name!r}. {advice}")
+    return route
+
+
+def _refuse_repeats(names: Iterable[str], plural: str, where: str) -> None:
+    seen: set[str] = set()
+    for name in names:
+        if name in seen:
+            raise ConfigError(
+                f"{where}: two {plural} are named {name!r}. Give each its own `name`."
+            )
+        seen.add(name)

@@ -1,0 +1,58 @@
+"""`${NAME}` references: filled in just before use, and taken out of anything that is shown."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote, quote_plus
+
+from sitewatch.config.files import read_text
+from sitewatch.errors import ConfigError
+
+REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+class Secrets:
+    """The environment, and behind it the `.env` file in `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / ".env"
+        self._references: dict[str, str] = {}  # by each spelling of the value
+
+    def resolve(self, text: str) -> str:
+        return REFERENCE.sub(lambda reference: self._value(reference[1]), text)
+
+    def redact(self, text: str) -> str:
+        """Put `${NAME}` back in place of every value that has been resolved."""
+        # A reference stands for itself, so that redacting twice changes nothing more.
+        known = {reference: reference for reference in list(self._references.values())}
+        known |= self._references
+        if not known:
+            return text
+        longest_first = sorted(known, key=len, reverse=True)
+        return re.sub("|".join(map(re.escape, longest_first)), lambda m: known[m[0]], text)
+
+    def _value(self, name: str) -> str:
+        # CI systems pass a secret that does not exist as an empty variable.
+        value = os.environ.get(name, "").strip() or (self._in_file.get(name) or "").strip()
+        if not value:
+            raise ConfigError(
+                f"${{{name}}} has no value. Set {name} in the environment, "
+                f"or add a line {name}=... to {self._file}."
+            )
+        if "\n" in value or "\r" in value:
+            raise ConfigError(f"The value of ${{{name}}} has a line break. Put it on one line.")
+        for spelling in (value, quote(value), quote(value, safe=""), quote_plus(value)):
+            self._references.setdefault(spelling, f"${{{name}}}")
+        return value
+
+    @cached_property
+    def _in_file(self) -> dict[str, str | None]:
+        if not self._file.is_file():
+            return {}
+        from io import StringIO
+
+        from dotenv import dotenv_values
+
+        # Without interpolation, a password may hold "${".
+        return dotenv_values(stream=StringIO(read_text(self._file), None), interpolate=False)

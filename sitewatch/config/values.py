@@ -1,0 +1,170 @@
+"""The kinds of value that a key can hold: how each is read, and its JSON Schema.
+
+A reader raises UsageError, and shows the value only if its kind is never a secret.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from sitewatch.config.secrets import REFERENCE
+from sitewatch.config.units import DURATION_PATTERN, SIZE_PATTERN, parse_duration, parse_size
+from sitewatch.errors import UsageError
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_HEADER_NAME = r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$"
+_MIN_CHANGE = r"^ *([0-9]+(?:\.[0-9]+)?) *(%?) *$"
+_TYPE_NAMES = {
+    str: "text in quotes",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number with a fraction",
+    list: "a list",
+    dict: "a table",
+}
+
+
+class Kind(NamedTuple):
+    read: Callable[[Any], Any]
+    schema: dict[str, Any]
+
+
+def nearest(word: str, right: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word.lower(), list(right), n=1)), None)
+
+
+def expect(value: object, wanted: str, *types: type) -> None:
+    # Exact types, since to Python `true` is a number.
+    if type(value) not in types:
+        raise UsageError(f"Write {wanted}, not {_TYPE_NAMES.get(type(value), 'a date or time')}.")
+
+
+def text(check: Callable[[str], object] | None = None, *, one_line: bool = True) -> Kind:
+    def read(value: Any) -> str:
+        expect(value, "text in quotes", str)
+        if not value.strip():
+            raise UsageError("It is empty. Give it a value, or leave it out.")
+        if one_line and _CONTROL.search(value.strip()):
+            raise UsageError("It holds a line break or control character. Take that out.")
+        if check:
+            check(value.strip())
+        return str(value.strip())
+
+    return Kind(read, {"type": "string", "minLength": 1})
+
+
+def many(item: Kind) -> Kind:
+    def read(value: Any) -> tuple[Any, ...]:
+        expect(value, 'a list such as ["a", "b"]', list, str)
+        return tuple(dict.fromkeys(map(item.read, [value] if type(value) is str else value)))
+
+    return Kind(read, {"anyOf": [{"type": "array", "items": item.schema}, item.schema]})
+
+
+def choice(options: tuple[str, ...]) -> Kind:
+    listed = ", ".join(f'"{option}"' for option in options)
+
+    def read(value: Any) -> str:
+        expect(value, f"one of {listed}", str)
+        if (word := str(value).strip().lower()) in options:
+            return word
+        guess = f' Did you mean "{near}"?' if (near := nearest(word, options)) else ""
+        raise UsageError(f"{value!r} is not one of {listed}.{guess}")
+
+    return Kind(read, {"enum": list(options)})
+
+
+def whole(least: int, most: int) -> Kind:
+    def read(value: Any) -> int:
+        expect(value, "a whole number", int)
+        _within(value, least, most)
+        return int(value)
+
+    return Kind(read, {"type": "integer", "minimum": least, "maximum": most})
+
+
+def seconds(least: float, most: float) -> Kind:
+    def read(value: Any) -> float:
+        expect(value, "a number of seconds", int, float, str)
+        amount: float = parse_duration(value).total_seconds() if type(value) is str else value
+        _within(amount, least, most)
+        return amount
+
+    number = {"type": "number", "minimum": least, "maximum": most}
+    return Kind(read, {"anyOf": [number, DURATION.schema]})
+
+
+def _within(value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise UsageError(f"{value} is out of range. Write a number from {least:,} to {most:,}.")
+
+
+def _flag(value: Any) -> bool:
+    expect(value, "true or false, without quotes", bool)
+    return bool(value)
+
+
+def _duration(value: Any) -> timedelta:
+    expect(value, 'a duration such as "90s", "15m", "1h" or "7d"', str)
+    return parse_duration(value)
+
+
+def _retention(value: Any) -> timedelta | None:
+    if str(value).strip().lower() == "forever":
+        return None
+    try:
+        return _duration(value)
+    except UsageError as error:
+        raise UsageError(f'{error} To keep everything, write "forever".') from None
+
+
+def _size(value: Any) -> int:
+    expect(value, 'a size such as "20MB"', str, int)
+    size: int = parse_size(value) if type(value) is str else value
+    if size < 1:
+        raise UsageError('No page is that small. Write a size such as "20MB".')
+    return size
+
+
+def _min_change(value: Any) -> str:
+    expect(value, 'an amount such as "10" or "5%"', str, int, float)
+    if not (amount := re.match(_MIN_CHANGE, str(value))):
+        raise UsageError(f'{value!r} is not an amount. Write it like "10", "0.5" or "5%".')
+    return amount[1] + amount[2]
+
+
+def check_references(value: str) -> None:
+    if "${" in REFERENCE.sub("", value):
+        raise UsageError("Write a reference as ${NAME}, with letters, digits and _ in the name.")
+
+
+def _headers(value: Any) -> dict[str, str]:
+    expect(value, 'a table such as { Accept-Language = "en" }', dict)
+    for name, content in value.items():
+        if not re.fullmatch(_HEADER_NAME, name):
+            raise UsageError(
+                "A header's name holds a space, colon, line break or other character that HTTP "
+                'forbids. Write each header as Name = "value".'
+            )
+        if type(content) is not str or _CONTROL.search(content):
+            raise UsageError(f"Write the value of {name} in quotes, without line breaks.")
+        check_references(content)
+    return {name: content.strip() for name, content in value.items()}
+
+
+FLAG = Kind(_flag, {"type": "boolean"})
+DURATION = Kind(_duration, {"type": "string", "pattern": DURATION_PATTERN})
+RETENTION = Kind(_retention, {"anyOf": [DURATION.schema, {"const": "forever"}]})
+SIZE = Kind(_size, {"type": ["string", "integer"], "pattern": SIZE_PATTERN, "minimum": 1})
+MIN_CHANGE = Kind(_min_change, {"type": ["string", "number"], "pattern": _MIN_CHANGE, "minimum": 0})
+HEADERS = Kind(
+    _headers,
+    {
+        "type": "object",
+        "propertyNames": {"pattern": _HEADER_NAME},
+        "additionalProperties": {"type": "string"},
+    },
+)
