@@ -1,0 +1,74 @@
+"""Sitemaps in every form that the protocol allows, and the robots.txt lines that name them."""
+
+import re
+
+from sitewatch.structure.feeds import read_json_feed, read_xml_feed
+from sitewatch.structure.listing import Listing, add_entry, listing_text, unreadable, web_address
+from sitewatch.structure.markup import PREFIX, is_html, root_element, unescaped
+
+_ENTRY_PREFIX = re.compile(rf"<({PREFIX})(?:url|sitemap)[\s>]", re.IGNORECASE)
+_SITEMAP_LINE = re.compile(r"(?:^|\r)[ \t]*site-?map[ \t]*:[ \t]*([^\s#]+)", re.I | re.MULTILINE)
+_TEXT_ENTRY = re.compile(r"https?://[^<>]+|/[^\s<>]*", re.IGNORECASE)
+
+
+def read_sitemap(body: bytes, url: str) -> Listing:
+    """Raises UnreadableListing unless the whole of it can be read."""
+    text = listing_text(body)
+    if text.startswith("{"):
+        return read_json_feed(text, url)
+    if root := root_element(text):
+        name, element = root
+        if name in ("urlset", "sitemapindex"):
+            return _read_xml(element, url)
+        return read_xml_feed(element, url)
+    if is_html(text):
+        raise unreadable("The address gives an HTML page, not a sitemap")
+    return _read_lines(text, url)
+
+
+def sitemaps_in_robots(body: bytes, url: str) -> tuple[str, ...]:
+    links = _SITEMAP_LINE.findall(body.decode("utf-8-sig", "replace"))
+    return tuple(dict.fromkeys(filter(None, (web_address(link, url) for link in links))))
+
+
+def _read_xml(element: str, url: str) -> Listing:
+    listing = Listing()
+    entries = listing.pages
+    link = date = None
+    for slash, tag, content in _tags(element):
+        tag = tag.lower()
+        if tag in ("url", "sitemap"):
+            # At either of its tags, so that an entry that is never closed still counts.
+            if link:
+                add_entry(entries, unescaped(link), date, url)
+            entries = listing.pages if tag == "url" else listing.sitemaps
+            link = date = None
+        elif slash:
+            continue
+        elif tag == "loc":
+            link = link or content
+        elif tag == "lastmod":
+            date = date or content
+    if link:
+        add_entry(entries, unescaped(link), date, url)
+    return listing
+
+
+def _tags(element: str) -> list[tuple[str, str, str]]:
+    """The protocol's own tags, each with the text that follows. `image:loc` is not one."""
+    entry = _ENTRY_PREFIX.search(element)
+    prefix = f"(?:{re.escape(entry[1])})?" if entry and entry[1] else ""
+    tag = rf"<(/(?={prefix}[us]))?{prefix}(url|sitemap|loc|lastmod)(?:\s[^<>]*)?>([^<]*)"
+    return re.findall(tag, element, re.IGNORECASE)
+
+
+def _read_lines(text: str, url: str) -> Listing:
+    listing = Listing()
+    lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
+    links = [line for line in lines if _TEXT_ENTRY.fullmatch(line)]
+    # An error message may well have an address on one of its lines.
+    if len(links) * 2 <= len(lines) or text.startswith("<?xml"):
+        raise unreadable("The file is not a whole sitemap, a feed or a list of URLs")
+    for link in links:
+        add_entry(listing.pages, link, None, url)
+    return listing
