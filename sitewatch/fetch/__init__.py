@@ -1,0 +1,1 @@
+"""Everything between an `Ask` and its outcome. `fetcher.Fetcher` is the way in."""

@@ -1,0 +1,188 @@
+"""Follows a request through its redirects, with every rule applied afresh at each hop."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+from scrapy.http import Response
+
+from sitewatch.config.model import Site
+from sitewatch.fetch.address import Address, parse_address
+from sitewatch.fetch.body import NOT_A_DOCUMENT, OVERSIZE
+from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, status_failure, too_large, unusable_url
+from sitewatch.fetch.guard import Guard
+from sitewatch.fetch.hop import Hop, header
+from sitewatch.fetch.identity import Identity
+from sitewatch.fetch.redirects import redirect_of
+from sitewatch.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, Robots
+from sitewatch.fetch.sender import Sender
+from sitewatch.fetch.shared import Shared
+from sitewatch.structure.answers import Answer, Failure, Redirect, Validators
+
+MAX_REDIRECTS = 20
+
+
+class EndlessRedirects(FetchFailed):
+    def __init__(self, how: str, status: int) -> None:
+        message = f"The page redirects {how}. {TRY_AGAIN}"
+        super().__init__(Failure(cause="http_error", message=message, status=status))
+
+
+class Trail(Struct, frozen=True):
+    """The last hop, its response, and the way there."""
+
+    hop: Hop
+    response: Response
+    redirects: tuple[Redirect, ...]
+    elapsed_ms: int
+    conditional: bool
+    stopped: bool = False
+
+    def outcome(self) -> Answer | Failure:
+        response = self.response
+        failure = None if self.stopped else self._failure()
+        if failure:
+            return replace(failure, elapsed_ms=self.elapsed_ms)
+        answer = Answer(
+            url=response.url,
+            status=response.status,
+            redirects=self.redirects,
+            elapsed_ms=self.elapsed_ms,
+        )
+        if self.stopped:
+            return replace(answer, stopped=True)
+        return replace(
+            answer,
+            body=response.body,
+            content_type=header(response, "Content-Type"),
+            etag=_validator(response, "ETag"),
+            last_modified=_validator(response, "Last-Modified"),
+            robots_header=header(response, "X-Robots-Tag"),
+            not_a_document=NOT_A_DOCUMENT in response.flags,
+        )
+
+    def _failure(self) -> Failure | None:
+        failure = status_failure(self.response, conditional=self.conditional)
+        if not failure and OVERSIZE in self.response.flags and self.response.status < 300:
+            return too_large(self.hop.max_size, self.response.status)
+        return failure
+
+
+class Follower:
+    def __init__(
+        self, shared: Shared, site: Site, guard: Guard, identity: Identity, sender: Sender
+    ) -> None:
+        self._shared = shared
+        self._site = site
+        self._guard = guard
+        self._identity = identity
+        self._sender = sender
+
+    async def follow(
+        self,
+        hop: Hop,
+        validators: Validators | None = None,
+        stop_at: Callable[[str], bool] | None = None,
+        *,
+        for_robots: bool = False,
+    ) -> Trail:
+        redirects: tuple[Redirect, ...] = ()
+        # A page may redirect to itself to set a cookie. With the same cookies, that is a loop.
+        visits: list[tuple[str, str]] = []
+        most = MAX_ROBOTS_REDIRECTS if for_robots else MAX_REDIRECTS
+        elapsed_ms = 0
+        while True:
+            if not for_robots:
+                await self._obey_robots(hop)
+            visits.append((hop.address.url, self._identity.cookies_for(hop.address)))
+            conditions = _conditions(validators, hop.address)
+            sent = replace(hop, headers=hop.headers | conditions) if conditions else hop
+            received = await self._sender.send(sent)
+            response, elapsed_ms = received.response, elapsed_ms + received.elapsed_ms
+            redirect = redirect_of(response)
+            # Only a page is redirected by a refresh.
+            if not redirect or (response.status == 200 and (for_robots or hop.part_of)):
+                return Trail(hop, response, redirects, elapsed_ms, bool(conditions))
+            target = parse_address(redirect.to)
+            if target is None:
+                unusable = unusable_url(redirect.to).failure
+                raise FetchFailed(replace(unusable, sent=True, status=response.status))
+            redirects += (Redirect(target.url, redirect.permanent),)
+            is_new = all(url != target.url for url, _ in visits)
+            if stop_at and is_new and stop_at(target.url):
+                return Trail(hop, response, redirects, elapsed_ms, False, stopped=True)
+            if (target.url, self._identity.cookies_for(target)) in visits:
+                raise EndlessRedirects("in a loop", response.status)
+            if len(redirects) > most:
+                raise EndlessRedirects(f"more than {most} times", response.status)
+            hop = _next_hop(hop, response.status, target)
+
+    async def robots(self, address: Address, may_be_private: bool) -> Robots:
+        """Sites share a reading when the server could not tell their requests apart."""
+        site, own = self._site, self._identity.own_headers(address)
+        key = address.origin, site.user_agent, site.verify_tls, may_be_private, *own.items()
+        return await self._shared.robots.get(
+            key, lambda: self._read_robots(address, may_be_private)
+        )
+
+    async def _obey_robots(self, hop: Hop) -> None:
+        pace = self._shared.pace_of(hop.address)
+        pace.refuse_if_closed()
+        robots = await self.robots(hop.address, hop.may_be_private)
+        pace.refuse_if_closed()
+        if refusal := robots.refusal(hop.address):
+            raise FetchFailed(refusal)
+
+    async def _read_robots(self, address: Address, may_be_private: bool) -> Robots:
+        hop = Hop(
+            address=replace(address, target="/robots.txt"),
+            max_size=MAX_ROBOTS_BYTES,
+            timeout=self._site.timeout,
+            may_be_private=may_be_private,
+        )
+        try:
+            outcome = _whole_lines(await self.follow(hop, for_robots=True)).outcome()
+        except EndlessRedirects:
+            # The RFC lets a crawler take this for a file that does not exist.
+            outcome = Answer(url=hop.address.url, status=404)
+        except FetchFailed as error:
+            outcome = error.failure
+        robots = Robots(address.origin, outcome, self._site.user_agent)
+        self._shared.pace_of(address).limit(robots.crawl_delay)
+        return robots
+
+
+def _whole_lines(trail: Trail) -> Trail:
+    """A robots.txt past the limit is read up to it. Half a rule would be another rule."""
+    if OVERSIZE not in trail.response.flags:
+        return trail
+    body = trail.response.body.rpartition(b"\n")[0]
+    return replace(trail, response=trail.response.replace(body=body, flags=[]))
+
+
+def _next_hop(hop: Hop, status: int, target: Address) -> Hop:
+    headers = {name: value for name, value in hop.headers.items() if name != "cookie"}
+    if target.origin == hop.address.origin:
+        target = replace(target, login=target.login or hop.address.login)
+    else:
+        headers.pop("authorization", None)
+    if hop.method in ("GET", "HEAD") or status in (307, 308):
+        return replace(hop, address=target, headers=headers)
+    return replace(hop, address=target, headers=headers, method="GET", body=b"")
+
+
+def _conditions(validators: Validators | None, address: Address) -> dict[str, str]:
+    if validators is None:
+        return {}
+    if validators.url != address.url:
+        owner = parse_address(validators.url)
+        if owner is None or owner.url != address.url:
+            return {}
+    given = {"if-none-match": validators.etag, "if-modified-since": validators.last_modified}
+    return {name: value for name, value in given.items() if value}
+
+
+def _validator(response: Response, name: str) -> str | None:
+    """None also for one that could not be sent back as it came."""
+    value = (response.headers.get(name) or b"").decode(errors="replace")
+    return value if value and value.isprintable() and "\ufffd" not in value else None

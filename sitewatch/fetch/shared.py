@@ -1,0 +1,35 @@
+"""What all the sites of a run have in common."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scrapy.crawler import Crawler
+
+from sitewatch.clock import Clock
+from sitewatch.config.secrets import Secrets
+from sitewatch.fetch.address import Address, without_credentials
+from sitewatch.fetch.pacing import Pace
+from sitewatch.fetch.proxies import Proxies
+from sitewatch.fetch.resolver import Resolver
+from sitewatch.fetch.robots import RobotsCache
+
+
+@dataclass
+class Shared:
+    crawler: Crawler
+    secrets: Secrets
+    clock: Clock
+    holds: dict[str, datetime]
+    resolver: Resolver
+    proxies: Proxies = field(default_factory=Proxies)
+    robots: RobotsCache = field(default_factory=RobotsCache)
+    paces: dict[str, Pace] = field(default_factory=dict)
+
+    def pace_of(self, address: Address) -> Pace:
+        server = address.server
+        if server not in self.paces:
+            self.paces[server] = Pace(server, self.holds, self.clock)
+        return self.paces[server]
+
+    def redact(self, text: str) -> str:
+        return self.secrets.redact(without_credentials(text))
