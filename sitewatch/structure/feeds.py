@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from sitewatch.structure.listing import (
-    MAX_LISTING_BYTES,
     Listing,
     add_entry,
     listing_text,
@@ -17,7 +16,7 @@ from sitewatch.structure.listing import (
 from sitewatch.structure.markup import is_html, root_element, with_bare_ampersands_escaped
 
 # feedparser is slow, so an XML feed has a limit of its own.
-MAX_FEED_TAGS = MAX_LISTING_BYTES // 100
+MAX_FEED_TAGS = 250_000
 _REFERENCE = re.compile(r"&#(?:([0-9]+)|[xX]([0-9a-fA-F]+));")
 
 
@@ -87,5 +86,5 @@ def _id_as_link(fields: dict[str, Any]) -> str:
 
 def _if_a_character(reference: re.Match[str]) -> str:
     """feedparser raises on a reference to half a surrogate pair, as some emoji are written."""
-    code = int(reference[1]) if reference[1] else int(reference[2], 16)
+    code = int(reference[1][:9]) if reference[1] else int(reference[2][:9], 16)
     return "" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from typing import Literal
 from urllib.parse import urljoin
@@ -15,7 +15,8 @@ MAX_LISTING_ENTRIES = 500_000
 
 _GZIP = b"\x1f\x8b"
 _MAX_GZIP_STREAMS = 1000
-_PLAIN_URL = re.compile(r"https?://[\w.-]+(?::\d{1,4})?(?:[/?][^\x00-\x1f\x7f#]*)?")
+_UTC_DATE = re.compile(r"[0-9-]{10}T[0-9:]{8}(?:\.[0-9]+)?(?:Z|\+00:00)")
+_PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+(?::\d{1,4})?(?:[/?][^\x00-\x1f\x7f#]*)?")
 
 
 class Listing(Struct, frozen=True):
@@ -105,21 +106,24 @@ def web_address(link: str, base: str) -> str | None:
     if not link:
         return None
     try:
-        url = urljoin(base, re.sub(r"\s*[\t\r\n]\s*", "", link)).partition("#")[0]
+        url = urljoin(base, "".join(map(str.strip, link.splitlines()))).partition("#")[0]
     except ValueError:
         return None
-    return url if re.fullmatch(r"(?i)https?://[^/\s]+[^\x00-\x1f\x7f]*", url) else None
+    return url if re.fullmatch(r"(?i)https?://[^/\s][^\x00-\x1f\x7f]*", url) else None
 
 
 @lru_cache(maxsize=1024)
 def normal_date(declared: str) -> str | None:
     """In UTC if it can be read. Otherwise as it stands, since even then it can be seen to move."""
-    declared = " ".join(declared.split())
+    declared = declared.strip()
+    if _UTC_DATE.fullmatch(declared):
+        return declared[:19] + "Z"
     try:
         moment = _moment(declared)
-        return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19] + "Z"
+        offset = moment.utcoffset()
+        return (moment - offset if offset else moment).isoformat()[:19] + "Z"
     except (ValueError, OverflowError):
-        return declared[:100] or None
+        return " ".join(declared.split())[:100] or None
 
 
 def _moment(declared: str) -> datetime:

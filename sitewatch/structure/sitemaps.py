@@ -33,33 +33,27 @@ def sitemaps_in_robots(body: bytes, url: str) -> tuple[str, ...]:
 
 def _read_xml(element: str, url: str) -> Listing:
     listing = Listing()
-    entries = listing.pages
-    link = date = None
-    for slash, tag, content in _tags(element):
-        tag = tag.lower()
-        if tag in ("url", "sitemap"):
-            # At either of its tags, so that an entry that is never closed still counts.
-            if link:
-                add_entry(entries, unescaped(link), date, url)
-            entries = listing.pages if tag == "url" else listing.sitemaps
-            link = date = None
-        elif slash:
-            continue
-        elif tag == "loc":
-            link = link or content
-        elif tag == "lastmod":
-            date = date or content
-    if link:
-        add_entry(entries, unescaped(link), date, url)
+    for is_page, link, date in _entry_pattern(element).findall(element):
+        add_entry(listing.pages if is_page else listing.sitemaps, unescaped(link), date, url)
+    if not (listing.pages or listing.sitemaps) and re.search(r"<loc>\s*[^<\s]", element):
+        raise unreadable("The sitemap has entries, but none with a web address in <url><loc>")
     return listing
 
 
-def _tags(element: str) -> list[tuple[str, str, str]]:
-    """The protocol's own tags, each with the text that follows. `image:loc` is not one."""
+def _entry_pattern(element: str) -> re.Pattern[str]:
+    """An entry runs to the start of the next, so one that is never closed still counts.
+
+    Only tags with the entries' own prefix are the protocol's: `image:loc` is not a page.
+    """
     entry = _ENTRY_PREFIX.search(element)
-    prefix = f"(?:{re.escape(entry[1])})?" if entry and entry[1] else ""
-    tag = rf"<(/(?={prefix}[us]))?{prefix}(url|sitemap|loc|lastmod)(?:\s[^<>]*)?>([^<]*)"
-    return re.findall(tag, element, re.IGNORECASE)
+    tag = f"<(?:{re.escape(entry[1])})?" if entry and entry[1] else "<"
+    end = r"(?:>|\s[^<>]*+>)"
+
+    def child(name: str) -> str:
+        skipped = rf"(?:[^<]*+(?!{tag}(?:{name}|url|sitemap)[\s>])<)*+[^<]*+"
+        return f"(?=(?:{skipped}{tag}{name}{end}([^<]*+))?)"
+
+    return re.compile(f"{tag}(?:(url)|sitemap){end}{child('loc')}{child('lastmod')}", re.I | re.A)
 
 
 def _read_lines(text: str, url: str) -> Listing:
