@@ -28,8 +28,8 @@ class Block:
         end = len(lines)
         while end and lines[end - 1].strip()[:1] in ("", "#"):
             end -= 1
-        if end < len(lines) and not _is_whole("".join(lines[:end])):
-            end = len(lines)  # those were the last lines of a multi-line string
+        while end < len(lines) and not _is_whole("".join(lines[:end])):
+            end += 1  # that was a line of a multi-line string
         self.body, self.after = "".join(lines[:end]), "".join(lines[end:])
 
 

@@ -15,6 +15,12 @@ _CSS_HINTS = {
     r":contains\(": 'To find an element by its text, write :lexbor-contains("text").',
     r"\[[^\]\"']*=[^\]\"']+\]": "Put the attribute's value in quotes.",
 }
+_XPATH_WORDS = """
+    and or div mod node text comment processing-instruction last position count id local-name
+    namespace-uri name string concat starts-with contains substring-before substring-after
+    substring string-length normalize-space translate boolean not true false lang number sum
+    floor ceiling round has-class
+"""
 
 
 @cache
@@ -33,18 +39,14 @@ def check_css(selector: str) -> None:
 def check_xpath(expression: str) -> None:
     from parsel import Selector
 
-    page = Selector(text="<p>text</p>")
-    # A function in a predicate is only looked up once a node gets that far, so try each alone.
-    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'", "''", expression)
-    for function in re.findall(r"(?<![\w:.-])([a-z][\w-]*(?::[a-z-]+)?)\(", unquoted):
-        try:
-            page.xpath(f"{function}()")
-        except ValueError as error:
-            if "Unregistered" in str(error) and function not in ("and", "or", "div", "mod"):
-                raise UsageError(f"XPath 1.0 has no {function}(). Use another function.") from None
+    # lxml looks up a function in a predicate only once a node gets that far.
+    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'", "", expression)
+    for word in re.findall(r"(?<![\w:.-])([a-z][a-z-]*)\(", unquoted):
+        if word not in _XPATH_WORDS.split():
+            raise UsageError(f"XPath 1.0 has no {word}(). Use another function.")
     try:
-        page.xpath(expression)
-    except ValueError:
+        Selector(text="<p>text</p>").xpath(expression)
+    except (ValueError, TypeError, re.error):
         raise UsageError(
             f"{expression!r} is not XPath 1.0. Write a path such as \"//td[@class='price']\"."
         ) from None

@@ -1,0 +1,78 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from sitewatch.config import keys, starter
+from sitewatch.config.load import parse_config
+from sitewatch.config.model import Mirror, PageOverride, Region, Route, Site
+from sitewatch.config.schema import config_schema
+from sitewatch.errors import ConfigError
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text()
+TABLES = {
+    Site: keys.SITE_KEYS,
+    Region: keys.REGION_KEYS,
+    PageOverride: keys.PAGE_KEYS,
+    Route: keys.ROUTE_KEYS,
+    Mirror: keys.MIRROR_KEYS,
+}
+SITE = "[[site]]\nurl = 'acme.example'\n"
+
+
+def fits(text):
+    return Draft202012Validator(config_schema()).is_valid(tomllib.loads(text))
+
+
+def test_the_schema_is_a_schema():
+    Draft202012Validator.check_schema(config_schema())
+
+
+@pytest.mark.parametrize("model", TABLES)
+def test_every_field_has_a_key_and_every_key_is_in_the_manual(model):
+    fields = set(model.__struct_fields__) - ({"regions", "overrides"} if model is Site else set())
+    assert fields == set(TABLES[model])
+    assert [key for key in fields if f"`{key}`" not in MANUAL] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1],
+        re.sub(r"(?m)^# (?=\[|\w+ = )", "", starter.CONFIG),
+        SITE + "tags = 'one'\ntimeout = '1m'\nkeep_checks = 'forever'\nmax_size = 1000",
+    ],
+    ids=["manual", "starter", "short forms"],
+)
+def test_real_files_load_and_fit_the_schema(text):
+    assert parse_config(text, Path("sitewatch.toml")).sites
+    assert fits(text)
+
+
+def test_the_defaults_in_the_schema_are_those_of_a_site():
+    properties = config_schema()["properties"]["defaults"]["properties"]
+    defaults = {key: about["default"] for key, about in properties.items() if "default" in about}
+    assert defaults["audit_every"] == "14d"
+    read = {key: keys.SITE_KEYS[key].kind.read(value) for key, value in defaults.items()}
+    assert Site(name="a", url="b", **read) == Site(name="a", url="b")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[[site]]",
+        SITE + "max_page = 1",
+        SITE + "max_pages = 0",
+        SITE + "render = 'often'",
+        SITE + "full_every = 'weekly'",
+        SITE + "[[site.region]]\nname = 'r'\ncss = 'a'\njson = 'b'",
+        "[[route]]\nname = 'r'",
+        "[defaults]\nname = 'n'",
+    ],
+)
+def test_the_schema_refuses_what_loading_refuses(text):
+    with pytest.raises(ConfigError):
+        parse_config(text, Path("sitewatch.toml"))
+    assert not fits(text)
