@@ -30,5 +30,5 @@ def find_browser(setting: str | None) -> str | None:
     With none named and none found, Playwright may still have its own.
     """
     if named := named_browser(setting):
-        return shutil.which(Path(named).expanduser())
+        return shutil.which(str(Path(named).expanduser()))
     return next(filter(None, map(shutil.which, _USUAL)), None)

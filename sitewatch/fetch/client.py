@@ -1,6 +1,7 @@
 """One site's way to the web, for one run."""
 
 from msgspec.structs import replace
+from scrapy.http import Response
 
 from sitewatch.config.model import Site
 from sitewatch.errors import ConfigError
@@ -29,6 +30,7 @@ class Client:
         self._identity = Identity(site, home, shared.secrets.resolve)
         self._sender = Sender(shared, site, self._guard, self._identity)
         self._follower = Follower(shared, site, self._guard, self._identity, self._sender)
+        self._scripts_and_styles: dict[str, Response] = {}
 
     @property
     def requests(self) -> int:
@@ -72,7 +74,17 @@ class Client:
 
     async def _fetch(self, ask: Ask) -> Answer | Failure:
         hop = await self._first_hop(ask)
-        return (await self._follower.follow(hop, ask.validators, ask.stop_at)).outcome()
+        # A shell's validators say nothing about the data that its scripts load.
+        trail = await self._follower.follow(
+            hop, None if ask.render else ask.validators, ask.stop_at
+        )
+        if not (ask.render and trail.is_page()):
+            return trail.outcome()
+        from sitewatch.fetch.render.visit import Visit
+
+        return await self._shared.browser.render(
+            lambda: Visit(ask, trail, self._follower, self._identity, self._scripts_and_styles)
+        )
 
     async def _first_hop(self, ask: Ask) -> Hop:
         address = parse_address(ask.url)

@@ -27,7 +27,7 @@ class Fetcher:
         now = clock()
         # Until when each host asked to be left alone: those handed in, and those met in this run.
         self.holds = {server: until for server, until in (holds or {}).items() if until > now}
-        self._shared = Shared(crawler, secrets, clock, self.holds, Resolver(lookup))
+        self._shared = Shared(crawler, secrets, clock, self.holds, Resolver(lookup), browser)
 
     def for_site(self, site: Site) -> Client:
         """Raises `ConfigError` if a header names a secret that is not set."""

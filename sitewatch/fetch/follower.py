@@ -11,7 +11,7 @@ from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.body import NOT_A_DOCUMENT, OVERSIZE
 from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, status_failure, too_large, unusable_url
 from sitewatch.fetch.guard import Guard
-from sitewatch.fetch.hop import Hop, header
+from sitewatch.fetch.hop import Hop, header, is_html
 from sitewatch.fetch.identity import Identity
 from sitewatch.fetch.redirects import redirect_of
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, Robots
@@ -39,10 +39,16 @@ class Trail(Struct, frozen=True):
     stopped: bool = False
 
     def outcome(self) -> Answer | Failure:
-        response = self.response
         failure = None if self.stopped else self._failure()
-        if failure:
-            return replace(failure, elapsed_ms=self.elapsed_ms)
+        return replace(failure, elapsed_ms=self.elapsed_ms) if failure else self.answer()
+
+    def is_page(self) -> bool:
+        """Whether it ends in a whole HTML document, which a browser could render."""
+        whole = not self.stopped and not self._failure() and self.response.status < 300
+        return whole and bool(self.response.body) and is_html(self.response)
+
+    def answer(self) -> Answer:
+        response = self.response
         answer = Answer(
             url=response.url,
             status=response.status,

@@ -32,6 +32,7 @@ def is_spelling_of(home: Address, other: Address) -> bool:
 
 class Identity:
     def __init__(self, site: Site, home: Address, resolve: Callable[[str], str]) -> None:
+        self.user_agent = site.user_agent
         self._homes = [home]
         self._general = {
             "user-agent": site.user_agent,
@@ -59,7 +60,7 @@ class Identity:
 
     def headers_for(self, hop: Hop) -> dict[str, str]:
         own = self.own_headers(hop.address)
-        headers = self._general | own | hop.headers
+        headers = self._general | hop.headers | own
         if self._jar or "cookie" in hop.headers:
             # Of two cookies with one name the later wins: a page's script has the last word.
             lines = own.get("cookie"), self.cookies_for(hop.address), hop.headers.get("cookie")
@@ -73,6 +74,12 @@ class Identity:
             return ""
         cookies = self._jar.filter_cookies(URL(address.url, encoded=True))
         return "; ".join(f"{name}={cookie.coded_value}" for name, cookie in cookies.items())
+
+    def script_cookies(self, address: Address) -> list[str]:
+        """Set-Cookie lines that give a page the cookies which its scripts may read."""
+        hidden = {cookie.key for cookie in self._jar or () if cookie["httponly"]}
+        pairs = filter(None, self.cookies_for(address).split("; "))
+        return [f"{pair}; Path=/" for pair in pairs if pair.partition("=")[0] not in hidden]
 
     def keep_cookies(self, address: Address, response: Response) -> None:
         if lines := response.headers.getlist("Set-Cookie"):

@@ -2,9 +2,11 @@
 
 import asyncio
 import math
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from time import monotonic
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -19,11 +21,9 @@ GIVE_UP_FOR_SECONDS = 60
 _MAX_STRAIN = 5
 _SMALLEST_STEP_SECONDS = 0.01
 
-
-def gap_between_requests(delay: float, strain: float) -> float:
-    """Each point of strain doubles the gap."""
-    slowdown = max(delay, _SMALLEST_STEP_SECONDS) * (math.exp2(strain) - 1)
-    return delay + min(slowdown, MAX_SLOWDOWN_SECONDS)
+# Pages queue, and keep a gap. What a rendered page loads belongs to its visit and does neither.
+# A witness keeps the gap but goes before the queue.
+Role = Literal["page", "part", "witness"]
 
 
 class Pace:
@@ -40,21 +40,26 @@ class Pace:
         self._queue = asyncio.Lock()
         self._changed = asyncio.Event()
         self._unserved = 0
+        self._hearing_witness = False
         self._given_up: tuple[Failure, float] | None = None
+
+    @property
+    def gap(self) -> float:
+        """Seconds between the starts of two requests. Each point of strain doubles it."""
+        slowdown = max(self._delay, _SMALLEST_STEP_SECONDS) * (math.exp2(self._strain) - 1)
+        return self._delay + min(slowdown, MAX_SLOWDOWN_SECONDS)
 
     def limit(self, delay: float, concurrency: float = math.inf) -> None:
         """The politest limits ever given are the ones that hold."""
         self._delay = max(self._delay, delay)
         self._concurrency = min(self._concurrency, concurrency)
 
-    async def take_turn(self, *, spaced: bool = True) -> None:
-        """Waits for a turn, which `end_turn` must end. What a page loads is not `spaced`."""
-        if spaced:
-            async with self._queue:
-                await self._wait(spaced=True)
-                self._last_start = monotonic()
-        else:
-            await self._wait(spaced=False)
+    async def take_turn(self, role: Role) -> None:
+        """Waits for a turn, which `end_turn` must end."""
+        async with self._queue if role == "page" else nullcontext():
+            await self._wait(role)
+        if role != "part":
+            self._last_start = monotonic()
         self._flying += 1
 
     def end_turn(self) -> None:
@@ -85,12 +90,19 @@ class Pace:
         self._unserved += 1
         self._strain = min(self._strain + 1, _MAX_STRAIN)
 
-    def comes_into_doubt(self) -> bool:
-        """True once for each long run of requests that were not served."""
-        doubted = self._unserved >= GIVE_UP_AFTER
-        if doubted:
-            self._unserved = 0
-        return doubted
+    @property
+    def seems_down(self) -> bool:
+        return self._unserved >= GIVE_UP_AFTER and not self._hearing_witness
+
+    @contextmanager
+    def hearing_witness(self) -> Iterator[None]:
+        """Pages wait while one request finds out whether the host is down."""
+        self._hearing_witness = True
+        try:
+            yield
+        finally:
+            self._hearing_witness, self._unserved = False, 0
+            self._changed.set()
 
     def give_up(self, last: Failure) -> None:
         message = (
@@ -99,17 +111,16 @@ class Pace:
         )
         failure = replace(last, message=message, sent=False, size=0, elapsed_ms=0)
         self._given_up = failure, monotonic() + GIVE_UP_FOR_SECONDS
-        self._changed.set()
 
-    async def _wait(self, *, spaced: bool) -> None:
+    async def _wait(self, role: Role) -> None:
         while True:
             self.refuse_if_closed()
             ready = self._quiet_until
-            if spaced:
-                gap = gap_between_requests(self._delay, self._strain)
-                ready = max(ready, self._last_start + gap)
+            if role != "part":
+                ready = max(ready, self._last_start + self.gap)
             left = ready - monotonic()
-            if left <= 0 and self._flying < self._concurrency:
+            deferred = role == "page" and self._hearing_witness
+            if left <= 0 and self._flying < self._concurrency and not deferred:
                 return
             self._changed.clear()
             with suppress(TimeoutError):

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from time import monotonic
 
 from msgspec import Struct
@@ -16,7 +16,7 @@ from sitewatch.fetch.guard import Guard, Way
 from sitewatch.fetch.handler import Transfer
 from sitewatch.fetch.hop import Hop, Traffic, header
 from sitewatch.fetch.identity import Identity
-from sitewatch.fetch.pacing import Pace
+from sitewatch.fetch.pacing import Pace, Role
 from sitewatch.fetch.retry_after import seconds_asked
 from sitewatch.fetch.shared import Shared
 from sitewatch.structure.answers import Failure
@@ -68,30 +68,28 @@ class Sender:
         pace = self._shared.pace_of(hop.address)
         pace.limit(self._site.delay, self._site.concurrency)
         try:
-            received = await self._exchange(hop, pace)
+            received = await self._exchange(hop, pace, "part" if hop.part_of else "page")
         except FetchFailed as error:
-            if error.failure.sent and pace.comes_into_doubt():
-                await self._settle_doubt(hop, pace, error.failure)
+            if error.failure.sent and pace.seems_down:
+                await self._give_up_if_down(hop, pace, error.failure)
             raise
-        if pace.comes_into_doubt() and (failure := status_failure(received.response)):
-            await self._settle_doubt(hop, pace, failure)
+        if pace.seems_down and (failure := status_failure(received.response)):
+            await self._give_up_if_down(hop, pace, failure)
         return received
 
-    async def _settle_doubt(self, hop: Hop, pace: Pace, failure: Failure) -> None:
+    async def _give_up_if_down(self, hop: Hop, pace: Pace, failure: Failure) -> None:
         """A page that was served earlier tells a host that is down from a run of bad pages."""
-        if witness := self._last_served.get(hop.address.server):
-            try:
-                received = await self._exchange(witness, pace)
-            except FetchFailed:
-                pass
-            else:
-                if received.response.status not in _OVERLOAD_STATUSES:
-                    return
-        pace.give_up(failure)
+        with pace.hearing_witness():
+            if witness := self._last_served.get(hop.address.server):
+                with suppress(FetchFailed):
+                    received = await self._exchange(witness, pace, "witness")
+                    if received.response.status not in _OVERLOAD_STATUSES:
+                        return
+            pace.give_up(failure)
 
-    async def _exchange(self, hop: Hop, pace: Pace) -> Received:
+    async def _exchange(self, hop: Hop, pace: Pace, role: Role) -> Received:
         way = await self._guard.way_to(hop)
-        async with _turn(pace, hop.part_of):
+        async with _turn(pace, role, hop.part_of or Traffic()):
             try:
                 received = await self._transfer(hop, way)
             except FetchFailed as error:
@@ -109,7 +107,8 @@ class Sender:
         else:
             pace.note_served()
         # robots.txt and scripts are often served by a front end that outlives the site behind it.
-        if response.status < 400 and hop.address.target != "/robots.txt" and not hop.part_of:
+        is_page = hop.address.target != "/robots.txt" and not hop.part_of
+        if response.status < 400 and is_page and hop.method in ("GET", "HEAD"):
             self._last_served[hop.address.server] = hop
         if response.status >= 400 and (asked := header(response, "Retry-After")):
             seconds = seconds_asked(asked, header(response, "Date"), self._shared.clock())
@@ -148,11 +147,10 @@ class Sender:
 
 
 @asynccontextmanager
-async def _turn(pace: Pace, page: Traffic | None) -> AsyncIterator[None]:
-    traffic = page or Traffic()
+async def _turn(pace: Pace, role: Role, traffic: Traffic) -> AsyncIterator[None]:
     traffic.queued += 1
     try:
-        await pace.take_turn(spaced=page is None)
+        await pace.take_turn(role)
     finally:
         traffic.queued -= 1
     traffic.flying += 1

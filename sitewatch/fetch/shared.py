@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 
@@ -13,6 +15,9 @@ from sitewatch.fetch.proxies import Proxies
 from sitewatch.fetch.resolver import Resolver
 from sitewatch.fetch.robots import RobotsCache
 
+if TYPE_CHECKING:
+    from sitewatch.fetch.render.browser import Browser
+
 
 @dataclass
 class Shared:
@@ -21,9 +26,16 @@ class Shared:
     clock: Clock
     holds: dict[str, datetime]
     resolver: Resolver
+    browser_setting: str | None
     proxies: Proxies = field(default_factory=Proxies)
     robots: RobotsCache = field(default_factory=RobotsCache)
     paces: dict[str, Pace] = field(default_factory=dict)
+
+    @cached_property
+    def browser(self) -> "Browser":
+        from sitewatch.fetch.render.browser import Browser
+
+        return Browser(self.crawler, self.browser_setting)
 
     def pace_of(self, address: Address) -> Pace:
         server = address.server

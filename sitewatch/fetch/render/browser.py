@@ -1,0 +1,132 @@
+"""The run's Chromium: started for the first page that needs it, and again after a crash."""
+
+import asyncio
+import os
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from playwright.async_api import Error as PlaywrightError
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
+
+from sitewatch.fetch.browser_path import BROWSER_VARIABLE, find_browser, named_browser
+from sitewatch.fetch.failures import FetchFailed
+from sitewatch.fetch.render.visit import CLOSING_SECONDS, Crashed, Visit
+from sitewatch.structure.answers import Answer, Failure
+
+MAX_OPEN_PAGES = 4
+LAUNCH_SECONDS = 60
+ARGUMENTS = [
+    # Every name and address fails to resolve, so whatever is not relayed goes nowhere.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-pings",
+    "--disable-gpu",
+    "--js-flags=--max-old-space-size=512",
+]
+
+
+class Browser:
+    def __init__(self, crawler: Crawler, setting: str | None) -> None:
+        self._crawler = crawler
+        self._setting = setting
+        self._handler: Handler | None = None
+        self._unavailable: Failure | None = None
+        self._entrance = asyncio.Lock()
+        self._room = asyncio.Semaphore(MAX_OPEN_PAGES)
+        crawler.signals.connect(self.close, signals.engine_stopped, weak=False)
+
+    async def render(self, new_visit: Callable[[], Visit]) -> Answer | Failure:
+        """After a crash the page is tried alone, so that only the page that causes it is lost."""
+        for alone in (False, True):
+            async with self._admitted(alone=alone) as handler:
+                with suppress(Crashed):
+                    return await new_visit().run(handler)
+        message = (
+            "The browser crashed twice on this page. See that the machine has memory to spare, "
+            'or set `render = "never"` for the page.'
+        )
+        return Failure(cause="needs_js", message=message)
+
+    async def close(self) -> None:
+        handler, self._handler = self._handler, None
+        if handler:
+            await _stop(handler)
+
+    @asynccontextmanager
+    async def _admitted(self, *, alone: bool) -> AsyncIterator[Handler]:
+        async with AsyncExitStack() as places:
+            async with self._entrance:
+                for _ in range(MAX_OPEN_PAGES if alone else 1):
+                    await places.enter_async_context(self._room)
+                if alone or not self._is_running():
+                    await self.close()
+                handler = self._handler or await self._start()
+            yield handler
+
+    def _is_running(self) -> bool:
+        browser = getattr(self._handler, "browser", None)
+        return browser is not None and browser.is_connected()
+
+    async def _start(self) -> Handler:
+        path, named = find_browser(self._setting), named_browser(self._setting)
+        if named and not path:
+            self._unavailable = _no_browser(f"The browser {named!r} was not found.")
+        if self._unavailable:
+            raise FetchFailed(self._unavailable)
+        self._handler = handler = Handler(self._crawler)
+        try:
+            await _launch(handler, path)
+        except (PlaywrightError, OSError) as error:
+            await self.close()
+            self._unavailable = _no_browser(_why_not(path, error))
+            raise FetchFailed(self._unavailable) from None
+        return handler
+
+
+async def _launch(handler: Handler, path: str | None) -> None:
+    """scrapy-playwright starts with the engine and has no public way to start later."""
+    handler.config.navigation_timeout_ms = 0
+    handler.config.target_closed_max_retries = 0
+    handler.config.max_pages_per_context = 1
+    await handler._launch()
+    options = handler.config.launch_options
+    options.update(executable_path=path, args=ARGUMENTS, timeout=LAUNCH_SECONDS * 1000)
+    # Chromium's sandbox refuses root, and cannot start in most containers.
+    if sys.platform != "linux" or os.geteuid() != 0:
+        with suppress(PlaywrightError):
+            options["chromium_sandbox"] = True
+            await handler._maybe_launch_browser()
+    options["chromium_sandbox"] = False
+    await handler._maybe_launch_browser()
+
+
+async def _stop(handler: Handler) -> None:
+    """A dead driver raises a bare Exception. Stopping the driver also ends a stuck browser."""
+    try:
+        await asyncio.wait_for(handler.close(), CLOSING_SECONDS)
+    except Exception:
+        with suppress(Exception):
+            await asyncio.wait_for(handler.browser_provider.close(), CLOSING_SECONDS)
+
+
+def _why_not(path: str | None, error: Exception) -> str:
+    if path is None and "Executable doesn't exist" in str(error):
+        return "None was found."
+    reason = str(error).partition("\n")[0].rstrip(". ")
+    return f"{path or 'The one that Playwright installed'} did not start: {reason}."
+
+
+def _no_browser(reason: str) -> Failure:
+    message = (
+        f"The page needs a browser. {reason} Install one with `{sys.executable} -m playwright "
+        f"install --with-deps chromium`, or name one in the `browser` key or {BROWSER_VARIABLE}."
+    )
+    return Failure(cause="needs_js", message=message)

@@ -1,0 +1,164 @@
+"""One page in the browser, from its fetched document to its settled DOM."""
+
+import asyncio
+from contextlib import suppress
+from time import monotonic
+from urllib.parse import urldefrag
+from uuid import uuid4
+
+from msgspec.structs import replace
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
+from scrapy import Request
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
+from scrapy_playwright.page import PageMethod
+
+from sitewatch.fetch.failures import too_large
+from sitewatch.fetch.follower import Follower, Trail
+from sitewatch.fetch.identity import Identity
+from sitewatch.fetch.render import dom
+from sitewatch.fetch.render.parts import Parts
+from sitewatch.fetch.render.relay import Relay
+from sitewatch.structure.answers import Answer, Ask, Failure
+
+RESTLESS_SECONDS = 5
+AFTER_WAIT_FOR_SECONDS = 2
+OPENING_SECONDS = 60
+CLOSING_SECONDS = 10
+_TICK_SECONDS = 0.1
+
+
+class Crashed(Exception):
+    """The page's process, the browser or its driver died."""
+
+
+class Visit:
+    def __init__(
+        self,
+        ask: Ask,
+        document: Trail,
+        follower: Follower,
+        identity: Identity,
+        cache: dict[str, Response],
+    ) -> None:
+        self._ask = ask
+        self._timeout = document.hop.timeout
+        self._user_agent = identity.user_agent
+        self._parts = Parts(follower, cache)
+        self._relay = Relay(document, ask.stop_at, follower, identity, self._parts, self._end)
+        self._outcome: asyncio.Future[Answer | Failure] = asyncio.Future()
+        self._opened = False
+
+    async def run(self, handler: Handler) -> Answer | Failure:
+        # A context of its own, so that what a page shows does not depend on the pages before it.
+        context = uuid4().hex
+        started, fetching_ms = monotonic(), self._relay.document.elapsed_ms
+        download = asyncio.create_task(handler.download_request(self._request(context)))
+        try:
+            outcome = await self._supervise(download)
+        finally:
+            self._relay.close()
+            download.cancel()
+            await asyncio.gather(download, return_exceptions=True)
+            await _close(handler, context)
+        return replace(outcome, elapsed_ms=fetching_ms + round((monotonic() - started) * 1000))
+
+    def _request(self, context: str) -> Request:
+        document, fragment = self._relay.document, urldefrag(self._ask.url).fragment
+        url = document.hop.address.url + (f"#{fragment}" if fragment else "")
+        meta = {
+            "playwright": True,
+            "playwright_context": context,
+            "playwright_context_kwargs": {
+                "user_agent": self._user_agent,
+                "service_workers": "block",
+                "accept_downloads": False,
+            },
+            "playwright_include_page": True,
+            "playwright_page_init_callback": self._prepare,
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+            "playwright_page_methods": [PageMethod(self._capture)],
+        }
+        return Request(url, meta=meta)
+
+    async def _supervise(self, download: asyncio.Task[Response]) -> Answer | Failure:
+        """The page's time runs only while it is open, and is not merely waiting for a turn."""
+        left, opening, traffic = self._timeout, float(OPENING_SECONDS), self._relay.traffic
+        while left > 0:
+            before = monotonic()
+            await asyncio.wait([self._outcome], timeout=min(left, _TICK_SECONDS))
+            if self._outcome.done():
+                return self._outcome.result()
+            if download.done() or opening <= 0:
+                raise Crashed
+            if not self._opened:
+                opening -= monotonic() - before
+            elif traffic.flying or not traffic.queued:
+                left -= monotonic() - before
+        return self._parts.fault(blank=False) or self._timed_out()
+
+    async def _prepare(self, page: Page, request: Request) -> None:
+        await page.route("**", self._relay.answer)
+        await page.add_init_script(dom.WATCH)
+
+    async def _capture(self, page: Page) -> None:
+        self._opened = True
+        activity, patience = self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2)
+        if self._ask.wait_for:
+            await self._await_match(page, self._ask.wait_for)
+            # The element may come a moment before its text.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(AFTER_WAIT_FOR_SECONDS, self._timeout / 4)):
+                    await dom.settle(page, activity, patience)
+        else:
+            await dom.settle(page, activity, patience)
+        self._end(self._outcome_of(*await dom.write(page, self._relay.document.hop.max_size)))
+
+    async def _await_match(self, page: Page, selector: str) -> None:
+        try:
+            await page.wait_for_selector(f"css={selector}", state="attached", timeout=0)
+        except PlaywrightError as error:
+            if "parsing" in error.message or "not a valid selector" in error.message:
+                message = f"The browser cannot read the selector {selector!r}. Mend `wait_for`."
+                self._end(Failure(cause="needs_js", message=message))
+            raise
+
+    def _outcome_of(self, body: bytes, blank: bool) -> Answer | Failure:
+        document = self._relay.document
+        if len(body) > document.hop.max_size:
+            return too_large(document.hop.max_size, document.response.status)
+        if not self._ask.wait_for and (fault := self._parts.fault(blank=blank)):
+            return fault
+        return replace(
+            document.answer(),
+            body=body,
+            content_type="text/html; charset=utf-8",
+            etag=None,
+            last_modified=None,
+            rendered=True,
+        )
+
+    def _end(self, outcome: Answer | Failure) -> None:
+        if not self._outcome.done():
+            self._outcome.set_result(outcome)
+
+    def _timed_out(self) -> Failure:
+        if self._ask.wait_for:
+            message = (
+                f"Nothing matched {self._ask.wait_for!r} within {self._timeout:g} s in the "
+                "browser. Check `wait_for` against the page, or raise `timeout`."
+            )
+        else:
+            message = (
+                f"The page was still loading after {self._timeout:g} s in the browser. "
+                "Name what to wait for in `wait_for`, or raise `timeout`."
+            )
+        return Failure(cause="timeout", message=message)
+
+
+async def _close(handler: Handler, context: str) -> None:
+    if wrapper := handler.context_wrappers.get(context):
+        # A dead driver raises a bare Exception. The next page finds that out and starts another.
+        with suppress(Exception):
+            await asyncio.wait_for(wrapper.context.close(), CLOSING_SECONDS)

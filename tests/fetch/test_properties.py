@@ -1,0 +1,70 @@
+"""Seeded random input for what reads a server's bytes."""
+
+import gzip
+import random
+import tracemalloc
+import zlib
+from datetime import UTC, datetime
+
+import brotli
+import pytest
+
+from sitewatch.fetch.address import parse_address
+from sitewatch.fetch.decompress import BrokenStream, codings_of, decompress, zstd
+from sitewatch.fetch.retry_after import LONGEST_HOLD_SECONDS, seconds_asked
+
+PACKERS = [
+    ("gzip", lambda body: gzip.compress(body, 1)),
+    ("deflate", lambda body: zlib.compress(body, 1)),
+    ("deflate", lambda body: zlib.compress(body, 1, wbits=-15)),
+    ("br", lambda body: brotli.compress(body, quality=1)),
+    ("zstd", zstd.compress),
+]
+
+
+def jumble(chance, pieces):
+    return "".join(chance.choices(pieces, k=chance.randint(0, 9)))
+
+
+@pytest.mark.parametrize(("coding", "pack"), PACKERS)
+def test_a_stream_is_whole_or_over_the_limit_or_broken(coding, pack):
+    chance = random.Random(1)
+    for _ in range(60):
+        body = chance.randbytes(chance.randint(1, 30_000)) * chance.randint(1, 3)
+        packed, limit = pack(body), chance.randint(0, 2 * len(body))
+        assert decompress(packed, [coding], limit) == body[: limit + 1]
+        with pytest.raises(BrokenStream):
+            decompress(packed[: chance.randrange(1, len(packed))], [coding], len(body))
+
+
+@pytest.mark.parametrize(("coding", "pack"), PACKERS)
+def test_memory_stays_near_the_limit(coding, pack):
+    packed = pack(bytes(30_000_000))
+    tracemalloc.start()
+    try:
+        assert len(decompress(packed, [coding], 1_000_000)) == 1_000_001
+        assert tracemalloc.get_traced_memory()[1] < 8_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_gzip_members_stray_bytes_and_stacked_codings_are_read():
+    members = gzip.compress(b"one ") + gzip.compress(b"two") + b"\n<!-- cached -->"
+    assert decompress(brotli.compress(members), codings_of("GZIP, utf-8, br"), 999) == b"one two"
+
+
+def test_any_text_is_no_address_or_one_that_reads_back_the_same():
+    chance = random.Random(2)
+    pieces = [*"/:@[]?#%\\ .\n\0é\ud800", "a.test", "::1", "80", "99999", "%2F", "u:p@", "ß"]
+    for _ in range(5000):
+        if address := parse_address("http://" + jumble(chance, pieces)):
+            assert address.url.isascii() and address.url.isprintable() and " " not in address.url
+            assert parse_address(address.url).url == address.url
+
+
+def test_any_retry_after_is_a_sane_number_of_seconds():
+    chance, now = random.Random(3), datetime(2026, 1, 6, tzinfo=UTC)
+    pieces = ["Tue, ", "06 ", "Jan ", "2026 ", "99999 ", "10:00:00 ", "25:61 ", "+9999", "GMT", "²"]
+    for _ in range(5000):
+        seconds = seconds_asked(jumble(chance, pieces), jumble(chance, pieces), now)
+        assert 0 <= seconds <= LONGEST_HOLD_SECONDS

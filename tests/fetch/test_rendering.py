@@ -1,0 +1,178 @@
+"""Pages in a real Chromium. Most tests share one, since starting it is the dear part."""
+
+import json
+
+import pytest
+
+from sitewatch.structure.answers import Redirect, Validators
+from tests.fetch.running import Run
+from tests.server import Reply
+
+PROSE = "<p>" + "Enough words to make this a page with content. " * 3 + "</p>"
+
+
+def app(script, body=""):
+    return f"<!doctype html><body>{body}<div id=root></div><script>{script}</script>"
+
+
+def loading(url, body="", options="{}"):
+    show = "then(text => root.innerHTML = `<b>${text}</b>`)"
+    return app(f"fetch({json.dumps(url)}, {options}).then(r => r.text()).{show}", body)
+
+
+def script(source):
+    return Reply(source, type="text/javascript")
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    shared = Run(tmp_path_factory.mktemp("rendering"))
+    yield shared
+    shared.close()
+
+
+def test_the_answer_is_the_settled_dom_in_utf_8_without_validators(site, web):
+    shell = "<meta charset=latin-1><p>Café</p>" + loading("/data")
+    web["/"] = Reply(shell.encode("latin-1"), type="text/html", etag='"1"')
+    web["/data"] = Reply("€10", pause=0.6)
+    answer = site.fetch(render=True, validators=Validators(web.url(), '"1"'))
+    assert "<p>Café</p>" in answer.body.decode() and "<b>€10</b>" in answer.body.decode()
+    assert (answer.rendered, answer.etag, answer.status) == (True, None, 200)
+    assert answer.content_type == "text/html; charset=utf-8"
+    assert web.paths() == ["/robots.txt", "/", "/data"]
+    assert {request.headers["user-agent"][:10] for request in web.log} == {"sitewatch/"}
+
+
+def test_content_that_a_timer_shows_is_waited_for(site, web):
+    web["/"] = app("setTimeout(() => root.innerHTML = '<b>' + 6 * 7 + '</b>', 800)")
+    assert b"<b>42</b>" in site.fetch(render=True).body
+
+
+def test_a_page_that_never_rests_is_taken_as_it_is(run, web):
+    web["/"] = app("setInterval(() => root.textContent = 'Tick ' + Date.now(), 20)")
+    assert b">Tick 1" in run.site(web.url(), timeout=3).fetch(render=True).body
+
+
+def test_shadow_roots_and_the_fragment_are_rendered(site, web):
+    attach = "root.attachShadow({mode: 'open'}).innerHTML = `<h1>${location.hash}</h1><slot>`"
+    web["/"] = app(f"root.textContent = 'Light'; {attach}")
+    assert b"<h1>#/plans</h1><slot>Light</slot>" in site.fetch("/#/plans", render=True).body
+
+
+def test_wait_for_outlasts_a_quiet_page_and_ignores_an_open_request(run, web):
+    late = "const t = setInterval(() => { root.innerHTML = '<i>' + 6 * 7; clearInterval(t) }, 900)"
+    web["/"], web["/poll"] = app(f"fetch('/poll'); {late}"), Reply(hang=True)
+    assert b"<i>42" in run.site(web.url(), timeout=5).fetch(render=True, wait_for="#root i").body
+
+
+@pytest.mark.parametrize(
+    ("page", "wait_for", "advice"),
+    [
+        (app(""), "#never", "#never"),
+        (loading("/hangs"), None, "`timeout`"),
+        (app("while (true);"), None, "`timeout`"),
+    ],
+    ids=["no match", "data hangs", "script spins"],
+)
+def test_the_timeout_holds(run, web, page, wait_for, advice):
+    web["/"], web["/hangs"] = page, Reply(hang=True)
+    failure = run.site(web.url(), timeout=1).fetch(render=True, wait_for=wait_for)
+    assert failure.cause == "timeout" and advice in failure.message
+
+
+@pytest.mark.parametrize("page", [app("root.textContent = 'é'.repeat(6000)"), loading("/data")])
+def test_the_size_limit_holds(run, web, page):
+    web["/"], web["/data"] = page, "a" * 10_001
+    assert run.site(web.url(), max_size=10_000).fetch(render=True).cause == "too_large"
+
+
+def test_a_page_whose_own_data_is_down_is_a_fault(site, web):
+    web["/"], web["/data"] = loading("/data", PROSE), Reply("Oops", status=500)
+    failure = site.fetch(render=True)
+    assert failure.cause == "http_error" and web.url("/data") in failure.message
+
+
+def test_a_page_does_without_a_third_party_or_a_login(run, web, serve):
+    tracker = serve()
+    tracker["/t.js"], web["/me"] = Reply(hang=True), Reply("Anonymous", status=401)
+    web["/"] = f"<script src={tracker.url('/t.js')}></script>" + loading("/me", PROSE)
+    assert b"<b>Anonymous</b>" in run.site(web.url(), timeout=4).fetch(render=True).body
+
+
+def test_robots_txt_holds_for_what_a_page_loads_and_where_it_leads(site, web):
+    web["/robots.txt"] = "User-agent: *\nDisallow: /private"
+    web["/full"], web["/blank"] = loading("/via", PROSE), loading("/private")
+    web["/leaves"] = app("location = '/private'")
+    web.redirect("/via", "/private")
+    full, blank, leaves = site.fetch_all(["/full", "/blank", "/leaves"], render=True)
+    assert full.rendered
+    assert (blank.cause, blank.forbidden) == ("robots", False)
+    assert (leaves.cause, leaves.forbidden) == ("robots", True)
+    assert not web.requests("/private")
+
+
+def test_configured_headers_stay_with_their_origin(run, web, serve):
+    other = serve()
+    web["/"] = f"<script src=/out></script><script src={other.url('/b.js')}></script>{PROSE}"
+    web.redirect("/out", other.url("/a.js"), 302)
+    other.fallback = script("")
+    run.site(web.url(), headers={"Authorization": "Bearer 1"}).fetch(render=True)
+    assert {request.headers["authorization"] for request in web.log} == {"Bearer 1"}
+    assert {"/a.js", "/b.js"} <= set(other.paths())
+    assert not any("authorization" in request.headers for request in other.log)
+
+
+def test_a_page_reads_another_origin_only_with_its_consent(site, web, serve):
+    api = serve()
+    api["/open"] = Reply("Open", headers={"Access-Control-Allow-Origin": "*"})
+    api["/closed"] = "Closed"
+    web["/a"], web["/b"] = loading(api.url("/open")), loading(api.url("/closed"))
+    allowed, refused = site.fetch_all(["/a", "/b"], render=True)
+    assert b"<b>Open" in allowed.body and b"<b>Closed" not in refused.body
+
+
+def test_nothing_but_scripts_styles_and_data_leaves_the_browser(site, web):
+    extras = "<img src=/i><iframe src=/f></iframe><video src=/v></video><link rel=prefetch href=/p>"
+    calls = """navigator.sendBeacon('/b'); new EventSource('/e'); open('/w');
+        new WebSocket(`ws://${location.host}/s`); navigator.serviceWorker.register('/sw.js')"""
+    web["/"] = "<meta http-equiv=refresh content='1;url=/r'>" + app(
+        f"setTimeout(() => 0, 1200); {calls}", PROSE + extras
+    )
+    assert site.fetch(render=True).redirects == ()
+    assert web.paths() == ["/robots.txt", "/"]
+
+
+def test_cookies_and_posted_data_pass_both_ways(site, web):
+    web["/first"] = Reply(headers={"Set-Cookie": ["token=7", "session=8; HttpOnly"]})
+    options = "(document.cookie = 'mine=9', {method: 'POST', body: document.cookie})"
+    web["/"], web["/data"] = loading("/data", options=options), "Fine"
+    site.fetch("/first")
+    site.fetch(render=True)
+    (posted,) = web.requests("/data")
+    assert (posted.method, posted.body) == ("POST", b"token=7; mine=9")
+    assert sorted(posted.headers["cookie"].split("; ")) == ["mine=9", "session=8", "token=7"]
+
+
+def test_a_script_that_sends_the_visitor_on_is_a_temporary_redirect(site, web):
+    web["/"] = app("location.replace('/old')")
+    web.redirect("/old", "/docs/")
+    web["/docs/"], web["/docs/data"] = loading("data"), "Arrived"
+    answer = site.fetch(render=True)
+    assert answer.url == web.url("/docs/") and b"<b>Arrived</b>" in answer.body
+    assert answer.redirects == (Redirect(web.url("/old"), False), Redirect(answer.url, True))
+    assert site.fetch(render=True, stop_at=lambda url: url.endswith("/old")).stopped
+
+
+def test_a_page_that_reloads_for_ever_is_a_fault(site, web):
+    web["/"] = app("location.reload()")
+    assert site.fetch(render=True).cause == "http_error"
+
+
+def test_scripts_are_fetched_once_a_run_and_waiting_for_a_turn_costs_no_time(run, web):
+    web["/a"] = web["/b"] = "<div id=root></div><script src=/app.js></script>"
+    web["/app.js"] = script("fetch('/busy').then(r => r.text()).then(t => root.append(t))")
+    busy = iter([Reply(status=429, headers={"Retry-After": "3"})])
+    web["/busy"] = lambda request: next(busy, "Ready")
+    site = run.site(web.url(), timeout=2.5, retries=1)
+    assert all(b">Ready<" in site.fetch(path, render=True).body for path in ("/a", "/b"))
+    assert len(web.requests("/app.js")) == 1
