@@ -92,11 +92,11 @@ def add_site(path: Path, url: str, name: str | None = None, **keys: Any) -> Site
         return draft.result().sites[-1]
 
 
-def free_name(wanted: str, taken: set[str]) -> str:
+def free_name(wanted: str, taken: set[str], joiner: str = "-") -> str:
     name, number = wanted, 1
     while name in taken:
         number += 1
-        name = f"{wanted}-{number}"
+        name = f"{wanted}{joiner}{number}"
     return name
 
 

@@ -1,0 +1,1 @@
+"""Moving in: lists of URLs and other monitors' jobs, turned into sites."""

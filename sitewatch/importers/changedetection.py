@@ -1,0 +1,156 @@
+"""changedetection.io's watches, each with what it inherits from its tags and the settings."""
+
+import re
+from datetime import timedelta
+from fnmatch import fnmatch
+from typing import Any
+
+from sitewatch.config.units import format_duration
+from sitewatch.importers import filters
+from sitewatch.importers.changedetection_backup import Backup, is_zip, read_backup
+from sitewatch.importers.job import Job, Reading, Target
+from sitewatch.importers.loose import as_mapping, as_text, as_text_mapping, as_texts
+from sitewatch.importers.source import Source
+
+TITLE = "a changedetection.io backup"
+_LOST_IF_SET = (
+    *("browser_steps", "conditions", "trigger_text", "text_should_not_be_present", "proxy"),
+    *("extract_text", "extract_lines_containing", "check_unique_lines", "remove_duplicate_lines"),
+    *("webdriver_delay", "webdriver_js_execute_code", "ignore_status_codes", "link_to_open"),
+    *("notification_title", "notification_body", "llm_intent", "price_change_threshold_percent"),
+)
+_LOST_IF_OFF = ("filter_text_added", "filter_text_removed", "filter_text_replaced")
+_OWN_SCHEMES = re.compile(r"(get|post|put|patch|delete|head)s?", re.IGNORECASE)
+
+_Fields = dict[str, Any]
+
+
+def recognises(source: Source) -> bool:
+    if source.path.is_dir() or is_zip(source) or source.path.name == "changedetection.json":
+        return True
+    return source.text.lstrip().startswith("{") and '"watching"' in source.text
+
+
+def read(source: Source) -> Reading:
+    backup = read_backup(source)
+    return Reading([_job(watch, f"watch {n}", backup) for n, watch in enumerate(backup.watches, 1)])
+
+
+def _job(watch: _Fields, place: str, backup: Backup) -> Job:
+    url = as_text(watch.get("url")).strip()
+    job = Job(place=place, url=url.removeprefix("source:"), name=as_text(watch.get("title")))
+    job.left_out = _why_not(watch)
+    if url.startswith("source:"):
+        job.lose("source:", "The page's text is compared, not its markup.")
+    tags = [tag for uuid, tag in backup.tags.items() if _has_tag(watch, uuid, tag)]
+    for title in [*(tag.get("title") for tag in tags), *as_text(watch.get("tag")).split(",")]:
+        job.add("tags", as_text(title).strip())
+    application = as_mapping(backup.settings.get("application"))
+    _carry_fetching(job, watch, backup.settings)
+    _carry_filters(job, [watch, *tags], application)
+    _carry_targets(job, watch, tags, application)
+    _note_losses(job, watch)
+    return job
+
+
+def _why_not(watch: _Fields) -> str:
+    if watch.get("paused"):
+        return "It is paused."
+    if as_text(watch.get("method") or "GET").upper() != "GET":
+        return "It uses a method other than GET, and sitewatch only reads pages."
+    if re.search(r"\{[{%]", as_text(watch.get("url"))):
+        return "Its address is a template. Add the address that it stands for."
+    return ""
+
+
+def _has_tag(watch: _Fields, uuid: str, tag: _Fields) -> bool:
+    pattern = as_text(tag.get("url_match_pattern")).strip().lower()
+    url = as_text(watch.get("url")).lower()
+    by_url = pattern and (pattern in url or fnmatch(url, pattern))
+    return uuid in as_texts(watch.get("tags")) or bool(by_url)
+
+
+def _carry_fetching(job: Job, watch: _Fields, settings: _Fields) -> None:
+    backend = as_text(watch.get("fetch_backend"))
+    if backend in ("", "system"):
+        backend = as_text(as_mapping(settings.get("application")).get("fetch_backend"))
+    if backend not in ("", "html_requests"):
+        job.set("render", "always")
+    job.headers = as_text_mapping(settings.get("headers")) | as_text_mapping(watch.get("headers"))
+    own = not watch.get("time_between_check_use_default") and _interval(watch)
+    if interval := own or _interval(as_mapping(settings.get("requests"))):
+        job.set("quick_every", format_duration(interval))
+
+
+def _interval(fields: _Fields) -> timedelta | None:
+    amounts = as_mapping(fields.get("time_between_check"))
+    try:
+        return timedelta(**{unit: float(amount) for unit, amount in amounts.items() if amount})
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _carry_filters(job: Job, layers: list[_Fields], application: _Fields) -> None:
+    def everywhere(key: str) -> list[str]:
+        own = [rule for layer in layers for rule in as_texts(layer.get(key))]
+        return own + as_texts(application.get(f"global_{key}"))
+
+    for rule in everywhere("include_filters") + everywhere("css_filter"):
+        language, expression = _language(rule)
+        if language == "css":
+            job.add("select", expression)
+        else:
+            (filters.select_xpath if language == "xpath" else filters.select_json)(job, expression)
+    for rule in everywhere("subtractive_selectors"):
+        language, expression = _language(rule)
+        if language == "css":
+            job.add("ignore", expression)
+        else:
+            filters.ignore_xpath(job, expression)
+    for rule in everywhere("ignore_text"):
+        _ignore_text(job, rule)
+    if layers[0].get("sort_text_alphabetically"):
+        job.set("ignore_order", True)
+
+
+def _language(rule: str) -> tuple[str, str]:
+    prefix, _, rest = rule.partition(":")
+    if prefix in ("xpath", "xpath1"):
+        return "xpath", rest
+    if prefix in ("json", "jq", "jqraw"):
+        return "json", rest
+    return "xpath" if rule.startswith("/") else "css", rule
+
+
+def _ignore_text(job: Job, rule: str) -> None:
+    slashed = re.fullmatch(r"/(.+)/([a-z]*)", rule)
+    if not slashed:
+        filters.ignore_lines(job, filters.literal(rule), "i")
+    elif "s" in slashed[2]:  # across lines: with this flag, the rest of the line would be the page
+        job.add("ignore_text", f"(?{slashed[2]}){slashed[1]}")
+    else:
+        filters.ignore_lines(job, slashed[1], (slashed[2] or "i").replace("m", ""))
+
+
+def _carry_targets(job: Job, watch: _Fields, tags: list[_Fields], application: _Fields) -> None:
+    if watch.get("notification_muted") or application.get("all_muted"):
+        return
+    layers = [watch, *(tag for tag in tags if not tag.get("notification_muted")), application]
+    urls = next(filter(None, (as_texts(layer.get("notification_urls")) for layer in layers)), [])
+    for url in (url for url in urls if not url.startswith("#")):
+        scheme = re.match(r"([A-Za-z][\w+.-]*)://", url)
+        if not scheme or _OWN_SCHEMES.fullmatch(scheme[1]):
+            job.lose("a notification URL that is not Apprise's", "Add a [[route]] with `webhook`.")
+        else:
+            job.targets.append(Target(scheme[1], url, f"the {scheme[1]}:// notification URL"))
+
+
+def _note_losses(job: Job, watch: _Fields) -> None:
+    lost = [key for key in _LOST_IF_SET if watch.get(key)]
+    lost += [f"{key} = false" for key in _LOST_IF_OFF if watch.get(key) is False]
+    if as_mapping(watch.get("time_schedule_limit")).get("enabled"):
+        lost.append("time_schedule_limit")
+    if lost:
+        job.lose(", ".join(lost))
+    if (processor := as_text(watch.get("processor"))) not in ("", "text_json_diff"):
+        job.lose(f"the processor {processor}", "The page's text is watched, prices included.")

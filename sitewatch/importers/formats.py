@@ -1,0 +1,37 @@
+"""The formats that can be imported. A new one is a module like these, and a line in FORMATS."""
+
+from pathlib import Path
+from typing import Protocol
+
+from sitewatch.importers import changedetection, opml, spreadsheet, url_list, urlwatch
+from sitewatch.importers.job import Reading
+from sitewatch.importers.source import Source
+
+MAX_JOBS = 100_000
+
+
+class Format(Protocol):
+    TITLE: str
+
+    def recognises(self, source: Source) -> bool: ...
+    def read(self, source: Source) -> Reading: ...
+
+
+# The most distinctive first.
+FORMATS: tuple[Format, ...] = (changedetection, opml, urlwatch, spreadsheet, url_list)
+
+
+def read_file(path: Path) -> tuple[str, Reading]:
+    """The title of the file's format, and its jobs."""
+    source = Source(path)
+    try:
+        found = next((one for one in FORMATS if one.recognises(source)), None)
+        reading = found.read(source) if found else Reading([])
+    except OSError as error:
+        raise source.mistake(f"{error.strerror}. Check the path and its permissions.") from None
+    if not found or not reading.jobs:
+        titles = "; ".join(one.TITLE for one in FORMATS)
+        raise source.mistake(f"No address was found in it. Give one of these: {titles}.")
+    if len(reading.jobs) > MAX_JOBS:
+        raise source.mistake(f"It has over {MAX_JOBS:,} entries. Import it in parts.")
+    return found.TITLE, reading
