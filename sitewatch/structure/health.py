@@ -1,0 +1,82 @@
+"""Tells an outage from news."""
+
+from msgspec.structs import replace
+
+from sitewatch.structure.outcome import Findings, Outcome, Tally
+from sitewatch.structure.state import Page, SiteState
+
+MIN_PAGES = 5
+SAMPLE_SIZE = 10
+PAUSE_AFTER = 3
+
+
+def count(tally: Tally, page: Page, outcome: Outcome, *, is_start: bool) -> None:
+    """Add one page's outcome. Pages that robots.txt keeps us from say nothing of health."""
+    if outcome.failure and outcome.failure.cause == "robots":
+        return
+    tally.checked += 1
+    failed = outcome.failure is not None and outcome.failure.cause != "region_empty"
+    before, after = page.baseline, outcome.baseline
+    rewritten = bool(before and after and outcome.is_edited)
+    if is_start:
+        tally.start_down = failed or outcome.result == "gone"
+        tally.start_changed = rewritten
+    if page.state != "live" or page.excused or not before:
+        return
+    tally.had_content += 1
+    tally.failed += failed
+    tally.gone += outcome.result == "gone"
+    tally.on_home += outcome.shows_home
+    if after and rewritten and after.text_digest != before.text_digest:
+        text = after.text_digest
+        tally.became[text] = tally.became.get(text, 0) + 1
+        if tally.came_from.setdefault(text, before.text_digest) != before.text_digest:
+            tally.came_from[text] = None
+
+
+def common_text(tally: Tally) -> str | None:
+    """The text that most pages now share, of pages that used to differ."""
+    shared = [text for text, earlier in tally.came_from.items() if earlier is None]
+    return max(shared, key=tally.became.__getitem__, default=None)
+
+
+def troubled(tally: Tally) -> int:
+    same = tally.became.get(common_text(tally) or "", 0)
+    if tally.start_down:
+        return tally.failed + same + tally.gone
+    # Pages that now show a home page which has itself been replaced are all the same notice.
+    if tally.start_changed and tally.on_home:
+        return tally.failed + max(same, tally.on_home + 1)
+    return tally.failed + same
+
+
+def is_degraded(tally: Tally) -> bool:
+    return tally.checked >= MIN_PAGES and 2 * troubled(tally) > tally.had_content
+
+
+def reads_normally(sample: Tally) -> bool:
+    """Stricter than "not degraded", so that a half-broken site does not flap with each sample."""
+    return sample.checked < MIN_PAGES or 4 * troubled(sample) <= sample.had_content
+
+
+def judge_health(state: SiteState, findings: Findings) -> SiteState:
+    """The site's state after a run."""
+    tally = findings.tally
+    if state.accepting:
+        return replace(state, accepting=tally is None or findings.is_sample)
+    if tally is None or not tally.checked:
+        return state
+    was_down = state.health != "ok"
+    if is_degraded(tally) or (was_down and findings.is_sample and not reads_normally(tally)):
+        runs = state.degraded_runs + 1
+        health = "paused" if runs >= PAUSE_AFTER else "degraded"
+        return replace(state, health=health, degraded_runs=runs)
+    return replace(state, health="ok", degraded_runs=0)
+
+
+def describe(tally: Tally, site: str) -> str:
+    return (
+        f"{troubled(tally)} of {tally.had_content} pages that had content now fail, are gone or"
+        " show one and the same text, so nothing was compared. Checks go on by themselves once the"
+        f" site reads normally. If this is its new state, run: sitewatch resume {site} --accept"
+    )

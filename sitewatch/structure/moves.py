@@ -1,0 +1,105 @@
+"""Finds a page that has gone among those that have just appeared."""
+
+import heapq
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from sitewatch.structure.state import Baseline
+
+_SKETCH_SIZE = 128
+_FEWEST_PHRASES = 8
+_ALIKE_UNDER_ONE_TITLE = 0.45
+_ALIKE = 0.7
+# Scripts that are written without spaces count by the character.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
+
+
+class _Sketch(Struct, frozen=True):
+    title: str
+    phrases: frozenset[int]  # the lowest hashes: a fair sample that is the same for like texts
+
+
+def find_moves(
+    gone: dict[str, Baseline],
+    arrived: dict[str, Baseline],
+    bystanders: Iterable[Baseline],
+    text_of: Callable[[Baseline], str],
+) -> dict[str, str]:
+    """The key of each page that moved, and the key it moved to.
+
+    Text that `bystanders` share is the site's template, and makes no two pages alike.
+    """
+    moves = _identical(gone, arrived)
+    taken = set(moves.values())
+    old = {key: page for key, page in gone.items() if key not in moves}
+    new = {key: page for key, page in arrived.items() if key not in taken}
+    if not (old and new):
+        return moves
+    template = set().union(*(_phrases(text_of(page)) for page in bystanders))
+
+    def sketches(pages: dict[str, Baseline]) -> dict[str, _Sketch]:
+        return {
+            key: _sketch(page, _phrases(text_of(page)) - template) for key, page in pages.items()
+        }
+
+    return moves | _alike(sketches(old), sketches(new))
+
+
+def _identical(gone: dict[str, Baseline], arrived: dict[str, Baseline]) -> dict[str, str]:
+    by_text: dict[str, list[str]] = defaultdict(list)
+    for key in sorted(arrived):
+        if arrived[key].text_length:
+            by_text[arrived[key].text_digest].append(key)
+    moves = {}
+    for key in sorted(gone):
+        if twins := by_text.get(gone[key].text_digest):
+            name = _last_segment(key)
+            moves[key] = next((twin for twin in twins if _last_segment(twin) == name), twins[0])
+            twins.remove(moves[key])
+    return moves
+
+
+def _alike(old: dict[str, _Sketch], new: dict[str, _Sketch]) -> dict[str, str]:
+    holders: dict[int, list[str]] = defaultdict(list)
+    for key in sorted(new):
+        for phrase in new[key].phrases:
+            holders[phrase].append(key)
+    pairs = []
+    for key, sketch in old.items():
+        shared = Counter(other for phrase in sketch.phrases for other in holders[phrase][:50])
+        for other, _ in shared.most_common(3):
+            likeness = _likeness(sketch, new[other])
+            needed = _ALIKE_UNDER_ONE_TITLE if sketch.title == new[other].title else _ALIKE
+            if likeness >= needed:
+                pairs.append((-likeness, key, other))
+    moves: dict[str, str] = {}
+    taken = set()
+    for _, key, other in sorted(pairs):
+        if key not in moves and other not in taken:
+            moves[key] = other
+            taken.add(other)
+    return moves
+
+
+def _phrases(text: str) -> set[int]:
+    words = _WORD.findall(text.casefold())
+    triples = zip(words, words[1:], words[2:], strict=False)
+    return {zlib.crc32(" ".join(triple).encode()) for triple in triples}
+
+
+def _sketch(page: Baseline, phrases: set[int]) -> _Sketch:
+    enough = phrases if len(phrases) >= _FEWEST_PHRASES else ()
+    return _Sketch(page.title, frozenset(heapq.nsmallest(_SKETCH_SIZE, enough)))
+
+
+def _likeness(one: _Sketch, other: _Sketch) -> float:
+    sample = sorted(one.phrases | other.phrases)[:_SKETCH_SIZE]
+    return len(one.phrases.intersection(other.phrases, sample)) / len(sample)
+
+
+def _last_segment(key: str) -> str:
+    return key.rstrip("/").rpartition("/")[2]
