@@ -1,0 +1,150 @@
+"""The store's connection: opening it, transactions, and rows as typed values."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from sitewatch.errors import SitewatchError
+
+FORMAT = 1  # the number of migrations
+FILE_NAME = "sitewatch.db"
+_BUSY_SECONDS = 120
+
+Row = TypeVar("Row", bound=Struct)
+Parameters = Sequence[object] | Mapping[str, object]
+
+sqlite3.register_converter("JSON_TEXT", msgspec.json.decode)
+
+
+class Store:
+    """`data` is the folder of the store. It is created, or brought up to date, on opening."""
+
+    def __init__(self, data: Path) -> None:
+        self.path = data / FILE_NAME
+        with explained(self.path):
+            data.mkdir(parents=True, exist_ok=True)
+            self.connection = sqlite3.connect(
+                self.path,
+                timeout=_BUSY_SECONDS,
+                isolation_level=None,
+                detect_types=sqlite3.PARSE_DECLTYPES,
+            )
+            try:
+                if self._format() < FORMAT:
+                    self._migrate()
+            except BaseException:
+                self.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        if isinstance(error, sqlite3.Error):
+            raise explain(self.path, error) from error
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """IMMEDIATE, because a deferred one that reads first fails against another writer."""
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        finally:
+            self.connection.rollback()
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        row = self.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    def rows(self, kind: type[Row], sql: str, parameters: Parameters = ()) -> Iterator[Row]:
+        cursor = self.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        return (
+            msgspec.convert(dict(zip(names, r, strict=True)), kind, strict=False) for r in cursor
+        )
+
+    def row(self, kind: type[Row], sql: str, parameters: Parameters = ()) -> Row | None:
+        found = list(self.rows(kind, sql, parameters))
+        return found[0] if found else None
+
+    def put(self, table: str, values: Iterable[Struct], **columns: object) -> None:
+        """Insert each value as a row, with `columns` beside its fields, in place of its twin."""
+        for value in values:
+            sql = _insert(table, value.__struct_fields__ + tuple(columns))
+            fields = map(_storable, msgspec.structs.astuple(value))
+            self.execute(sql, (*fields, *columns.values()))
+
+    def _format(self) -> int:
+        found: int = self.value("PRAGMA user_version")
+        if found > FORMAT:
+            raise SitewatchError(
+                f"{self.path} was written by a newer sitewatch (format {found}; this one reads up"
+                f" to {FORMAT}). Upgrade sitewatch. The store was left as it is."
+            )
+        return found
+
+    def _migrate(self) -> None:
+        from filelock import FileLock
+        from sqlite_utils import Database
+
+        from sitewatch.store.migrations import migrate
+
+        with FileLock(self.path.with_name("migrate.lock")):
+            if self._format() < FORMAT:
+                # It takes effect only on a new file, and lets `prune` return space cheaply.
+                self.execute("PRAGMA auto_vacuum = INCREMENTAL")
+                self.execute("PRAGMA journal_mode = WAL")
+                with self.transaction():
+                    migrate(Database(self.connection, execute_plugins=False))
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns what the disk or SQLite refuses into an error that a user can act on."""
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise explain(path, error) from error
+
+
+def explain(path: Path, error: Exception) -> SitewatchError:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+        step = "Restore it from a backup, or move it away to take a new baseline."
+    elif name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        step = "Close the program that is writing to it, and run again."
+    else:
+        step = (
+            "Check the free space and the permissions there and in the temporary folder, and run"
+            " again. Nothing that was stored is lost."
+        )
+    return SitewatchError(f"Cannot use {path}: {error}. {step}")
+
+
+@cache
+def _insert(table: str, columns: tuple[str, ...]) -> str:
+    marks = ", ".join("?" * len(columns))
+    return f"INSERT OR REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+
+
+def _storable(value: object) -> object:
+    if value is None or isinstance(value, str | int | float | bytes):
+        return value
+    return msgspec.json.encode(value, order="deterministic").decode()

@@ -1,0 +1,42 @@
+"""The log of events, muted ones included."""
+
+from collections.abc import Iterable, Iterator
+from secrets import token_hex
+
+from msgspec.structs import replace
+
+from sitewatch.store.database import Store
+from sitewatch.structure.events import Event
+
+
+def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
+    """Store the events, and return the unmuted ones with their ids."""
+    told = []
+    for event in events:
+        stored = replace(event, id=token_hex(8))
+        store.put("event_log", [stored], run_id=run_id)
+        if not stored.muted:
+            told.append(stored)
+    return told
+
+
+def of_run(store: Store, run_id: str, site: str) -> Iterator[Event]:
+    sql = "SELECT * FROM event_log WHERE run_id = ? AND site = ? AND muted IS NULL ORDER BY seq"
+    return store.rows(Event, sql, [run_id, site])
+
+
+def search(
+    store: Store,
+    *,
+    site: str | None = None,
+    layer: str | None = None,
+    since: str | None = None,
+    muted: bool = False,
+) -> Iterator[Event]:
+    """Oldest first."""
+    sql = """SELECT * FROM event_log WHERE observed_at >= :since AND (muted IS NOT NULL) = :muted
+        AND (:site IS NULL OR site = :site) AND (:layer IS NULL OR layer = :layer)
+        ORDER BY observed_at, seq"""
+    return store.rows(
+        Event, sql, {"site": site, "layer": layer, "since": since or "", "muted": muted}
+    )

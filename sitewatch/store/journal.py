@@ -1,0 +1,99 @@
+"""What has happened to pages: their versions, and the news from which reports are made."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from sitewatch.store.database import Store
+from sitewatch.structure.state import News, Page
+
+# "baseline" is compared with nothing; "noise" differs from the one before only in muted ways.
+VersionKind = Literal["baseline", "changed", "noise"]
+
+
+class StoredVersion(Struct, frozen=True, kw_only=True):
+    id: int | None = None
+    site: str
+    doc_id: str
+    run_id: str
+    at: str
+    kind: VersionKind
+    capture: str
+    source_url: str
+    content_type: str
+    robots_header: str
+    rendered: bool
+    title: str
+    fingerprint: str
+    section_count: int
+    text_length: int
+
+
+def add_version(store: Store, page: Page, kind: VersionKind) -> None:
+    """Record the page's baseline as its newest version."""
+    baseline = page.baseline
+    assert baseline and page.run_id
+    version = StoredVersion(
+        site=page.site,
+        doc_id=page.doc_id,
+        run_id=page.run_id,
+        at=baseline.read_at,
+        kind=kind,
+        capture=baseline.capture,
+        source_url=baseline.source_url,
+        content_type=baseline.content_type,
+        robots_header=baseline.robots_header,
+        rendered=baseline.rendered,
+        title=baseline.title,
+        fingerprint=baseline.fingerprint,
+        section_count=baseline.section_count,
+        text_length=baseline.text_length,
+    )
+    store.put("versions", [version])
+
+
+def versions_of(store: Store, doc_id: str) -> list[StoredVersion]:
+    """Oldest first."""
+    sql = "SELECT * FROM versions WHERE doc_id = ? ORDER BY at, id"
+    return list(store.rows(StoredVersion, sql, [doc_id]))
+
+
+def add_news(store: Store, news: News) -> None:
+    store.put("news", [news])
+
+
+def last_news(store: Store, site: str) -> int:
+    return int(store.value("SELECT max(id) FROM news WHERE site = ?", [site]) or 0)
+
+
+def news_after(store: Store, site: str, line: int) -> Iterator[News]:
+    """Oldest first, together with whatever is still pending."""
+    sql = """SELECT * FROM news WHERE site = :site AND id > :line UNION ALL
+        SELECT * FROM news WHERE site = :site AND pending AND +id <= :line ORDER BY id"""
+    return store.rows(News, sql, {"site": site, "line": line})
+
+
+def news_since(store: Store, site: str, since: str) -> Iterator[News]:
+    """Oldest first, together with whatever is still pending."""
+    sql = "SELECT * FROM news WHERE site = ? AND (at >= ? OR pending) ORDER BY id"
+    return store.rows(News, sql, [site, since])
+
+
+def unreported(store: Store, site: str, line: int, *kinds: str) -> list[Page]:
+    """The pages with news of these kinds after a line of the journal."""
+    sql = f"""SELECT * FROM page_states WHERE doc_id IN (SELECT doc_id FROM news
+        WHERE site = ? AND id > ? AND kind IN ({", ".join("?" * len(kinds))})) ORDER BY key"""
+    return list(store.rows(Page, sql, [site, line, *kinds]))
+
+
+def pending(store: Store, site: str) -> list[Page]:
+    sql = """SELECT * FROM page_states
+        WHERE doc_id IN (SELECT doc_id FROM news WHERE site = ? AND pending) ORDER BY key"""
+    return list(store.rows(Page, sql, [site]))
+
+
+def accept(store: Store, page: Page) -> bool:
+    """Clear the page's pending flag. False if it had none."""
+    sql = "UPDATE news SET pending = 0 WHERE site = ? AND doc_id = ? AND pending"
+    return store.execute(sql, [page.site, page.doc_id]).rowcount > 0

@@ -1,0 +1,19 @@
+"""The store's format, step by step. A released step is never edited: add another."""
+
+from importlib.resources import files
+
+from sqlite_utils import Database, Migrations
+
+from sitewatch.store.database import FORMAT
+
+migrations = Migrations("sitewatch")
+
+
+@migrations()
+def first_schema(db: Database) -> None:
+    db.executescript(files(__package__).joinpath("schema.sql").read_text(encoding="utf-8"))
+
+
+def migrate(db: Database) -> None:
+    migrations.apply(db)
+    db.execute(f"PRAGMA user_version = {FORMAT}")

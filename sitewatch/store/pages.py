@@ -1,0 +1,128 @@
+"""Pages and their links."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from sitewatch.store.compression import compress, decompress
+from sitewatch.store.database import Store
+from sitewatch.structure.links import Links
+from sitewatch.structure.state import Page, PageState
+from sitewatch.structure.urls import Address
+
+_BATCH = 500
+_LINKS = msgspec.json.Decoder(Links)
+
+
+def by_key(store: Store, site: str, key: str) -> Page | None:
+    sql = "SELECT * FROM page_states WHERE site = ? AND key = ?"
+    return store.row(Page, sql, [site, key])
+
+
+def find(store: Store, site: str, key: str) -> Page | None:
+    """The page that has this key, or else the watched page that is read from it."""
+    page = by_key(store, site, key)
+    if page and page.is_watched:
+        return page
+    sql = "SELECT * FROM page_states WHERE site = ? AND alias_key = ? ORDER BY key LIMIT 1"
+    return store.row(Page, sql, [site, key]) or page
+
+
+def by_id(store: Store, doc_id: str) -> Page | None:
+    return store.row(Page, "SELECT * FROM page_states WHERE doc_id = ?", [doc_id])
+
+
+def watched(store: Store, site: str) -> Iterator[Page]:
+    """Read in batches, so that a run neither holds them all nor keeps a statement open."""
+    sql = f"""SELECT * FROM page_states WHERE site = ? AND key > ?
+        AND +state IN ('live', 'missing', 'unread') ORDER BY key LIMIT {_BATCH}"""
+    after = ""
+    while batch := list(store.rows(Page, sql, [site, after])):
+        yield from batch
+        after = batch[-1].key
+
+
+def in_state(store: Store, site: str, state: PageState) -> list[Page]:
+    sql = "SELECT * FROM page_states WHERE site = ? AND state = ? ORDER BY key"
+    return list(store.rows(Page, sql, [site, state]))
+
+
+def sample(store: Store, site: str, size: int) -> list[Page]:
+    """The same live pages every time, spread over the site: their ids are hashes."""
+    sql = """SELECT * FROM page_states WHERE site = ? AND state = 'live' AND NOT excused
+        ORDER BY doc_id LIMIT ?"""
+    return list(store.rows(Page, sql, [site, size]))
+
+
+def count_watched(store: Store, site: str) -> int:
+    sql = "SELECT count(*) FROM page_states WHERE site = ? AND state IN ('live', 'unread')"
+    return int(store.value(sql, [site]))
+
+
+def watched_by_depth(store: Store, site: str) -> list[Address]:
+    """Those that are not missing, nearest the start first."""
+    sql = """SELECT url, key FROM page_states WHERE site = ? AND state IN ('live', 'unread')
+        ORDER BY depth, key"""
+    return list(map(Address._make, store.execute(sql, [site])))
+
+
+def in_feeds(store: Store, site: str) -> list[Address]:
+    """Those that a feed has ever listed."""
+    sql = "SELECT url, key FROM page_states WHERE site = ? AND state = 'live' AND in_feed"
+    return list(map(Address._make, store.execute(sql, [site])))
+
+
+class Listed(NamedTuple):
+    doc_id: str
+    title: str | None
+    url: str
+
+
+def read_in(store: Store, site: str, run_id: str | None) -> Iterator[Listed]:
+    """The pages whose last check gave content: in that run, or without one, in any."""
+    sql = """SELECT doc_id, title, url FROM page_states WHERE site = :site AND result = 'content'
+        AND NOT orphan AND state IN ('live', 'missing') AND (:run IS NULL OR run_id = :run)
+        ORDER BY key"""
+    return map(Listed._make, store.execute(sql, {"site": site, "run": run_id}))
+
+
+def save(store: Store, page: Page) -> None:
+    store.put("page_states", [page])
+
+
+def delete_unlinked(store: Store, site: str, run_id: str) -> None:
+    """The links that are no pages, and that a full run has not met again."""
+    sql = """DELETE FROM page_states WHERE site = ? AND state IN ('broken', 'skipped')
+        AND run_id != ?"""
+    store.execute(sql, [site, run_id])
+
+
+def mark_in_feed(store: Store, site: str, keys: Iterable[str]) -> None:
+    sql = "UPDATE page_states SET in_feed = 1 WHERE site = ? AND key = ? AND NOT in_feed"
+    store.connection.executemany(sql, ((site, key) for key in keys))
+
+
+def links_of(store: Store, doc_id: str) -> Links:
+    packed = store.value("SELECT body FROM links WHERE doc_id = ?", [doc_id])
+    return _LINKS.decode(decompress(packed)) if packed else Links()
+
+
+def live_links(store: Store, site: str) -> Iterator[tuple[str, Links]]:
+    """The URL and the links of each page that is in good standing."""
+    sql = """SELECT url, body FROM page_states JOIN links USING (doc_id)
+        WHERE page_states.site = ? AND state = 'live' ORDER BY key"""
+    for url, packed in store.execute(sql, [site]):
+        yield url, _LINKS.decode(decompress(packed))
+
+
+def save_links(store: Store, page: Page, links: Links) -> None:
+    packed = compress(msgspec.json.encode(links))
+    sql = "INSERT OR REPLACE INTO links (doc_id, site, has_fresh, body) VALUES (?, ?, ?, ?)"
+    store.execute(sql, [page.doc_id, page.site, bool(links.fresh), packed])
+
+
+def with_fresh_links(store: Store, site: str) -> list[Page]:
+    sql = """SELECT page_states.* FROM links JOIN page_states USING (doc_id)
+        WHERE links.site = ? AND has_fresh"""
+    return list(store.rows(Page, sql, [site]))
