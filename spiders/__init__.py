@@ -1,0 +1,1 @@
+"""What to request next. Each spider is a plan, run for many sites side by side."""

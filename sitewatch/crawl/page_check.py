@@ -1,0 +1,229 @@
+"""One check of one page, by the cheapest request that answers the question."""
+
+import mimetypes
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from sitewatch.config.rules import rules_for
+from sitewatch.content import NotADocument, Sighting, Unreadable, Version, fingerprint
+from sitewatch.crawl.context import Context
+from sitewatch.crawl.item import CaptureItem
+from sitewatch.crawl.reader import Read, Reader, is_html
+from sitewatch.store import captures, pages
+from sitewatch.structure import baselines
+from sitewatch.structure.answers import Answer, Ask, Failure, Validators
+from sitewatch.structure.links import Links, links_of, succeeding
+from sitewatch.structure.outcome import Outcome
+from sitewatch.structure.redirects import Landing, landing_of, needs_no_following
+from sitewatch.structure.state import Baseline, Page, Result
+
+_NO_LONGER_A_DOCUMENT = (
+    "The page is now an image, an archive or another file without text. Name it under `pages` to"
+    " watch its bytes, or stop checking it with `sitewatch forget`."
+)
+
+
+class PageCheck:
+    def __init__(self, context: Context, page: Page) -> None:
+        self._context, self._page = context, page
+        self._rules = rules_for(context.site, page.url)
+        self._reader = Reader(context, page, self._rules)
+
+    async def run(self, *, head_first: bool) -> Outcome:
+        page, validators = self._page, self._validators()
+        if head_first and validators and page.state == "live":
+            head = await self._context.client.fetch(Ask(page.url, head=True, validators=validators))
+            if isinstance(head, Answer) and baselines.head_matches(head, page.baseline):
+                return await self._outcome_of(replace(head, status=304), head.status)
+        outcome = await self._get(validators)
+        is_news = page.state == "live" or (page.fresh and page.state == "unread")
+        if outcome.result == "gone" and is_news and self._context.site.confirm:
+            return await self._get(None)
+        return outcome
+
+    def failed(self, failure: Failure, evidence_ref: str | None = None) -> Outcome:
+        return self._outcome("failed", failure, failure=failure, evidence_ref=evidence_ref)
+
+    async def _get(self, validators: Validators | None) -> Outcome:
+        context, page = self._context, self._page
+        ask = Ask(
+            page.url,
+            validators=validators,
+            render=self._wants_browser(),
+            wait_for=self._rules.wait_for,
+            stop_at=lambda url: needs_no_following(
+                page, context.scope.address(url), context.scope, context.is_watched
+            ),
+            documents_only=not page.named,
+        )
+        answer = await context.client.fetch(ask)
+        if isinstance(answer, Failure):
+            return self.failed(answer)
+        return await self._outcome_of(answer, answer.status)
+
+    async def _outcome_of(self, answer: Answer, status: int) -> Outcome:
+        context = self._context
+        if answer.status in (404, 410):
+            return self._outcome("gone", answer, reason=str(answer.status))
+        landing = landing_of(self._page, answer, context.scope, context.is_watched)
+        if landing.kind == "home":
+            return self._outcome(
+                "gone", answer, reason="soft_404", shows_home=not landing.permanent
+            )
+        if landing.kind == "elsewhere":
+            return await self._redirected(answer, landing)
+        if answer.not_a_document:
+            return self._no_document(answer)
+        outcome = await self._content(answer, landing)
+        if outcome.result == "content":
+            size = len(answer.body)
+            return replace(outcome, status=status, size=size, elapsed_ms=answer.elapsed_ms)
+        return outcome
+
+    async def _redirected(self, answer: Answer, landing: Landing) -> Outcome:
+        if answer.body:
+            item = await self._reader.inspect(answer)
+            if item.version and item.version.not_found:
+                return self._outcome("gone", answer, reason="soft_404")
+            if item.problem and item.problem.cause == "blocked":
+                return self._unreadable(Read(answer, item))
+        return self._outcome("redirected", answer, target=landing.target)
+
+    async def _content(self, answer: Answer, landing: Landing) -> Outcome:
+        baseline, now = self._page.baseline, self._context.now()
+        if baseline and self._is_known(answer, baseline):
+            return self._with(baselines.confirmed(baseline, answer, now), answer, landing)
+        whole = answer
+        if baseline and answer.status == 304:
+            body = self._context.staging.body_of(baseline.capture)
+            whole = baselines.with_stored_body(answer, baseline, body)
+        read = await self._reader.read(whole)
+        if isinstance(read, Failure):
+            return self.failed(read)
+        version = read.item.version
+        if version is None or read.item.problem:
+            return self._unreadable(read)
+        shows_home = self._shows_home(version)
+        if version.not_found or shows_home:
+            return self._outcome("gone", answer, reason="soft_404", shows_home=shows_home)
+        return self._new_version(read, version, landing, is_replayed=answer.status == 304)
+
+    def _new_version(
+        self, read: Read, version: Version, landing: Landing, *, is_replayed: bool
+    ) -> Outcome:
+        earlier, item, now = self._page.baseline, read.item, self._context.now()
+        baseline = baselines.taken(read.answer, version, self._rules, item.evidence_ref, now)
+        previous = None
+        if earlier and item.judgement:
+            baseline = baselines.succeeding(earlier, baseline, item.judgement, is_replayed)
+            # Validators that did not move with the content confirmed nothing.
+            last_seen = earlier.read_at if baseline.validators_stuck else earlier.confirmed_at
+            previous = Sighting(earlier.capture, last_seen)
+        return replace(
+            self._with(baseline, read.answer, landing),
+            changes=item.judgement.changes if item.judgement else (),
+            previous=previous,
+            links=self._links(item, version),
+        )
+
+    def _links(self, item: CaptureItem, version: Version) -> Links | None:
+        context, page = self._context, self._page
+        if not context.site.crawl:
+            return Links()
+        hosts = (root.partition("/")[0] for root in context.scope.roots)
+        links = links_of(version, item.capture.url, hosts)
+        if page.baseline is None:
+            is_new = page.fresh and page.state != "unwatched"
+            return succeeding(Links(), links) if is_new else links
+        earlier = pages.links_of(context.store, page.doc_id)
+        if item.judgement and item.evidence_ref != page.baseline.capture:
+            links = succeeding(earlier, links)
+        else:
+            links = replace(links, fresh=earlier.fresh.intersection(links.urls))
+        return None if links == earlier else links
+
+    def _validators(self) -> Validators | None:
+        baseline = self._page.baseline
+        if baseline is None or baseline.validators_stuck or self._must_read(baseline):
+            return None
+        unread_for = self._context.clock() - datetime.fromisoformat(baseline.read_at)
+        if self._wants_browser() or unread_for >= self._context.site.audit_every:
+            return None
+        return baseline.validators
+
+    def _must_read(self, baseline: Baseline) -> bool:
+        """Whether even the very same body leaves a question open."""
+        may_render = self._rules.render == "auto" and is_html(baseline.content_type)
+        return baseline.memory.unsettled or (bool(baseline.empty_regions) and may_render)
+
+    def _is_known(self, answer: Answer, baseline: Baseline) -> bool:
+        return (
+            baseline.fingerprint == fingerprint(self._rules)
+            and baselines.same_envelope(answer, baseline)
+            and not self._must_read(baseline)
+            and (answer.status == 304 or captures.digest_of(answer.body) == baseline.capture)
+        )
+
+    def _wants_browser(self) -> bool:
+        baseline, render = self._page.baseline, self._rules.render
+        if render != "always":
+            return render == "auto" and baseline is not None and baseline.rendered
+        if baseline:
+            return is_html(baseline.content_type)
+        kind = mimetypes.guess_type(self._page.address.path)[0] or ""
+        return not kind.endswith(("/pdf", "/json", "/xml", "/plain", "/csv"))
+
+    def _shows_home(self, version: Version) -> bool:
+        """A server that answers every unknown path with the home page."""
+        context, page = self._context, self._page
+        text = version.text_digest
+        is_home = text == context.stored_home or (page.state == "missing" and text in context.home)
+        was_home = page.baseline is None or page.baseline.text_digest in (text, context.stored_home)
+        return is_home and not was_home and not context.scope.is_home(page.address)
+
+    def _unreadable(self, read: Read) -> Outcome:
+        problem, answer = read.item.problem, read.answer
+        assert problem
+        if isinstance(problem, NotADocument):
+            return self._no_document(answer)
+        if problem.cause == "needs_js" and answer.rendered:
+            message = "The page is empty even in a browser. Name what to wait for with `wait_for`."
+            problem = Unreadable("empty", message)
+        failure = Failure(
+            cause=problem.cause,
+            message=problem.message,
+            status=answer.status,
+            size=len(answer.body),
+            elapsed_ms=answer.elapsed_ms,
+        )
+        return self.failed(failure, read.item.evidence_ref)
+
+    def _no_document(self, answer: Answer) -> Outcome:
+        if self._page.baseline is None:
+            return self._outcome("no_document", answer)
+        failure = Failure(cause="unreadable", message=_NO_LONGER_A_DOCUMENT, status=answer.status)
+        return self.failed(failure)
+
+    def _with(self, baseline: Baseline, answer: Answer, landing: Landing) -> Outcome:
+        outcome = self._outcome(
+            "content", answer, baseline=baseline, alias_key=landing.alias_key, target=landing.target
+        )
+        return replace(outcome, url=landing.url, at=baseline.confirmed_at)
+
+    def _outcome(self, result: Result, answer: Answer | Failure, **details: Any) -> Outcome:
+        page = self._page
+        return Outcome(
+            key=page.key,
+            url=page.url,
+            at=self._context.now(),
+            result=result,
+            status=answer.status,
+            size=len(answer.body) if isinstance(answer, Answer) else answer.size,
+            elapsed_ms=answer.elapsed_ms,
+            depth=page.depth,
+            fresh=page.fresh,
+            found_on=page.found_on,
+            **details,
+        )

@@ -1,0 +1,46 @@
+"""What every part of one site's verdict works with."""
+
+from dataclasses import dataclass
+
+from sitewatch.config.model import Site
+from sitewatch.store import pages
+from sitewatch.store.database import Store
+from sitewatch.store.staging import Staging
+from sitewatch.structure.outcome import Findings, Outcome
+from sitewatch.structure.scope import Scope
+from sitewatch.structure.state import Page, SiteState
+from sitewatch.structure.urls import document_id
+
+
+@dataclass(frozen=True)
+class Ruling:
+    site: Site
+    state: SiteState  # before the run
+    scope: Scope
+    findings: Findings
+    staging: Staging
+    run_id: str
+    hold: bool
+    now: str
+
+    @property
+    def store(self) -> Store:
+        return self.staging.store
+
+    @property
+    def is_full(self) -> bool:
+        return "full" in self.findings.modes
+
+    def stored(self, key: str) -> Page | None:
+        return pages.by_key(self.store, self.site.name, key)
+
+    def page_before(self, outcome: Outcome) -> Page:
+        name, key = self.site.name, outcome.key
+        return self.stored(key) or Page(
+            doc_id=document_id(name, key),
+            site=name,
+            key=key,
+            url=outcome.url,
+            fresh=outcome.fresh,
+            found_on=outcome.found_on,
+        )

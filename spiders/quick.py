@@ -1,0 +1,36 @@
+"""`quick`: a conditional HEAD on each known page. It finds no new pages."""
+
+from collections.abc import Iterator
+
+from sitewatch.config.rules import rules_for
+from sitewatch.crawl.site_crawl import SiteCrawl
+from sitewatch.spiders.base import SiteSpider
+from sitewatch.structure.cadence import is_due
+from sitewatch.structure.state import Page
+
+
+class QuickSpider(SiteSpider):
+    name = "quick"
+
+    @staticmethod
+    async def plan(crawl: SiteCrawl) -> None:
+        crawl.covers_every_page = True
+        if _is_wanted(crawl, crawl.start):
+            await crawl.check_start(head_first=True)
+        await crawl.checks.run(_wanted_pages(crawl), head_first=True)
+
+
+def _wanted_pages(crawl: SiteCrawl) -> Iterator[Page]:
+    for page in crawl.checks.known_pages():
+        if _is_wanted(crawl, page):
+            yield page
+        else:
+            crawl.covers_every_page = False
+
+
+def _is_wanted(crawl: SiteCrawl, page: Page) -> bool:
+    """Under `--due`, each page has its own cadence if some have one."""
+    site = crawl.job.site
+    if not crawl.job.due_only or all(rule.quick_every is None for rule in site.overrides):
+        return True
+    return is_due(page.checked_at, rules_for(site, page.url).quick_every, crawl.context.clock())
