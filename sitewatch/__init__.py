@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sitewatch.content.comparison import compare
+    from sitewatch.errors import AlreadyRunning, ConfigError, SitewatchError, UsageError
+    from sitewatch.monitor import Monitor
 
 __version__ = "0.1.0"
-__all__ = ["compare"]
+__all__ = ["AlreadyRunning", "ConfigError", "Monitor", "SitewatchError", "UsageError", "compare"]
 
 # Loaded on first use, so that a command pays only for what it needs.
-_HOMES = {"compare": "sitewatch.content.comparison"}
+_HOMES = {
+    "compare": "sitewatch.content.comparison",
+    "Monitor": "sitewatch.monitor",
+    **dict.fromkeys(
+        ("AlreadyRunning", "ConfigError", "SitewatchError", "UsageError"), "sitewatch.errors"
+    ),
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,40 @@
+"""A progress bar, for a terminal."""
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from sitewatch.operations.observer import Observer
+from sitewatch.report.wording import printable
+
+
+class ProgressBar(Observer):
+    def __init__(self) -> None:
+        self._progress = Progress(
+            SpinnerColumn(),
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TextColumn("{task.completed:,} pages"),
+            TimeElapsedColumn(),
+            console=Console(stderr=True),
+            transient=True,
+        )
+        self._task = self._progress.add_task("Checking", total=None)
+        self._checked = self._known = 0
+
+    def waiting(self) -> None:
+        self._progress.console.print("Waiting for another run to finish.")
+
+    def starting(self, known_pages: int) -> None:
+        self._known = known_pages
+        self._progress.start()
+
+    def checked(self, site: str) -> None:
+        self._checked += 1
+        # A crawl can find more pages than it knew of, so the bar stays just short of its end.
+        total = max(self._known, self._checked + 1) if self._known else None
+        self._progress.update(
+            self._task, completed=self._checked, total=total, description=printable(site)
+        )
+
+    def finished(self) -> None:
+        self._progress.stop()

@@ -1,0 +1,74 @@
+"""`init`, `add` and `remove`: the folder and its list of sites."""
+
+from pathlib import Path
+
+import click
+
+from sitewatch.cli.app import App, with_app
+from sitewatch.cli.output import say
+
+
+@click.command()
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@with_app
+def init(app: App, folder: Path | None) -> None:
+    """Set up a folder with sitewatch.toml, scrapy.cfg and .gitignore.
+
+    Nothing that is already there is overwritten.
+    """
+    from sitewatch.config.edit import init_folder
+
+    path = folder.absolute() / "sitewatch.toml" if folder else app.config_path
+    written = init_folder(path)
+    for file in written:
+        say(f"Wrote {file}")
+    say("Next: sitewatch add URL" if written else f"{path.parent} is already set up.")
+
+
+@click.command()
+@click.argument("url")
+@click.option("--name", metavar="NAME", help="Default: made from the URL.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="For routes. Can be repeated.")
+@click.option("--no-crawl", is_flag=True, help="Watch this page alone.")
+@click.option("--max-depth", type=click.IntRange(0), metavar="N", help="Links to follow from URL.")
+@click.option("--max-pages", type=click.IntRange(1), metavar="N", help="Pages to watch at most.")
+@with_app
+def add(
+    app: App,
+    url: str,
+    name: str | None,
+    tags: tuple[str, ...],
+    no_crawl: bool,
+    max_depth: int | None,
+    max_pages: int | None,
+) -> None:
+    """Add a site to the configuration, without fetching it."""
+    from sitewatch.operations.watchlist import add_site
+
+    site = add_site(
+        app.config_path,
+        url,
+        name,
+        tags=list(tags) or None,
+        crawl=False if no_crawl else None,
+        max_depth=max_depth,
+        max_pages=max_pages,
+    )
+    say(f"Added {site.name} ({site.url}) to {app.config_path}")
+    say("Next, take its baseline: sitewatch check")
+
+
+@click.command()
+@click.argument("site", metavar="SITE")
+@with_app
+def remove(app: App, site: str) -> None:
+    """Remove a site, by name or URL, from the configuration.
+
+    Its history stays in the store.
+    """
+    from sitewatch.config.edit import remove_site
+    from sitewatch.operations.lookup import site_named
+
+    name = site_named(app.config, site).name
+    remove_site(app.config_path, name)
+    say(f"Removed {name} from {app.config_path}. Its history stays in the store.")

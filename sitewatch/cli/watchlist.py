@@ -1,0 +1,70 @@
+"""`accept`, `forget`, `pause` and `resume`."""
+
+import click
+
+from sitewatch.cli.app import App, site_option, with_app
+from sitewatch.cli.output import say
+
+
+@click.command()
+@click.argument("targets", nargs=-1, metavar="[SITE, URL or DOC_ID]...")
+@site_option
+@with_app
+def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
+    """Accept the pages that `check --hold` holds: all, or those named."""
+    from sitewatch.operations import lookup, watchlist
+    from sitewatch.report.wording import count
+
+    config = app.config
+    with app.store() as store:
+        held = [] if targets else watchlist.held_pages(config, store, site)
+        for text in targets:
+            if any(each.name == text for each in config.sites):
+                held += watchlist.held_pages(config, store, text)
+            else:
+                held += lookup.known_pages(config, store, text, site)
+        accepted = watchlist.accept(store, held)
+    say(f"Accepted {count(len(accepted), 'page')}." if accepted else "Nothing was held.")
+
+
+@click.command()
+@click.argument("url")
+@site_option
+@with_app
+def forget(app: App, url: str, site: str | None) -> None:
+    """Stop checking a page, and keep its history.
+
+    To watch it again, name it under `pages`.
+    """
+    from sitewatch.operations import watchlist
+
+    for name in watchlist.forget(app.config, url, site):
+        say(f"{name} no longer checks {url}. Its history stays in the store.")
+
+
+@click.command()
+@click.argument("site")
+@with_app
+def pause(app: App, site: str) -> None:
+    """Send a site no requests until `resume`."""
+    from sitewatch.operations import lookup, watchlist
+
+    found = lookup.site_named(app.config, site)
+    with app.store() as store:
+        watchlist.pause(store, found)
+    say(f"Paused {found.name}. To go on: sitewatch resume {found.name}")
+
+
+@click.command()
+@click.argument("site")
+@click.option("--accept", is_flag=True, help="Take the site's new state as real, not as an outage.")
+@with_app
+def resume(app: App, site: str, accept: bool) -> None:
+    """Check a paused or degraded site normally again."""
+    from sitewatch.operations import lookup, watchlist
+
+    found = lookup.site_named(app.config, site)
+    with app.store() as store:
+        watchlist.resume(store, found, accept_state=accept)
+    then = " The next quick or full run reports what it finds as news." if accept else ""
+    say(f"Resumed {found.name}.{then}")

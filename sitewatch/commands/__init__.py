@@ -1,0 +1,1 @@
+"""Replaces Scrapy's own `crawl`, which exits with 0 whatever happened."""

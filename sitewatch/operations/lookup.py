@@ -1,0 +1,45 @@
+"""From what a user typed to the sites and pages that it names."""
+
+from sitewatch.config.address import complete_url
+from sitewatch.config.model import Config, Site
+from sitewatch.config.rules import same_page
+from sitewatch.errors import UsageError
+from sitewatch.store import pages
+from sitewatch.store.database import Store
+from sitewatch.structure.state import Page
+from sitewatch.structure.urls import address_of
+
+
+def looks_like_url(text: str) -> bool:
+    return any(mark in text for mark in "./:") or text.strip() == "localhost"
+
+
+def site_starting_at(config: Config, url: str) -> Site | None:
+    return next((site for site in config.sites if same_page(site.url, url)), None)
+
+
+def pages_named(config: Config, store: Store, text: str, site: str | None = None) -> list[Page]:
+    """By `doc_id` or by URL. Two sites may watch one URL."""
+    within = [config.site(site)] if site else config.sites
+    if not looks_like_url(text):
+        page = pages.by_id(store, text.strip())
+        return [page] if page and any(each.name == page.site for each in within) else []
+    url = complete_url(text)
+    found = (pages.find(store, s.name, address_of(url, s.ignore_params).key) for s in within)
+    return [page for page in found if page]
+
+
+def known_pages(config: Config, store: Store, text: str, site: str | None = None) -> list[Page]:
+    """As `pages_named`, but never none."""
+    if found := pages_named(config, store, text, site):
+        return found
+    raise UsageError(
+        f"No site has a page {text!r}. Give its URL or its doc_id as a report lists it"
+        " (`sitewatch report --json`)."
+    )
+
+
+def site_named(config: Config, text: str) -> Site:
+    """By its name, or by its start URL."""
+    is_name = any(site.name == text for site in config.sites) or not looks_like_url(text)
+    return (None if is_name else site_starting_at(config, complete_url(text))) or config.site(text)

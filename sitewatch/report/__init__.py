@@ -1,0 +1,1 @@
+"""Reports, digests and messages: values in, text out."""

@@ -1,0 +1,123 @@
+"""A report as lines for a person."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from sitewatch.report.shape import Report, Session
+from sitewatch.report.wording import count, headline, printable, reason_of, when, where
+from sitewatch.structure.events import Event
+
+Tone = Literal["heading", "plain", "detail", "good", "bad", "warning"]
+_SHOWN = 25
+_TONES: dict[str, Tone] = {
+    "added": "good",
+    "page_new": "good",
+    "page_restored": "good",
+    "recovered": "good",
+    "removed": "warning",
+    "page_missing": "warning",
+    "link_broken": "warning",
+    "fault": "bad",
+}
+_CUTS = {
+    "max_pages": "The site has more pages than `max_pages` lets it watch. Raise it, or narrow the"
+    " crawl with `include` or `exclude`.",
+    "max_depth": "Some links lie deeper than `max_depth`, and were not followed. Raise it to watch"
+    " them.",
+}
+
+
+class Line(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+
+
+def event_lines(event: Event, indent: str = "") -> Iterator[Line]:
+    yield Line(indent + headline(event), _TONES.get(event.kind, "plain"))
+    yield Line(f"{indent}  {where(event)}, {when(event)}", "detail")
+    if event.decision:
+        yield Line(f"{indent}  Touches: {printable(event.decision)}", "detail")
+    if event.muted:
+        yield Line(f"{indent}  Muted: {printable(event.muted)}", "detail")
+
+
+def summary(report: Report, *, only_news: bool = False) -> Iterator[Line]:
+    """`only_news` leaves out each site that has no event, is healthy and has been seen before."""
+    events: dict[str, list[Event]] = defaultdict(list)
+    for event in report.events:
+        events[event.site].append(event)
+    for session in report.scrape_sessions:
+        if events[session.site] or session.first_run or not session.ok or not only_news:
+            yield Line(f"{printable(session.site)}: {_counts(session)}", "heading")
+            yield from _site_lines(report, session, events[session.site])
+
+
+def _counts(session: Session) -> str:
+    if session.first_run and not (session.changed or session.new or session.missing):
+        parts = [f"took a new baseline of {count(session.baselined, 'page')}"]
+    else:
+        numbers = {
+            "changed": session.changed,
+            "new": session.new,
+            "missing": session.missing,
+            "baselined": session.baselined,
+            "unchanged": session.unchanged,
+        }
+        parts = [f"{number:,} {word}" for word, number in numbers.items() if number]
+    parts += [f"{session.failed:,} failed"] if session.failed else []
+    parts += [session.health] if session.health != "ok" else []
+    effort = f" ({count(session.requests, 'request')}, {session.seconds:.1f} s)"
+    return (", ".join(parts) or "nothing new") + (effort if session.requests else "")
+
+
+def _site_lines(report: Report, session: Session, events: list[Event]) -> Iterator[Line]:
+    site = session.site
+    for event in events[:_SHOWN]:
+        yield from event_lines(event, "  ")
+    if len(events) > _SHOWN:
+        yield Line(f"  …and {len(events) - _SHOWN:,} more. List them with `sitewatch events`.")
+    told = {url for event in events for url in event.pages or [event.source_url]}
+    yield from _some(
+        [
+            f"{label}{' (held)' if page.pending else ''}: {page.url}"
+            for label, pages in (("Changed", report.changed), ("New", report.new_pages))
+            for page in pages
+            if page.site == site and (page.pending or page.url not in told)
+        ]
+        + [
+            f"Missing{' (held)' if page.pending else ''}: {page.url} ({reason_of(page.reason)})"
+            for page in report.missing_pages
+            if page.site == site and (page.pending or page.url not in told)
+        ],
+        "plain",
+    )
+    yield from _failures(report, site, {e.current_value for e in events if e.kind == "fault"})
+    broken = [link for link in report.broken_links if link.site == site and link.url not in told]
+    yield from _some(
+        [f"Broken link: {b.url}" + "".join(f" on {url}" for url in b.found_on[:1]) for b in broken],
+        "warning",
+        limit=5,
+    )
+    cut = [_CUTS[session.truncated_by]] if session.truncated_by else []
+    yield from _some([*cut, *session.notes], "warning")
+
+
+def _failures(report: Report, site: str, told: set[str | None]) -> Iterator[Line]:
+    """Pages that fail in the same way share their sentence."""
+    alike: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for page in report.failed:
+        if page.site == site and page.error not in told:
+            alike[page.cause, page.error].append(page.url)
+    lines = []
+    for (cause, error), urls in alike.items():
+        others = f" and {count(len(urls) - 1, 'other page')}" if len(urls) > 1 else ""
+        lines.append(f"Failed ({cause}): {urls[0]}{others}. {error}")
+    return _some(lines, "bad", limit=10)
+
+
+def _some(texts: Sequence[str], tone: Tone, limit: int = _SHOWN) -> Iterator[Line]:
+    for text in texts[:limit]:
+        yield Line("  " + printable(text), tone)
+    if len(texts) > limit:
+        yield Line(f"  …and {len(texts) - limit:,} more, which `--json` lists.", tone)
