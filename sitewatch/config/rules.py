@@ -1,7 +1,7 @@
 """Which of a site's rules apply to a page."""
 
 from functools import lru_cache
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote
 
 from msgspec.structs import replace
 
@@ -86,6 +86,8 @@ _absolute = lru_cache(maxsize=8192)(absolute_url)
 
 @lru_cache(maxsize=8192)
 def _place(url: str) -> _Place:
-    parts = urlsplit(url)
-    query = parse_qsl(parts.query, keep_blank_values=True)
-    return unquote(parts.path).rstrip("/"), tuple(sorted(query))
+    # By hand, since urlsplit would be most of what `rules_for` costs.
+    address, _, query = url.partition("#")[0].partition("?")
+    path = address.partition("://")[2].partition("/")[2]
+    parameters = sorted(parse_qsl(query, keep_blank_values=True)) if query else ()
+    return unquote(path).rstrip("/"), tuple(parameters)

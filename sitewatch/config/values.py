@@ -88,8 +88,9 @@ def whole(least: int, most: int) -> Kind:
 
 def seconds(least: float, most: float) -> Kind:
     def read(value: Any) -> float:
-        expect(value, "a number of seconds", int, float, str)
-        amount: float = parse_duration(value).total_seconds() if type(value) is str else value
+        has_unit = type(value) is str and value.strip()[-1:].isalpha()
+        amount: float = parse_duration(value).total_seconds() if has_unit else value
+        expect(amount, "a number of seconds", int, float)
         _within(amount, least, most)
         return amount
 

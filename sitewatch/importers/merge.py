@@ -1,7 +1,7 @@
 """Adding a file's jobs to the configuration."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal
@@ -60,6 +60,7 @@ class _Merger:
         self.references = References(draft.text)
         self._draft, self._crawl = draft, crawl
         self._names = {site.name for site in draft.config.sites}
+        self._uses = Counter[str]()
         # Each site that was there before stands for one job at most: a page may have several.
         self._unclaimed: dict[str, list[Site]] = defaultdict(list)
         for site in draft.config.sites:
@@ -80,8 +81,7 @@ class _Merger:
         if known := self._name_of_job.get(same_job) or self._claim(url, name, job):
             self._name_of_job[same_job] = known
             return Outcome("present", known, url)
-        name = self._name_of_job[same_job] = free_name(name, self._names)
-        self._names.add(name)
+        name = self._name_of_job[same_job] = self._new_name(name)
         self._add_site(job, name, url, credentials)
         return Outcome("added", name, url, tuple(job.notes))
 
@@ -93,6 +93,13 @@ class _Merger:
             hint = f"{target.value_hint}, as used by {sites[0]!r}"
             to = self.references.standing_for(target.identity, f"notify {target.service}", hint)
             self._draft.layout.add("route", {"name": name, "sites": sites, "to": [to]})
+
+    def _new_name(self, wanted: str) -> str:
+        self._uses[wanted] += 1
+        numbered = f"{wanted}-{self._uses[wanted]}" if self._uses[wanted] > 1 else wanted
+        name = free_name(wanted, self._names) if numbered in self._names else numbered
+        self._names.add(name)
+        return name
 
     def _claim(self, url: str, name: str, job: Job) -> str | None:
         """The site that already does this job: one with its URL, and its name or its filters."""
@@ -157,7 +164,7 @@ def _address(job: Job, crawl: bool) -> tuple[str, str]:
 
 def _clean_name(name: str) -> str:
     """Empty for a name that is just the address, which may hold a password."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in name)
+    printable = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", name)
     return "" if "://" in name else " ".join(printable.split())[:MAX_NAME_LENGTH].strip()
 
 

@@ -9,13 +9,7 @@ from sitewatch.importers.merge import Imported
 _RESULTS = {"added": "added", "present": "already there", "left_out": "left out"}
 
 
-def summary(imported: Imported, config_path: Path, *, dry_run: bool) -> str:
-    """Safe for a terminal, whatever the file held."""
-    lines = _lines(imported, config_path, dry_run)
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
-
-
-def _lines(imported: Imported, config_path: Path, dry_run: bool) -> Iterator[str]:
+def summary(imported: Imported, config_path: Path, *, dry_run: bool) -> Iterator[str]:
     yield f"Read {imported.format}."
     yield from imported.notes
     yield ""

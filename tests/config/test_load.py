@@ -119,6 +119,7 @@ def test_keys_and_fixed_words_may_be_in_any_letter_case():
         (SITE + "max_pages = '10'", "key `max_pages`: Write a whole number, not text"),
         (SITE + "max_pages = true", "not true or false"),
         (SITE + "max_pages = 0", "0 is out of range"),
+        (SITE + "delay = '0.5'", "Write a number of seconds, not text in quotes"),
         (SITE + "delay = nan", "out of range"),
         (SITE + "crawl = 'no'", "true or false"),
         (SITE + "tags = [1]", "text in quotes"),

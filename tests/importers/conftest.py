@@ -18,7 +18,7 @@ class Folder:
         self.imported = import_file(
             self.config_path, self.path / name, crawl=crawl, dry_run=dry_run
         )
-        self.said = summary(self.imported, self.config_path, dry_run=dry_run)
+        self.said = "\n".join(summary(self.imported, self.config_path, dry_run=dry_run))
         return self.config.sites if self.config_path.exists() else ()
 
     @property

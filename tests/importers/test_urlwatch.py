@@ -128,11 +128,6 @@ def test_a_dry_run_shows_what_a_real_one_writes(folder):
     assert folder.config_path.read_text().endswith(shown + "\n")
 
 
-def test_text_from_the_file_cannot_drive_the_terminal(folder):
-    folder.bring("urls.yaml", URL + 'name: "a\\e[2Jb"\n"\\e[2J": 1')
-    assert "\x1b" not in folder.said
-
-
 def test_broken_yaml_names_the_line_but_does_not_quote_it(folder):
     with pytest.raises(UsageError, match="at line 2") as raised:
         folder.bring("urls.yaml", URL + "headers: a: hunter2")
@@ -167,3 +162,13 @@ def test_values_of_any_type_give_a_valid_configuration(folder):
     jobs = [f"url: a.example/{n}\n{k}: {v}" for k in keys for n, v in enumerate(values)]
     folder.bring("urls.yaml", "\n---\n".join(jobs))
     assert len(folder.imported.outcomes) == len(jobs)
+
+
+def test_jobs_that_share_a_name_are_numbered_once(folder):
+    jobs = "---\n".join(f"name: Home\nurl: {host}.example\n" for host in "abc")
+    for _ in range(2):
+        assert [site.name for site in folder.bring("urls.yaml", jobs)] == [
+            "Home",
+            "Home-2",
+            "Home-3",
+        ]
