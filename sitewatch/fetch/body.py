@@ -3,13 +3,13 @@
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
-from aiohttp import ClientResponse
+from aiohttp import ClientPayloadError, ClientResponse
 
 from sitewatch.fetch.decompress import BrokenStream, codings_of, decompress
-from sitewatch.fetch.failures import TRY_AGAIN, failed
+from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, failed
 from sitewatch.fetch.hop import Hop, media_type
 
-# Flags of a response. An oversize one holds the start of its body, or nothing.
+# Flags of a response whose body was not read to its end.
 OVERSIZE = "oversize"
 NOT_A_DOCUMENT = "not_a_document"
 
@@ -22,30 +22,38 @@ _NOT_DOCUMENTS = re.compile(
 )
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
 _SNIFFED_BYTES = 512
-# What is read of a body that is declared too large. robots.txt is obeyed up to its limit.
-_KEPT_OF_OVERSIZE = 512 * 1024
 
 
 async def read_body(response: ClientResponse, hop: Hop) -> tuple[bytes, list[str]]:
     """The decompressed body, and the response's flags."""
-    declared = media_type(response.headers.get("Content-Type", ""))
-    choosy = hop.documents_only and 200 <= response.status < 300
+    status, declared = response.status, media_type(response.headers.get("Content-Type", ""))
+    choosy = hop.documents_only and status < 300
     if choosy and _NOT_DOCUMENTS.fullmatch(declared):
         return b"", [NOT_A_DOCUMENT]
-    if hop.method == "HEAD" or response.status in (204, 304):
+    if hop.method == "HEAD" or status == 204 or 300 <= status < 400:
         return b"", []
+    try:
+        return await _read(response, hop, sniff=choosy and declared in _UNDECLARED)
+    except (ClientPayloadError, FetchFailed):
+        # An error's status and headers say all that is needed, whatever became of its body.
+        if status < 400:
+            raise
+        return b"", []
+
+
+async def _read(response: ClientResponse, hop: Hop, *, sniff: bool) -> tuple[bytes, list[str]]:
     codings = codings_of(",".join(response.headers.getall("Content-Encoding", ())))
+    raw = await _read_past(response, _SNIFFED_BYTES) if sniff and not codings else b""
+    if _is_binary(raw[:_SNIFFED_BYTES]):
+        return b"", [NOT_A_DOCUMENT]
     # Compression makes an incompressible body a little longer.
     limit = hop.max_size + (hop.max_size // 100 + 1024 if codings else 0)
-    oversize = (response.content_length or 0) > limit
-    if oversize and hop.max_size > _KEPT_OF_OVERSIZE:
-        limit = _SNIFFED_BYTES
-    raw = await _read_past(response, limit)
+    if (response.content_length or 0) > limit and not hop.keeps_start:
+        return b"", [OVERSIZE]
+    raw += await _read_past(response, limit - len(raw))
     body = _decoded(raw, codings, hop.max_size, whole=len(raw) <= limit)
-    if choosy and declared in _UNDECLARED and _is_binary(body[:_SNIFFED_BYTES]):
-        return b"", [NOT_A_DOCUMENT]
     if len(raw) > limit or len(body) > hop.max_size:
-        return body[: hop.max_size], [OVERSIZE]
+        return (body[: hop.max_size] if hop.keeps_start else b""), [OVERSIZE]
     return body, []
 
 

@@ -63,6 +63,15 @@ class Client:
             return self._redacted(error.failure)
         return self._redacted(robots.outcome)
 
+    async def allows(self, url: str) -> bool:
+        """Whether robots.txt would let the URL be fetched."""
+        try:
+            hop = await self._first_hop(Ask(url))
+            robots = await self._follower.robots(hop.address, hop.may_be_private)
+        except FetchFailed:
+            return False
+        return robots.refusal(hop.address) is None
+
     def trust(self, url: str) -> None:
         """Takes the origin where the start URL's permanent redirects ended as the site's own.
 

@@ -143,6 +143,7 @@ class Follower:
         hop = Hop(
             address=replace(address, target="/robots.txt"),
             max_size=MAX_ROBOTS_BYTES,
+            keeps_start=True,
             timeout=self._site.timeout,
             may_be_private=may_be_private,
         )

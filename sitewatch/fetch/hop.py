@@ -24,6 +24,7 @@ class Hop(Struct, frozen=True, kw_only=True):
     headers: dict[str, str] = {}  # names in lower case
     body: bytes = b""
     documents_only: bool = False
+    keeps_start: bool = False  # of a body past `max_size`, which is otherwise refused unread
     may_be_private: bool = False
     # Set on the scripts, styles and data that a rendered page asks for.
     part_of: Traffic | None = None

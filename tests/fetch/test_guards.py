@@ -4,6 +4,7 @@ No test leaves loopback. Names come from a fake resolver, and 127.0.0.2 plays a 
 """
 
 import logging
+import socket
 from base64 import b64encode
 
 import pytest
@@ -74,7 +75,7 @@ def test_nor_does_its_robots_txt_or_its_script(visit, public, web):
 
 
 def test_a_name_cannot_turn_private_during_a_run(visit, names, public, serve, monkeypatch):
-    monkeypatch.setattr("sitewatch.fetch.resolver._FOUND_FOR_SECONDS", 0)
+    monkeypatch.setattr("sitewatch.fetch.resolver._REMEMBERED_SECONDS", 0)
     inside = serve(port=public.port)
     public["/"] = Reply("Public", headers={"Connection": "close"})
     site = visit(public.url())
@@ -95,9 +96,18 @@ def test_a_private_site_and_a_named_url_may_be_private(visit, public, web):
     assert site.fetch(web.url("/other")).cause == "blocked"
 
 
-def test_an_unknown_name_is_a_network_fault(visit):
-    failure = visit("http://nowhere.test/").fetch()
-    assert failure.cause == "network" and "nowhere.test was not found" in failure.message
+def test_an_unknown_name_is_a_network_fault_and_is_not_looked_up_for_every_page(new_run):
+    asked = []
+    site = new_run(lookup=lambda host: asked.append(host) or []).site("http://nowhere.test/")
+    for failure in (site.fetch(f"/{n}") for n in range(50)):
+        assert failure.cause == "network" and "nowhere.test was not found" in failure.message
+    assert len(asked) == 5
+
+
+def test_a_name_server_that_hangs_is_a_timeout(new_run, web):
+    run = new_run(lookup=lambda host: web.closed.wait() and [])
+    site = run.site("http://slow.test/", timeout=0.2)
+    assert {site.fetch(f"/{n}").cause for n in range(500)} == {"timeout"}
 
 
 def test_certificates_are_verified_site_by_site(run, serve):
@@ -108,8 +118,12 @@ def test_certificates_are_verified_site_by_site(run, serve):
     assert failure.cause == "tls" and "verify_tls" in failure.message
 
 
-def test_a_port_that_speaks_no_tls_is_a_tls_fault(run, web):
-    assert run.site(f"https://127.0.0.1:{web.port}/", timeout=2).fetch().cause in ("tls", "timeout")
+def test_a_port_that_speaks_no_tls_is_a_tls_fault(run):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        fetch = run.site(f"https://127.0.0.1:{listener.getsockname()[1]}/").begin()
+        with listener.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+            assert fetch.result(timeout=10).cause == "tls"
 
 
 def test_headers_and_credentials_stay_with_their_origin(run, web, serve):

@@ -12,6 +12,7 @@ import pytest
 from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.decompress import BrokenStream, codings_of, decompress, zstd
 from sitewatch.fetch.retry_after import LONGEST_HOLD_SECONDS, seconds_asked
+from tests.server import Reply
 
 PACKERS = [
     ("gzip", lambda body: gzip.compress(body, 1)),
@@ -60,6 +61,18 @@ def test_any_text_is_no_address_or_one_that_reads_back_the_same():
         if address := parse_address("http://" + jumble(chance, pieces)):
             assert address.url.isascii() and address.url.isprintable() and " " not in address.url
             assert parse_address(address.url).url == address.url
+
+
+def test_no_header_breaks_a_fetch_or_the_next_one(site, web):
+    chance = random.Random(4)
+    names = ["Set-Cookie", "Set-Cookie", "Location", "Refresh", "ETag", "Content-Type", "Date"]
+    pieces = [*'=;,"\\ \t\x01\x7f\xe9/[%', "a", "0;url=", "Max-Age=", "Expires=", "9" * 400, "$b"]
+    web["/fine"] = "Fine"
+    for _ in range(300):
+        headers = {name: "a"[: chance.randint(0, 1)] + jumble(chance, pieces) for name in names}
+        web["/"] = Reply("<p>", status=chance.choice([200, 302, 500]), headers=headers)
+        assert repr(site.fetch(stop_at=lambda url: True)).encode()
+        assert site.fetch("/fine").body == b"Fine"
 
 
 def test_any_retry_after_is_a_sane_number_of_seconds():

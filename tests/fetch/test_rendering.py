@@ -80,7 +80,14 @@ def test_the_timeout_holds(run, web, page, wait_for, advice):
     assert failure.cause == "timeout" and advice in failure.message
 
 
-@pytest.mark.parametrize("page", [app("root.textContent = 'é'.repeat(6000)"), loading("/data")])
+def test_a_selector_that_the_browser_cannot_read_is_named(site, web):
+    web["/"] = app("")
+    assert "Mend `wait_for`" in site.fetch(render=True, wait_for="p:nonsense").message
+
+
+@pytest.mark.parametrize(
+    "page", [app("root.textContent = 'é'.repeat(6000)"), loading("/data")], ids=["dom", "data"]
+)
 def test_the_size_limit_holds(run, web, page):
     web["/"], web["/data"] = page, "a" * 10_001
     assert run.site(web.url(), max_size=10_000).fetch(render=True).cause == "too_large"

@@ -13,7 +13,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 
 from sitewatch.fetch.browser_path import BROWSER_VARIABLE, find_browser, named_browser
 from sitewatch.fetch.failures import FetchFailed
-from sitewatch.fetch.render.visit import CLOSING_SECONDS, Crashed, Visit
+from sitewatch.fetch.render.visit import CLOSING_SECONDS, Crashed, Visit, is_running
 from sitewatch.structure.answers import Answer, Failure
 
 MAX_OPEN_PAGES = 4
@@ -66,14 +66,10 @@ class Browser:
             async with self._entrance:
                 for _ in range(MAX_OPEN_PAGES if alone else 1):
                     await places.enter_async_context(self._room)
-                if alone or not self._is_running():
+                if alone or not is_running(self._handler):
                     await self.close()
                 handler = self._handler or await self._start()
             yield handler
-
-    def _is_running(self) -> bool:
-        browser = getattr(self._handler, "browser", None)
-        return browser is not None and browser.is_connected()
 
     async def _start(self) -> Handler:
         path, named = find_browser(self._setting), named_browser(self._setting)

@@ -33,6 +33,11 @@ class Crashed(Exception):
     """The page's process, the browser or its driver died."""
 
 
+def is_running(handler: Handler | None) -> bool:
+    browser = getattr(handler, "browser", None)
+    return browser is not None and browser.is_connected()
+
+
 class Visit:
     def __init__(
         self,
@@ -56,7 +61,7 @@ class Visit:
         started, fetching_ms = monotonic(), self._relay.document.elapsed_ms
         download = asyncio.create_task(handler.download_request(self._request(context)))
         try:
-            outcome = await self._supervise(download)
+            outcome = await self._supervise(download, handler)
         finally:
             self._relay.close()
             download.cancel()
@@ -82,7 +87,9 @@ class Visit:
         }
         return Request(url, meta=meta)
 
-    async def _supervise(self, download: asyncio.Task[Response]) -> Answer | Failure:
+    async def _supervise(
+        self, download: asyncio.Task[Response], handler: Handler
+    ) -> Answer | Failure:
         """The page's time runs only while it is open, and is not merely waiting for a turn."""
         left, opening, traffic = self._timeout, float(OPENING_SECONDS), self._relay.traffic
         while left > 0:
@@ -90,7 +97,8 @@ class Visit:
             await asyncio.wait([self._outcome], timeout=min(left, _TICK_SECONDS))
             if self._outcome.done():
                 return self._outcome.result()
-            if download.done() or opening <= 0:
+            # Playwright waits for ever for a page that it was opening when the browser died.
+            if download.done() or not is_running(handler) or opening <= 0:
                 raise Crashed
             if not self._opened:
                 opening -= monotonic() - before
