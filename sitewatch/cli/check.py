@@ -91,3 +91,6 @@ def _observer() -> "Observer | None":
     from sitewatch.cli.progress import ProgressBar
 
     return ProgressBar()
+
+
+COMMANDS = [check]

@@ -4,3 +4,6 @@ import click
 @click.command()
 def demo() -> None:
     """x"""
+
+
+COMMANDS = [demo]

@@ -12,7 +12,7 @@ from sitewatch.clock import Clock, stamp, utc_now
 from sitewatch.config.model import Config, Site
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import UsageError
-from sitewatch.operations import reports
+from sitewatch.operations import delivery, heartbeat, mirroring, pruning, reports
 from sitewatch.operations.observer import Observer
 from sitewatch.report.shape import Report
 from sitewatch.store import journal, locks, pages, runs, sites
@@ -59,6 +59,8 @@ def run_check(
     chosen = _chosen_sites(config, request)
     secrets = Secrets(config.folder)
     _refuse_before_any_request(chosen, secrets, request)
+    delivery.refuse_unusable(config, secrets)
+    mirroring.refuse_unusable(config, secrets)
     is_single_pages = bool(request.pages) and not request.sites
     lock = None if is_single_pages else "due" if request.due else request.mode
     with locks.turn(config.data, lock, observer.waiting), Store(config.data) as store:
@@ -75,7 +77,9 @@ def run_check(
                 run_id=run_id,
                 hold=request.hold,
                 now=stamp(clock()),
-                on_events=lambda site, events: None,
+                on_events=lambda site, events: delivery.enqueue(
+                    store, config, run_id, site, events, clock()
+                ),
             )
 
         mode = _mode(request, jobs)
@@ -99,8 +103,12 @@ def run_check(
             _accept_checked(store, jobs, run_id)
         covered = [job.site for job in jobs] if request.due else chosen
         report = reports.run_report(store, covered, run_id, mode, started, clock())
+        problems = delivery.send_owed(store, config, secrets, clock)
+        problems += mirroring.update(store, config, secrets, clock)
         reports.publish(store, report, Path(request.report_file) if request.report_file else None)
-        return RunResult(report)
+        pruning.apply_retention(store, [job.site for job in jobs if "full" in job.modes], clock())
+        problems += heartbeat.beat(config, secrets, report, is_sound=not problems)
+        return RunResult(report, tuple(problems))
 
 
 def _chosen_sites(config: Config, request: RunRequest) -> list[Site]:

@@ -11,7 +11,8 @@ migrations = Migrations("sitewatch")
 
 @migrations()
 def first_schema(db: Database) -> None:
-    db.executescript(files(__package__).joinpath("schema.sql").read_text(encoding="utf-8"))
+    for script in sorted(files(__package__).joinpath("format1").iterdir(), key=str):
+        db.executescript(script.read_text(encoding="utf-8"))
 
 
 def migrate(db: Database) -> None:
