@@ -3,15 +3,22 @@
 import subprocess
 import sys
 import tempfile
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from sitewatch import errors
+from sitewatch.clock import utc_now
 from sitewatch.config.load import load_config
 from sitewatch.operations.check import RunRequest, RunResult, run_check
 from sitewatch.operations.observer import Observer
+
+
+class _Order(Struct):
+    request: RunRequest
+    at: datetime | None
 
 
 class _Progress(Struct, tag=True):
@@ -31,8 +38,14 @@ class _Refused(Struct, tag=True):
 _MESSAGES = msgspec.json.Decoder(_Progress | _Done | _Refused)
 
 
-def run_in_child(config: Path, request: RunRequest, observer: Observer | None = None) -> RunResult:
-    """As `run_check`, with the same errors."""
+def run_in_child(
+    config: Path,
+    request: RunRequest,
+    observer: Observer | None = None,
+    *,
+    at: datetime | None = None,
+) -> RunResult:
+    """As `run_check`, with the same errors. `at` sets the clock that the run starts with."""
     observer = observer or Observer()
     command = [sys.executable, "-P", "-m", __name__, str(config)]
     last = None
@@ -44,7 +57,7 @@ def run_in_child(config: Path, request: RunRequest, observer: Observer | None = 
     ):
         assert child.stdin and child.stdout
         try:
-            child.stdin.write(msgspec.json.encode(request))
+            child.stdin.write(msgspec.json.encode(_Order(request, at)))
             child.stdin.close()
             for last in map(_MESSAGES.decode, child.stdout):
                 if isinstance(last, _Progress):
@@ -84,9 +97,14 @@ class _Relay(Observer):
 
 
 def _main() -> None:
-    request = msgspec.json.decode(sys.stdin.buffer.read(), type=RunRequest)
+    order = msgspec.json.decode(sys.stdin.buffer.read(), type=_Order)
+    shift = order.at - utc_now() if order.at else timedelta()
     try:
-        _send(_Done(run_check(load_config(Path(sys.argv[1])), request, observer=_Relay())))
+        config = load_config(Path(sys.argv[1]))
+        result = run_check(
+            config, order.request, clock=lambda: utc_now() + shift, observer=_Relay()
+        )
+        _send(_Done(result))
     except errors.SitewatchError as error:
         _send(_Refused(type(error).__name__, str(error)))
 

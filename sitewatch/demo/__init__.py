@@ -1,0 +1,1 @@
+"""A made-up site that changes from day to day, and the real runs that watch it."""

@@ -1,0 +1,87 @@
+"""The made-up site, as files in a folder that a loopback server serves."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, keep_trailing_newline=True
+)
+_GUIDES = {
+    "install": (
+        "Installing the agent",
+        "Download the agent for your system and unpack it in a folder of its own. Start it with"
+        " the key from your account page. The first backup begins within a minute.",
+    ),
+    "restore": (
+        "Restoring files",
+        "Pick a snapshot by its date and tick the folders that you want back. Files return to"
+        " their old place unless you name another. Nothing is overwritten without a question.",
+    ),
+    "tape": (
+        "Exporting to tape",
+        "Attach the drive before the nightly job runs. Each cartridge gets a printed label and an"
+        " entry in the catalogue.",
+    ),
+    "sso": (
+        "Single sign-on",
+        "Connect any SAML provider under Settings. People who leave your directory lose access"
+        " the same hour.",
+    ),
+}
+
+
+def write_config(path: Path, origin: str, *, with_mirror: bool) -> None:
+    template = _TEMPLATES.get_template("sitewatch.toml")
+    path.write_text(template.render(origin=origin, with_mirror=with_mirror), encoding="utf-8")
+
+
+def publish(root: Path, origin: str, day: int, now: datetime) -> None:
+    """Make the folder hold the site as it is on that day."""
+    files = _files(origin, day, now)
+    for file in [path for path in root.rglob("*") if path.is_file()]:
+        if file.relative_to(root).as_posix() not in files:
+            file.unlink()
+    for name, text in files.items():
+        file = root / name
+        if not file.exists() or file.read_text(encoding="utf-8") != text:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+            os.utime(file, (now.timestamp(), now.timestamp()))
+
+
+@contextmanager
+def serving(root: Path) -> Iterator[int]:
+    """Gives the port."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=root)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
+
+
+class _QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+def _files(origin: str, day: int, now: datetime) -> dict[str, str]:
+    places = {"install": "install", "restore": "restore", "tape": "tape"}
+    if day == 3:
+        places = {"install": "install", "recovery": "restore", "sso": "sso"}
+    guides = {f"docs/{place}.html": _GUIDES[name] for place, name in places.items()}
+    pages = ["pricing.html", "terms.html", *guides]
+    common = {"origin": origin, "day": day, "now": now, "guides": guides, "pages": pages}
+    fixed = ("index.html", "pricing.html", "terms.html", "robots.txt", "sitemap.xml")
+    guide = _TEMPLATES.get_template("guide.html")
+    return {name: _TEMPLATES.get_template(name).render(common) for name in fixed} | {
+        path: guide.render(common, title=title, text=text) for path, (title, text) in guides.items()
+    }
