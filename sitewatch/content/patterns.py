@@ -1,0 +1,44 @@
+"""The user's `ignore_text` expressions, held to a time limit."""
+
+from time import process_time
+
+from sitewatch.content.values import Unreadable
+
+MAX_SECONDS = 2  # for all of a page's text
+
+
+class Patterns:
+    """Make one for each page: its calls share the page's time."""
+
+    def __init__(self, expressions: tuple[str, ...]) -> None:
+        self._seconds_left: float = MAX_SECONDS
+        self._compiled = []
+        if expressions:
+            import regex
+
+            self._compiled = [regex.compile(each, regex.MULTILINE) for each in expressions]
+
+    def __bool__(self) -> bool:
+        return bool(self._compiled)
+
+    def strip(self, text: str) -> str:
+        """The text without what the expressions match."""
+        rest = text
+        for pattern in self._compiled:
+            started = process_time()
+            try:
+                if self._seconds_left <= 0:
+                    raise TimeoutError
+                rest = pattern.sub("", rest, timeout=self._seconds_left)
+            except (TimeoutError, MemoryError):
+                raise _too_slow(pattern.pattern) from None
+            self._seconds_left -= process_time() - started
+        return text if rest == text else " ".join(rest.split())
+
+
+def _too_slow(expression: str) -> Unreadable:
+    return Unreadable(
+        "unreadable",
+        f"The `ignore_text` expression {expression!r} took over {MAX_SECONDS} seconds on this page."
+        " Simplify it: a repeat inside a repeat, such as (a+)+, is the usual cause.",
+    )

@@ -1,0 +1,68 @@
+"""What is read from a capture besides its passages, and what is remembered of it."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from sitewatch.vocabulary import Layer
+
+
+class Metadata(Struct, frozen=True):
+    """What a page tells search engines."""
+
+    title: str = ""
+    description: str = ""
+    canonical: str = ""
+    robots: str = ""
+    hreflang: str = ""  # a line for each language, sorted
+    json_ld: tuple[str, ...] = ()  # as written: it is parsed only when it differs
+
+
+class Reading(Struct, frozen=True, omit_defaults=True):
+    """What a named region holds."""
+
+    name: str
+    items: tuple[str, ...] = ()  # what is compared: lines of text, list items or prices
+    shown: tuple[str, ...] = ()  # the same, with ignored text and struck-through prices
+
+    @property
+    def value(self) -> str:
+        return "\n".join(self.items)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.shown
+
+
+class Reported(Struct, frozen=True):
+    """A region's last reported value, kept while the latest version shows another or none."""
+
+    name: str
+    rule: str  # a digest of how it was read: a value read another way is not comparable
+    items: tuple[str, ...]
+    evidence_ref: str
+    observed_at: str
+    variants: tuple[tuple[str, ...], ...] = ()  # reported together, while fetches disagree
+
+
+class Held(Struct, frozen=True):
+    """A difference on which two fetches disagreed, kept until the value settles."""
+
+    region: str
+    previous_value: str | None
+    current_value: str | None
+    layer: Layer
+    evidence_ref: str
+    observed_at: str
+
+
+class Data(Struct, frozen=True, kw_only=True):
+    """A document that is not HTML."""
+
+    format: str
+    title: str
+    summary: str
+    text: str  # readable, and different whenever the content is
+    sections: tuple[tuple[str, str], ...]  # the name and text of each
+    content: Any = None  # what the format compares
+    readings: tuple[Reading, ...] = ()
