@@ -122,4 +122,7 @@ MIRROR_KEYS = {
     "remote": Key(text(syntax.check_git_remote), "Where to push. May hold ${NAME}."),
     "branch": Key(text(syntax.check_git_branch), "The branch to commit to."),
 }
-TOP_KEYS = {"browser": Key(_TEXT, "The Chromium or Chrome program that renders pages.")}
+TOP_KEYS = {
+    "browser": Key(_TEXT, "The Chromium or Chrome program that renders pages."),
+    "broker": Key(text(check_references), "The Redis URL that workers share. May hold ${NAME}."),
+}

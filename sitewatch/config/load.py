@@ -62,6 +62,7 @@ def parse_config(text: str, path: Path) -> Config:
         routes=tuple(routes),
         mirror=mirror,
         browser=top.get("browser"),
+        broker=top.get("broker"),
     )
 
 

@@ -125,6 +125,7 @@ class Config(Struct, frozen=True, kw_only=True):
     routes: tuple[Route, ...] = ()
     mirror: Mirror | None = None
     browser: str | None = None
+    broker: str | None = None
 
     @property
     def folder(self) -> Path:
