@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from sitewatch.content.values import Capture
-from sitewatch.store.compression import decompress
+from sitewatch.store.compression import decompress, decompress_against
 from sitewatch.store.database import Store
 from sitewatch.structure.state import Baseline
 
@@ -13,8 +13,11 @@ def digest_of(body: bytes) -> str:
 
 
 def body_of(store: Store, digest: str) -> bytes | None:
-    packed = store.value("SELECT body FROM captures WHERE digest = ?", [digest])
-    return None if packed is None else decompress(packed)
+    sql = """SELECT own.body, base.body FROM captures AS own
+        LEFT JOIN captures AS base ON base.digest = own.base WHERE own.digest = ?"""
+    for packed, base in store.execute(sql, [digest]).fetchall():
+        return decompress_against(decompress(base), packed) if base else decompress(packed)
+    return None
 
 
 def capture_of(store: Store, baseline: Baseline) -> Capture:

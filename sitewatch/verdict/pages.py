@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from sitewatch.store import journal, pages
+from sitewatch.store import deltas, journal, pages
 from sitewatch.structure import transitions
 from sitewatch.structure.events import Event, content_events
 from sitewatch.structure.outcome import Outcome
@@ -89,6 +89,7 @@ class PageVerdict:
             self._add_news(page, "changed", outcome.at, earlier.taken_at)
         elif outcome.changes:
             journal.add_version(ruling.store, page, "noise")
+            deltas.shrink(ruling.store, page.doc_id, baseline.capture)
         elif is_another and outcome.previous is None:
             journal.add_version(ruling.store, page, "baseline")
 

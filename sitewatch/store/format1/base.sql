@@ -19,8 +19,10 @@ CREATE TABLE captures (
     digest TEXT PRIMARY KEY,
     content_type TEXT NOT NULL,
     size INTEGER NOT NULL,
+    base TEXT, -- the digest of the capture that `body` was compressed against, if any
     body BLOB NOT NULL
 );
+CREATE INDEX captures_by_base ON captures (base) WHERE base IS NOT NULL;
 
 -- Every URL that a site's runs have met, whether or not it is watched.
 CREATE TABLE page_states (
