@@ -5,7 +5,7 @@ from pkgutil import iter_modules
 
 from sitewatch.cli.app import main
 
-for module in iter_modules(__path__):
+for module in (m for m in iter_modules(__path__) if m.name != "progress"):
     for command in getattr(import_module(f"{__name__}.{module.name}"), "COMMANDS", ()):
         main.add_command(command)
 

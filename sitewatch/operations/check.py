@@ -107,6 +107,8 @@ def run_check(
         problems += mirroring.update(store, config, secrets, clock)
         reports.publish(store, report, Path(request.report_file) if request.report_file else None)
         pruning.apply_retention(store, [job.site for job in jobs if "full" in job.modes], clock())
+        if mode == "full":
+            pruning.expire_reports(config, clock())
         problems += heartbeat.beat(config, secrets, report, is_sound=not problems)
         return RunResult(report, tuple(problems))
 

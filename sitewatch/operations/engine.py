@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
@@ -16,13 +17,16 @@ from sitewatch.spiders.base import Assignment
 
 
 def run_spider(
-    name: str, assignment: Assignment, observer: Observer, overrides: Mapping[str, Any]
+    spider: str | type[Spider],
+    assignment: Assignment,
+    observer: Observer,
+    overrides: Mapping[str, Any],
 ) -> None:
     settings = Settings()
     settings.setmodule("sitewatch.settings", priority="project")
     settings.update(overrides, priority="cmdline")
     process = AsyncCrawlerProcess(settings)
-    task = process.crawl(name, assignment=assignment)
+    task = process.crawl(spider, assignment=assignment)
     try:
         with _stopping_on_signals(observer):
             process.start(install_signal_handlers=False)

@@ -6,6 +6,7 @@ from sitewatch.config.rules import same_page
 from sitewatch.errors import UsageError
 from sitewatch.store import pages
 from sitewatch.store.database import Store
+from sitewatch.structure.scope import Scope
 from sitewatch.structure.state import Page
 from sitewatch.structure.urls import address_of
 
@@ -16,6 +17,14 @@ def looks_like_url(text: str) -> bool:
 
 def site_starting_at(config: Config, url: str) -> Site | None:
     return next((site for site in config.sites if same_page(site.url, url)), None)
+
+
+def site_for(config: Config, url: str) -> Site | None:
+    """The site whose crawl covers the URL, or else one on its host."""
+    address = address_of(url)
+    on_host = [site for site in config.sites if address_of(site.url).host == address.host]
+    covering = [site for site in on_host if Scope(site).is_under_root(address)]
+    return max(covering, key=lambda site: len(site.url), default=next(iter(on_host), None))
 
 
 def pages_named(config: Config, store: Store, text: str, site: str | None = None) -> list[Page]:

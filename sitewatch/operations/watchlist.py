@@ -17,7 +17,6 @@ from sitewatch.store.database import Store
 from sitewatch.structure import transitions
 from sitewatch.structure.scope import Scope
 from sitewatch.structure.state import Page
-from sitewatch.structure.urls import address_of
 
 
 def targets_of(path: Path, typed: Sequence[str]) -> tuple[RunRequest, list[Site]]:
@@ -59,7 +58,7 @@ def start_watching(path: Path, typed: str) -> dict[str, tuple[str, ...]]:
     config = load_config(path) if path.exists() else Config(path=path)
     if watched := _watched(config, url):
         return {page.site: (page.url,) for page in watched}
-    site = _site_for(config, url)
+    site = lookup.site_for(config, url)
     if site is None:
         return {add_site(path, url, crawl=False).name: (url,)}
     if not any(same_page(url, named) for named in named_urls(site)):
@@ -115,14 +114,6 @@ def _watched(config: Config, url: str) -> list[Page]:
         return []
     with Store(config.data) as store:
         return [page for page in lookup.pages_named(config, store, url) if page.is_watched]
-
-
-def _site_for(config: Config, url: str) -> Site | None:
-    """The site whose crawl covers the URL, or else one on its host."""
-    address = address_of(url)
-    on_host = [site for site in config.sites if address_of(site.url).host == address.host]
-    covering = [site for site in on_host if Scope(site).is_under_root(address)]
-    return max(covering, key=lambda site: len(site.url), default=next(iter(on_host), None))
 
 
 def _unname(config: Config, page: Page) -> None:

@@ -7,8 +7,6 @@ from hashlib import blake2b
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_plus, urljoin, urlsplit
 
-from w3lib.url import safe_url_string
-
 MAX_URL_LENGTH = 4096
 
 _PASSING_PARAMETER = re.compile(
@@ -57,6 +55,8 @@ def identify(url: str, ignore_params: tuple[str, ...] = ()) -> Address | None:
         return None
     if normal := _ALREADY_NORMAL.fullmatch(url):
         return Address(url, normal[1])
+    from w3lib.url import safe_url_string
+
     try:
         parts = urlsplit(safe_url_string(url.strip()))
         port = parts.port
