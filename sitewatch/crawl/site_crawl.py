@@ -10,7 +10,7 @@ from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.intake import Intake
 from sitewatch.crawl.listings import Listings
-from sitewatch.crawl.robots import compare_robots
+from sitewatch.crawl.robots import compare_robots, last_shown
 from sitewatch.store import pages, sites
 from sitewatch.structure import health
 from sitewatch.structure.answers import Answer
@@ -50,7 +50,7 @@ class SiteCrawl:
         robots_url = urljoin(self._origin, "/robots.txt")
         robots = await self.context.client.robots(robots_url)
         if isinstance(robots, Answer):
-            declared = sitemaps_in_robots(robots.body, robots_url)
+            declared = sitemaps_in_robots(last_shown(self.context, robots_url, robots), robots_url)
             usual = urljoin(self._origin, "/sitemap.xml")
             await self.listings.read_sitemaps(declared, usual, by_date=by_date)
         self.set_listings_aside()

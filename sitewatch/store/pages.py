@@ -49,9 +49,12 @@ def in_state(store: Store, site: str, state: PageState) -> list[Page]:
 
 
 def sample(store: Store, site: str, size: int) -> list[Page]:
-    """The same live pages every time, spread over the site: their ids are hashes."""
+    """The same live pages every time, spread over the site: their ids are hashes.
+
+    Those that failed before an outage say nothing of its end.
+    """
     sql = """SELECT * FROM page_states WHERE site = ? AND state = 'live' AND NOT excused
-        ORDER BY doc_id LIMIT ?"""
+        AND result != 'failed' ORDER BY doc_id LIMIT ?"""
     return list(store.rows(Page, sql, [site, size]))
 
 

@@ -7,9 +7,11 @@ from sitewatch.vocabulary import Mode
 
 
 def record(store: Store, run: SiteRun) -> None:
+    """A degraded run does not count towards the cadence: its work is still to be done."""
     store.put("site_runs", [run])
+    modes = run.modes if run.health == "ok" else ()
     sql = "INSERT OR REPLACE INTO last_runs (site, mode, started_at) VALUES (?, ?, ?)"
-    store.connection.executemany(sql, [(run.site, mode, run.started_at) for mode in run.modes])
+    store.connection.executemany(sql, [(run.site, mode, run.started_at) for mode in modes])
 
 
 def of_run(store: Store, site: str, run_id: str) -> SiteRun | None:

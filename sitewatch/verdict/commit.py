@@ -36,7 +36,9 @@ def commit_site(
         scope = Scope(site, findings.roots)
         ruling = Ruling(site, earlier, scope, findings, staging, run_id, hold, now)
         state, faults = judge_health(earlier, findings), SiteFaults(ruling)
-        found = _robots_events(ruling)
+        # In an outage, robots.txt is gone like any other file.
+        is_lost = state.health != "ok" and findings.robots is not None and findings.robots.absent
+        found = [] if is_lost else _robots_events(ruling)
         if state.health != "ok" and findings.tally:
             faults.site_is_degraded(findings.tally)
         elif not earlier.has_baseline_of(site) and not findings.answered:
