@@ -1,0 +1,1 @@
+"""What leaves sitewatch: messages along routes, and the git mirror."""

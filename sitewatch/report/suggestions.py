@@ -1,0 +1,90 @@
+"""A rule that would mute a passage which changes on nearly every check."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from sitewatch.config.model import Site
+from sitewatch.structure.events import Event
+
+MIN_CHANGES = 4
+_NEARLY_EVERY = 0.75
+_ANCHOR = 40  # characters of constant text that a pattern keeps on each side
+_MIN_ANCHOR = 8
+
+
+class Suggestion(Struct, frozen=True, kw_only=True):
+    site: str
+    url: str
+    region: str
+    changes: int
+    checks: int
+    rule: str  # TOML, to go below the site's `[[site]]`
+
+
+def suggest(site: Site, events: Iterable[Event], checks: int) -> list[Suggestion]:
+    """`events` are those of one page, over a time in which it was checked `checks` times.
+
+    A price or a named region is watched for its changes, so it gets no rule.
+    """
+    named = {region.name for region in site.regions}
+    passages: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        is_edit = event.kind in ("changed", "added", "removed") and not event.muted
+        if is_edit and not event.currency and event.region not in named:
+            passages[event.selector or event.region].append(event)
+    found = []
+    for edits in passages.values():
+        changes = len({edit.observed_at for edit in edits})
+        if changes >= max(MIN_CHANGES, _NEARLY_EVERY * checks):
+            last = edits[-1]
+            found.append(
+                Suggestion(
+                    site=site.name,
+                    url=last.source_url,
+                    region=last.region,
+                    changes=changes,
+                    checks=max(checks, changes),
+                    rule=rule_for(edits),
+                )
+            )
+    return found
+
+
+def rule_for(edits: Sequence[Event]) -> str:
+    """The narrowest rule that covers these edits of one passage, the latest last."""
+    import tomlkit
+
+    last = edits[-1]
+    rule: dict[str, object]
+    if last.selector:
+        rule = {"ignore": [last.selector]}
+    elif pattern := _pattern([v for e in edits for v in (e.previous_value, e.current_value) if v]):
+        rule = {"ignore_text": [pattern]}
+    else:
+        rule = {"unstable": True}
+    url = urlsplit(last.source_url)
+    page = "*" if last.pages and "unstable" not in rule else url._replace(scheme="", netloc="")
+    match = page if isinstance(page, str) else page.geturl().replace("*", "%2A") or "/"
+    return "[[site.page]]\n" + tomlkit.dumps({"match": match, **rule})
+
+
+def _pattern(values: list[str]) -> str | None:
+    """The words that all the values start and end with, around anything."""
+    if any("\n" in value for value in values):
+        return None
+    words = [value.split(" ") for value in values]
+    head = list(commonprefix(words))
+    tail = list(commonprefix([each[len(head) :][::-1] for each in words]))[::-1]
+    start, end = " ".join(head), " ".join(tail)
+    if len(start + end) < _MIN_ANCHOR:
+        return None
+    return f"{_literal(start[-_ANCHOR:])}.*{_literal(end[:_ANCHOR])}"
+
+
+def _literal(text: str) -> str:
+    return re.escape(text).replace("\\ ", " ")
