@@ -124,5 +124,8 @@ MIRROR_KEYS = {
 }
 TOP_KEYS = {
     "browser": Key(_TEXT, "The Chromium or Chrome program that renders pages."),
+    "review_url": Key(
+        text(syntax.check_review_url), "Where readers reach `sitewatch serve`. Messages link to it."
+    ),
     "broker": Key(text(check_references), "The Redis URL that workers share. May hold ${NAME}."),
 }

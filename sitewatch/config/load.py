@@ -61,8 +61,7 @@ def parse_config(text: str, path: Path) -> Config:
         sites=tuple(sites),
         routes=tuple(routes),
         mirror=mirror,
-        browser=top.get("browser"),
-        broker=top.get("broker"),
+        **{key: top.get(key) for key in keys.TOP_KEYS},
     )
 
 

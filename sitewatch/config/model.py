@@ -125,6 +125,7 @@ class Config(Struct, frozen=True, kw_only=True):
     routes: tuple[Route, ...] = ()
     mirror: Mirror | None = None
     browser: str | None = None
+    review_url: str | None = None
     broker: str | None = None
 
     @property

@@ -11,6 +11,8 @@ from sitewatch.config.keys import Key
 from sitewatch.config.model import Config, Mirror, PageOverride, Region, Route, Site
 from sitewatch.config.units import format_duration
 
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
 
 def config_schema() -> dict[str, Any]:
     """Made from the tables that validate the file, and the defaults of the types that hold it."""
@@ -32,8 +34,7 @@ def config_schema() -> dict[str, Any]:
         route=_list("Where events are sent.", route),
         mirror={"description": "A git copy of the pages.", **_table(keys.MIRROR_KEYS, Mirror)},
     )
-    dialect = "https://json-schema.org/draft/2020-12/schema"
-    return {"$schema": dialect, "title": "sitewatch.toml", **whole}
+    return {"$schema": DIALECT, "title": "sitewatch.toml", **whole}
 
 
 def _list(meaning: str, item: dict[str, Any]) -> dict[str, Any]:

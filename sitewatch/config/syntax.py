@@ -86,6 +86,14 @@ def check_http_target(url: str) -> None:
         raise UsageError("Write an http:// or https:// URL, or a ${NAME} that holds one.")
 
 
+def check_review_url(url: str) -> None:
+    if "${" in url or not re.fullmatch(r"https?://[^/\s@?#]+(/[^\s?#]*)?", url, re.IGNORECASE):
+        raise UsageError(
+            "Write an http:// or https:// URL with no password, query or ${NAME}: "
+            "every message shows it."
+        )
+
+
 def check_apprise_target(url: str) -> None:
     check_references(url)
     if not REFERENCE.match(url) and not re.match(r"[A-Za-z][\w+.-]*://", url):

@@ -37,6 +37,19 @@ def test_every_field_has_a_key_and_every_key_is_in_the_manual(model):
     assert [key for key in fields if f"`{key}`" not in MANUAL] == []
 
 
+def test_each_top_level_key_is_read_and_in_the_manual():
+    values = {"browser": "chrome", "review_url": "https://watch.example/", "broker": "${REDIS}"}
+    text = "".join(f"{key} = '{value}'\n" for key, value in values.items())
+    config = parse_config(text, Path("sitewatch.toml"))
+    assert {key: getattr(config, key) for key in keys.TOP_KEYS if f"`{key}`" in MANUAL} == values
+
+
+@pytest.mark.parametrize("url", ["watch.example", "https://me:pw@watch.example", "https://a/${B}"])
+def test_a_review_url_is_fit_to_be_shown(url):
+    with pytest.raises(ConfigError, match="review_url"):
+        parse_config(f"review_url = '{url}'", Path("sitewatch.toml"))
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -1,0 +1,183 @@
+"""`export`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from sitewatch.cli.app import App, Function, site_option, with_app
+from sitewatch.cli.output import say
+from sitewatch.clock import stamp
+
+if TYPE_CHECKING:
+    from sitewatch.store.database import Store
+    from sitewatch.store.views import Filter, Table
+
+_since_option = click.option(
+    "--since", metavar="WHEN", help="A time ago (12h, 7d) or a date (2026-03-01)."
+)
+
+
+def _table_options(function: Function) -> Any:
+    output = click.option(
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        default="-",
+        help="Write to this file. Default: standard output.",
+    )
+    form = click.option(
+        "--format",
+        "form",
+        type=click.Choice(["jsonl", "csv"], case_sensitive=False),
+        help="Default: csv for a FILE that ends in .csv, else jsonl.",
+    )
+    return form(output(site_option(_since_option(function))))
+
+
+@click.group()
+def export() -> None:
+    """Get data out, as JSON Lines, CSV, Markdown or WARC."""
+
+
+@export.command()
+@_table_options
+@click.option("--muted", is_flag=True, help="The muted events instead.")
+@with_app
+def events(
+    app: App, form: str | None, output: Path, site: str | None, since: str | None, muted: bool
+) -> None:
+    """Write a row for each event, oldest first."""
+    from sitewatch.export.tables import table_of
+    from sitewatch.store.events import search
+
+    with _reading(app, site, since) as (store, only):
+        found = search(store, site=only.site, since=only.since, muted=muted)
+        _write(app, table_of(found), form, output)
+
+
+@export.command()
+@_table_options
+@with_app
+def pages(app: App, form: str | None, output: Path, site: str | None, since: str | None) -> None:
+    """Write a row for each page, as it is now.
+
+    With --since, only those that arrived, changed, went missing or came back since then.
+    """
+    from sitewatch.store import views
+
+    with _reading(app, site, since) as (store, only):
+        _write(app, views.pages(store, only), form, output)
+
+
+@export.command()
+@_table_options
+@with_app
+def checks(app: App, form: str | None, output: Path, site: str | None, since: str | None) -> None:
+    """Write a row for each check of a page, oldest first."""
+    from sitewatch.store import views
+
+    with _reading(app, site, since) as (store, only):
+        _write(app, views.checks(store, only), form, output)
+
+
+@export.command()
+@_table_options
+@with_app
+def notes(app: App, form: str | None, output: Path, site: str | None, since: str | None) -> None:
+    """Write a row for each note, oldest first."""
+    from sitewatch.store import views
+
+    with _reading(app, site, since) as (store, only):
+        _write(app, views.notes(store, only), form, output)
+
+
+@export.command()
+@click.argument("folder", type=click.Path(path_type=Path, file_okay=False))
+@site_option
+@_since_option
+@with_app
+def markdown(app: App, folder: Path, site: str | None, since: str | None) -> None:
+    """Write each page's latest text to a Markdown file in FOLDER.
+
+    Pages that are gone are listed in removed.jsonl, and their files deleted. With --since, only
+    what changed since then is written and listed.
+    """
+    from sitewatch.export.markdown import REMOVED, write_markdown
+    from sitewatch.report.wording import count
+
+    with _reading(app, site, since) as (store, only):
+        done = write_markdown(app.config, store, only, folder)
+    for problem in done.problems:
+        say(problem, "warning", err=True)
+    if sys.stdout.isatty():
+        say(f"Wrote {count(done.pages, 'page')} to {folder}; {REMOVED} lists {done.removed:,}.")
+
+
+@export.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@site_option
+@_since_option
+@with_app
+def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: str | None) -> None:
+    """Write the stored captures, of all pages or those named, to a web archive.
+
+    A FILE that ends in .gz is compressed; - is standard output.
+    """
+    from sitewatch.export.warc import write_warc
+    from sitewatch.operations.lookup import known_pages
+    from sitewatch.report.wording import count
+    from sitewatch.store import archive
+
+    with _reading(app, site, since) as (store, only):
+        named = [p.doc_id for url in urls for p in known_pages(app.config, store, url, site)]
+        with _stream(app, file) as stream:
+            captures = archive.captures(store, only, named)
+            written = write_warc(store, captures, stream, gzip=file.suffix.lower() == ".gz")
+    if sys.stdout.isatty():
+        say(f"Wrote {count(written, 'capture')} to {file}.")
+
+
+@contextmanager
+def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["Store", "Filter"]]:
+    from sitewatch.store import archive
+    from sitewatch.store.views import Filter
+
+    only = Filter(site, stamp(app.since(since)) if since else None)
+    with app.store() as store, archive.snapshot(store):
+        # A site that was removed from the configuration still has its history.
+        if site and site not in archive.site_names(store):
+            app.config.site(site)
+        yield store, only
+
+
+@contextmanager
+def _stream(app: App, file: Path) -> Iterator[BinaryIO]:
+    from sitewatch.export.files import opened, refuse_own_files, writing_to
+
+    if str(file) == "-":
+        with writing_to("standard output"):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+    else:
+        refuse_own_files(app.config, file)
+        with opened(file) as stream:
+            yield stream
+
+
+def _write(app: App, table: "Table", form: str | None, file: Path) -> None:
+    from sitewatch.export.tables import write_csv, write_lines
+
+    with _stream(app, file) as stream:
+        if (form or file.suffix.lower().lstrip(".")) == "csv":
+            write_csv(table, stream, with_bom=str(file) != "-")
+        else:
+            write_lines(table, stream)
+
+
+COMMANDS = [export]

@@ -1,0 +1,61 @@
+"""`prune` and `backup`: looking after the store."""
+
+import sys
+
+import click
+
+from sitewatch.cli.app import App, with_app
+from sitewatch.cli.output import say
+from sitewatch.errors import UsageError
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Say what would be removed, and remove nothing.")
+@with_app
+def prune(app: App, dry_run: bool) -> None:
+    """Remove what is older than keep_muted, keep_checks and keep_history.
+
+    Every full run does this too. A capture stays for as long as anything points at it.
+    """
+    from sitewatch.operations import pruning
+    from sitewatch.report.wording import count
+
+    def waiting() -> None:
+        if sys.stderr.isatty():
+            say("Waiting for a run to end.", err=True)
+
+    pruned = pruning.prune(app.config, app.clock(), dry_run=dry_run, on_wait=waiting)
+    counts = {
+        "muted event": pruned.muted_events,
+        "event": pruned.events,
+        "version": pruned.versions,
+        "check": pruned.checks,
+        "capture": pruned.captures,
+        "report file": pruned.reports,
+    }
+    if listed := ", ".join(count(number, noun) for noun, number in counts.items() if number):
+        say(f"{'Would remove' if dry_run else 'Removed'} {listed}: {pruned.bytes / 1e6:,.1f} MB.")
+    else:
+        say("Nothing to remove.")
+
+
+@click.command()
+@click.argument("destination", type=click.Path())
+@with_app
+def backup(app: App, destination: str) -> None:
+    """Copy the store to one file. It is safe during a run.
+
+    DESTINATION is a file, or a folder in which the copy is named after the time.
+    """
+    from sitewatch.export.backup import back_up
+    from sitewatch.store.database import FILE_NAME
+
+    if not (app.config.data / FILE_NAME).exists():
+        raise UsageError(f"{app.config.data} has no store yet. Run `sitewatch check` first.")
+    with app.store() as store:
+        file = back_up(app.config, store, destination, app.clock())
+    if sys.stdout.isatty():
+        say(f"Backed up to {file}: {file.stat().st_size / 1e6:,.1f} MB.")
+
+
+COMMANDS = [prune, backup]

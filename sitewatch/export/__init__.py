@@ -1,0 +1,1 @@
+"""Getting data out: tables, Markdown, WARC, a backup, and the schemas that describe them."""

@@ -1,0 +1,36 @@
+"""A copy of the store that is safe to take during a run."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+
+from sitewatch.config.model import Config
+from sitewatch.errors import SitewatchError, UsageError
+from sitewatch.export.files import draft_of, refuse_own_files, writing_to
+from sitewatch.store import archive
+from sitewatch.store.database import Store
+
+
+def back_up(config: Config, store: Store, destination: str, now: datetime) -> Path:
+    """Returns the file. In a folder, it is named after the time."""
+    file = Path(destination)
+    with writing_to(file):
+        if destination.endswith(("/", os.sep)) or file.is_dir():
+            file /= f"sitewatch-{now:%Y-%m-%dT%H%M%SZ}.db"
+        refuse_own_files(config, file)
+        if file.exists() and not _is_replaceable(file):
+            raise UsageError(f"{file} exists, and is not a backup. Name another file.")
+    with draft_of(file) as draft:
+        draft.chmod(store.path.stat().st_mode)
+        if not archive.copy_to(store, draft):
+            raise SitewatchError(
+                f"{store.path} is damaged, so {file} was not written. Restore an earlier backup."
+            )
+    return file
+
+
+def _is_replaceable(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return stream.read(16) in (b"", b"SQLite format 3\0")

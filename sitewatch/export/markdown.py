@@ -1,0 +1,94 @@
+"""A folder with each page's latest text, for keeping a search index or knowledge base in step."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from sitewatch.config.model import Config, Site
+from sitewatch.config.rules import rules_for
+from sitewatch.content import Unreadable, as_markdown, extract
+from sitewatch.export.files import opened, writing_to
+from sitewatch.export.tables import write_lines
+from sitewatch.store import archive
+from sitewatch.store.captures import capture_of
+from sitewatch.store.database import Store
+from sitewatch.store.views import Filter, Table
+from sitewatch.structure.file_names import file_name, folder_name
+from sitewatch.structure.state import Baseline, Page
+
+REMOVED = "removed.jsonl"
+_REMOVED_COLUMNS = ["doc_id", "site", "url", "file", "reason", "moved_to"]
+
+
+class Written(Struct):
+    pages: int = 0
+    removed: int = 0
+    problems: list[str] = []
+
+
+def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> Written:
+    done, sites = Written(), {site.name: site for site in config.sites}
+
+    def removals() -> Iterator[tuple[object, ...]]:
+        """Writes the pages that are there, while it lists those that are not."""
+        for page in archive.ever_read(store, only, list(sites)):
+            name = f"{folder_name(page.site)}/{file_name(page.key)}"
+            if page.site in sites and page.baseline and _is_there(page):
+                try:
+                    _write(folder / name, _text(store, sites[page.site], page, page.baseline))
+                    done.pages += 1
+                except Unreadable as error:
+                    done.problems.append(f"Left out {page.url}: {error}")
+            else:
+                _remove(folder / name, page)
+                done.removed += 1
+                reason = page.reason or ("forgotten" if page.state == "forgotten" else "unwatched")
+                yield page.doc_id, page.site, page.url, name, reason, page.moved_to
+
+    with opened(folder / REMOVED) as stream:
+        write_lines(Table(_REMOVED_COLUMNS, removals()), stream)
+    return done
+
+
+def _is_there(page: Page) -> bool:
+    """A page that the configuration names is still read after it has moved."""
+    return page.state == "live" or (page.named and page.result == "content")
+
+
+def _text(store: Store, site: Site, page: Page, baseline: Baseline) -> str:
+    version = extract(capture_of(store, baseline), rules_for(site, page.url), any_format=True)
+    about = {
+        "site": page.site,
+        "url": page.url,
+        "title": version.title,
+        "changed_at": baseline.taken_at,
+    }
+    fields = "".join(f"{key}: {_quoted(value)}\n" for key, value in about.items())
+    return f"{_opening(page)}{fields}---\n\n{as_markdown(version)}"
+
+
+def _opening(page: Page) -> str:
+    return f'---\ndoc_id: "{page.doc_id}"\n'
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is a YAML one too, if it has no character that YAML forbids."""
+    return json.dumps("".join(c if c.isprintable() else " " for c in text), ensure_ascii=False)
+
+
+def _write(file: Path, text: str) -> None:
+    """An unchanged file keeps its time, which is what rsync and most indexers go by."""
+    content = text.encode(errors="replace")
+    with writing_to(file):
+        if not file.is_file() or file.read_bytes() != content:
+            with opened(file) as stream:
+                stream.write(content)
+
+
+def _remove(file: Path, page: Page) -> None:
+    """Only a file that an export wrote."""
+    with writing_to(file):
+        if file.is_file() and file.read_bytes().startswith(_opening(page).encode()):
+            file.unlink()

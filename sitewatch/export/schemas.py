@@ -1,0 +1,27 @@
+"""JSON Schemas of what sitewatch prints and reads, made from the types that hold it."""
+
+from typing import Any
+
+import msgspec
+
+from sitewatch.config.schema import DIALECT, config_schema
+from sitewatch.report.shape import Report
+from sitewatch.structure.events import Event
+
+
+def schema_of(name: str) -> dict[str, Any]:
+    if name == "config":
+        return config_schema()
+    root = {"report": Report, "event": Event}[name]
+    _, definitions = msgspec.json.schema_components([root])
+    for definition in definitions.values():
+        _require_every_field(definition)
+    whole = {"$schema": DIALECT, **definitions.pop(root.__name__), "title": f"sitewatch {name}"}
+    return whole | ({"$defs": definitions} if definitions else {})
+
+
+def _require_every_field(definition: dict[str, Any]) -> None:
+    """A default in the code does not make a field optional: each is always printed."""
+    definition["required"] = list(definition["properties"])
+    for field in definition["properties"].values():
+        field.pop("default", None)

@@ -1,0 +1,68 @@
+import json
+
+import yaml
+
+from tests.data_out.conftest import TITLE
+from tests.sites import html, path_of, publish
+
+
+def files(folder):
+    return {file.stem: file for file in folder.rglob("*.md")}
+
+
+def removed(folder):
+    lines = map(json.loads, (folder / "removed.jsonl").read_text().splitlines())
+    return {path_of(line["url"]): line["reason"] for line in lines}
+
+
+def test_each_page_gets_its_latest_good_text(watched):
+    watched.run("export", "markdown", "kb")
+    found = files(watched.folder / "kb")
+    assert sorted(found) == ["down", "edited", "index", "new", "same"]
+    assert "Support is by telephone." in found["edited"].read_text()
+    about = yaml.safe_load(found["new"].read_text().split("---\n")[1])
+    assert (about["title"], about["url"]) == (TITLE, watched.url("/new"))
+    assert removed(watched.folder / "kb") == {"/gone": "404"}
+
+
+def test_since_gives_only_what_changed(watched):
+    watched.run("export", "markdown", "delta", "--since", "2026-03-03")
+    assert sorted(files(watched.folder / "delta")) == ["edited", "new"]
+    assert removed(watched.folder / "delta") == {"/gone": "404"}
+    watched.run("export", "markdown", "none", "--since", "2026-03-04")
+    assert files(watched.folder / "none") == removed(watched.folder / "none") == {}
+
+
+def test_since_covers_a_run_that_was_still_at_work_then(watched):
+    watched.query("UPDATE site_runs SET finished_at = '2026-03-03T09:00:00.000Z' WHERE rowid = 2")
+    watched.run("export", "markdown", "delta", "--since", "2026-03-03T08:00")
+    assert sorted(files(watched.folder / "delta")) == ["edited", "new"]
+
+
+def test_a_folder_is_kept_in_step(user, server):
+    publish(server, "/a", "/b", "/c")
+    user.configure(server.url())
+    user.check()
+    user.run("export", "markdown", "kb")
+    before = files(user.folder / "kb")
+    written = before["index"].stat().st_mtime_ns
+    before["c"].write_text("My own words")
+    del server["/a"], server["/c"]
+    user.check()
+    user.run("forget", server.url("/b"))
+    user.run("export", "markdown", "kb")
+    assert sorted(files(user.folder / "kb")) == ["c", "index"]
+    assert before["index"].stat().st_mtime_ns == written
+    assert removed(user.folder / "kb") == {"/a": "404", "/b": "forgotten", "/c": "404"}
+
+    user.wait(days=2)
+    server["/a"] = html("/a")
+    user.check()
+    user.run("export", "markdown", "back", "--since", "1d")
+    assert sorted(files(user.folder / "back")) == ["a"]
+
+
+def test_the_pages_of_a_removed_site_are_listed_as_removed(watched):
+    watched.write_config({})
+    watched.run("export", "markdown", "kb", "--since", "1s")
+    assert removed(watched.folder / "kb")["/same"] == "unwatched"
