@@ -1,0 +1,1 @@
+"""A git repository with a readable text file for each page, robots.txt and sitemap."""

@@ -1,0 +1,78 @@
+"""What the store holds of a site that the mirror does not show yet."""
+
+from collections.abc import Callable, Iterator
+
+from sitewatch.config.model import Site
+from sitewatch.deliver.mirror import files
+from sitewatch.store import mirror, pages, sites
+from sitewatch.store.database import Store
+from sitewatch.store.mirror import Bookmark, Written
+from sitewatch.structure.state import Page
+
+File = tuple[str, str | None]  # a name and a text; without a text, the file is taken out
+
+
+class Backlog:
+    """Without an `earlier` bookmark, it is the whole site. Making one reads no page."""
+
+    def __init__(self, store: Store, site: Site, earlier: Bookmark | None) -> None:
+        self._store, self.site = store, site
+        self.earlier = None if earlier and mirror.was_pruned_after(store, earlier.news) else earlier
+        self._with_news = (
+            mirror.keys_with_news(store, site.name, self.earlier.news) if self.earlier else []
+        )
+        self._let_go = mirror.keys_let_go(store, site.name)
+        self._sources: dict[str, str | None] = {}
+        self.bookmark = Bookmark(
+            news=mirror.last_news(store),
+            event=mirror.last_event(store),
+            let_go=len(self._let_go),
+            sources=self._read_sources(self.earlier.sources if self.earlier else {}),
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        if self.earlier is None or self._with_news or self._sources:
+            return False
+        return self.earlier.let_go == self.bookmark.let_go
+
+    def files(self, own_files_but: Callable[[Site, set[str]], list[str]]) -> Iterator[File]:
+        """`own_files_but` lists the site's files in the mirror, other than those given."""
+        store, site = self._store, self.site
+        yield from self._sources.items()
+        if self.earlier:
+            yield from ((files.page_name(site, key), None) for key in self._let_go)
+            for page in mirror.pages_with(store, site.name, self._with_news):
+                yield from self._file_of(page)
+            return
+        # A store that was lost knows nothing of the pages that have gone since. The mirror does.
+        kept = {files.page_name(site, key) for key in mirror.keys_unread(store, site.name)}
+        for page in pages.watched(store, site.name):
+            if files.has_file(page):
+                kept.add(files.page_name(site, page.key))
+                yield from self._file_of(page)
+        yield from ((name, None) for name in own_files_but(site, kept | set(self._standing)))
+
+    def _file_of(self, page: Page) -> Iterator[File]:
+        name = files.page_name(self.site, page.key)
+        if not files.has_file(page):
+            yield name, None
+        elif (text := files.page_text(self._store, self.site, page)) is not None:
+            yield name, text
+
+    def _read_sources(self, earlier: dict[str, Written]) -> dict[str, Written]:
+        store, site, written = self._store, self.site, {}
+        found = [sites.robots_of(store, site.name), *sites.listings_of(store, site.name)]
+        present = {files.source_name(site, s): s for s in found if s and s.kind != "feed"}
+        self._standing = [name for name, source in present.items() if not source.absent]
+        for name in self._standing:
+            source, before = present[name], earlier.get(name)
+            if before and source.capture in (before.capture, None):
+                written[name] = before
+            elif source.capture:
+                text = files.source_text(store, site, source)
+                written[name] = Written(source.capture, files.gist(source, text))
+                if not before or before.gist != written[name].gist:
+                    self._sources[name] = text
+        self._sources |= dict.fromkeys(earlier.keys() - written.keys())
+        return written

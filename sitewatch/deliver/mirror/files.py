@@ -1,0 +1,89 @@
+"""The text of the mirror's files. None holds a time, so that equal content gives equal files."""
+
+import json
+import re
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from sitewatch.config.model import Site
+from sitewatch.config.rules import rules_for
+from sitewatch.report.wording import printable
+from sitewatch.store import captures
+from sitewatch.store.database import Store
+from sitewatch.structure.file_names import file_name, folder_name
+from sitewatch.structure.state import Page, Source
+from sitewatch.structure.urls import address_of
+
+_HEADER = re.compile(r"---\nurl: (\S+)\n|# Sitemap (\S+)\n")
+
+
+def page_name(site: Site, key: str) -> str:
+    return f"{folder_name(site.name)}/{file_name(key)}"
+
+
+def source_name(site: Site, source: Source) -> str:
+    if source.kind == "robots":
+        return f"{folder_name(site.name)}/robots.txt"
+    return f"{folder_name(site.name)}/{file_name(address_of(source.url).key, '.txt')}"
+
+
+def has_file(page: Page) -> bool:
+    """A missing page keeps its file for as long as it is still read, and its edits told."""
+    is_still_read = page.orphan or (page.named and page.alias_key is not None)
+    return page.state == "live" or (page.state == "missing" and is_still_read)
+
+
+def page_text(store: Store, site: Site, page: Page) -> str | None:
+    """None if today's rules cannot read the page's capture."""
+    from sitewatch.content import Unreadable, as_markdown, extract
+
+    assert page.baseline
+    capture, rules = captures.capture_of(store, page.baseline), rules_for(site, page.url)
+    try:
+        version = extract(capture, rules, any_format=True)
+    except Unreadable:
+        return None
+    fields = asdict(version.metadata) | {"missing": page.reason, "moved_to": page.moved_to}
+    header = [f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items() if v]
+    return printable(f"---\nurl: {page.url}\n{''.join(header)}---\n\n{as_markdown(version)}")
+
+
+def source_text(store: Store, site: Site, source: Source) -> str:
+    body = captures.body_of(store, source.capture or "") or b""
+    if source.kind == "robots":
+        lines = body.decode("utf-8-sig", "replace").splitlines()
+    else:
+        lines = [f"# Sitemap {address_of(source.url).url}", *_listed(site, body, source.url)]
+    return printable("".join(f"{line}\n" for line in lines))
+
+
+def gist(source: Source, text: str) -> str:
+    """Equal for texts that differ only in noise: many a robots.txt has the time in a comment."""
+    if source.kind == "robots":
+        rules = {" ".join(line.partition("#")[0].split()) for line in text.splitlines()}
+        text = "\n".join(sorted(rules - {""}))
+    return sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def is_ours(folder: Path, name: str) -> bool:
+    """Whether sitewatch wrote the file: it then starts with the URL that gives its name."""
+    within_site = name.partition("/")[2]
+    try:
+        with (folder / name).open(encoding="utf-8", errors="replace") as file:
+            header = _HEADER.match(file.read(5000))
+    except OSError:
+        return False
+    if header is None:
+        return within_site == "robots.txt"
+    key = address_of(header[1] or header[2]).key
+    return within_site == file_name(key, ".md" if header[1] else ".txt")
+
+
+def _listed(site: Site, body: bytes, url: str) -> list[str]:
+    from sitewatch.structure.sitemaps import read_sitemap
+
+    listing = read_sitemap(body, url)
+    found = (*listing.pages, *listing.sitemaps)
+    return sorted({address_of(entry, site.ignore_params).url for entry in found})

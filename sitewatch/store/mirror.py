@@ -1,0 +1,85 @@
+"""How far the git mirror has got, and what the store has gained since."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from sitewatch.store.database import Store
+from sitewatch.structure.events import Event
+from sitewatch.structure.state import Page
+
+
+class Written(NamedTuple):
+    capture: str
+    gist: str  # a digest of what counts in the file
+
+
+class Bookmark(Struct, frozen=True, kw_only=True):
+    """What the mirror shows of one site."""
+
+    news: int
+    event: int
+    let_go: int
+    sources: dict[str, Written]  # robots.txt and the sitemaps, by file name
+
+
+class Progress(Struct, frozen=True, kw_only=True):
+    destination: str = ""  # a digest of the folder, the branch and the remote
+    tip: str | None = None  # the commit that the bookmarks describe
+    is_owed: bool = False  # to the remote
+    sites: dict[str, Bookmark] = {}
+
+
+def progress(store: Store) -> Progress:
+    return store.row(Progress, "SELECT * FROM mirror_progress") or Progress()
+
+
+def save(store: Store, reached: Progress) -> None:
+    store.put("mirror_progress", [reached], id=1)
+
+
+def last_news(store: Store) -> int:
+    return int(store.value("SELECT seq FROM sqlite_sequence WHERE name = 'news'") or 0)
+
+
+def last_event(store: Store) -> int:
+    return int(store.value("SELECT max(seq) FROM event_log") or 0)
+
+
+def was_pruned_after(store: Store, line: int) -> bool:
+    """Lines of news are numbered without gaps, so a gap is news that the mirror never saw."""
+    kept = store.value("SELECT count(*) FROM news WHERE id > ?", [line])
+    return bool(kept != last_news(store) - line)
+
+
+def keys_with_news(store: Store, site: str, line: int) -> list[str]:
+    sql = """SELECT key FROM page_states
+        WHERE doc_id IN (SELECT doc_id FROM news WHERE site = ? AND id > ?) ORDER BY key"""
+    return store.column(sql, [site, line])
+
+
+def keys_let_go(store: Store, site: str) -> list[str]:
+    """Of the pages that were read once, and are no longer watched."""
+    sql = """SELECT key FROM page_states
+        WHERE site = ? AND state IN ('unwatched', 'forgotten') AND title IS NOT NULL"""
+    return store.column(sql, [site])
+
+
+def keys_unread(store: Store, site: str) -> list[str]:
+    """Of the pages that may well exist, though they have not been read."""
+    sql = """SELECT key FROM page_states
+        WHERE site = ? AND state IN ('unread', 'broken') AND result = 'failed'"""
+    return store.column(sql, [site])
+
+
+def pages_with(store: Store, site: str, keys: list[str]) -> Iterator[Page]:
+    sql = "SELECT * FROM page_states WHERE site = ? AND key = ?"
+    return (page for key in keys if (page := store.row(Page, sql, [site, key])))
+
+
+def events_after(store: Store, site: str, seq: int, limit: int) -> list[Event]:
+    """The unmuted ones that tell of a difference, oldest first."""
+    sql = """SELECT * FROM event_log WHERE seq > ? AND +site = ? AND muted IS NULL
+        AND kind NOT IN ('fault', 'recovered', 'link_broken') ORDER BY seq LIMIT ?"""
+    return list(store.rows(Event, sql, [seq, site, limit]))
