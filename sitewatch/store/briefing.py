@@ -11,7 +11,7 @@ from sitewatch.structure.events import Event
 def events_by_id(store: Store, ids: Iterable[str]) -> list[Event]:
     """Each once, in the order in which they were recorded."""
     sql = "SELECT * FROM event_log WHERE id IN (SELECT value FROM json_each(?)) ORDER BY seq"
-    return list(store.rows(Event, sql, [msgspec.json.encode(list(ids)).decode()]))
+    return list(store.rows(Event, sql, [_json_list(ids)]))
 
 
 def events_starting(store: Store, prefix: str) -> list[Event]:
@@ -34,9 +34,10 @@ def count_checks(store: Store, doc_id: str, since: str) -> int:
     return int(store.value(sql, [doc_id, since]))
 
 
-def count_muted(store: Store, site: str, since: str) -> int:
-    sql = "SELECT count(*) FROM event_log WHERE observed_at >= ? AND site = ? AND muted IS NOT NULL"
-    return int(store.value(sql, [since, site]))
+def count_muted(store: Store, sites: Iterable[str], since: str) -> int:
+    sql = """SELECT count(*) FROM event_log WHERE observed_at >= ? AND muted IS NOT NULL
+        AND site IN (SELECT value FROM json_each(?))"""
+    return int(store.value(sql, [since, _json_list(sites)]))
 
 
 def last_run_at(store: Store, site: str) -> str | None:
@@ -47,3 +48,7 @@ def last_run_at(store: Store, site: str) -> str | None:
 def capture_type(store: Store, digest: str) -> str | None:
     kind: str | None = store.value("SELECT content_type FROM captures WHERE digest = ?", [digest])
     return kind
+
+
+def _json_list(texts: Iterable[str]) -> str:
+    return msgspec.json.encode(list(texts)).decode()

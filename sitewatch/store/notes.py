@@ -1,5 +1,8 @@
 """What people have written on events and layers."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from sitewatch.report.notes import Note
 from sitewatch.store.database import Store
 
@@ -21,9 +24,10 @@ def on_event(store: Store, event_id: str) -> list[Note]:
     return list(store.rows(Note, "SELECT * FROM notes WHERE event_id = ? ORDER BY id", [event_id]))
 
 
-def drop_orphans(store: Store) -> None:
-    """The notes whose event was pruned."""
-    store.execute(
-        """DELETE FROM notes WHERE event_id IS NOT NULL
-        AND NOT EXISTS (SELECT 1 FROM event_log WHERE event_log.id = notes.event_id)"""
-    )
+def on_events(store: Store, event_ids: Iterable[str]) -> dict[str, list[Note]]:
+    """By event id, for those that have any."""
+    wanted, found = set(event_ids), defaultdict(list)
+    for note in every(store):
+        if note.event_id in wanted:
+            found[note.event_id].append(note)
+    return dict(found)

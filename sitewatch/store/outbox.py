@@ -55,6 +55,10 @@ def in_state(store: Store, state: State) -> list[Parcel]:
     return list(store.rows(Parcel, sql, [state]))
 
 
+def routes_with(store: Store, state: State) -> set[str]:
+    return set(store.column("SELECT DISTINCT route FROM outbox WHERE state = ?", [state]))
+
+
 def delete(store: Store, parcels: Iterable[Parcel]) -> None:
     store.connection.executemany("DELETE FROM outbox WHERE id = ?", [[p.id] for p in parcels])
 

@@ -1,0 +1,80 @@
+"""A service that Apprise speaks to: e-mail, Slack, Teams, Discord, Telegram, ntfy and the rest."""
+
+import logging
+from collections.abc import Mapping
+from threading import Lock
+
+from apprise import Apprise, AppriseAsset, AppriseAttachment, NotifyFormat
+from apprise.attachment.memory import AttachMemory
+
+from sitewatch.deliver.failures import NotDelivered, diagnosis, in_time, silence_libraries
+from sitewatch.report.markup import Markup
+from sitewatch.report.message import Channel
+
+# Apprise sends these plain text, which they show as Markdown.
+_READ_MARKDOWN = {"NotifyDiscord", "NotifyMattermost", "NotifyZulip"}
+# Less than Apprise allows: Slack takes 3,000 characters in a block, and ntfy turns a message of
+# over 4,096 bytes into an attachment.
+_ROOM = {"NotifySlack": 3000, "NotifyNtfy": 3800}
+_loading = Lock()
+
+
+class Service:
+    def __init__(self, url: str) -> None:
+        silence_libraries()
+        asset = AppriseAsset(app_id="sitewatch", app_desc="sitewatch", async_mode=False)
+        with _loading:
+            try:
+                plugin = Apprise.instantiate(url, asset=asset)
+            except Exception:  # whatever a plugin's parser raises may quote the URL
+                plugin = None
+        if plugin is None:
+            raise NotDelivered("Apprise cannot use its URL")
+        self._plugin = plugin
+        self._kinds = {kind.__name__ for kind in type(plugin).__mro__}
+        self._takes_markdown = plugin.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN
+
+    @property
+    def is_mail(self) -> bool:
+        """Whether it is e-mail that can carry HTML and files."""
+        plugin = self._plugin
+        by_api = {"NotifyMailgun", "NotifySendGrid", "NotifySES", "NotifyOffice365", "NotifyResend"}
+        by_api |= {"NotifySparkPost", "NotifySMTP2Go", "NotifyBrevo", "NotifyPostmark"}
+        is_html = plugin.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML
+        return is_html and bool(self._kinds & {"NotifyEmail", *by_api})
+
+    @property
+    def channel(self) -> Channel:
+        plugin = self._plugin
+        markup: Markup = "chat"
+        if self._takes_markdown or self._kinds & _READ_MARKDOWN:
+            markup = "markdown"
+        elif self.is_mail or "NotifyEmail" in self._kinds:
+            markup = "plain"
+        return Channel(
+            markup=markup,
+            room=min([plugin.body_maxlen, *(_ROOM[kind] for kind in self._kinds & _ROOM.keys())]),
+            subject_room=plugin.title_maxlen,
+            max_lines=plugin.body_max_line_count,
+        )
+
+    def send(self, subject: str, body: str) -> None:
+        """The text is written for `channel`. Raises `NotDelivered`."""
+        kind = NotifyFormat.MARKDOWN if self._takes_markdown else NotifyFormat.TEXT
+        in_time(lambda: self._notify(subject, body, kind, None))
+
+    def send_mail(self, subject: str, html: str, files: Mapping[str, str]) -> None:
+        attached = AppriseAttachment()
+        for name, text in files.items():
+            attached.add(AttachMemory(text, name=name, mimetype="text/plain"))
+        in_time(lambda: self._notify(subject, html, NotifyFormat.HTML, attached or None))
+
+    def _notify(
+        self, subject: str, body: str, kind: NotifyFormat, attached: AppriseAttachment | None
+    ) -> None:
+        with Apprise(self._plugin, asset=self._plugin.asset).notify(
+            body, subject, body_format=kind, attach=attached, log_level=logging.DEBUG
+        ) as result:
+            if not result:
+                said = (entry.message for entry in result.logs())
+                raise diagnosis(" ".join(line for line in said if "Payload" not in line))

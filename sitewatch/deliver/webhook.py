@@ -1,0 +1,38 @@
+"""A JSON webhook."""
+
+import hmac
+
+import msgspec
+
+from sitewatch import __version__
+from sitewatch.deliver.failures import in_time, refusal, silence_libraries
+from sitewatch.deliver.targets import Address
+
+TIMEOUT_SECONDS = 10
+
+
+def post(address: Address, payload: object) -> None:
+    """Raises `NotDelivered` unless the answer is a 2xx."""
+    import requests
+
+    silence_libraries()
+    body = msgspec.json.encode(payload)
+    headers = {"Content-Type": "application/json", "User-Agent": f"sitewatch/{__version__}"}
+    if address.key:
+        signature = hmac.new(address.key.encode(), body, "sha256").hexdigest()
+        headers["X-Sitewatch-Signature"] = f"sha256={signature}"
+
+    def send() -> None:
+        # A redirect would turn the POST into a GET, and a login page's 200 into a delivery.
+        with requests.post(
+            address.url,
+            body,
+            headers=headers,
+            timeout=TIMEOUT_SECONDS,
+            allow_redirects=False,
+            stream=True,
+        ) as answer:
+            if not 200 <= answer.status_code < 300:
+                raise refusal(answer.status_code)
+
+    in_time(send)

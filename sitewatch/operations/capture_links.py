@@ -1,0 +1,67 @@
+"""Ways for a digest's reader to reach a capture: the review page, a file here, or a copy."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from sitewatch.config.model import Config, PageRules
+from sitewatch.report.markup import inert_url
+from sitewatch.report.outline import Outline
+from sitewatch.report.wording import moment, printable
+from sitewatch.store import briefing, captures
+from sitewatch.store.database import Store, explained
+from sitewatch.structure.events import Event
+
+_COPIES_SIZE = 3_000_000  # characters in all the copies of one digest
+
+
+def review_links(config: Config, events: Iterable[Event]) -> dict[str, str]:
+    """Empty unless the configuration says where the review page is."""
+    if not config.review_url:
+        return {}
+    base = inert_url(config.review_url.rstrip("/"))
+    refs = (ref for event in events for ref in (event.evidence_ref, event.previous_evidence_ref))
+    return {ref: f"{base}/captures/{ref}" for ref in refs if ref}
+
+
+def file_links(store: Store, outline: Outline) -> dict[str, str]:
+    """Writes each capture's exact bytes beside the store, as a file that runs no script."""
+    folder, links = store.path.parent.resolve() / "evidence", {}
+    for ref in outline.captures():
+        body = captures.body_of(store, ref)
+        if body is None:
+            continue
+        file = folder / f"{ref}.{'pdf' if body.startswith(b'%PDF-') else 'txt'}"
+        with explained(file):
+            if not file.is_file() or file.stat().st_size != len(body):
+                folder.mkdir(exist_ok=True)
+                file.write_bytes(body)
+        links[ref] = file.as_uri()
+    return links
+
+
+def readable_copies(store: Store, outline: Outline, limit: int) -> dict[str, str]:
+    """The text of the weightiest captures, for a reader who has nothing but the digest."""
+    copies, room = {}, _COPIES_SIZE
+    for ref, (url, at) in islice(outline.captures().items(), limit):
+        text = _text_of(store, ref, url)
+        if text is not None and len(text) <= room:
+            room -= len(text)
+            # The byte order mark tells a mail program or an editor that this is UTF-8.
+            copies[ref] = (
+                f"\ufeff{url}\nThe text of this page as it was on {moment(at)} UTC\n"
+                f"Its exact bytes: sitewatch evidence {ref}\n\n{printable(text)}\n"
+            )
+    return copies
+
+
+def _text_of(store: Store, ref: str, url: str) -> str | None:
+    from sitewatch.content import Capture, Unreadable, extract
+
+    body = captures.body_of(store, ref)
+    if body is None:
+        return None
+    try:
+        version = extract(Capture(url, body, briefing.capture_type(store, ref) or ""), PageRules())
+    except Unreadable:
+        return body.decode(errors="replace")
+    return "\n\n".join(filter(None, [version.title, version.metadata.description, version.text]))
