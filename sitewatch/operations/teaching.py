@@ -1,0 +1,139 @@
+"""Rules that a person proposes from an event or a capture: tried on the past, then written."""
+
+import re
+from itertools import pairwise
+from typing import Any
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sitewatch.config import edit, keys
+from sitewatch.config.address import bare_host
+from sitewatch.config.globs import is_glob
+from sitewatch.config.model import Config, PageOverride, Region, Site
+from sitewatch.config.rules import rules_for
+from sitewatch.config.tables import read_table
+from sitewatch.errors import ConfigError, UsageError
+from sitewatch.operations.replay import replay
+from sitewatch.report.replay import ReplayFault
+from sitewatch.report.words import word_diff
+from sitewatch.store import inbox, pages
+from sitewatch.store.database import Store
+from sitewatch.structure.events import Event
+from sitewatch.structure.state import Page
+
+PAGES_REPLAYED = 20
+EVERY_PAGE = "*"
+_EVENTS_READ = 500
+_LONGEST_PATTERN = 300
+
+
+class Preview(Struct, kw_only=True):
+    versions: int = 0
+    pages: int = 0
+    affected: list[Event] = []  # what the rule would have muted or reported, newest first
+    untouched: int = 0  # the events that would have been reported as they were
+    faults: list[ReplayFault] = []
+
+
+def mute_rule(site: Site, page: Page | None, by: str, value: str) -> PageOverride:
+    """`by` "css" or by "text"; for one page, or without one, for every page of the site."""
+    if not value.strip():
+        raise UsageError(f"Say what to mute: the {'selector' if by == 'css' else 'text'} is empty.")
+    table = {"ignore" if by == "css" else "ignore_text": [value]}
+    match = _named(site, page) if page else EVERY_PAGE
+    return PageOverride(**_checked({"match": match, **table}, keys.PAGE_KEYS))
+
+
+def region_rule(site: Site, page: Page, **given: str) -> Region:
+    """`given` are region keys. Empty ones are left out."""
+    table: dict[str, object] = {key: value.strip() for key, value in given.items() if value.strip()}
+    if "name" not in table or "css" not in table:
+        raise UsageError("Click a part of the page, or type its selector, and give it a name.")
+    region = Region(**_checked({**table, "page": _named(site, page)}, keys.REGION_KEYS))
+    if any(r.name == region.name and r != region for r in rules_for(site, page.url).regions):
+        raise UsageError(f"This page already has a region named {region.name!r}. Choose another.")
+    return region
+
+
+def text_pattern(event: Event) -> str:
+    """A regular expression that fits both of an event's values: what differs may be anything."""
+    before, after = (
+        (value or "").partition("\n")[0][:_LONGEST_PATTERN]
+        for value in (event.previous_value, event.current_value)
+    )
+    parts = [""]
+    for piece in word_diff(before or after, after or before):
+        if piece.kind == "same":
+            parts.append(re.escape(piece.text).replace("\\ ", " "))
+        elif re.fullmatch(r"[\d.,:]+", piece.text):
+            parts.append(r"[\d.,:]+")
+        else:
+            parts.append(".*")
+    pattern = "".join(now for was, now in pairwise(parts) if now != was)
+    is_specific = re.search(r"(?<!\\)[^\W\d]{2}", pattern)
+    fits = is_specific and all(re.search(pattern, value) for value in (before, after) if value)
+    return pattern if fits else "|".join(re.escape(value) for value in (before, after) if value)
+
+
+def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Preview:
+    """A rule for every page is also tried on the pages that were edited last."""
+    altered = replace(site, overrides=(*site.overrides, rule))
+    others = _edited_last(store, site) if rule.match == EVERY_PAGE else []
+    found, muted, kept = Preview(), {}, set()
+    for doc_id in list(dict.fromkeys([page.doc_id, *others]))[:PAGES_REPLAYED]:
+        each = pages.by_id(store, doc_id) or page
+        result = replay(store, altered, page=each)
+        anyway = {e.id for e in replay(store, site, page=each).silenced} if result.silenced else ()
+        muted |= {event.id: event for event in result.silenced if event.id not in anyway}
+        kept |= {event.id for event in result.kept}
+        found.pages += 1
+        found.versions += result.versions
+        found.faults += result.faults
+    found.affected = sorted(muted.values(), key=lambda event: event.observed_at, reverse=True)
+    found.untouched = len(kept - set(muted))
+    return found
+
+
+def preview_region(store: Store, site: Site, page: Page, region: Region) -> Preview:
+    regions = tuple(dict.fromkeys((*site.regions, region)))
+    result = replay(store, replace(site, regions=regions), page=page)
+    named = [event for event in result.new + result.kept if event.region == region.name]
+    return Preview(
+        versions=result.versions,
+        pages=1,
+        affected=sorted(named, key=lambda event: event.observed_at, reverse=True),
+        untouched=sum(event.region != region.name for event in result.kept),
+        faults=result.faults,
+    )
+
+
+def save_mute(config: Config, site: Site, rule: PageOverride) -> None:
+    if rule.match == EVERY_PAGE and rule.ignore:
+        edit.add_ignore(config.path, site.name, rule.ignore[0])
+    else:
+        edit.add_page_rule(
+            config.path, site.name, rule.match, ignore=rule.ignore, ignore_text=rule.ignore_text
+        )
+
+
+def _checked(table: dict[str, object], known: dict[str, keys.Key]) -> dict[str, Any]:
+    try:
+        return read_table(table, known, "The rule")
+    except ConfigError as error:
+        raise UsageError(str(error)) from None
+
+
+def _named(site: Site, page: Page) -> str:
+    """The page as `match` and `page` name it. A star in its address must not make a glob."""
+    parts = urlsplit(page.url)
+    is_own = bare_host(page.url) == bare_host(site.url) and not parts.path.startswith("//")
+    name = (parts.path or "/") + (parts.query and f"?{parts.query}") if is_own else page.url
+    return name.replace("*", "%2A").replace("-", "%2D") if is_glob(name) else name
+
+
+def _edited_last(store: Store, site: Site) -> list[str]:
+    events = inbox.newest(store, inbox.Filter(site=site.name), _EVENTS_READ)
+    edits = (event for event in events if event.kind in ("changed", "added", "removed"))
+    return [event.doc_id for event in edits if event.doc_id]

@@ -1,0 +1,35 @@
+-- What the review page needs to answer at once, however large the store is.
+
+-- Holds every column that the inbox filters on, so that no filter reads the table.
+CREATE INDEX event_log_for_inbox ON event_log (observed_at, seq, site, layer, kind, muted);
+
+CREATE INDEX event_log_shared_by_run ON event_log (run_id, site) WHERE pages IS NOT NULL;
+
+-- The events that nobody has marked as read. Muted ones never are in it.
+CREATE TABLE unread_events (seq INTEGER PRIMARY KEY);
+
+CREATE VIRTUAL TABLE event_search USING fts5 (
+    region, previous_value, current_value, source_url, decision, muted,
+    content = event_log, content_rowid = seq, columnsize = 0,
+    tokenize = 'unicode61 remove_diacritics 2'
+);
+
+CREATE TRIGGER event_enters_inbox AFTER INSERT ON event_log BEGIN
+    INSERT INTO unread_events (seq) SELECT new.seq WHERE new.muted IS NULL;
+    INSERT INTO event_search
+        (rowid, region, previous_value, current_value, source_url, decision, muted)
+    VALUES (new.seq, new.region, new.previous_value, new.current_value, new.source_url,
+        new.decision, new.muted);
+END;
+
+CREATE TRIGGER event_leaves_inbox AFTER DELETE ON event_log BEGIN
+    DELETE FROM unread_events WHERE seq = old.seq;
+    INSERT INTO event_search
+        (event_search, rowid, region, previous_value, current_value, source_url, decision, muted)
+    VALUES ('delete', old.seq, old.region, old.previous_value, old.current_value, old.source_url,
+        old.decision, old.muted);
+END;
+
+CREATE INDEX page_states_for_tree ON page_states (site, key, state, reason, doc_id)
+    WHERE state IN ('live', 'missing', 'unread');
+CREATE INDEX news_for_tree ON news (doc_id, kind, at) WHERE kind IN ('new', 'changed');

@@ -1,0 +1,1 @@
+"""The review page: server-rendered views over the operations that the commands use."""

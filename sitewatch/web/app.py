@@ -1,0 +1,69 @@
+"""The Flask application: its views, and how errors are shown."""
+
+import sqlite3
+from pathlib import Path
+from secrets import token_bytes
+
+from flask import Flask, jsonify, render_template
+from flask.typing import ResponseReturnValue
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException
+
+from sitewatch.clock import Clock, utc_now
+from sitewatch.errors import ConfigError, SitewatchError, UsageError
+from sitewatch.operations.check_queue import CheckQueue
+from sitewatch.store.database import FILE_NAME, explain
+from sitewatch.store.inbox import count_unread
+from sitewatch.web import captures, context, events, inbox, pages, phrases, sites, teaching
+from sitewatch.web.safety import Access, Gate, add_headers
+
+
+def create_app(config: Path, access: Access = Access(), clock: Clock = utc_now) -> Flask:
+    app = Flask(__package__)
+    # The cookie carries one-time messages and nothing else, so its key need not outlive us.
+    app.config.update(
+        SECRET_KEY=token_bytes(), SESSION_COOKIE_NAME="sitewatch", SESSION_COOKIE_SAMESITE="Strict"
+    )
+    app.extensions["sitewatch"] = context.Setting(config, clock, CheckQueue(config, clock))
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(phrases.FILTERS)
+    app.jinja_env.globals.update(
+        phrases.GLOBALS,
+        all_sites=lambda: context.config().sites,
+        count_unread=lambda: count_unread(context.store()),
+    )
+    app.before_request(Gate(access))
+    app.after_request(add_headers)
+    app.teardown_appcontext(context.close_store)
+    for module in (inbox, events, pages, sites, captures, teaching):
+        app.register_blueprint(module.views)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(SitewatchError, _our_error)
+    app.register_error_handler(sqlite3.Error, _store_error)
+    return app
+
+
+def compile_templates(app: Flask) -> None:
+    """So that the first visit to a view is as quick as the next."""
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    return _problem(error.code or 500, error.name.capitalize(), error.description or "")
+
+
+def _our_error(error: SitewatchError) -> ResponseReturnValue:
+    if isinstance(error, ConfigError):
+        return _problem(503, "The configuration needs mending", str(error))
+    return _problem(400 if isinstance(error, UsageError) else 503, "That did not work", str(error))
+
+
+def _store_error(error: sqlite3.Error) -> ResponseReturnValue:
+    return _our_error(explain(context.config().data / FILE_NAME, error))
+
+
+def _problem(status: int, title: str, reason: str) -> ResponseReturnValue:
+    if context.wants_json():
+        return jsonify(error=reason), status
+    return render_template("problem.html", title=title, reason=reason), status

@@ -1,0 +1,142 @@
+"""Values as the templates show them."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from itertools import groupby
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from flask import request, url_for
+from markupsafe import Markup
+
+from sitewatch.report import wording
+from sitewatch.report.chart import chart
+from sitewatch.report.series import percent
+from sitewatch.report.words import Piece, word_diff
+from sitewatch.structure.events import Event
+from sitewatch.vocabulary import EventKind
+from sitewatch.web.context import now
+
+_BRIEF = 240
+_SHORT_VALUE = 32
+_ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Look(NamedTuple):
+    label: str
+    tone: str
+    icon: str
+
+
+KINDS: dict[EventKind, Look] = {
+    "changed": Look("Changed", "info", "changed"),
+    "added": Look("Added", "good", "plus"),
+    "removed": Look("Removed", "warning", "minus"),
+    "page_new": Look("New page", "good", "page"),
+    "page_missing": Look("Missing page", "warning", "gone"),
+    "page_moved": Look("Moved page", "info", "arrow"),
+    "page_restored": Look("Page is back", "good", "page"),
+    "link_broken": Look("Broken link", "warning", "link"),
+    "fault": Look("Fault", "bad", "alert"),
+    "recovered": Look("Recovered", "good", "check"),
+}
+
+
+def is_edit(event: Event) -> bool:
+    return event.kind in ("changed", "added", "removed")
+
+
+def can_mute(event: Event) -> bool:
+    return is_edit(event) and event.doc_id is not None and not event.muted
+
+
+def subject(event: Event) -> str:
+    """What an event is about, without its values."""
+    if is_edit(event):
+        return wording.one_line(event.region, 160)
+    label = KINDS[event.kind].label
+    if event.cause:
+        place = "" if event.region == "page" else f" ({wording.one_line(event.region, 80)})"
+        return f"{label}: {event.cause.replace('_', ' ')}{place}"
+    if event.kind in ("page_moved", "link_broken"):
+        return f"{label}: {path(event.source_url)}"
+    title = (event.current_value or event.previous_value or "").partition("\n")[0]
+    return f"{label}: {wording.one_line(title, 140)}"
+
+
+def detail(event: Event) -> str:
+    """The line under the subject of an event that is no edit."""
+    text = event.current_value or event.previous_value or ""
+    if event.kind == "page_missing":
+        reason = wording.reason_of(event.reason)
+        return reason[0].upper() + reason[1:]
+    if event.kind == "page_moved":
+        return f"Now at {unquote(text)}"
+    if event.kind in ("page_new", "page_restored"):
+        return text.partition("\n")[2]
+    return f"Was: {text}" if event.kind == "recovered" else text
+
+
+def brief_words(event: Event) -> list[Piece]:
+    return word_diff(*wording.both_values(event, _BRIEF))
+
+
+def is_short(event: Event) -> bool:
+    values = (event.previous_value, event.current_value)
+    return all(value and len(value) <= _SHORT_VALUE and "\n" not in value for value in values)
+
+
+def by_day(events: list[Event]) -> list[list[Event]]:
+    return [list(group) for _, group in groupby(events, lambda event: event.observed_at[:10])]
+
+
+def path(url: str) -> str:
+    return wording.one_line(unquote(_ORIGIN.sub("", url, 1)) or "/", 120)
+
+
+def web_address(url: str | None) -> str:
+    """Empty, unless following it as a link only opens a web page."""
+    return url if url and _ORIGIN.match(url) else ""
+
+
+def ago(stamp: str) -> str:
+    age = now() - datetime.fromisoformat(stamp)
+    for unit, size in (("day", timedelta(1)), ("hour", timedelta(hours=1))):
+        if age >= size:
+            return f"{wording.count(age // size, unit)} ago"
+    return f"{age // timedelta(minutes=1)} min ago" if age >= timedelta(minutes=1) else "just now"
+
+
+def day(stamp: str) -> str:
+    date = datetime.fromisoformat(stamp).date()
+    near = {0: "Today", 1: "Yesterday"}.get((now().date() - date).days)
+    return f"{near or date.strftime('%A')}, {date.day} {date:%B %Y}"
+
+
+def here(**changes: object) -> str:
+    """This view's address, with some parameters changed. None takes one out."""
+    assert request.endpoint
+    return address(request.endpoint, **{**(request.view_args or {}), **changes})
+
+
+def address(endpoint: str, **changes: object) -> str:
+    """Another view's address, with this view's parameters."""
+    kept = {name: value for name, value in request.args.items() if value and name.isalpha()}
+    kept.pop("endpoint", None)
+    values: dict[str, Any] = {**kept, **changes}
+    return url_for(endpoint, **values)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    **{f.__name__: f for f in (is_edit, subject, detail, brief_words, is_short, percent)},
+    **{f.__name__: f for f in (path, web_address, ago, day, by_day, unquote, can_mute)},
+    **{f.__name__: f for f in (wording.moment, wording.one_line, wording.headline, wording.when)},
+    "chart": lambda series: Markup(chart(series)),  # which escapes what it takes from a page
+    "reason": wording.reason_of,
+    "counted": wording.count,
+    "grouped": "{:,}".format,
+    "xml_text": lambda text: _NOT_XML.sub("\ufffd", text or ""),
+}
+GLOBALS: dict[str, Any] = {"KINDS": KINDS, "here": here, "address": address}

@@ -1,0 +1,96 @@
+"""Listening: on loopback unless there is a password."""
+
+import errno
+import logging
+import socket
+from collections.abc import Sequence
+from ipaddress import ip_address
+from pathlib import Path
+
+from waitress import create_server
+
+from sitewatch.clock import Clock
+from sitewatch.config.secrets import Secrets
+from sitewatch.errors import ConfigError, SitewatchError, UsageError
+from sitewatch.web.app import compile_templates, create_app
+from sitewatch.web.safety import PASSWORD_VARIABLE, Access, is_loopback
+
+MAX_BODY = 1_000_000
+# Requests that write wait for a run's commit, and must leave threads for those that read.
+_THREADS = 16
+
+
+class ReviewServer:
+    """It listens from the moment that it is made, and answers during `run`."""
+
+    def __init__(
+        self, config: Path, host: str, port: int, names: Sequence[str], clock: Clock
+    ) -> None:
+        host = host.strip("[]").lower() or "0.0.0.0"
+        self.access = _access(config.parent, host, names)
+        listener = _listen(host, port)
+        app = create_app(config, self.access, clock)
+        compile_templates(app)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._server = create_server(
+            app,
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=MAX_BODY,
+            ident="sitewatch",
+        )
+        shown = socket.gethostname() if self.access.any_address else host
+        self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
+
+    def run(self) -> None:
+        """Returns at Ctrl-C."""
+        self._server.run()
+
+
+def _access(folder: Path, host: str, allowed: Sequence[str]) -> Access:
+    names = {host, *(name.lower().rstrip(".") for name in allowed)}
+    for name in allowed:
+        if not name or any(sign in name for sign in "/:*"):
+            raise UsageError(f"--allow-host takes a name, such as watch.example.org, not {name!r}.")
+    password = _password(folder)
+    if not password and not all(map(is_loopback, names)):
+        raise UsageError(
+            "Other machines could reach the page, so it needs a password. Set"
+            f" {PASSWORD_VARIABLE} in the environment, or add a line {PASSWORD_VARIABLE}=... to"
+            f" {folder / '.env'}."
+        )
+    any_address = _is_every_address(host)
+    if any_address:
+        names.add(socket.gethostname().lower())
+    return Access(names=frozenset(names), any_address=any_address, password=password)
+
+
+def _password(folder: Path) -> str | None:
+    try:
+        return Secrets(folder).resolve(f"${{{PASSWORD_VARIABLE}}}")
+    except ConfigError as error:
+        if "has no value" in str(error):
+            return None
+        raise
+
+
+def _is_every_address(host: str) -> bool:
+    try:
+        return ip_address(host).is_unspecified
+    except ValueError:
+        return False
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise SitewatchError(
+                f"Port {port} is in use, perhaps by another `sitewatch serve`. Stop that one, or"
+                " choose another port with --port."
+            ) from None
+        raise UsageError(
+            f"Cannot listen on {host}, port {port}: {error}. Check --host and --port."
+        ) from None
