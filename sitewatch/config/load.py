@@ -1,6 +1,7 @@
 """Finding sitewatch.toml, and turning it into a validated `Config`."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,6 +23,12 @@ _SYNTAX_HINTS = {
     "Cannot overwrite": "A key is there twice. Does each site start with its own [[site]] line?",
     "Cannot declare": "Sites, regions, pages and routes take double brackets, as in [[site]].",
 }
+_PASTE_HINTS = {
+    r"\r.": "Its lines end in CR alone. Save it with LF or CRLF.",
+    r"^\s*```": "Take out the ``` lines around it.",
+    r"^[^\"'#]*[\xa0\u2000-\u200b\u202f\u3000]": "It has a no-break or invisible space. Retype it.",
+}
+_PLAIN_HINT = "Mend that line; a comment starts with #."
 
 
 def find_config(given: Path | None) -> Path:
@@ -72,8 +79,15 @@ def _parse_toml(text: str, where: str) -> dict[str, Any]:
         raise ConfigError(f"{where} is nested too deeply. Is it the right file?") from None
     except ValueError as error:
         hints = (hint for sign, hint in _SYNTAX_HINTS.items() if sign in str(error))
-        hint = next(hints, "Mend that line; a comment starts with #.")
+        hint = _unseen_cause(text, str(error)) or next(hints, _PLAIN_HINT)
         raise ConfigError(f"{where} is not valid TOML: {error}. {hint}") from None
+
+
+def _unseen_cause(text: str, error: str) -> str | None:
+    """What pasting leaves on the line that the parser names."""
+    named = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(named[1]) - 1] if named else ""
+    return next((hint for sign, hint in _PASTE_HINTS.items() if re.search(sign, line)), None)
 
 
 def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:

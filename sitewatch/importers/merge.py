@@ -134,7 +134,7 @@ class _Merger:
                 job.lose("a header", str(error))
                 continue
             if is_secret(header, value):
-                hint = f"the whole {header} header of {name!r}"
+                hint = f"the value of the {header} header of {name!r}"
                 hint += ", as name=value; name=value" if header.lower() == "cookie" else ""
                 value = self.references.standing_for(value, f"{name} {header}", hint)
             headers[header] = value

@@ -106,7 +106,7 @@ def _rows(text: str, separator: str, strict: bool = False) -> _Rows:
         if strict and len(raw) > 0 and raw != ["\x00"] and raw[-1].endswith("\x00"):
             raise csv.Error(f"the quote in line {line} runs to the end of the file")
         cells = [_HYPERLINK.sub(r"\1", cell.strip("\x00\u200b").strip()) for cell in raw]
-        if any(cells) and not re.match(r"#\s+\S|sep=", cells[0]):
+        if any(cells) and not re.match(r"#\s+\S|sep=|```", cells[0]):
             rows.append((line, cells))
         line = reader.line_num + 1
     return rows

@@ -29,7 +29,7 @@ def read(source: Source) -> Reading:
     jobs: list[Job] = []
     for number, line in enumerate(source.text.split("\n"), 1):
         text = _BULLET.sub("", line.replace("\u200b", "").strip())
-        if not text.strip(',;"\t') or text.startswith("#"):
+        if not text.strip(',;"\t') or text.startswith(("#", "```")):
             continue
         job = _job(text, f"line {number}")
         # What stands above the first address is a title or a column's heading.

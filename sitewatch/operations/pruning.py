@@ -51,6 +51,7 @@ def prune(config: Config, now: datetime, *, dry_run: bool, on_wait: Callable[[],
         with suppress(_TakenBack), store.transaction():
             pruned = _expire(store, config.sites, now)
             pruned.captures = retention.sweep(store)
+            retention.compact_search_index(store)
             pruned.bytes = retention.free_bytes(store)
             copies = _copies_of_removed_captures(store)
             if dry_run:

@@ -30,6 +30,7 @@ def urls(sites):
         "\ufeff" + LIST.replace("\n", "\r\n"),
         LIST.replace("\n", "\r"),
         LIST.encode("utf-16"),
+        f"```\n{LIST}```\n",
         f"Sites to watch\n\nURL\n\n  {A}  \n# a comment\n\n{B}",
         f'url\n"{A}"\n"{B}"\n',
         f"- <{A}>  # theirs\n2. HTTPS://BETA.example/map/@1,2;3\n{A}\n",
@@ -57,6 +58,7 @@ def test_a_bad_line_is_named_and_the_rest_imported(folder):
     "content",
     [
         table(),
+        f"```csv\n{table()}```\n",
         table(delimiter=";").encode("cp1252"),
         table(delimiter="\t").encode("utf-16"),
         table(delimiter="|", quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
