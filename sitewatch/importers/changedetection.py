@@ -33,10 +33,11 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Reading:
     backup = read_backup(source)
-    return Reading([_job(watch, f"watch {n}", backup) for n, watch in enumerate(backup.watches, 1)])
+    return Reading([_job(uuid, f"watch {n}", backup) for n, uuid in enumerate(backup.watches, 1)])
 
 
-def _job(watch: _Fields, place: str, backup: Backup) -> Job:
+def _job(watch_id: str, place: str, backup: Backup) -> Job:
+    watch = backup.watches[watch_id]
     url = as_text(watch.get("url")).strip()
     job = Job(place=place, url=url.removeprefix("source:"), name=as_text(watch.get("title")))
     job.left_out = _why_not(watch)
@@ -47,6 +48,7 @@ def _job(watch: _Fields, place: str, backup: Backup) -> Job:
         job.add("tags", as_text(title).strip())
     application = as_mapping(backup.settings.get("application"))
     _carry_fetching(job, watch, backup.settings)
+    job.headers = _headers(watch_id, tags, backup)
     _carry_filters(job, [watch, *tags], application)
     _carry_targets(job, watch, tags, application)
     _note_losses(job, watch)
@@ -76,10 +78,19 @@ def _carry_fetching(job: Job, watch: _Fields, settings: _Fields) -> None:
         backend = as_text(as_mapping(settings.get("application")).get("fetch_backend"))
     if backend not in ("", "html_requests"):
         job.set("render", "always")
-    job.headers = as_text_mapping(settings.get("headers")) | as_text_mapping(watch.get("headers"))
     own = not watch.get("time_between_check_use_default") and _interval(watch)
     if interval := own or _interval(as_mapping(settings.get("requests"))):
         job.set("quick_every", format_duration(interval))
+
+
+def _headers(watch_id: str, tags: list[_Fields], backup: Backup) -> dict[str, str]:
+    """From the settings, the watch, and the text files that override both."""
+    titles = (re.sub(r"[\W_]", "", as_text(tag.get("title"))).lower() for tag in tags)
+    names = ["headers.txt", f"{watch_id}/headers.txt", *(f"headers-{t}.txt" for t in titles)]
+    layers = [backup.settings.get("headers"), backup.watches[watch_id].get("headers")]
+    layers += map(backup.header_files.get, names)
+    lines = (line for layer in layers for line in as_text_mapping(layer).items())
+    return dict({name.lower(): (name, value) for name, value in lines}.values())
 
 
 def _interval(fields: _Fields) -> timedelta | None:

@@ -71,6 +71,10 @@ def read(source: Source) -> Reading:
         _job(_with_defaults(document, defaults), f"job {number}", targets)
         for number, document in enumerate(documents, 1)
     ]
+    for job, document in zip(jobs, documents, strict=True):
+        for key in ("headers", "cookies"):
+            if document.get(key) and not isinstance(document[key], dict):
+                job.lose(key, "Write each on a line of its own, as `name: value`.")
     return Reading(jobs, notes)
 
 
@@ -133,12 +137,16 @@ def _job(fields: dict[str, Any], place: str, targets: list[Target]) -> Job:
         job.set("verify_tls", False)
     for theirs, ours in _RENAMED.items():
         if value := fields.get(theirs):
-            job.set(ours, as_mapping(value).get("selector", value))
+            job.set(ours, _unquoted(as_mapping(value).get("selector", value)))
     job.headers = _headers(fields)
     carry_filters(job, fields.get("filter") or fields.get("filters"))
     if lost := [key for key, value in fields.items() if value and key not in _HANDLED]:
         job.lose(", ".join(lost))
     return job
+
+
+def _unquoted(value: object) -> object:
+    return int(value) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}", value) else value
 
 
 def _why_not(fields: dict[str, Any]) -> str:

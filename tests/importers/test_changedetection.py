@@ -115,3 +115,20 @@ def test_a_zip_bomb_is_refused_at_the_limit(folder, monkeypatch):
     monkeypatch.setattr(changedetection_backup, "MAX_JSON_BYTES", 1_000_000)
     with pytest.raises(UsageError, match="over 1 MB"):
         folder.bring("backup.zip", zipped({"w/watch.json": " " * 2_000_000}))
+
+
+def test_headers_in_text_files_carry_over(folder):
+    store = folder.path / "datastore"
+    zipfile.ZipFile(io.BytesIO(zipped(FILES))).extractall(store)
+    (store / "headers.txt").write_text("# For all: these\nAccept-Language: en\n")
+    (store / "w1" / "headers.txt").write_text("accept-language: fr\r\nCookie: sid=hunter2\r\n")
+    (store / "headers-rivals.txt").write_text("Referer: https://acme.example/\n")
+    plans, api = folder.bring("datastore")
+    assert plans.headers == {
+        "X-Api-Key": "${PLANS_X_API_KEY}",
+        "accept-language": "fr",
+        "Cookie": "${PLANS_COOKIE}",
+        "Referer": "https://acme.example/",
+    }
+    assert api.headers == {"Accept-Language": "en"}
+    assert "hunter2" not in folder.all_that_shows

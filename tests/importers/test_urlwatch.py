@@ -172,3 +172,10 @@ def test_jobs_that_share_a_name_are_numbered_once(folder):
             "Home-2",
             "Home-3",
         ]
+
+
+def test_a_quoted_number_is_read_and_cookies_that_cannot_be_are_named(folder):
+    [site] = folder.bring("urls.yaml", "url: acme.example\nmax_tries: '3'\ncookies: sid=hunter2")
+    assert site.fail_after == 3
+    assert "Not carried over: cookies" in folder.said
+    assert "hunter2" not in folder.all_that_shows
