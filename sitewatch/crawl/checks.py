@@ -5,12 +5,13 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from msgspec.structs import replace
 
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.page_check import PageCheck
-from sitewatch.store import pages
+from sitewatch.store import pages, sites
 from sitewatch.structure import health, transitions
 from sitewatch.structure.answers import Failure
 from sitewatch.structure.outcome import Outcome, Tally
@@ -57,8 +58,15 @@ class Checks:
         context = self._context
         for key, url in context.scope.named.items():
             yield self.page_at(Address(url, key))
-        stored = map(self.as_configured, pages.watched(context.store, context.site.name))
-        yield from filter(self.is_covered, stored)
+        stored = chain(self._turned_away(), pages.watched(context.store, context.site.name))
+        yield from filter(self.is_covered, map(self.as_configured, stored))
+
+    def _turned_away(self) -> Iterator[Page]:
+        """They come first, or a host that rations its answers would refuse the same ones always."""
+        store = self._context.store
+        for fault in sites.faults_of(store, self._context.site.name):
+            if fault.cause == "rate_limited" and (page := pages.by_id(store, fault.subject)):
+                yield page
 
     @cached_property
     def crawled(self) -> list[str]:
@@ -133,5 +141,5 @@ class Checks:
             self.redirects.append(outcome)
         if failure and page.state == "unread" and not failure.forbidden:
             self.never_read_failures.append(page)
-        is_plain = page.state == after.state == "live" and not outcome.changes
+        is_plain = page.state == after.state == "live" and not (outcome.changes or failure)
         self._context.staging.add(outcome, is_plain=is_plain)

@@ -1,17 +1,17 @@
 """One check of one page, by the cheapest request that answers the question."""
 
-import mimetypes
-from datetime import datetime
 from typing import Any
 
 from msgspec.structs import replace
 
 from sitewatch.config.rules import rules_for
-from sitewatch.content import NotADocument, Sighting, Unreadable, Version, fingerprint
+from sitewatch.content import NotADocument, Sighting, Unreadable, Version
+from sitewatch.crawl import shortcuts
 from sitewatch.crawl.context import Context
+from sitewatch.crawl.home import shows_home
 from sitewatch.crawl.item import CaptureItem
-from sitewatch.crawl.reader import Read, Reader, is_html
-from sitewatch.store import captures, pages
+from sitewatch.crawl.reader import Read, Reader
+from sitewatch.store import pages
 from sitewatch.structure import baselines
 from sitewatch.structure.answers import Answer, Ask, Failure, Validators
 from sitewatch.structure.links import Links, links_of, succeeding
@@ -32,7 +32,8 @@ class PageCheck:
         self._reader = Reader(context, page, self._rules)
 
     async def run(self, *, head_first: bool) -> Outcome:
-        page, validators = self._page, self._validators()
+        page, read_after = self._page, self._context.clock() - self._context.site.audit_every
+        validators = shortcuts.trusted_validators(page.baseline, self._rules, read_after)
         if head_first and validators and page.state == "live":
             head = await self._context.client.fetch(Ask(page.url, head=True, validators=validators))
             if isinstance(head, Answer) and baselines.head_matches(head, page.baseline):
@@ -51,7 +52,7 @@ class PageCheck:
         ask = Ask(
             page.url,
             validators=validators,
-            render=self._wants_browser(),
+            render=shortcuts.wants_browser(page.baseline, self._rules),
             wait_for=self._rules.wait_for,
             stop_at=lambda url: needs_no_following(
                 page, context.scope.address(url), context.scope, context.is_watched
@@ -93,7 +94,7 @@ class PageCheck:
 
     async def _content(self, answer: Answer, landing: Landing) -> Outcome:
         baseline, now = self._page.baseline, self._context.now()
-        if baseline and self._is_known(answer, baseline):
+        if baseline and shortcuts.is_known(answer, baseline, self._rules):
             return self._with(baselines.confirmed(baseline, answer, now), answer, landing)
         whole = answer
         if baseline and answer.status == 304:
@@ -105,9 +106,9 @@ class PageCheck:
         version = read.item.version
         if version is None or read.item.problem:
             return self._unreadable(read)
-        shows_home = self._shows_home(version)
-        if version.not_found or shows_home:
-            return self._outcome("gone", answer, reason="soft_404", shows_home=shows_home)
+        is_home = await shows_home(self._context, self._reader, self._page, read.answer, version)
+        if version.not_found or is_home:
+            return self._outcome("gone", answer, reason="soft_404", shows_home=is_home)
         return self._new_version(read, version, landing, is_replayed=answer.status == 304)
 
     def _new_version(
@@ -143,45 +144,6 @@ class PageCheck:
         else:
             links = replace(links, fresh=earlier.fresh.intersection(links.urls))
         return None if links == earlier else links
-
-    def _validators(self) -> Validators | None:
-        baseline = self._page.baseline
-        if baseline is None or baseline.validators_stuck or self._must_read(baseline):
-            return None
-        unread_for = self._context.clock() - datetime.fromisoformat(baseline.read_at)
-        if self._wants_browser() or unread_for >= self._context.site.audit_every:
-            return None
-        return baseline.validators
-
-    def _must_read(self, baseline: Baseline) -> bool:
-        """Whether even the very same body leaves a question open."""
-        may_render = self._rules.render == "auto" and is_html(baseline.content_type)
-        return baseline.memory.unsettled or (bool(baseline.empty_regions) and may_render)
-
-    def _is_known(self, answer: Answer, baseline: Baseline) -> bool:
-        return (
-            baseline.fingerprint == fingerprint(self._rules)
-            and baselines.same_envelope(answer, baseline)
-            and not self._must_read(baseline)
-            and (answer.status == 304 or captures.digest_of(answer.body) == baseline.capture)
-        )
-
-    def _wants_browser(self) -> bool:
-        baseline, render = self._page.baseline, self._rules.render
-        if render != "always":
-            return render == "auto" and baseline is not None and baseline.rendered
-        if baseline:
-            return is_html(baseline.content_type)
-        kind = mimetypes.guess_type(self._page.address.path)[0] or ""
-        return not kind.endswith(("/pdf", "/json", "/xml", "/plain", "/csv"))
-
-    def _shows_home(self, version: Version) -> bool:
-        """A server that answers every unknown path with the home page."""
-        context, page = self._context, self._page
-        text = version.text_digest
-        is_home = text == context.stored_home or (page.state == "missing" and text in context.home)
-        was_home = page.baseline is None or page.baseline.text_digest in (text, context.stored_home)
-        return is_home and not was_home and not context.scope.is_home(page.address)
 
     def _unreadable(self, read: Read) -> Outcome:
         problem, answer = read.item.problem, read.answer

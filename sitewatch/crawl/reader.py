@@ -9,6 +9,8 @@ from sitewatch.crawl.item import Basis, CaptureItem
 from sitewatch.structure.answers import Answer, Ask, Failure
 from sitewatch.structure.state import Page
 
+_TEMPLATE_BYTES = 32
+
 
 class Read(Struct, frozen=True):
     answer: Answer
@@ -21,6 +23,8 @@ class Reader:
 
     async def read(self, answer: Answer) -> Read | Failure:
         """The capture, compared with the page's baseline."""
+        if failure := self._cut_off(answer):
+            return failure
         read = await self._process(answer, self._basis(answer))
         if self._browser_may_help(read):
             read = await self._with_browser(read)
@@ -48,12 +52,31 @@ class Reader:
             return None
         # A capture cannot be rendered afterwards, so after an edit to the rules that changes how
         # a page is fetched, there is nothing like it to compare with.
-        if answer.rendered != baseline.rendered:
-            if rules.render != "auto" or fingerprint(rules) != baseline.fingerprint:
-                return None
-        elif answer.rendered and rules.wait_for != baseline.wait_for:
+        if not answer.rendered:
+            is_unlike = baseline.rendered and rules.render == "never"
+        elif baseline.rendered:
+            is_unlike = rules.wait_for != baseline.wait_for
+        else:
+            was_edited = rules.render == "always" or fingerprint(rules) != baseline.fingerprint
+            is_unlike = was_edited and is_html(baseline.content_type)
+        return (
+            None if is_unlike else Basis(baseline, rules, self._page.named, self._context.staging)
+        )
+
+    def _cut_off(self, answer: Answer) -> Failure | None:
+        """HTTP does not show it when a script dies halfway, or when no length was declared."""
+        baseline, body = self._page.baseline, answer.body
+        if not (baseline and is_html(baseline.content_type) and body) or _is_closed(body):
             return None
-        return Basis(baseline, rules, self._page.named, self._context.staging)
+        earlier = self._context.staging.body_of(baseline.capture)
+        is_same_template = earlier.startswith(body[:_TEMPLATE_BYTES])
+        if self._page.excused or not (is_same_template and _is_closed(earlier)):
+            return None
+        message = (
+            "The page breaks off before the closing tags that it used to have. The next run tries"
+            f" again; if it is whole as it is, run: sitewatch resume {self._page.site} --accept"
+        )
+        return Failure(cause="network", message=message, status=answer.status, size=len(body))
 
     def _browser_may_help(self, read: Read) -> bool:
         answer = read.answer
@@ -82,6 +105,8 @@ class Reader:
         answer = await self._fetch(render=first.answer.rendered)
         if isinstance(answer, Failure):
             return answer
+        if failure := self._cut_off(answer):
+            return failure
         basis.first_look = version
         if answer.body == first.answer.body:
             first.item.judgement = basis.judge(version)
@@ -106,6 +131,10 @@ class Reader:
 
 def is_html(content_type: str) -> bool:
     return "html" in content_type.lower() or not content_type
+
+
+def _is_closed(body: bytes) -> bool:
+    return any(tag in body for tag in (b"</html", b"</body", b"</HTML", b"</BODY"))
 
 
 def _gaps(item: CaptureItem) -> float:

@@ -1,8 +1,10 @@
 """A crawled site's robots.txt, as something to watch."""
 
+import re
+
 from msgspec.structs import replace
 
-from sitewatch.content import line_changes
+from sitewatch.content import Change, line_changes
 from sitewatch.crawl.context import Context
 from sitewatch.store import sites
 from sitewatch.structure.answers import Answer
@@ -10,33 +12,62 @@ from sitewatch.structure.membership import sighting_of
 from sitewatch.structure.outcome import SourceEdit
 from sitewatch.structure.state import Source
 
+_COMMENT = re.compile(r"#.*")
 
-def compare_robots(context: Context, url: str, answer: Answer) -> tuple[Source, SourceEdit | None]:
+
+def compare_robots(
+    context: Context, url: str, answer: Answer
+) -> tuple[Source | None, SourceEdit | None]:
     """The file's next stored state, and its edit if it has one."""
-    name, now = context.site.name, context.now()
+    if _is_withheld(answer):
+        return None, None
+    now, rules = context.now(), _rules(answer.body)
     capture = context.staging.keep(answer.body, answer.content_type)
-    source = Source(site=name, url=url, kind="robots", capture=capture, confirmed_at=now)
-    earlier = sites.robots_of(context.store, name)
-    key = context.scope.address(url).key
-    if not (earlier and earlier.capture and context.scope.address(earlier.url).key == key):
-        return source, None
-    if earlier.capture == capture or key in context.scope.named:
-        return source, None
-    before = _rules(context.staging.body_of(earlier.capture))
-    change = line_changes("robots.txt", before, _rules(answer.body))
-    if change is None:
-        return source, None
-    edit = SourceEdit(
+    source = Source(
+        site=context.site.name,
         url=url,
-        at=now,
-        evidence_ref=capture,
-        previous=sighting_of(earlier),
-        change=replace(change, layer="site"),
+        kind="robots",
+        capture=capture,
+        absent=not rules,
+        confirmed_at=now,
     )
-    return source, edit
+    earlier = _stored(context, url)
+    if not (earlier and earlier.capture) or earlier.capture == capture:
+        return source, None
+    change = _change(_rules(context.staging.body_of(earlier.capture)), rules)
+    if change is None or context.scope.address(url).key in context.scope.named:
+        return source, None
+    previous = sighting_of(earlier)
+    return source, SourceEdit(
+        url=url, at=now, evidence_ref=capture, previous=previous, change=change
+    )
+
+
+def last_shown(context: Context, url: str, answer: Answer) -> bytes:
+    """The file's body. One that is withheld today still declares the sitemaps that it did."""
+    earlier = _stored(context, url) if _is_withheld(answer) else None
+    return context.staging.body_of(earlier.capture) if earlier and earlier.capture else answer.body
+
+
+def _is_withheld(answer: Answer) -> bool:
+    """A 403 or a 429 allows everything, and says nothing of what the file holds."""
+    return answer.status >= 400 and answer.status not in (404, 410)
+
+
+def _stored(context: Context, url: str) -> Source | None:
+    earlier, address = sites.robots_of(context.store, context.site.name), context.scope.address
+    return earlier if earlier and address(earlier.url).key == address(url).key else None
 
 
 def _rules(body: bytes) -> str:
     """A site that answers every path with a web page has no robots.txt."""
     text = body.decode("utf-8-sig", "replace")
     return "" if text.lstrip().startswith("<") and "user-agent:" not in text.lower() else text
+
+
+def _change(before: str, after: str) -> Change | None:
+    """Comments are muted: many generators write the time into one."""
+    if change := line_changes("robots.txt", _COMMENT.sub("", before), _COMMENT.sub("", after)):
+        return replace(change, layer="site")
+    change = line_changes("robots.txt", before, after)
+    return replace(change, layer="site", muted="a comment in robots.txt") if change else None

@@ -49,15 +49,15 @@ class Client:
         except FetchFailed as error:
             outcome = error.failure
         if isinstance(outcome, Answer) and not outcome.redirects and outcome.url != ask.url:
-            return replace(outcome, url=without_credentials(ask.url))
+            outcome = replace(outcome, url=without_credentials(ask.url))
         return self._redacted(outcome)
 
     async def robots(self, url: str) -> Answer | Failure:
-        """The robots.txt of the URL's origin. Any 4xx but 429 is an `Answer` without a body."""
+        """The robots.txt of the URL's origin. Any 4xx is an `Answer` without a body."""
         try:
             hop = await self._first_hop(Ask(url))
             robots = await self._follower.robots(hop.address, hop.may_be_private)
-            if isinstance(robots.outcome, Failure):
+            if robots.outcome.status not in (200, 404, 410):
                 self._shared.pace_of(hop.address).refuse_if_closed()
         except FetchFailed as error:
             return self._redacted(error.failure)
@@ -83,10 +83,7 @@ class Client:
 
     async def _fetch(self, ask: Ask) -> Answer | Failure:
         hop = await self._first_hop(ask)
-        # A shell's validators say nothing about the data that its scripts load.
-        trail = await self._follower.follow(
-            hop, None if ask.render else ask.validators, ask.stop_at
-        )
+        trail = await self._follower.follow(hop, ask.validators, ask.stop_at)
         if not (ask.render and trail.is_page()):
             return trail.outcome()
         from sitewatch.fetch.render.visit import Visit
@@ -110,5 +107,6 @@ class Client:
 
     def _redacted(self, outcome: Answer | Failure) -> Answer | Failure:
         if isinstance(outcome, Answer):
-            return outcome
+            body = self._identity.concealed(outcome.body)
+            return outcome if body is outcome.body else replace(outcome, body=body)
         return replace(outcome, message=self._shared.redact(outcome.message))

@@ -9,6 +9,7 @@ from scrapy.http import Response
 from yarl import URL
 
 from sitewatch.config.model import Site
+from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import ConfigError
 from sitewatch.fetch.address import DEFAULT_PORTS, Address
 from sitewatch.fetch.decompress import ACCEPT_ENCODING
@@ -16,6 +17,8 @@ from sitewatch.fetch.guard import named_addresses
 from sitewatch.fetch.hop import Hop
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+# A shorter value, such as a language or a version, would be found in pages by chance.
+_SHORTEST_SECRET = 12
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
@@ -40,6 +43,7 @@ class Identity:
             "accept-encoding": ACCEPT_ENCODING,
         }
         self._configured = _resolved_headers(site, resolve)
+        self._secrets = _secrets_of(site, resolve)
         self._logins = {a.origin: a.login for a in named_addresses(site) if a.login}
         self._jar: CookieJar | None = None
 
@@ -69,6 +73,12 @@ class Identity:
                 headers["cookie"] = "; ".join(cookies.values())
         return headers
 
+    def concealed(self, body: bytes) -> bytes:
+        """A page for a signed-in visitor often repeats the token. It is stored as `${NAME}`."""
+        for secret, reference in self._secrets.items():
+            body = body.replace(secret, reference)
+        return body
+
     def cookies_for(self, address: Address) -> str:
         if not self._jar:
             return ""
@@ -87,6 +97,17 @@ class Identity:
             self._jar = self._jar or CookieJar(unsafe=True, quote_cookie=False)
             texts = [line.decode(errors="replace") for line in lines]
             self._jar.update_cookies_from_headers(texts, URL(address.url, encoded=True))
+
+
+def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[bytes, bytes]:
+    """The reference to each. A value that is part of the site's address is no secret."""
+    references = (found[0] for text in site.headers.values() for found in REFERENCE.finditer(text))
+    values = {resolve(reference): reference for reference in references}
+    return {
+        value.encode(): reference.encode()
+        for value, reference in values.items()
+        if len(value) >= _SHORTEST_SECRET and value not in site.url
+    }
 
 
 def _resolved_headers(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:

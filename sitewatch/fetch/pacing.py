@@ -37,6 +37,7 @@ class Pace:
         self._flying = 0
         self._last_start = -math.inf
         self._quiet_until = -math.inf
+        self._refused_since = math.inf  # the first Retry-After since a request was served
         self._queue = asyncio.Lock()
         self._changed = asyncio.Event()
         self._unserved = 0
@@ -74,16 +75,22 @@ class Pace:
             raise FetchFailed(self._given_up[0])
 
     def stay_away(self, seconds: float) -> Failure | None:
-        """Obeys a Retry-After. Gives the failure if that is too long to wait for."""
-        if seconds <= LONGEST_WAIT_SECONDS:
-            self._quiet_until = max(self._quiet_until, monotonic() + seconds)
+        """Obeys a Retry-After. Gives the failure if that is too long to wait for.
+
+        Waits that led to nothing but another count too, or a run could wait for hours.
+        """
+        now = monotonic()
+        self._refused_since = min(self._refused_since, now)
+        in_vain = now - self._refused_since if now >= self._quiet_until else 0
+        if in_vain + seconds <= LONGEST_WAIT_SECONDS:
+            self._quiet_until = max(self._quiet_until, now + seconds)
             return None
         until = self._clock() + timedelta(seconds=seconds)
         self._holds[self._server] = until = max(until, self._holds.get(self._server, until))
         return held_back(self._server, until.astimezone(UTC))
 
     def note_served(self) -> None:
-        self._unserved = 0
+        self._unserved, self._refused_since = 0, math.inf
         self._strain = max(self._strain - 0.5, 0)
 
     def note_unserved(self) -> None:

@@ -14,6 +14,7 @@ from sitewatch.structure.answers import Answer, Failure
 MAX_ROBOTS_BYTES = 500 * 1024
 MAX_ROBOTS_REDIRECTS = 5
 MAX_CRAWL_DELAY_SECONDS = 60
+_NAMED_AGENT = re.compile(r"^\s*user[- ]?agent\s*:\s*([\w-]++)(?:/.*|\s*#.*|\s*)$", re.IGNORECASE)
 
 
 def product_token(user_agent: str) -> str:
@@ -29,16 +30,20 @@ class Robots:
         self._token = product_token(user_agent)
         self.outcome = _reading(origin, outcome)
         body = self.outcome.body if isinstance(self.outcome, Answer) else b""
-        self._rules = Protego.parse(body.decode("utf-8-sig", "replace"))
+        # Protego takes the group of `site` for `sitewatch`, and not that of `sitewatch/1.0`.
+        # With a slash after each bare token, on both sides, only whole tokens match.
+        lines = body.decode("utf-8-sig", "replace").splitlines()
+        rules = (_NAMED_AGENT.sub(r"user-agent: \1/", line) for line in lines)
+        self._rules = Protego.parse("\n".join(rules))
 
     @property
     def crawl_delay(self) -> float:
-        return min(self._rules.crawl_delay(self._token) or 0, MAX_CRAWL_DELAY_SECONDS)
+        return min(self._rules.crawl_delay(f"{self._token}/") or 0, MAX_CRAWL_DELAY_SECONDS)
 
     def refusal(self, address: Address) -> Failure | None:
         if isinstance(self.outcome, Failure):
             return Failure(cause=self.outcome.cause, message=self.outcome.message, sent=False)
-        if self._rules.can_fetch(address.url, self._token):
+        if self._rules.can_fetch(address.url, f"{self._token}/"):
             return None
         message = (
             f"{address.origin}/robots.txt forbids {address.target[:200]}. "
@@ -54,7 +59,7 @@ def _reading(origin: str, outcome: Answer | Failure) -> Answer | Failure:
         return outcome if outcome.status < 400 else replace(outcome, body=b"")
     if status is None or outcome.cause == "network":
         return outcome
-    if 400 <= status < 500 and outcome.cause != "rate_limited" and status != 429:
+    if 400 <= status < 500:
         return Answer(url=url, status=status, elapsed_ms=outcome.elapsed_ms)
     if outcome.cause == "blocked":
         return outcome

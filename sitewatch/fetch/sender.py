@@ -26,7 +26,7 @@ logger = logging.getLogger("sitewatch.fetch")
 MAX_BACK_OFF_SECONDS = 10
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 _PASSING_CAUSES = ("timeout", "network", "unreadable")
-_OVERLOAD_STATUSES = (429, 503)
+_OVERLOAD_STATUSES = (429, 502, 503, 504)
 
 
 class Received(Struct, frozen=True):
@@ -102,7 +102,8 @@ class Sender:
     def _heed(self, hop: Hop, pace: Pace, received: Received) -> None:
         response = received.response
         self._identity.keep_cookies(hop.address, response)
-        if response.status in _OVERLOAD_STATUSES:
+        asked = header(response, "Retry-After") if response.status >= 400 else ""
+        if asked or response.status in _OVERLOAD_STATUSES:
             pace.note_unserved()
         else:
             pace.note_served()
@@ -110,7 +111,7 @@ class Sender:
         is_page = hop.address.target != "/robots.txt" and not hop.part_of
         if response.status < 400 and is_page and hop.method in ("GET", "HEAD"):
             self._last_served[hop.address.server] = hop
-        if response.status >= 400 and (asked := header(response, "Retry-After")):
+        if asked:
             seconds = seconds_asked(asked, header(response, "Date"), self._shared.clock())
             if held := pace.stay_away(seconds):
                 status, elapsed_ms = response.status, received.elapsed_ms

@@ -37,15 +37,21 @@ def succeeding(
 ) -> Baseline:
     """`new`, with what it inherits. A replayed body came from the store, after a 304."""
     is_edited = any(not change.muted for change in judgement.changes)
-    same_validators = earlier.validators is not None and earlier.validators == new.validators
     body_moved = is_edited and new.capture != earlier.capture
     return replace(
         new,
         memory=judgement.memory,
         taken_at=new.taken_at if is_edited else earlier.taken_at,
         read_at=earlier.read_at if is_replayed else new.read_at,
-        validators_stuck=same_validators and (body_moved or earlier.validators_stuck),
+        validators_stuck=_same_validator(earlier, new) and (body_moved or earlier.validators_stuck),
     )
+
+
+def _same_validator(earlier: Baseline, new: Baseline) -> bool:
+    """Of the two, a server goes by the ETag (RFC 9110, 13.1.3), whatever the date does."""
+    if earlier.validators is None or earlier.source_url != new.source_url:
+        return False
+    return earlier.etag == new.etag if new.etag else earlier.validators == new.validators
 
 
 def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:

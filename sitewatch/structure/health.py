@@ -6,7 +6,7 @@ from sitewatch.structure.outcome import Findings, Outcome, Tally
 from sitewatch.structure.state import Page, SiteState
 
 MIN_PAGES = 5
-SAMPLE_SIZE = 10
+SAMPLE_SIZE = 6
 PAUSE_AFTER = 3
 
 
@@ -14,12 +14,15 @@ def count(tally: Tally, page: Page, outcome: Outcome, *, is_start: bool) -> None
     """Add one page's outcome. Pages that robots.txt keeps us from say nothing of health."""
     if outcome.failure and outcome.failure.cause == "robots":
         return
-    tally.checked += 1
-    failed = outcome.failure is not None and outcome.failure.cause != "region_empty"
+    failed = outcome.failure is not None
     before, after = page.baseline, outcome.baseline
+    # A link that has never worked is not a page.
+    tally.checked += bool(before or after or page.named)
     rewritten = bool(before and after and outcome.is_edited)
     if is_start:
-        tally.start_down = failed or outcome.result == "gone"
+        # As when a whole site is sent to a notice or a parked domain.
+        is_sent_away = rewritten and outcome.target is not None
+        tally.start_down = failed or outcome.result == "gone" or is_sent_away
         tally.start_changed = rewritten
     if page.state != "live" or page.excused or not before:
         return
@@ -56,7 +59,7 @@ def is_degraded(tally: Tally) -> bool:
 
 def reads_normally(sample: Tally) -> bool:
     """Stricter than "not degraded", so that a half-broken site does not flap with each sample."""
-    return sample.checked < MIN_PAGES or 4 * troubled(sample) <= sample.had_content
+    return 4 * troubled(sample) <= sample.had_content
 
 
 def judge_health(state: SiteState, findings: Findings) -> SiteState:
@@ -74,9 +77,9 @@ def judge_health(state: SiteState, findings: Findings) -> SiteState:
     return replace(state, health="ok", degraded_runs=0)
 
 
-def describe(tally: Tally, site: str) -> str:
+def describe(tally: Tally, site: str, symptom: str) -> str:
     return (
-        f"{troubled(tally)} of {tally.had_content} pages that had content now fail, are gone or"
-        " show one and the same text, so nothing was compared. Checks go on by themselves once the"
-        f" site reads normally. If this is its new state, run: sitewatch resume {site} --accept"
+        f"{troubled(tally)} of {tally.had_content} pages could not be read as before, so nothing"
+        f" was compared. {symptom} Checks go on by themselves once the site reads normally. If"
+        f" this is its new state, run: sitewatch resume {site} --accept"
     )

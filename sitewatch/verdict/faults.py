@@ -1,5 +1,7 @@
 """Enters what a run could not read in the site's book of faults."""
 
+from collections import Counter
+
 from sitewatch.config.rules import rules_for
 from sitewatch.store import sites
 from sitewatch.structure import health
@@ -63,13 +65,17 @@ class SiteFaults:
     def site_is_degraded(self, tally: Tally) -> None:
         """One fault speaks for the site. Its pages are listed, and not counted."""
         ruling, notice = self._ruling, health.common_text(tally)
-        self.book.count(self._of_site("degraded", health.describe(tally, ruling.site.name)))
+        symptoms: Counter[str] = Counter()
         for outcome in ruling.staging.outcomes(with_plain=False):
             page = ruling.stored(outcome.key)
             shows_notice = outcome.baseline is not None and outcome.baseline.text_digest == notice
             if page and page.state == "live" and (outcome.baseline is None or shows_notice):
                 failure = outcome.failure or Failure(cause="degraded", message=_IN_OUTAGE)
                 self.book.note(self._of_page(page, outcome, failure))
+                symptoms[_symptom(outcome)] += 1
+        if health.troubled(tally):
+            message = health.describe(tally, ruling.site.name, symptoms.most_common(1)[0][0])
+            self.book.count(self._of_site("degraded", message))
 
     def save(self) -> None:
         ruling, faults = self._ruling, self.book.faults
@@ -133,6 +139,16 @@ class SiteFaults:
             since=ruling.now,
             last_at=ruling.now,
         )
+
+
+def _symptom(outcome: Outcome) -> str:
+    if outcome.failure:
+        return outcome.failure.message
+    if outcome.baseline:
+        return f'They show one and the same text: "{outcome.baseline.title[:100]}".'
+    if outcome.reason in ("404", "410"):
+        return "They are gone, and so is the start page."
+    return "They lead to one and the same page."
 
 
 def _never_there(outcome: Outcome) -> Failure:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sitewatch.structure.answers import Redirect, Validators
+from sitewatch.structure.answers import Redirect
 from tests.fetch.running import Run
 from tests.server import Reply
 
@@ -35,7 +35,7 @@ def test_the_answer_is_the_settled_dom_in_utf_8_without_validators(site, web):
     shell = "<meta charset=latin-1><p>Café</p>" + loading("/data")
     web["/"] = Reply(shell.encode("latin-1"), type="text/html", etag='"1"')
     web["/data"] = Reply("€10", pause=0.6)
-    answer = site.fetch(render=True, validators=Validators(web.url(), '"1"'))
+    answer = site.fetch(render=True)
     assert "<p>Café</p>" in answer.body.decode() and "<b>€10</b>" in answer.body.decode()
     assert (answer.rendered, answer.etag, answer.status) == (True, None, 200)
     assert answer.content_type == "text/html; charset=utf-8"

@@ -47,6 +47,17 @@ def test_the_group_is_chosen_by_product_token(run, web, user_agent, allowed):
     assert web.paths() == ["/robots.txt", allowed]
 
 
+@pytest.mark.parametrize(
+    ("name", "is_ours"),
+    [("sitewatch/1.0", True), ("SITEWATCH # us", True), ("Site", False), ("sitewatcher", False)],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_only_a_whole_token_names_a_group(site, web, name, is_ours, line_end):
+    web["/robots.txt"] = f"User-agent: {name}{line_end}Disallow: /{line_end}"
+    site.fetch()
+    assert bool(web.requests("/")) is not is_ours
+
+
 def test_sites_on_one_origin_share_one_reading(run, web):
     web["/robots.txt"] = RULES
     first, second = run.site(web.url("/a")), run.site(web.url("/b"))
@@ -54,7 +65,7 @@ def test_sites_on_one_origin_share_one_reading(run, web):
     assert web.paths() == ["/robots.txt"]
 
 
-@pytest.mark.parametrize("status", [400, 401, 403, 404, 410])
+@pytest.mark.parametrize("status", [400, 401, 403, 404, 410, 429])
 def test_a_4xx_allows_everything(site, web, status):
     web["/robots.txt"], web["/private"] = Reply(RULES, status=status), "Open"
     robots = site.robots()
@@ -67,7 +78,6 @@ def test_a_4xx_allows_everything(site, web, status):
     [
         (Reply(status=500), "robots"),
         (Reply(status=503), "robots"),
-        (Reply(status=429), "robots"),
         (Reply(status=429, headers={"Retry-After": "3600"}), "rate_limited"),
         (Reply(RULES, cut_at=14), "network"),
         (Reply(hang=True), "timeout"),

@@ -79,8 +79,8 @@ class Browser:
             raise FetchFailed(self._unavailable)
         self._handler = handler = Handler(self._crawler)
         try:
-            await _launch(handler, path)
-        except (PlaywrightError, OSError) as error:
+            await asyncio.wait_for(_launch(handler, path), 3 * LAUNCH_SECONDS)
+        except Exception as error:  # a bare one, when the driver dies as it starts
             await self.close()
             self._unavailable = _no_browser(_why_not(path, error))
             raise FetchFailed(self._unavailable) from None
@@ -116,7 +116,7 @@ async def _stop(handler: Handler) -> None:
 def _why_not(path: str | None, error: Exception) -> str:
     if path is None and "Executable doesn't exist" in str(error):
         return "None was found."
-    reason = str(error).partition("\n")[0].rstrip(". ")
+    reason = str(error).partition("\n")[0].rstrip(". ") or "it gave no answer"
     return f"{path or 'The one that Playwright installed'} did not start: {reason}."
 
 
