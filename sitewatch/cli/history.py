@@ -1,0 +1,147 @@
+"""`history`, `diff`, `evidence` and `replay`: the past of pages."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from sitewatch.cli.app import App, json_option, site_option, with_app
+from sitewatch.cli.output import print_json, say, say_lines
+from sitewatch.clock import stamp
+from sitewatch.errors import UsageError
+
+if TYPE_CHECKING:
+    from sitewatch.report.difference import Difference
+
+
+@click.command()
+@click.argument("url")
+@site_option
+@json_option
+@with_app
+def history(app: App, url: str, site: str | None, as_json: bool) -> None:
+    """List a page's versions, oldest first, with what changed in each.
+
+    A doc_id serves in place of the URL. `diff` takes the numbers shown, and `evidence` the
+    references.
+    """
+    from sitewatch.operations.history import history_of, one_page
+    from sitewatch.report.history import history_lines
+
+    with app.store() as store:
+        found = history_of(store, one_page(app.config, store, url, site))
+    if as_json:
+        print_json(found)
+    else:
+        say_lines(history_lines(found))
+
+
+@click.command()
+@click.argument("what", nargs=-1, required=True, metavar="URL [OLD [NEW]] | EVENT_ID | FILE FILE")
+@site_option
+@click.option("--muted", is_flag=True, help="Also show the muted differences, with their reasons.")
+@json_option
+@with_app
+def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json: bool) -> None:
+    """Compare two versions of a page, or two files, word by word.
+
+    \b
+    diff URL           the page's last two versions, under today's rules
+    diff URL OLD       that version and the latest
+    diff URL OLD NEW   each a number or reference from `history`, or a date
+    diff EVENT_ID      an event's two values, as they were recorded
+    diff FILE FILE     HTML, JSON, XML, text or PDF; needs no configuration
+
+    Words are marked [-removed-] and {+added+}. The exit status is 0 whether or not the two differ,
+    and 1 if one cannot be read as content.
+    """
+    from sitewatch.report.difference import difference_rows
+
+    found = _difference(app, what, site)
+    if as_json:
+        print_json(found)
+    else:
+        for row in difference_rows(found, with_muted=muted or not found.changes):
+            for piece in row:
+                say(piece.text, piece.tone, nl=False)
+            say("")
+    sys.exit(found.verdict == "fault")
+
+
+def _difference(app: App, what: tuple[str, ...], site: str | None) -> "Difference":
+    from sitewatch.operations import differences
+    from sitewatch.operations.history import one_page
+    from sitewatch.store import history
+
+    if len(what) == 2 and any(map(_is_file, what)):
+        return differences.between_files(Path(what[0]), Path(what[1]))
+    if len(what) > 3 or _is_file(what[0]):
+        raise UsageError("diff takes a URL with up to two versions, an event's id, or two files.")
+    with app.store() as store:
+        if len(what) == 1 and (event := history.event(store, what[0].strip().lower())):
+            return differences.of_event(event)
+        page = one_page(app.config, store, what[0], site)
+        return differences.between_versions(store, app.config.site(page.site), page, *what[1:])
+
+
+def _is_file(text: str) -> bool:
+    """A pipe counts, as in `diff <(one) <(other)`. A URL may be too long for a file's name."""
+    try:
+        return Path(text).exists() and not Path(text).is_dir()
+    except OSError:
+        return False
+
+
+@click.command()
+@click.argument("ref")
+@with_app
+def evidence(app: App, ref: str) -> None:
+    """Write a capture's exact bytes to standard output.
+
+    REF is an event's `evidence_ref`, `previous_evidence_ref` or `id`, or a reference that `history`
+    shows. On a terminal, control characters are replaced: redirect to a file for the exact bytes.
+    """
+    from sitewatch.operations.history import find_capture
+
+    with app.store() as store:
+        body = find_capture(store, ref).body
+    if sys.stdout.isatty():
+        say(body.decode(errors="replace"))
+    else:
+        click.echo(body, nl=False)
+
+
+@click.command()
+@click.argument("targets", nargs=-1, metavar="[SITE or URL]...")
+@site_option
+@click.option("--since", metavar="WHEN", help="A time ago (12h, 7d) or a date (2026-03-01).")
+@json_option
+@with_app
+def replay(
+    app: App, targets: tuple[str, ...], site: str | None, since: str | None, as_json: bool
+) -> None:
+    """Show what today's rules would have reported over stored history.
+
+    Edit a rule, then replay every site, or the sites and pages named, to see which edits would no
+    longer be reported and which newly would. It sends no request and changes nothing.
+    """
+    from sitewatch.operations import replay as replaying
+    from sitewatch.operations.history import one_page
+    from sitewatch.report.replay import replay_lines
+
+    config, start = app.config, stamp(app.since(since)) if since else None
+    names = [each.name for each in config.sites]
+    found = []
+    with app.store() as store:
+        for text in targets or ([config.site(site).name] if site else names):
+            page = None if text in names else one_page(config, store, text, site)
+            chosen = config.site(page.site if page else text)
+            found.append(replaying.replay(store, chosen, page=page, since=start))
+    if as_json:
+        print_json(found)
+    for each in () if as_json else found:
+        say_lines(replay_lines(each))
+
+
+COMMANDS = [history, diff, evidence, replay]

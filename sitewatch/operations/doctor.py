@@ -1,0 +1,128 @@
+"""Walks one page through fetch, parse, normalise and hash, and stores nothing."""
+
+import tomllib
+from contextlib import ExitStack
+from pathlib import Path
+from shlex import quote
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from sitewatch.clock import Clock
+from sitewatch.config.address import complete_url
+from sitewatch.config.files import read_text
+from sitewatch.config.load import load_config, parse_config
+from sitewatch.config.model import Config, Site
+from sitewatch.operations import doctor_stages, lookup
+from sitewatch.operations.probe import look_twice
+from sitewatch.report.diagnosis import Diagnosis, UnstablePassage
+from sitewatch.report.suggestions import suggest
+from sitewatch.store import history, journal, pages, sites
+from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.structure.scope import Scope
+from sitewatch.structure.state import Page
+from sitewatch.structure.urls import document_id
+
+_RECENT_CHECKS = 10
+
+
+def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Diagnosis:
+    """`typed` is a URL, a site's name or a `doc_id`. No configuration need exist at `path`."""
+    config = load_config(path) if path.exists() or site_name else Config(path=path)
+    with ExitStack() as stack:
+        has_store = (config.data / FILE_NAME).exists()
+        data = config.data if has_store else Path(stack.enter_context(TemporaryDirectory()))
+        store = stack.enter_context(Store(data))
+        url, own = _subject(config, store, typed, site_name)
+        site = own or _passing_site(config, url)
+        page, is_watched = _page(store, site, url)
+        found = Diagnosis(url=url, site=site.name or None, watched=bool(own) and is_watched)
+        doctor_stages.examine(found, site, look_twice(config, store, site, page, clock))
+        if own:
+            found.notes += _standing(store, site, page, is_watched)
+            known = {passage.rule for passage in found.unstable}
+            found.unstable += [p for p in _ever_changing(store, site, page) if p.rule not in known]
+        return found
+
+
+def _subject(
+    config: Config, store: Store, typed: str, site_name: str | None
+) -> tuple[str, Site | None]:
+    """The URL, and the site whose rules apply to it."""
+    if named := next((site for site in config.sites if site.name == typed), None):
+        return named.url, named
+    if not lookup.looks_like_url(typed):
+        page = lookup.known_pages(config, store, typed, site_name)[0]
+        return page.url, config.site(page.site)
+    url = complete_url(typed)
+    watchers = [page.site for page in lookup.pages_named(config, store, url) if page.is_watched]
+    naming = [s.name for s in config.sites if (scope := Scope(s)).address(url).key in scope.named]
+    name = site_name or next(iter(watchers + naming), None)
+    return url, config.site(name) if name else lookup.site_for(config, url)
+
+
+def _passing_site(config: Config, url: str) -> Site:
+    """With `[defaults]`, less their headers, which are meant for the configured origins."""
+    import tomlkit
+
+    text = read_text(config.path).removeprefix("\ufeff") if config.path.exists() else ""
+    defaults = tomllib.loads(text).get("defaults", {})
+    document = tomlkit.dumps({"defaults": defaults, "site": [{"url": url}]})
+    # No configured site has an empty name, so nothing that is stored applies.
+    return replace(parse_config(document, config.path).sites[0], name="", headers={})
+
+
+def _page(store: Store, site: Site, url: str) -> tuple[Page, bool]:
+    """And whether it is watched. One that is not is read as if `pages` named it."""
+    scope = Scope(site)
+    key = scope.address(url).key
+    stored = pages.find(store, site.name, key)
+    if stored and stored.is_watched:
+        return replace(stored, named=stored.key in scope.named), True
+    blank = Page(doc_id=document_id(site.name, key), site=site.name, key=key, url=url, named=True)
+    return blank, key in scope.named
+
+
+def _standing(store: Store, site: Site, page: Page, is_watched: bool) -> list[str]:
+    """Why runs may not be reading the page, however well it reads now."""
+    state, notes = sites.state_of(store, site.name), []
+    if state.paused_by_user:
+        notes.append(f"The site is paused by hand. To go on: sitewatch resume {quote(site.name)}")
+    elif state.health != "ok":
+        notes.append(
+            f"The site is {state.health}, so runs compare nothing. See `sitewatch status`."
+        )
+    if not is_watched:
+        stored = pages.by_key(store, site.name, page.key)
+        why = _why_not_watched(site, Scope(site, state.roots), page, stored)
+        notes.append(f"{why}. To watch it in any case, name it under the site's `pages`.")
+    return notes
+
+
+def _why_not_watched(site: Site, scope: Scope, page: Page, stored: Page | None) -> str:
+    if not site.crawl:
+        return "The site has `crawl = false`"
+    if not scope.is_under_root(page.address):
+        return f"The page is not under {site.url}"
+    if not scope.admits(page.address):
+        return "`include` or `exclude` leaves the page out, or it is no document"
+    return {
+        "forgotten": "`sitewatch forget` named the page",
+        "unwatched": "The page found no room under `max_pages`",
+        "broken": "Links to the page have never worked, and each full run tries them again",
+        "skipped": "The last crawl found a redirect or no document here",
+    }.get(stored.state if stored else "", "No crawl has met a link to the page within `max_depth`")
+
+
+def _ever_changing(store: Store, site: Site, page: Page) -> list[UnstablePassage]:
+    checks = history.recent_checks(store, page.doc_id, _RECENT_CHECKS)
+    versions = [v for v in journal.versions_of(store, page.doc_id) if checks and v.at >= checks[-1]]
+    edits = [event for version in versions for event in history.edits_in(store, version)]
+    return [
+        UnstablePassage(
+            each.region,
+            f"It changed on {each.changes} of the last {each.checks} checks.",
+            each.rule,
+        )
+        for each in suggest(site, edits, len(checks))
+    ]

@@ -1,0 +1,135 @@
+"""One page's stored captures, judged again in their order."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from sitewatch.config.model import Site
+from sitewatch.config.rules import rules_for
+from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
+from sitewatch.operations.history import capture_of
+from sitewatch.report.replay import ReplayFault
+from sitewatch.store import history, journal
+from sitewatch.store.database import Store
+from sitewatch.store.journal import StoredVersion
+from sitewatch.structure import baselines
+from sitewatch.structure.answers import Answer
+from sitewatch.structure.events import Event
+from sitewatch.structure.outcome import Outcome
+from sitewatch.structure.rotation import as_first_seen
+from sitewatch.structure.state import Page
+from sitewatch.vocabulary import Cause
+
+
+def urls_of(event: Event) -> tuple[str, ...]:
+    return event.pages or (event.source_url,)
+
+
+class Recorded:
+    """The edits that a site's runs recorded, each run read once."""
+
+    def __init__(self, store: Store, site: str) -> None:
+        self._store, self._site = store, site
+        self._by_run: dict[str, list[Event]] = {}
+        self._by_page: dict[tuple[str, str], list[Event]] = defaultdict(list)
+
+    def of_run(self, run_id: str) -> list[Event]:
+        if run_id not in self._by_run:
+            self._by_run[run_id] = history.edits_of_run(self._store, self._site, run_id)
+            for event in self._by_run[run_id]:
+                for url in urls_of(event):
+                    self._by_page[run_id, url].append(event)
+        return self._by_run[run_id]
+
+    def of_version(self, version: StoredVersion) -> list[Event]:
+        self.of_run(version.run_id)
+        return self._by_page.get((version.run_id, version.source_url), [])
+
+
+class Step(NamedTuple):
+    run_id: str
+    url: str
+    outcome: Outcome
+
+
+class PageReplay:
+    def __init__(self, store: Store, site: Site, page: Page, recorded: Recorded) -> None:
+        self._store, self._page, self._recorded = store, page, recorded
+        self._rules = rules_for(site, page.url)
+        self._memory = Memory()
+        self.faults: dict[str, ReplayFault] = {}
+
+    def steps(self, since: str) -> list[Step]:
+        """Earlier captures are judged too, since `min_change` and flapping count from them."""
+        steps = []
+        earlier: tuple[StoredVersion, Version] | None = None
+        for stored in self._stored():
+            version = self._extract(stored, is_asked=stored.at >= since)
+            outcome = Outcome(key=self._page.key, url=self._page.url, at=stored.at, result="failed")
+            if stored.kind == "baseline":
+                earlier, self._memory = None, Memory()
+            if version and earlier:
+                outcome = self._judged(outcome, earlier, (stored, version))
+            if stored.at >= since and (earlier or (stored.kind != "baseline" and not version)):
+                steps.append(Step(stored.run_id, stored.source_url, outcome))
+            earlier = (stored, version) if version else earlier
+        return steps
+
+    def _stored(self) -> Iterator[StoredVersion]:
+        """A capture in which the rules of its day saw no difference is kept only while latest."""
+        versions, baseline = (
+            journal.versions_of(self._store, self._page.doc_id),
+            self._page.baseline,
+        )
+        yield from versions
+        if versions and baseline and baseline.capture != versions[-1].capture:
+            yield replace(
+                versions[-1],
+                run_id=f"after {self._page.run_id}",
+                at=baseline.read_at,
+                kind="noise",
+                capture=baseline.capture,
+                source_url=baseline.source_url,
+                content_type=baseline.content_type,
+                robots_header=baseline.robots_header,
+            )
+
+    def _extract(self, stored: StoredVersion, *, is_asked: bool) -> Version | None:
+        capture = capture_of(self._store, stored)
+        try:
+            version = extract(capture, self._rules, self._page.named) if capture else None
+        except Unreadable as problem:
+            if is_asked:
+                self._fault(stored, problem.cause, problem.message)
+            return None
+        for name in version.empty_regions if version and is_asked else ():
+            self._fault(stored, "region_empty", f"The region {name!r} matches nothing.")
+        return version
+
+    def _fault(self, stored: StoredVersion, cause: Cause, error: str) -> None:
+        known = self.faults.get(error)
+        first = ReplayFault(url=self._page.url, cause=cause, error=error, since=stored.at)
+        self.faults[error] = replace(known, count=known.count + 1) if known else first
+
+    def _judged(
+        self,
+        outcome: Outcome,
+        earlier: tuple[StoredVersion, Version],
+        later: tuple[StoredVersion, Version],
+    ) -> Outcome:
+        (old, before), (new, after) = earlier, later
+        seen = Sighting(
+            old.capture, history.last_confirmed(self._store, old.doc_id, old.at, new.at)
+        )
+        judgement = judge(before, after, self._rules, seen=seen, memory=self._memory)
+        self._memory = judgement.memory
+        answer = Answer(url=new.source_url, status=200, content_type=new.content_type)
+        return replace(
+            outcome,
+            result="content",
+            baseline=baselines.taken(answer, after, self._rules, new.capture, new.at),
+            changes=tuple(as_first_seen(judgement.changes, self._recorded.of_version(new))),
+            previous=seen,
+        )

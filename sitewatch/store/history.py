@@ -1,0 +1,63 @@
+"""The past of pages: captures by reference, events by page, and what a replay reads."""
+
+from collections.abc import Iterator
+
+from sitewatch.store.database import Store
+from sitewatch.store.journal import StoredVersion
+from sitewatch.structure.events import Event
+from sitewatch.structure.state import Page
+
+_IS_EDIT = "event_log.kind IN ('changed', 'added', 'removed') AND event_log.doc_id IS NOT NULL"
+
+
+def digests_starting(store: Store, prefix: str) -> list[str]:
+    """At most two, which is enough to tell whether the prefix names one capture."""
+    sql = "SELECT digest FROM captures WHERE digest >= :start AND digest < :start || 'g' LIMIT 2"
+    return store.column(sql, {"start": prefix})
+
+
+def event(store: Store, event_id: str) -> Event | None:
+    return store.row(Event, "SELECT * FROM event_log WHERE id = ?", [event_id])
+
+
+def edits_in(store: Store, version: StoredVersion) -> list[Event]:
+    """What was recorded of a version, with the muted edits and those that other pages share."""
+    sql = f"""SELECT * FROM event_log WHERE run_id = :run AND site = :site AND {_IS_EDIT}
+        AND (doc_id = :page OR :url IN (SELECT value FROM json_each(pages))) ORDER BY seq"""
+    names = {"run": version.run_id, "site": version.site}
+    return list(store.rows(Event, sql, names | {"page": version.doc_id, "url": version.source_url}))
+
+
+def edits_of_run(store: Store, site: str, run_id: str) -> list[Event]:
+    sql = f"SELECT * FROM event_log WHERE run_id = ? AND site = ? AND {_IS_EDIT} ORDER BY seq"
+    return list(store.rows(Event, sql, [run_id, site]))
+
+
+def other_events(store: Store, page: Page) -> list[Event]:
+    """All but its edits: when it came, went, failed and recovered."""
+    sql = f"SELECT * FROM event_log WHERE doc_id = ? AND NOT ({_IS_EDIT}) ORDER BY observed_at, seq"
+    return list(store.rows(Event, sql, [page.doc_id]))
+
+
+def pages_with_a_past(store: Store, site: str, since: str) -> Iterator[Page]:
+    """Those with more than one capture, the latest of which is no older than `since`."""
+    sql = """SELECT * FROM page_states AS page WHERE site = :site AND EXISTS (
+        SELECT 1 FROM versions WHERE doc_id = page.doc_id AND (
+            (kind != 'baseline' AND at >= :since)
+            OR (capture != json_extract(baseline, '$.capture') AND checked_at >= :since)))
+        ORDER BY key"""
+    return store.rows(Page, sql, {"site": site, "since": since})
+
+
+def last_confirmed(store: Store, doc_id: str, after: str, before: str) -> str:
+    """The last check between two versions that found the first, or else when that was read."""
+    sql = """SELECT max(created_at) FROM url_checks WHERE url_id = ? AND created_at > ?
+        AND created_at < ? AND cause IS NULL AND status < 400"""
+    return str(store.value(sql, [doc_id, after, before]) or after)
+
+
+def recent_checks(store: Store, doc_id: str, limit: int) -> list[str]:
+    """The times of the page's latest checks that did not fail, newest first."""
+    sql = """SELECT created_at FROM url_checks WHERE url_id = ? AND cause IS NULL
+        ORDER BY id DESC LIMIT ?"""
+    return store.column(sql, [doc_id, limit])
