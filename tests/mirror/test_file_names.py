@@ -9,56 +9,10 @@ from sitewatch.structure.file_names import MAX_NAME_BYTES, file_name, folder_nam
 from sitewatch.structure.urls import address_of
 
 HOSTS = ["a.example", "a.example:8080", "a.example+8080", "[::1]:81", "con.example", "news.md"]
-PIECES = [
-    *[
-        "a",
-        "A",
-        "b",
-        "index",
-        "Index",
-        "a.md",
-        "a.txt",
-        ".md",
-        ".git",
-        ".GIT",
-        "git~1",
-        ".gitattributes",
-        "con",
-        "CON.txt",
-        "nul",
-        "com1",
-    ],
-    *[
-        "lpt¹",
-        "conin$",
-        ".",
-        "..",
-        "%2e%2e",
-        "%2F",
-        "%5C",
-        "%00",
-        "%0A",
-        "%20",
-        "%FF",
-        "?",
-        "?a=1",
-        "&b=2",
-        ":",
-        "*",
-        "<",
-        "|",
-        '"',
-        "\\",
-        "+",
-        "++",
-        "-",
-        "~",
-    ],
-    *["é", "e\u0301", "É", "ß", "ss", "ı", "İ", "K", "\u200c", "\u202e", "価格", "한글", "😀", " "],
-    *["/"] * 14,
-    "x" * 99,
-    "語" * 90,
-]
+AWKWARD = """a A b index Index a.md a.txt .md .git .GIT git~1 .gitattributes con CON.txt nul com1
+lpt¹ conin$ . .. %2e%2e %2F %5C %00 %0A %20 %FF ? ?a=1 &b=2 : * < | " \\ + ++ - ~
+é e\u0301 É ß ss ı İ \u212a \u200c \u202e 価格 한글 😀"""
+PIECES = [*AWKWARD.split(), " ", "x" * 99, "語" * 90, *["/"] * 14]
 
 
 def name_of(url):

@@ -7,7 +7,7 @@ from sitewatch.deliver.mirror import files
 from sitewatch.store import mirror, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.store.mirror import Bookmark, Written
-from sitewatch.structure.state import Page
+from sitewatch.structure.state import Page, Source
 
 File = tuple[str, str | None]  # a name and a text; without a text, the file is taken out
 
@@ -22,6 +22,7 @@ class Backlog:
             mirror.keys_with_news(store, site.name, self.earlier.news) if self.earlier else []
         )
         self._let_go = mirror.keys_let_go(store, site.name)
+        self._standing = _standing_sources(store, site)
         self._sources: dict[str, str | None] = {}
         self.bookmark = Bookmark(
             news=mirror.last_news(store),
@@ -61,18 +62,22 @@ class Backlog:
             yield name, text
 
     def _read_sources(self, earlier: dict[str, Written]) -> dict[str, Written]:
-        store, site, written = self._store, self.site, {}
-        found = [sites.robots_of(store, site.name), *sites.listings_of(store, site.name)]
-        present = {files.source_name(site, s): s for s in found if s and s.kind != "feed"}
-        self._standing = [name for name, source in present.items() if not source.absent]
-        for name in self._standing:
-            source, before = present[name], earlier.get(name)
-            if before and source.capture in (before.capture, None):
-                written[name] = before
-            elif source.capture:
-                text = files.source_text(store, site, source)
+        """Notes those whose text has to be written or taken out."""
+        written = {}
+        for name, source in self._standing.items():
+            before = earlier.get(name)
+            is_same = before is not None and before.capture == source.capture
+            text = None if is_same else files.source_text(self._store, self.site, source)
+            if text is not None and source.capture:
                 written[name] = Written(source.capture, files.gist(source, text))
                 if not before or before.gist != written[name].gist:
                     self._sources[name] = text
+            elif before:
+                written[name] = before
         self._sources |= dict.fromkeys(earlier.keys() - written.keys())
         return written
+
+
+def _standing_sources(store: Store, site: Site) -> dict[str, Source]:
+    found = [sites.robots_of(store, site.name), *sites.listings_of(store, site.name)]
+    return {files.source_name(site, s): s for s in found if s and s.kind != "feed" and not s.absent}

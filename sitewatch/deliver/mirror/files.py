@@ -13,6 +13,7 @@ from sitewatch.report.wording import printable
 from sitewatch.store import captures
 from sitewatch.store.database import Store
 from sitewatch.structure.file_names import file_name, folder_name
+from sitewatch.structure.listing import UnreadableListing
 from sitewatch.structure.state import Page, Source
 from sitewatch.structure.urls import address_of
 
@@ -50,13 +51,17 @@ def page_text(store: Store, site: Site, page: Page) -> str | None:
     return printable(f"---\nurl: {page.url}\n{''.join(header)}---\n\n{as_markdown(version)}")
 
 
-def source_text(store: Store, site: Site, source: Source) -> str:
-    body = captures.body_of(store, source.capture or "") or b""
-    if source.kind == "robots":
-        lines = body.decode("utf-8-sig", "replace").splitlines()
-    else:
-        lines = [f"# Sitemap {address_of(source.url).url}", *_listed(site, body, source.url)]
-    return printable("".join(f"{line}\n" for line in lines))
+def source_text(store: Store, site: Site, source: Source) -> str | None:
+    """None if it has never been read, or cannot be read today."""
+    body = captures.body_of(store, source.capture) if source.capture else None
+    if body is None:
+        return None
+    try:
+        is_robots = source.kind == "robots"
+        text = body.decode("utf-8-sig", "replace") if is_robots else _listed(site, body, source.url)
+    except UnreadableListing:
+        return None
+    return printable("".join(f"{line}\n" for line in text.splitlines()))
 
 
 def gist(source: Source, text: str) -> str:
@@ -81,9 +86,10 @@ def is_ours(folder: Path, name: str) -> bool:
     return within_site == file_name(key, ".md" if header[1] else ".txt")
 
 
-def _listed(site: Site, body: bytes, url: str) -> list[str]:
+def _listed(site: Site, body: bytes, url: str) -> str:
     from sitewatch.structure.sitemaps import read_sitemap
 
     listing = read_sitemap(body, url)
     found = (*listing.pages, *listing.sitemaps)
-    return sorted({address_of(entry, site.ignore_params).url for entry in found})
+    urls = sorted({address_of(entry, site.ignore_params).url for entry in found})
+    return "\n".join([f"# Sitemap {address_of(url).url}", *urls])

@@ -10,7 +10,6 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.deliver.mirror.git import Git, GitFailed
 
 _NAME = "sitewatch-mirror-remote"
-_FETCHED = "refs/sitewatch/remote"
 _WITH_LOGIN = re.compile(r"(https?://)([^/]*)@(.*)", re.IGNORECASE)
 _WITH_RAW_PASSWORD = re.compile(r"(https?://)([^/:]*:(?!\d+/).*)@(.*)", re.IGNORECASE)
 _HELPER = (
@@ -29,11 +28,10 @@ class Remote(Struct, frozen=True):
         ref = f"refs/heads/{branch}"
         listed = [line.split("\t") for line in self._run(git, "ls-remote", _NAME, ref).splitlines()]
         commit = next((commit for commit, name in listed if name == ref), None)
-        if commit is None or git.ask("rev-list", "-1", "--objects", commit, "--not", "--all") == "":
-            return commit
-        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-        self._run(git, "fetch", *options, _NAME, f"+{ref}:{_FETCHED}")
-        return git.run("rev-parse", _FETCHED)
+        if commit and commit != git.ask("rev-parse", "--verify", "--quiet", ref):
+            options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+            self._run(git, "fetch", *options, _NAME, ref)
+        return commit
 
     def push(self, git: Git, branch: str) -> None:
         ref = f"refs/heads/{branch}"

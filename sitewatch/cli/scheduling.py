@@ -1,0 +1,142 @@
+"""`sitewatch schedule`: entries for a scheduler, and a loop for where there is none."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from sitewatch.cli.app import App, config_option, with_app
+from sitewatch.cli.output import say
+from sitewatch.errors import UsageError
+
+if TYPE_CHECKING:
+    from sitewatch.schedule.plan import Plan
+
+digest_option = click.option(
+    "--digest",
+    default="mon 08:00",
+    show_default=True,
+    metavar="WHEN",
+    help='When to send the digest: a weekday and a time, "daily 17:30" or "never".',
+)
+
+
+@click.group()
+@config_option
+def schedule() -> None:
+    """Run sitewatch regularly.
+
+    Every schedule runs `check --due` each hour, or more often if a cadence calls for it, and
+    `digest --send` each week. All but `run` only print an entry, for you to install.
+    """
+
+
+@schedule.command()
+@digest_option
+@with_app
+def cron(app: App, digest: str) -> None:
+    """Print lines for `crontab -e`."""
+    from sitewatch.schedule.cron import crontab
+
+    click.echo(crontab(_unattended_plan(app, digest)), nl=False)
+
+
+@schedule.command()
+@digest_option
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="FOLDER",
+    help="Write the units there instead, such as to ~/.config/systemd/user.",
+)
+@with_app
+def systemd(app: App, digest: str, output: Path | None) -> None:
+    """Print systemd services and their timers."""
+    from sitewatch.schedule.systemd import starting_command, units
+
+    texts = units(_unattended_plan(app, digest))
+    if output is None:
+        click.echo("\n".join(f"# {name}\n{text}" for name, text in texts.items()), nl=False)
+        say("Save them with --output ~/.config/systemd/user.", err=True)
+    else:
+        _write(output.expanduser(), texts)
+    say(f"Start them with: {starting_command(list(texts))}", err=True)
+    say("To keep them running while you are logged out: loginctl enable-linger", err=True)
+
+
+@schedule.command()
+@digest_option
+@with_app
+def windows(app: App, digest: str) -> None:
+    """Print PowerShell that sets up the Task Scheduler."""
+    from sitewatch.schedule.windows import powershell
+
+    click.echo(powershell(_unattended_plan(app, digest)), nl=False)
+    if sys.platform != "win32":
+        say("These are this machine's paths. Run the command on the Windows machine.", err=True)
+
+
+@schedule.command()
+@digest_option
+@click.option(
+    "--install",
+    metavar="SOURCE",
+    help="What the workflow gives to `pip install`. Default: where this copy came from.",
+)
+@with_app
+def github(app: App, digest: str, install: str | None) -> None:
+    """Print a GitHub Actions workflow. Its times are in UTC."""
+    from sitewatch.schedule.github import workflow
+    from sitewatch.schedule.timing import digest_time
+
+    made = workflow(app.config, digest_time(digest), install)
+    click.echo(made.text.encode(), nl=False)
+    for sentence in made.advice:
+        say(sentence, err=True)
+
+
+@schedule.command()
+@digest_option
+@with_app
+def run(app: App, digest: str) -> None:
+    """Keep to the schedule in the foreground, until stopped."""
+    from sitewatch.schedule.loop import run_for_ever, stop_on_signals
+
+    def tell(text: str) -> None:
+        say(f"{app.clock().astimezone():%Y-%m-%d %H:%M %Z} {text}", err=True)
+
+    plan = _plan(app, digest)
+    stop_on_signals()
+    tell(f"Checking what is due every {plan.step} min. Digest: {digest}. Stop with Ctrl-C.")
+    run_for_ever(plan, app.clock, tell)
+
+
+def _plan(app: App, digest: str) -> "Plan":
+    from sitewatch.schedule.plan import plan_for
+    from sitewatch.schedule.timing import digest_time
+
+    return plan_for(app.config, digest_time(digest))
+
+
+def _unattended_plan(app: App, digest: str) -> "Plan":
+    from sitewatch.schedule.plan import secrets_not_in_file
+
+    if missing := secrets_not_in_file(app.config):
+        file = app.config.folder / ".env"
+        advice = f"A scheduler lacks your shell's variables. Add to {file}: {', '.join(missing)}."
+        say(advice, "warning", err=True)
+    return _plan(app, digest)
+
+
+def _write(folder: Path, texts: dict[str, str]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            (folder / name).write_text(text, "utf-8")
+            say(f"Wrote {folder / name}")
+    except OSError as error:
+        raise UsageError(f"Cannot write to {folder}: {error.strerror}. Name another.") from None
+
+
+COMMANDS = [schedule]

@@ -1,0 +1,37 @@
+"""One heartbeat."""
+
+import requests
+
+from sitewatch import __version__
+from sitewatch.config.secrets import Secrets
+from sitewatch.deliver.failures import NotDelivered, in_time, refusal, silence_libraries
+from sitewatch.errors import ConfigError
+
+_SECONDS = 10
+_TRIES = 2
+
+
+def failure_of(written: str, secrets: Secrets) -> str | None:
+    """Fetches the URL. A failure never holds it: it is all that it takes to fake a heartbeat."""
+    try:
+        url = secrets.resolve(written)
+    except ConfigError as error:
+        return str(error)
+    if not url.lower().startswith(("http://", "https://")):
+        return "The value of `heartbeat` is not an http or https URL. Correct it."
+    silence_libraries()
+    for _ in range(_TRIES):
+        try:
+            in_time(lambda: _fetch(url), _SECONDS)
+        except NotDelivered as failure:
+            reason = str(failure)
+        else:
+            return None
+    return f"{reason[0].upper()}{reason[1:]}. Check `heartbeat`. The next run tries again."
+
+
+def _fetch(url: str) -> None:
+    headers = {"User-Agent": f"sitewatch/{__version__}"}
+    with requests.get(url, headers=headers, timeout=_SECONDS, stream=True) as answer:
+        if not answer.ok:
+            raise refusal(answer.status_code)

@@ -1,0 +1,1 @@
+"""Entries that make a scheduler run sitewatch, and a loop for where there is none."""

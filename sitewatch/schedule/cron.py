@@ -1,0 +1,23 @@
+"""Lines for a crontab."""
+
+import shlex
+
+from sitewatch.schedule.plan import CHECK, DIGEST, Plan
+from sitewatch.schedule.timing import cron_times
+
+
+def crontab(plan: Plan) -> str:
+    lines = [
+        "# sitewatch: add these lines with `crontab -e`.",
+        f"{cron_times(plan.step, plan.seed)} {_command(plan, CHECK)}",
+    ]
+    if plan.digest:
+        lines.append(f"{plan.digest.cron} {_command(plan, DIGEST)}")
+    return "\n".join(lines) + "\n"
+
+
+def _command(plan: Plan, job: tuple[str, ...]) -> str:
+    path = f"PATH={shlex.quote(plan.search_path)} " if plan.search_path else ""
+    line = path + shlex.join(plan.command(job))
+    # To cron, % is a line break. Crons differ on two backslashes in a row, so quotes part them.
+    return line.replace("\\", "\\''").replace("%", "\\%")

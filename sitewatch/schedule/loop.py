@@ -1,0 +1,62 @@
+"""The schedule as a foreground process, for a container."""
+
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import NoReturn
+
+from sitewatch.clock import Clock
+from sitewatch.config.load import load_config
+from sitewatch.errors import SitewatchError
+from sitewatch.schedule.plan import CHECK, DIGEST, Plan
+from sitewatch.schedule.timing import minutes_between_checks
+
+_LONGEST_NAP = 60  # a sleep does not count the time that the machine was suspended
+
+
+def run_for_ever(
+    plan: Plan,
+    clock: Clock,
+    tell: Callable[[str], None],
+    sleep: Callable[[float], None] = time.sleep,
+) -> NoReturn:
+    """Each job is a process of its own, so that it reads the configuration afresh."""
+    step, next_check = plan.step, clock()
+    next_digest = plan.digest.next_after(next_check) if plan.digest else None
+    while True:
+        if (now := clock()) >= next_check:
+            _run(plan, CHECK, tell)
+            with suppress(SitewatchError):  # the check has said what is wrong with it
+                step = minutes_between_checks(load_config(Path(plan.config)))
+            next_check = now + timedelta(minutes=step)
+        if plan.digest and next_digest and clock() >= next_digest:
+            _run(plan, DIGEST, tell)
+            next_digest = plan.digest.next_after(clock())
+        wait = min(next_check, next_digest or next_check) - clock()
+        sleep(min(max(wait.total_seconds(), 0), _LONGEST_NAP))
+
+
+def stop_on_signals() -> None:
+    """A container's first process ignores any signal that it does not handle."""
+
+    def stop(number: int, frame: object) -> NoReturn:
+        raise SystemExit(0)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+
+
+def _run(plan: Plan, job: tuple[str, ...], tell: Callable[[str], None]) -> None:
+    # In a session of its own, so that Ctrl-C reaches it once, through us, rather than twice.
+    child = subprocess.Popen(plan.command(job), stdin=subprocess.DEVNULL, start_new_session=True)
+    try:
+        status = child.wait()
+    except SystemExit:
+        child.terminate()
+        raise SystemExit(int(child.wait() != 0)) from None
+    if status:
+        tell(f"`{' '.join(job)}` ended with status {status}. The schedule goes on.")

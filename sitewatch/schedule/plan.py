@@ -1,0 +1,103 @@
+"""What a scheduler on this machine has to run, and when."""
+
+import os
+import re
+import shutil
+import sys
+import sysconfig
+import zlib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from sitewatch.config.model import Config
+from sitewatch.config.secrets import REFERENCE
+from sitewatch.errors import UsageError
+from sitewatch.fetch.browser_path import find_browser
+from sitewatch.schedule.timing import DigestTime, minutes_between_checks
+
+CHECK = ("check", "--due")
+DIGEST = ("digest", "--send")
+_BARE_PATH = ("/usr/bin", "/bin")  # all that cron has
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    program: tuple[str, ...]
+    config: str
+    step: int  # minutes between two checks
+    digest: DigestTime | None
+    search_path: str | None = None  # PATH, where a scheduler's own would not do
+
+    def __post_init__(self) -> None:
+        for word in (*self.program, self.config, self.search_path or ""):
+            refuse_unprintable(word)
+
+    @property
+    def seed(self) -> int:
+        return zlib.crc32(self.config.encode())
+
+    @property
+    def name(self) -> str:
+        """Another for each configuration, so that the entries of two folders can stand together."""
+        folder = re.split(r"[/\\]", self.config)[-2].lower()
+        words = ["sitewatch", *re.findall(r"[a-z0-9]+", folder[:30]), f"{self.seed >> 16:04x}"]
+        return "-".join(words)
+
+    def command(self, job: tuple[str, ...]) -> tuple[str, ...]:
+        return (*self.program, *job, "--config", self.config)
+
+
+def plan_for(config: Config, digest: DigestTime | None) -> Plan:
+    return Plan(
+        program=_program(),
+        config=str(config.path.absolute()),
+        step=minutes_between_checks(config),
+        digest=digest,
+        search_path=_search_path(config),
+    )
+
+
+def refuse_unprintable(word: str) -> None:
+    if re.search("[\x00-\x1f\x7f\ud800-\udfff]", word):
+        raise UsageError(
+            f"A schedule cannot name {word!r}, which has a line break, a control character or a"
+            " byte that is not UTF-8. Rename it."
+        )
+
+
+def secret_names(config: Config) -> list[str]:
+    """Every `${NAME}` in the keys that take one."""
+    of_sites = [(site.headers, site.heartbeat) for site in config.sites]
+    of_routes = [(route.to, route.webhook, route.secret) for route in config.routes]
+    values = (of_sites, of_routes, config.mirror and config.mirror.remote)
+    return sorted(set(REFERENCE.findall(msgspec.json.encode(values).decode())))
+
+
+def secrets_not_in_file(config: Config) -> list[str]:
+    """A scheduler does not have the shell's variables, so only `.env` counts."""
+    from io import StringIO
+
+    from dotenv import dotenv_values
+
+    from sitewatch.config.files import read_text
+
+    file = config.folder / ".env"
+    text = read_text(file) if file.is_file() else ""
+    given = dotenv_values(stream=StringIO(text, None), interpolate=False)
+    return [name for name in secret_names(config) if not given.get(name)]
+
+
+def _program() -> tuple[str, ...]:
+    """Links are left as they are: that of a virtual environment's Python must not be followed."""
+    script = Path(
+        sysconfig.get_path("scripts"), "sitewatch.exe" if os.name == "nt" else "sitewatch"
+    )
+    return (str(script),) if script.is_file() else (sys.executable, "-P", "-m", "sitewatch")
+
+
+def _search_path(config: Config) -> str | None:
+    found = (config.mirror and shutil.which("git"), find_browser(config.browser))
+    folders = dict.fromkeys(str(Path(file).absolute().parent) for file in found if file)
+    others = [folder for folder in folders if folder not in _BARE_PATH]
+    return os.pathsep.join([*others, *_BARE_PATH]) if others else None

@@ -1,0 +1,62 @@
+"""How often to ask what is due, and when to send the digest."""
+
+import re
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from sitewatch.config.model import Config
+from sitewatch.errors import UsageError
+
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_EVEN_STEPS = (60, 30, 20, 15, 12, 10, 6, 5, 4, 3, 2, 1)  # minutes that divide an hour
+_WHEN = re.compile(r"([a-z]{3,})\s+([01]?\d|2[0-3]):([0-5]\d)")
+
+
+class DigestTime(Struct, frozen=True):
+    day: int | None  # Monday is 0; None is every day
+    hour: int
+    minute: int
+
+    @property
+    def clock(self) -> str:
+        return f"{self.hour:02}:{self.minute:02}"
+
+    @property
+    def cron(self) -> str:
+        return f"{self.minute} {self.hour} * * {'*' if self.day is None else (self.day + 1) % 7}"
+
+    def next_after(self, moment: datetime) -> datetime:
+        """In the machine's time zone, whose offset may be another by then."""
+        local = moment.astimezone().replace(tzinfo=None)
+        today = local.replace(hour=self.hour, minute=self.minute, second=0, microsecond=0)
+        times = (today + timedelta(days=days) for days in range(8))
+        found = (time.astimezone() for time in times if self.day in (None, time.weekday()))
+        return next(time for time in found if time > moment)
+
+
+def digest_time(text: str) -> DigestTime | None:
+    wanted = text.strip().lower()
+    if wanted == "never":
+        return None
+    if when := _WHEN.fullmatch(wanted):
+        days = [number for number, day in enumerate(DAYS) if day.lower().startswith(when[1])]
+        if days or when[1] == "daily":
+            return DigestTime(days[0] if days else None, int(when[2]), int(when[3]))
+    raise UsageError(f'--digest takes "mon 08:00", "daily 17:30" or "never", not {text!r}.')
+
+
+def minutes_between_checks(config: Config) -> int:
+    """The longest step, up to an hour, that makes no cadence more than a tenth late."""
+    cadences: set[timedelta | None] = set()
+    for site in config.sites:
+        cadences |= {site.full_every, site.quick_every, site.discover_every if site.crawl else None}
+        cadences |= {rule.quick_every for rule in site.overrides}
+    minutes = [max(1, every // timedelta(minutes=1)) for every in cadences if every is not None]
+    return next(step for step in _EVEN_STEPS if all(-m % step <= m / 10 for m in minutes))
+
+
+def cron_times(step: int, seed: int) -> str:
+    """`seed` picks the minute, so that not every copy of sitewatch starts on the hour."""
+    minutes = {60: f"{seed % 60}", 1: "*"}.get(step, f"{seed % step}-59/{step}")
+    return f"{minutes} * * * *"

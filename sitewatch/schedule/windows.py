@@ -1,0 +1,38 @@
+"""PowerShell that registers the jobs with the Task Scheduler."""
+
+import re
+from subprocess import list2cmdline
+
+from sitewatch.schedule.plan import CHECK, DIGEST, Plan
+from sitewatch.schedule.timing import DAYS
+
+_PREAMBLE = """\
+# sitewatch: paste this into PowerShell.
+$settings = New-ScheduledTaskSettingsSet -MultipleInstances IgnoreNew -StartWhenAvailable `
+    -AllowStartIfOnBatteries -DontStopIfGoingOnBatteries
+"""
+
+
+def powershell(plan: Plan) -> str:
+    repeat = f"-RepetitionInterval (New-TimeSpan -Minutes {plan.step})"
+    parts = [_PREAMBLE, _task(plan, CHECK, f"-Once -At '00:{plan.seed % plan.step:02}' {repeat}")]
+    if digest := plan.digest:
+        days = "-Daily" if digest.day is None else f"-Weekly -DaysOfWeek {DAYS[digest.day]}"
+        parts.append(_task(plan, DIGEST, f"{days} -At '{digest.clock}'"))
+    return "\n".join(parts)
+
+
+def _task(plan: Plan, job: tuple[str, ...], trigger: str) -> str:
+    program, *arguments = plan.command(job)
+    return (
+        f"$action = New-ScheduledTaskAction -Execute {_quoted(list2cmdline([program]))} `\n"
+        f"    -Argument {_quoted(list2cmdline(arguments))}\n"
+        f"$trigger = New-ScheduledTaskTrigger {trigger}\n"
+        f"Register-ScheduledTask -TaskName '{plan.name}-{job[0]}' -Force `\n"
+        "    -Action $action -Trigger $trigger -Settings $settings\n"
+    )
+
+
+def _quoted(text: str) -> str:
+    """PowerShell takes curly quotes for straight ones."""
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"

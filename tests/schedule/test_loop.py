@@ -1,0 +1,62 @@
+"""`schedule run`."""
+
+import signal
+import threading
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from sitewatch.schedule.loop import run_for_ever
+from sitewatch.schedule.plan import Plan
+from sitewatch.schedule.timing import digest_time
+from tests.server import Reply
+
+
+@pytest.fixture
+def berlin(monkeypatch):
+    monkeypatch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+    time.tzset()
+    yield
+    monkeypatch.undo()
+    time.tzset()
+
+
+def test_it_keeps_to_the_schedule_though_every_job_fails(user, berlin):
+    user.configure("https://acme.example/", discover_every="30m")
+    plan = Plan(
+        program=("false",), config=str(user.config), step=60, digest=digest_time("mon 8:45")
+    )
+    ran = []
+
+    def sleep(seconds):
+        user.wait(seconds=seconds)
+        if user.now.hour == 8:
+            user.config.write_text("A mistake")
+        if user.now.hour == 9:
+            raise KeyboardInterrupt
+
+    def tell(text):
+        ran.append(f"{user.now:%H:%M} {text.split()[0].strip('`')}")
+
+    with pytest.raises(KeyboardInterrupt):
+        run_for_ever(plan, lambda: user.now, tell, sleep)
+    assert ran == ["07:00 check", "07:30 check", "07:45 digest", "08:00 check", "08:30 check"]
+
+
+def test_the_digest_keeps_its_local_hour_when_the_clocks_change(berlin):
+    before = datetime(2026, 3, 23, 7, tzinfo=UTC)
+    assert digest_time("mon 08:00").next_after(before) == before + timedelta(days=7, hours=-1)
+
+
+def test_a_signal_stops_it_together_with_the_check_at_work(user, server):
+    asked = threading.Event()
+    server["/"] = lambda request: asked.set() or Reply(hang=True)
+    user.configure(server.url())
+    running = user.start("schedule", "run")
+    assert asked.wait(60)
+    running.signal(signal.SIGTERM)
+    done = running.wait()
+    assert done.status == 1 and "every 60 min" in done.err and "Traceback" not in done.err
+    server["/"] = "<h1>Home</h1><p>Its lock is free again.</p>"
+    user.run("check", "--due")
