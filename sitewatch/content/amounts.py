@@ -1,38 +1,188 @@
-"""Prices and numbers, as the world writes them."""
+"""Prices, as the world writes them."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
+from itertools import dropwhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sitewatch.content.numerals import MINUS, NUMERAL, START, find_number, only_number, value_of
 from sitewatch.content.values import Change
+
+_SIGNS = "$€£¥₹₽₩₪₫₺₴₦₱฿₸₾₼₡₲₵₭₮៛৳֏₿￥＄￡￦﷼₨"
+_CODES = (
+    "USD|EUR|GBP|JPY|CNY|RMB|CHF|AUD|NZD|HKD|SGD|TWD|KRW|INR|IDR|MYR|THB|VND|PKR|BDT|LKR|NPR|SEK"
+    "|NOK|DKK|ISK|PLN|CZK|HUF|BGN|RSD|UAH|RUB|BYN|KZT|ILS|AED|SAR|QAR|KWD|BHD|OMR|JOD|EGP|TND|DZD"
+    "|ZAR|NGN|KES|GHS|TZS|UGX|XOF|XAF|BRL|MXN|ARS|CLP|UYU|RON|BTC|CAD"
+)
+_EITHER = (
+    rf"(?:US|CA|AU|NZ|HK|NT|MX|SG|CN|JP|[ACRS])[$¥]|[{_SIGNS}]|{_CODES}|[kK]r\.?|S?Fr\.|Rs\.?|KSh"
+    r"|د\.إ|ر\.س|ج\.م|د\.ك|ر\.ق"
+)
+_BEFORE = rf"{_EITHER}|Rp\.?|RM|S/\.?"
+# Also words or product names ("PHP 8.2", "TRY 30 days"), so the number must look like money.
+_DOUBTFUL = "PHP|TRY|COP|PEN|MAD|GEL|R"
+_AFTER = (
+    rf"\$ ?(?:US|CA)\b|{_EITHER}|PHP|TRY|COP|PEN|MAD|GEL|zł|Kč|Ft|lei|TL|F ?CFA|лв\.?|грн\.?"
+    r"|руб(?:л[ьяей]+|\.)?|р\.|đ|¢|[Ee]uros?|eur|[Dd]ollars?|reais|pesos|yen|rupees|kron[eo]r"
+    r"|ريال|درهم|دينار|جنيه|تومان|ש[\"״]ח"
+)
+_AFTER_UNSPACED = "円|元|원|บาท"
+_GAP = r"[\s\u200e\u200f\u061c]{0,2}"
+_NO_CENTS = r"[.,:][-–—]{1,2}(?![\w-])"
+_WORD_END = r"(?:(?<![^\W\d_])|(?![^\W\d_]))"
+_UNIT = rf"(?:(?:{_AFTER}){_WORD_END}|{_AFTER_UNSPACED})"
+_TO = r"(?:[-–—]| [–—] | ?[~〜～] ?)"
+_MONEY = r"(?=\d{1,3}(?:[ ,.]\d{3})+\b|\d+[.,]\d\d\b(?!\.\d))"
+
+_HINT = re.compile(r"\d")
+_FREE = re.compile(
+    r"\W*(?:free|gratis|gr[aá]tis|gratuit[eoa]?|kostenlos|kostenfrei|ilmainen|zdarma|ingyenes"
+    r"|bezpłatn\w+|za darmo|ücretsiz|бесплатн\w+|безкоштовн\w+|δωρεάν|無料|免费|免費|무료|ฟรี"
+    r"|miễn phí|مجان\w*|חינם|मुफ़्त)(?: forever| of charge)?\W*",
+    re.IGNORECASE,
+)
+_THOUSANDTHS = frozenset(("KWD", "BHD", "OMR", "JOD", "TND", "BTC", "₿", "د.ك", "£", "GBP"))
+_DOLLARS = frozenset(("$", "US$", "USD"))
 
 
 class Price(Struct, frozen=True):
     start: int
     end: int
     amount: Decimal
-    currency: str | None
+    currency: str | None  # as written
+
+
+@cache
+def _price_pattern() -> re.Pattern[str]:
+    leading = (
+        rf"(?:(?<![A-Za-z])|(?=[{_SIGNS}]))(?P<before>{_BEFORE}|(?:{_DOUBTFUL})(?= ?{_MONEY}))"
+        rf"{_GAP}(?P<inner>{MINUS})?(?P<first>{NUMERAL})(?:{_NO_CENTS})?"
+        rf"(?:{_TO}(?P<upper>{NUMERAL})(?! ?%))?(?: ?(?P<code>{_CODES})\b(?! ?\d))?"
+    )
+    # In "iPhone 15 € 799,00" the sign belongs to the number after it.
+    not_the_next = rf"(?!\d| (?>\d[\d.]*[.,](?:\d\d|-))(?!\d|{_GAP}{_UNIT}))"
+    trailing = (
+        rf"{START}(?:(?P<lower>{NUMERAL}){_TO})?(?P<last>{NUMERAL})"
+        rf"(?:€(?P<cents>\d\d)(?![\d.,]?\d)"
+        rf"|(?:{_NO_CENTS})?{_GAP}(?P<after>(?>{_UNIT})){not_the_next}|{_NO_CENTS})"
+    )
+    return re.compile(rf"(?:(?<![\w{_SIGNS}])(?P<minus>{MINUS}))?(?:{leading}|{trailing})")
 
 
 def find_prices(text: str, decimal: str | None = None) -> list[Price]:
-    found = re.finditer(r"([$€£])(\d[\d,]*(?:\.\d+)?)", text)
-    return [Price(*m.span(), Decimal(m[2].replace(",", "")), m[1]) for m in found]
+    """Each amount that has a currency. A range gives both its ends."""
+    if not _HINT.search(text):
+        return []
+    matches = _price_pattern().finditer(text)
+    return [price for match in matches for price in _prices_of(match, decimal)]
+
+
+def _prices_of(match: re.Match[str], decimal: str | None) -> Iterator[Price]:
+    currency = match["code"] or match["before"] or match["after"] or (match["cents"] and "€")
+    groups = [group for group in ("first", "upper", "lower", "last") if match[group]]
+    for group in groups:
+        numeral = match[group]
+        start = match.start() if group == groups[0] else match.start(group)
+        end = match.end() if group == groups[-1] else match.end(group)
+        # "$49 100 seats": those who put these signs first do not group digits with spaces.
+        if match["before"] in ("$", "£") and re.fullmatch(r"\d+ (?!000)\d{3}", numeral):
+            numeral, end = numeral[:-4], match.end(group) - 4
+        amount = _amount(numeral, currency, decimal)
+        if amount is None:
+            continue
+        if match["cents"]:
+            amount += Decimal(f"0.{match['cents']}")
+        if group == groups[0] and (match["minus"] or match["inner"]):
+            amount = -amount
+        yield Price(start, end, amount, currency)
+
+
+def _amount(numeral: str, currency: str | None, decimal: str | None) -> Decimal | None:
+    # "$1.125" is a price per unit, and "$19.990" is in pesos.
+    is_exact = currency in _DOLLARS and len(numeral) == 5 and not numeral.endswith("0")
+    return value_of(numeral, decimal, point_groups=not (is_exact or currency in _THOUSANDTHS))
+
+
+def read_prices(text: str, decimal: str | None = None) -> list[Price]:
+    """The prices of a text that is known to hold one, so that "Free" and "249" count too."""
+    if prices := find_prices(text, decimal):
+        return prices
+    if _FREE.fullmatch(text):
+        return [Price(0, len(text), Decimal(0), None)]
+    return read_numbers(text, decimal)
+
+
+def read_numbers(text: str, decimal: str | None = None) -> list[Price]:
+    """The first number, if there is one, as a price without a currency."""
+    found = find_number(text, decimal)
+    return [Price(*found, None)] if found else []
 
 
 def is_price(text: str) -> bool:
-    return any(price.end - price.start > len(text) - 12 for price in find_prices(text))
+    """Whether a text is a price and little else, such as "from $49 a month" or "Free"."""
+    if len(text) > 80:
+        return False
+    prices = find_prices(text)
+    if not prices:
+        return bool(_FREE.fullmatch(text))
+    return len(re.findall(r"\w+", without_prices(text, prices))) <= 4
+
+
+def without_prices(text: str, prices: list[Price]) -> str:
+    for price in reversed(prices):
+        text = text[: price.start] + text[price.end :]
+    return text
 
 
 def with_amounts(change: Change) -> Change:
-    old, new = (find_prices(v or "") for v in (change.previous_value, change.current_value))
-    if not (old and new) or old[0].amount == new[0].amount:
+    """The change with its amounts, and in the product layer if a price moved."""
+    previous, current = change.previous_value or "", change.current_value or ""
+    old, new = find_prices(previous), find_prices(current)
+    if not (old or new):
+        return _with(change, only_number(previous), only_number(current))
+    old, new = old or _bare_price(previous), new or _bare_price(current)
+    pair = first_difference(old, new)
+    if pair is None:
         return change
-    return replace(
-        change,
-        layer="product",
-        previous_amount=str(old[0].amount),
-        current_amount=str(new[0].amount),
-        currency=new[0].currency,
+    was, now = pair
+    currency = (now and now.currency) or (was and was.currency) or None
+    change = replace(change, layer="product", currency=currency)
+    return _with(change, was.amount if was else None, now.amount if now else None)
+
+
+def first_difference(
+    old: list[Price], new: list[Price]
+) -> tuple[Price | None, Price | None] | None:
+    """The first price that moved, came or went."""
+    old_values, new_values = ([(p.amount, p.currency) for p in side] for side in (old, new))
+    if len(old) == len(new):
+        same = dropwhile(lambda at: old_values[at] == new_values[at], range(len(old)))
+        return next(((old[at], new[at]) for at in same), None)
+    kept = set(old_values) & set(new_values)
+    gone, come = ([p for p in side if (p.amount, p.currency) not in kept] for side in (old, new))
+    if not (gone or come):
+        return None
+    # A lone price that gains a neighbour ("$249" to "$249 $199") is the one that it replaces.
+    was, now = (
+        moved[0] if moved else side[0] if len(side) == 1 else None
+        for moved, side in ((gone, old), (come, new))
     )
+    return was, now
+
+
+def _bare_price(text: str) -> list[Price]:
+    return read_prices(text) if _FREE.fullmatch(text) or only_number(text) is not None else []
+
+
+def _with(change: Change, previous: Decimal | None, current: Decimal | None) -> Change:
+    if previous is None and current is None:
+        return change
+    return replace(change, previous_amount=as_text(previous), current_amount=as_text(current))
+
+
+def as_text(amount: Decimal | None) -> str | None:
+    return None if amount is None else format(amount, "f")

@@ -1,8 +1,11 @@
 """The user's `ignore_text` expressions, held to a time limit."""
 
+from contextlib import suppress
 from time import process_time
 
-from sitewatch.content.values import Unreadable
+from msgspec.structs import replace
+
+from sitewatch.content.values import Change, Unreadable
 
 MAX_SECONDS = 2  # for all of a page's text
 
@@ -34,6 +37,24 @@ class Patterns:
                 raise _too_slow(pattern.pattern) from None
             self._seconds_left -= process_time() - started
         return text if rest == text else " ".join(rest.split())
+
+    def muting(self, change: Change) -> Change:
+        """Muted if its values differ only in what is ignored, alone or as `region: value`."""
+        if not self or change.muted:
+            return change
+        with suppress(Unreadable):  # out of time, the change is reported
+            for label in ("", f"{change.region}: "):
+                was, now = (
+                    [
+                        rest
+                        for line in (value or "").splitlines()
+                        if (rest := self.strip(label + line))
+                    ]
+                    for value in (change.previous_value, change.current_value)
+                )
+                if was == now:
+                    return replace(change, muted="ignore_text")
+        return change
 
 
 def _too_slow(expression: str) -> Unreadable:

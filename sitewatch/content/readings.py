@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from sitewatch.vocabulary import Layer
 
+Slot = tuple[int, str | int]  # the id of an object or list, and a key or index in it
+
 
 class Metadata(Struct, frozen=True):
     """What a page tells search engines."""
@@ -39,10 +41,11 @@ class Reported(Struct, frozen=True):
 
     name: str
     rule: str  # a digest of how it was read: a value read another way is not comparable
-    items: tuple[str, ...]
-    evidence_ref: str
-    observed_at: str
-    variants: tuple[tuple[str, ...], ...] = ()  # reported together, while fetches disagree
+    items: tuple[str, ...] | None = None  # None: that of the latest version
+    evidence_ref: str = ""
+    observed_at: str = ""
+    variants: tuple[tuple[str, ...], ...] = ()  # reported together, when two fetches disagreed
+    agreed: int = 0  # checks since they last did
 
 
 class Held(Struct, frozen=True):
@@ -66,3 +69,4 @@ class Data(Struct, frozen=True, kw_only=True):
     sections: tuple[tuple[str, str], ...]  # the name and text of each
     content: Any = None  # what the format compares
     readings: tuple[Reading, ...] = ()
+    claimed: frozenset[Slot] = frozenset()  # the parts of `content` that regions answer for

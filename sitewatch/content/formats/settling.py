@@ -1,8 +1,12 @@
 """Values on which two fetches, moments apart, disagree."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
 
+from sitewatch.content.amounts import with_amounts
+from sitewatch.content.formats.lines import value_change
 from sitewatch.content.readings import Held
 from sitewatch.content.values import Change, Sighting
 
@@ -12,4 +16,64 @@ ROTATING = "differs between two fetches"
 def settle(
     found: Sequence[Change], shaky: Sequence[Change] | None, seen: Sighting, held: tuple[Held, ...]
 ) -> tuple[list[Change], tuple[Held, ...]]:
-    return list(found), held
+    """Mute what the second fetch contradicts, and report what was muted once it holds still.
+
+    `found` leads to the first fetch, and `shaky` from there to the second, if there was one.
+    """
+    waiting = {(each.region, each.current_value): each for each in held}
+    wobbles = _by_first_line(change for change in shaky or () if not change.muted)
+    stories = [
+        (c, None if c.muted else waiting.pop((c.region, c.previous_value), None)) for c in found
+    ]
+    for each in waiting.values():
+        standing = value_change(each.region, each.current_value, each.current_value, each.layer)
+        stories.append((standing, each))
+    changes, still_held = [], []
+    for latest, earlier in stories:
+        change = _resumed(latest, earlier) if earlier else latest
+        wobble = None if change.muted else _contradiction(change, wobbles)
+        if wobble is None:
+            if change.previous_value != change.current_value:
+                changes.append(change)
+            continue
+        since = change.since or seen
+        values = (change.previous_value, change.current_value)
+        still_held.append(
+            Held(change.region, *values, change.layer, since.evidence_ref, since.observed_at)
+        )
+        if not earlier and change.layer == "product" and _is_variant(change, wobble):
+            changes.append(replace(change, current_value=f"{values[1]} or {wobble.current_value}"))
+        elif latest.previous_value != latest.current_value:
+            changes.append(replace(latest, muted=ROTATING))
+    return changes, tuple(still_held)
+
+
+def _resumed(latest: Change, earlier: Held) -> Change:
+    """From the value before the rotation began."""
+    values = (earlier.previous_value, latest.current_value)
+    change = with_amounts(value_change(latest.region, *values, latest.layer, latest.confidence))
+    since = Sighting(earlier.evidence_ref, earlier.observed_at)
+    return replace(change, since=since, currency=change.currency or latest.currency)
+
+
+def _by_first_line(shaky: Iterable[Change]) -> dict[tuple[str, str | None], Change]:
+    """By each line that the first fetch showed, and the second did not."""
+    return {(each.region, line): each for each in shaky for line in _lines(each.previous_value)}
+
+
+def _contradiction(change: Change, wobbles: dict[tuple[str, str | None], Change]) -> Change | None:
+    """Only if nothing of the new value held: a real edit beside a rotating line is reported."""
+    found = [wobbles.get((change.region, line)) for line in _lines(change.current_value)]
+    if change.current_value is None and found[0]:
+        return found[0] if found[0].current_value == change.previous_value else None
+    return found[0] if all(found) else None
+
+
+def _is_variant(change: Change, wobble: Change) -> bool:
+    """Of a price or availability, rather than of which items are listed."""
+    is_offer = change.currency or re.search(r"price|cost|stock|availab", change.region, re.I)
+    return bool(is_offer) and change.kind == wobble.kind == "changed"
+
+
+def _lines(value: str | None) -> Sequence[str | None]:
+    return [None] if value is None else value.split("\n")

@@ -1,32 +1,6 @@
-"""Named regions."""
+"""The regions that a user names: finding them, reading them and judging their values."""
 
-from collections.abc import Sequence
+from sitewatch.content.regions.judging import judge_regions, without_repeats
+from sitewatch.content.regions.markup import read_regions
 
-from selectolax.lexbor import LexborHTMLParser
-
-from sitewatch.config.model import PageRules
-from sitewatch.content.readings import Reading, Reported
-from sitewatch.content.values import Change, Sighting
-
-
-def read_regions(
-    tree: LexborHTMLParser, rules: PageRules
-) -> tuple[tuple[Reading, ...], dict[int, str]]:
-    return (), {}
-
-
-def judge_regions(
-    before: Sequence[Reading],
-    after: Sequence[Reading],
-    rules: PageRules,
-    *,
-    seen: Sighting,
-    memory: tuple[Reported, ...] = (),
-    again: Sequence[Reading] | None = None,
-    texts: tuple[str, str] = ("", ""),
-) -> tuple[list[Change], tuple[Reported, ...]]:
-    return [], memory
-
-
-def without_repeats(changes: Sequence[Change], named: Sequence[Change]) -> list[Change]:
-    return list(changes)
+__all__ = ["judge_regions", "read_regions", "without_repeats"]

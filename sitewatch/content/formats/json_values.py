@@ -1,0 +1,88 @@
+"""JSON, compared by value."""
+
+import json
+from typing import Any
+
+from sitewatch.config.model import PageRules
+from sitewatch.content.formats.source import Source
+from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
+from sitewatch.content.patterns import Patterns
+from sitewatch.content.readings import Data, Reading, Slot
+from sitewatch.content.values import Change, Unreadable
+
+_ERROR_KEYS = {"error", "errors", "error_description", "message", "detail", "code", "status"}
+_ERROR_KEYS |= {"success", "ok", "statusCode", "timestamp", "path", "request_id", "requestId"}
+
+
+def parse(text: str) -> Any:
+    """Raises ValueError for what is not JSON, and RecursionError past the nesting limit."""
+    value = json.loads(text, parse_float=_number, parse_constant=str, strict=False)
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        nests = [each for each in level if type(each) in (dict, list)]
+        level = [part for each in nests for part in (each.values() if type(each) is dict else each)]
+        if not nests:
+            break
+    else:
+        raise RecursionError
+    if "\\ud" in text or "\\uD" in text:  # half of a surrogate pair cannot be stored
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return value
+
+
+def is_json(source: Source) -> bool:
+    if not source.start.startswith(("{", "[")):
+        return False
+    try:
+        json.loads(source.text, strict=False)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def read(source: Source, rules: PageRules) -> Data:
+    try:
+        value = parse(source.text)
+    except ValueError as error:
+        raise source.broken("JSON", str(error)) from None
+    except RecursionError:
+        raise source.too_deep("JSON", MAX_DEPTH) from None
+    fields = value if isinstance(value, dict) else {}
+    if (fields.get("error") or fields.get("errors")) and set(fields) <= _ERROR_KEYS:
+        message = "The server answered with an error in JSON. Open the address to read it."
+        raise Unreadable("blocked", message)
+    text = json.dumps(value, ensure_ascii=False, sort_keys=True, indent=2)
+    readings, claimed = _regions(value, rules)
+    return Data(
+        format="json",
+        title=source.name,
+        summary=" ".join(text[:400].split())[:200],
+        text=text,
+        sections=((source.name, text),),
+        content=value,
+        readings=readings,
+        claimed=frozenset(claimed),
+    )
+
+
+def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
+    diff = TreeDiff(rules.ignore_order, before.claimed | after.claimed, name=after.title)
+    return list(diff.changes(before.content, after.content))
+
+
+def _number(numeral: str) -> float:
+    """5.0 is 5."""
+    number = float(numeral)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def _regions(value: Any, rules: PageRules) -> tuple[tuple[Reading, ...], set[Slot]]:
+    readings, claimed = [], set()
+    for region in rules.regions:
+        from sitewatch.content.regions.jmes import search
+        from sitewatch.content.regions.reading import reading_of
+
+        texts, slots = search(region, value) if region.json else ([], set())
+        readings.append(reading_of(region, Patterns(rules.ignore_text), texts))
+        claimed |= slots
+    return tuple(readings), claimed

@@ -1,0 +1,157 @@
+"""Two trees of objects and lists compared by value, for JSON, JSON-LD and XML."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from sitewatch.content.amounts import with_amounts
+from sitewatch.content.formats import pairing
+from sitewatch.content.formats.lines import value_change
+from sitewatch.content.formats.volatile import noise_reason
+from sitewatch.content.readings import Slot
+from sitewatch.content.values import Change
+from sitewatch.vocabulary import Confidence, Layer
+
+MAX_DEPTH = 100
+_MAX_SINGLE_ITEMS = 20  # more that enter or leave one list make one change
+
+_PRICE = re.compile(r"price|(?<![a-z])(cost|fee|amount|monthly|yearly)", re.IGNORECASE)
+_PRODUCT = re.compile(r"stock|availab|(?<![a-z])(plan|offer|product|sku|tier)", re.IGNORECASE)
+_CURRENCY_KEYS = ("priceCurrency", "currency", "currencyCode", "currency_code", "@currency")
+
+
+class Place(NamedTuple):
+    path: str
+    keys: tuple[str, ...] = ()
+    is_anchored: bool = True
+    in_list: bool = False
+    currency: str | None = None
+
+
+@dataclass
+class TreeDiff:
+    ignore_order: bool = False
+    claimed: frozenset[Slot] = frozenset()  # on either side
+    separator: str = "."
+    layer: Layer = "message"
+    name: str = "document"  # for a change of the root itself
+
+    def changes(self, old: Any, new: Any, place: Place = Place("")) -> Iterator[Change]:  # noqa: B008
+        # In Python, True equals 1.
+        if old == new and repr(old) == repr(new):
+            return
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from self._objects(old, new, place)
+        elif isinstance(old, list) and isinstance(new, list):
+            yield from self._lists(old, new, place)
+        elif (was := self._shown(old)) != (now := self._shown(new)):
+            key = next((key for key in place.keys[::-1] if key not in ("value", "#text")), "")
+            reason = noise_reason(key, old, new, is_top=not place.in_list)
+            yield replace(self._change(place, was, now), muted=reason)
+        elif (was := pairing.written(old)) != (now := pairing.written(new)):
+            yield self._change(place, was, now)
+
+    def _objects(self, old: dict[str, Any], new: dict[str, Any], place: Place) -> Iterator[Change]:
+        currencies = (pairing.field_of(new, key) for key in _CURRENCY_KEYS if key in new)
+        place = place._replace(currency=next(currencies, place.currency))
+        for key in {**new, **old}:
+            if self._is_claimed(new if key in new else old, key):
+                continue
+            path = f"{place.path}{self.separator}{key}" if place.path else key
+            inner = place._replace(path=path, keys=(*place.keys, key))
+            if key in old and key in new:
+                yield from self.changes(old[key], new[key], inner)
+            else:
+                was, now = (self._shown(side[key]) if key in side else None for side in (old, new))
+                yield self._change(inner, was, now)
+
+    def _lists(self, old: list[Any], new: list[Any], place: Place) -> Iterator[Change]:
+        key = pairing.identity_key(old, new)
+        pairs = pairing.pairs_by_key(old, new, key) if key else pairing.pairs_by_value(old, new)
+        pairs = [
+            (was, now)
+            for was, now in pairs
+            if not (self._is_claimed(old, was or 0) if now is None else self._is_claimed(new, now))
+        ]
+        kept = [(was, now) for was, now in pairs if was is not None and now is not None]
+        for was, now in kept:
+            if old[was] != new[now] or repr(old[was]) != repr(new[now]):
+                inner = place if len(old) == len(new) == 1 and self.separator == "/" else None
+                inner = inner or _item_place(place, old[was], now, key)
+                yield from self.changes(old[was], new[now], inner)
+        gone = [old[was] for was, now in pairs if now is None and was is not None]
+        come = [new[now] for was, now in pairs if was is None and now is not None]
+        yield from self._came_and_went(gone, come, place, key)
+        if key:
+            is_reordered = kept != sorted(kept)
+        else:
+            is_reordered = any(pairing.written(old[a]) == pairing.written(new[b]) for a, b in kept)
+        if is_reordered:
+            yield self._reordering(old, new, place, key)
+
+    def _came_and_went(
+        self, gone: list[Any], come: list[Any], place: Place, key: str | None
+    ) -> Iterator[Change]:
+        labels = [pairing.label_of(item, key) for item in gone + come]
+        if all(labels) and len(labels) <= _MAX_SINGLE_ITEMS:
+            for at, item in enumerate(gone + come):
+                values = (self._shown(item), None) if at < len(gone) else (None, self._shown(item))
+                yield self._change(_item_place(place, item, at, key), *values)
+        else:
+            was, now = (
+                "\n".join(map(self._shown, side)) if side else None for side in (gone, come)
+            )
+            yield self._change(place, was, now)
+
+    def _reordering(self, old: list[Any], new: list[Any], place: Place, key: str | None) -> Change:
+        was, now = (
+            "\n".join((key and pairing.label_of(item, key)) or self._shown(item) for item in side)
+            for side in (old, new)
+        )
+        region = f"{place.path or self.name} (order)"
+        change = value_change(region, was, now, self.layer, "positional")
+        return replace(change, muted="ignore_order" if self.ignore_order else None)
+
+    def _change(self, place: Place, was: str | None, now: str | None) -> Change:
+        keys = " ".join(place.keys)
+        is_price = bool(_PRICE.search(" ".join(place.keys[-2:])))
+        layer = "product" if is_price or _PRODUCT.search(keys) else self.layer
+        confidence: Confidence = "anchored" if place.is_anchored else "positional"
+        change = with_amounts(value_change(place.path or self.name, was, now, layer, confidence))
+        if is_price and (change.previous_amount or change.current_amount):
+            return replace(change, currency=change.currency or place.currency)
+        return change
+
+    def _is_claimed(self, holder: Any, key: str | int) -> bool:
+        """By a region, as a whole or in all its parts."""
+        if not self.claimed or (id(holder), key) in self.claimed:
+            return bool(self.claimed)
+        value = holder[key]
+        if not (value and isinstance(value, dict | list)):
+            return False
+        keys = value if isinstance(value, dict) else range(len(value))
+        return all(self._is_claimed(value, each) for each in keys)
+
+    def _shown(self, value: Any) -> str:
+        if self.separator == "/":
+            value = _unwrapped(value)
+        return value if isinstance(value, str) and value else pairing.written(value)
+
+
+def _item_place(place: Place, item: Any, at: int, key: str | None) -> Place:
+    label = pairing.label_of(item, key)
+    return place._replace(
+        path=f"{place.path}[{label or at}]",
+        is_anchored=place.is_anchored and bool(label),
+        in_list=True,
+    )
+
+
+def _unwrapped(value: Any) -> Any:
+    """XML without the list around each only child."""
+    if isinstance(value, list):
+        return _unwrapped(value[0]) if len(value) == 1 else list(map(_unwrapped, value))
+    return {k: _unwrapped(v) for k, v in value.items()} if isinstance(value, dict) else value

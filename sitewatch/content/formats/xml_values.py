@@ -1,0 +1,144 @@
+"""XML, compared by value. Entities are never expanded or fetched."""
+
+import re
+from typing import Any
+
+from sitewatch.config.model import PageRules, Region
+from sitewatch.content.formats.source import Source
+from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
+from sitewatch.content.patterns import Patterns
+from sitewatch.content.readings import Data, Reading, Slot
+from sitewatch.content.values import Change
+
+
+def is_xml(source: Source) -> bool:
+    return source.start.startswith(("<?xml", "<rss", "<feed", "<urlset"))
+
+
+def read(source: Source, rules: PageRules) -> Data:
+    root = _parse(source)
+    found = [_matches(root, region) for region in rules.regions]
+    tree = _Tree(
+        {
+            (each, region.attr)
+            for region, all_ in zip(rules.regions, found, strict=True)
+            for each in all_
+        }
+    )
+    try:
+        content = tree.children([root], "", 1)
+    except RecursionError:
+        raise source.too_deep("XML", MAX_DEPTH) from None
+    text = "\n".join(tree.lines)
+    return Data(
+        format="xml",
+        title=_tidy(root.findtext("title") or root.findtext("channel/title")) or source.name,
+        summary=tree.lines[0][:200] if tree.lines else "",
+        text=text,
+        sections=((source.name, text),),
+        content=content,
+        readings=tuple(
+            _reading(r, each, rules) for r, each in zip(rules.regions, found, strict=True)
+        ),
+        claimed=frozenset(tree.claimed),
+    )
+
+
+def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
+    diff = TreeDiff(rules.ignore_order, before.claimed | after.claimed, separator="/")
+    return list(diff.changes(before.content, after.content))
+
+
+def _parse(source: Source) -> Any:
+    from lxml import etree
+
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", source.text), parser)
+    except (etree.XMLSyntaxError, ValueError) as error:
+        if "depth" in str(error):
+            raise source.too_deep("XML", MAX_DEPTH) from None
+        raise source.broken("XML", str(error).removesuffix(" (<string>, line 1)")) from None
+    # So that `//price` finds an element of the default namespace.
+    for element in root.iter("{*}*"):
+        if element.prefix is None and element.tag.startswith("{"):
+            element.tag = _local(element.tag)
+    return root
+
+
+class _Tree:
+    """An element becomes its text, or an object of `@attributes`, `#text` and lists of children."""
+
+    def __init__(self, matched: set[tuple[Any, str | None]]) -> None:
+        self._matched = matched
+        self.claimed: set[Slot] = set()
+        self.lines: list[str] = []
+
+    def children(self, elements: list[Any], path: str, depth: int) -> dict[str, Any]:
+        if elements and depth > MAX_DEPTH:
+            raise RecursionError
+        named: dict[str, Any] = {}
+        for element in elements:
+            name = _local(element.tag)
+            siblings = named.setdefault(name, [])
+            if (element, None) in self._matched:
+                self.claimed.add((id(siblings), len(siblings)))
+            siblings.append(self._value(element, f"{path}/{name}", depth))
+        return named
+
+    def _value(self, element: Any, path: str, depth: int) -> Any:
+        elements = [each for each in element if isinstance(each.tag, str)]
+        has_text = not elements or any(map(_tidy, [element.text, *(e.tail for e in elements)]))
+        text = _tidy("".join(element.itertext())) if has_text else ""
+        value = {f"@{_local(name)}": each for name, each in sorted(element.attrib.items())}
+        self.lines += [f"{path}/{name}: {each}" for name, each in value.items()]
+        self.claimed.update(
+            (id(value), name) for name in value if (element, name[1:]) in self._matched
+        )
+        if has_text:
+            self.lines.append(f"{path}: {text}".rstrip(": "))
+            if not value:
+                return text
+            value["#text"] = text
+        else:
+            value.update(self.children(elements, path, depth + 1))
+        return value
+
+
+def _matches(root: Any, region: Region) -> list[Any]:
+    from parsel.csstranslator import GenericTranslator
+
+    from sitewatch.content.regions.xpath import evaluate
+
+    try:
+        expression = GenericTranslator().css_to_xpath(region.css) if region.css else region.xpath
+    except (SyntaxError, RuntimeError):  # a selector that only HTML knows
+        return []
+    prefixes = {prefix: uri for prefix, uri in root.nsmap.items() if prefix}
+    return evaluate(root, expression, prefixes) if expression else []
+
+
+def _reading(region: Region, matches: list[Any], rules: PageRules) -> Reading:
+    from sitewatch.content.regions.reading import reading_of
+
+    if region.kind == "list" and len(matches) == 1 and not isinstance(matches[0], str):
+        matches = matches if region.attr else list(matches[0]) or matches
+    texts = (
+        each
+        if isinstance(each, str)
+        else each.get(region.attr, "")
+        if region.attr
+        else " ".join(each.itertext())
+        for each in matches
+    )
+    return reading_of(region, Patterns(rules.ignore_text), texts)
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _tidy(text: str | None) -> str:
+    return " ".join((text or "").split())

@@ -1,0 +1,105 @@
+"""Changes in a page's JSON-LD."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from msgspec.structs import replace
+
+from sitewatch.content.formats.json_values import parse
+from sitewatch.content.formats.tree import Place, TreeDiff
+from sitewatch.content.values import Change
+
+_NOISE = (
+    (re.compile(r"\.dateModified$"), "timestamp"),
+    (
+        re.compile(r"\.interaction(Statistic|Count)\b|\.(review|rating|comment|word)Count$"),
+        "counter",
+    ),
+)
+_MAX_COMPARISONS = 250_000  # in looking for repeats
+
+
+def json_ld_changes(
+    before: tuple[str, ...], after: tuple[str, ...], visible: Sequence[Change]
+) -> list[Change]:
+    if before == after:
+        return []
+    old, new = _by_type(before), _by_type(after)
+    diff = TreeDiff(ignore_order=True, layer="site")
+    found: list[Change] = []
+    for kind in {**new, **old}:
+        was, now = old.get(kind, []), new.get(kind, [])
+        place = Place(f"JSON-LD {kind}")
+        is_alone = len(was) == len(now) == 1
+        found += diff.changes(was[0], now[0], place) if is_alone else diff.changes(was, now, place)
+    # A JSON-LD list is a set.
+    changes = [change for change in found if change.muted != "ignore_order"]
+    shown = visible[: _MAX_COMPARISONS // (len(changes) + 1)]
+    return [replace(change, muted=change.muted or _reason(change, shown)) for change in changes]
+
+
+def _by_type(blocks: tuple[str, ...]) -> dict[str, list[Any]]:
+    things: dict[str, list[Any]] = {}
+    for block in blocks:
+        try:
+            value = parse(re.sub(r"^\W*CDATA\[|[/*\s]*\]\]>\W*$|;$", "", block) or "[]")
+        except (ValueError, RecursionError):
+            things.setdefault("(not valid JSON)", []).append("a block that search engines skip")
+            continue
+        for thing in _things(value):
+            kind = thing.get("@type", "Thing")
+            name = ", ".join(map(str, kind)) if isinstance(kind, list) else str(kind)
+            things.setdefault(name, []).append(_normal(thing))
+    return things
+
+
+def _things(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _things(each)
+    elif isinstance(value, dict):
+        yield from _things(value["@graph"]) if "@graph" in value else [value]
+
+
+def _normal(value: Any) -> Any:
+    """Without the spellings that JSON-LD treats as one."""
+    if isinstance(value, list):
+        return _normal(value[0]) if len(value) == 1 else list(map(_normal, value))
+    if isinstance(value, dict):
+        return {key: _normal(each) for key, each in value.items() if key != "@context"}
+    if isinstance(value, str):
+        return re.sub(r"^https?://schema\.org/", "", " ".join(value.split()))
+    return value if value is None or isinstance(value, bool) else str(value)
+
+
+def _reason(change: Change, visible: Sequence[Change]) -> str | None:
+    for pattern, reason in _NOISE:
+        if pattern.search(change.region):
+            return reason
+    was, now = _amounts(change)
+    if was is not None and was == now:
+        return "same amount"
+    return "repeats the page" if any(_repeats(change, each) for each in visible) else None
+
+
+def _repeats(change: Change, other: Change) -> bool:
+    if any(amounts := _amounts(change)):
+        return amounts == _amounts(other) and (not other.muted or other.named)
+    if change.region.endswith(".availability"):
+        return other.layer == "product" and not (other.currency or other.muted)
+    if change.kind != other.kind:
+        return False
+    values = [(a or "", b or "") for a, b in zip(_values(change), _values(other), strict=True)]
+    is_telling = max(len(min(pair, key=len)) for pair in values) > 3
+    return is_telling and (all(a in b for a, b in values) or all(b in a for a, b in values))
+
+
+def _values(change: Change) -> tuple[str | None, str | None]:
+    return change.previous_value, change.current_value
+
+
+def _amounts(change: Change) -> tuple[Decimal | None, ...]:
+    amounts = (change.previous_amount, change.current_amount)
+    return tuple(None if amount is None else Decimal(amount) for amount in amounts)

@@ -1,0 +1,154 @@
+"""What a region's new value means, given the last one that was reported."""
+
+import re
+from collections.abc import Sequence
+from zlib import crc32
+
+from msgspec.structs import replace
+
+from sitewatch.config.model import PageRules, Region
+from sitewatch.content.readings import Reading, Reported
+from sitewatch.content.regions.edits import Items, edit_of, named_change
+from sitewatch.content.values import Change, Sighting
+
+_CONTEXT = 30  # characters
+_MAX_VARIANTS = 8
+_AVAILABILITY = re.compile(
+    r"stock|sold out|availab|verfügbar|lieferbar|ausverkauft|disponib|épuisé|agotado|在庫|наличии",
+    re.IGNORECASE,
+)
+# Two fetches can agree by chance while a test runs, so its variants are remembered for a while.
+_CHECKS_TO_FORGET = 5
+
+
+def judge_regions(
+    before: Sequence[Reading],
+    after: Sequence[Reading],
+    rules: PageRules,
+    *,
+    seen: Sighting,
+    memory: tuple[Reported, ...] = (),
+    again: Sequence[Reading] | None = None,
+    texts: tuple[str, str] = ("", ""),
+) -> tuple[list[Change], tuple[Reported, ...]]:
+    """The regions' changes, and what to remember. `texts` are those of the two whole pages."""
+    changes, remembered = [], []
+    for region in rules.regions:
+        old, new, second = (_reading(region, side) for side in (before, after, again or after))
+        last = _last_reported(_remembered(region, rules, memory), old, seen)
+        if last.items is None:
+            continue
+        if new.is_empty:
+            remembered.append(last)
+            continue
+        change, kept = _verdict(region, last, new.items, (new if second.is_empty else second).items)
+        if change and (change.muted is None or old.items != new.items):
+            changes.append(_dated(_unless_only_moved(change, region, texts), last, seen))
+        elif not old.is_empty and old.items == new.items:
+            changes += _ignored(region, old, new)
+        if kept.items is not None or kept.variants:
+            remembered.append(kept)
+    return changes, tuple(remembered)
+
+
+def _remembered(region: Region, rules: PageRules, memory: tuple[Reported, ...]) -> Reported:
+    way = (region.css, region.xpath, region.json, region.attr, region.kind, region.decimal)
+    rule = f"{crc32(repr((way, rules.ignore, rules.ignore_text)).encode()):08x}"
+    known = (each for each in memory if (each.name, each.rule) == (region.name, rule))
+    return next(known, Reported(region.name, rule))
+
+
+def _last_reported(known: Reported, old: Reading, seen: Sighting) -> Reported:
+    if known.items is not None or old.is_empty:
+        return known
+    return replace(
+        known, items=old.items, evidence_ref=seen.evidence_ref, observed_at=seen.observed_at
+    )
+
+
+def _verdict(
+    region: Region, last: Reported, first: Items, second: Items
+) -> tuple[Change | None, Reported]:
+    wobble = edit_of(region, first, second)
+    if wobble and not wobble.muted and _is_an_offer(region, wobble):
+        return _variants(region, last, first, second)
+    change = edit_of(region, last.items or (), first)
+    if last.variants:
+        is_over = last.agreed + 1 >= _CHECKS_TO_FORGET or first not in last.variants
+        last = replace(last, variants=() if is_over else last.variants, agreed=last.agreed + 1)
+    is_creeping = change and change.muted and change.previous_amount != change.current_amount
+    return change, last if is_creeping else replace(last, items=None)
+
+
+def _is_an_offer(region: Region, edit: Change) -> bool:
+    if region.kind == "price":
+        return True
+    words = f"{edit.previous_value} {edit.current_value}"
+    return region.kind == "text" and bool(edit.currency or _AVAILABILITY.search(words))
+
+
+def _variants(
+    region: Region, last: Reported, first: Items, second: Items
+) -> tuple[Change | None, Reported]:
+    """Two prices for one item are news, once."""
+    old, known = last.items or (), last.variants
+    change = edit_of(region, old, first if _is_news(edit_of(region, old, first)) else second)
+    if change is None or (first in known and second in known):
+        return None, replace(last, agreed=0)
+    both = " or ".join(" ".join(variant) for variant in (first, second))
+    known = (*(each for each in known if each not in (first, second)), first, second)
+    change = replace(change, kind="changed", current_value=both, muted=None)
+    return change, replace(last, variants=known[-_MAX_VARIANTS:], agreed=0)
+
+
+def _is_news(change: Change | None) -> bool:
+    return change is not None and change.muted is None
+
+
+def _ignored(region: Region, old: Reading, new: Reading) -> list[Change]:
+    if sorted(old.shown) == sorted(new.shown):
+        return []
+    return [replace(named_change(region, old.shown, new.shown), muted="ignored in the region")]
+
+
+def _unless_only_moved(change: Change, region: Region, texts: tuple[str, str]) -> Change:
+    """The region's edge moved over text that stands where it stood."""
+    if change.kind == "changed" or region.attr or region.json:
+        return change
+    before, after = ("".join(text.split()) for text in texts)
+    for line in (change.previous_value or change.current_value or "").split("\n"):
+        text = "".join(line.split())
+        if not (places := _places(text, before)) or places != _places(text, after):
+            return change
+    return replace(change, muted="only entered or left the region")
+
+
+def _places(text: str, page: str) -> list[str]:
+    return [before[-_CONTEXT:] for before in page.split(text)[:-1]]
+
+
+def _dated(change: Change, last: Reported, seen: Sighting) -> Change:
+    since = Sighting(last.evidence_ref, last.observed_at)
+    return change if since == seen else replace(change, since=since)
+
+
+def _reading(region: Region, readings: Sequence[Reading]) -> Reading:
+    return next((each for each in readings if each.name == region.name), Reading(region.name))
+
+
+def without_repeats(changes: Sequence[Change], named: Sequence[Change]) -> list[Change]:
+    """Drops, for each edit of a region, the one change of the page that says no more than it."""
+    rest = list(changes)
+    for edit in named:
+        if repeat := next((change for change in rest if _repeats(change, edit)), None):
+            rest.remove(repeat)
+    return rest
+
+
+def _repeats(change: Change, edit: Change) -> bool:
+    was, now, before, after = (
+        "".join((value or "").split())
+        for each in (edit, change)
+        for value in (each.previous_value, each.current_value)
+    )
+    return was in before and now in after and before.replace(was, "") == after.replace(now, "")

@@ -1,0 +1,135 @@
+"""Named regions of an HTML page."""
+
+import json
+from contextlib import suppress
+from functools import cached_property
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from sitewatch.config.model import PageRules, Region
+from sitewatch.content.patterns import Patterns
+from sitewatch.content.readings import Reading
+from sitewatch.content.regions.reading import amounts_in, reading_of
+from sitewatch.content.regions.text import is_within, labels_of, lineage, lines_of, old_prices
+
+if TYPE_CHECKING:
+    from sitewatch.content.regions.xpath import Twin
+
+_ENTRIES = ("li", "tr", "option")
+_NO_ENTRIES = ("br", "script", "style", "-comment")
+
+
+class Match(NamedTuple):
+    node: LexborNode
+    text: str | None = None  # when a text or an attribute of the element was matched
+
+    def is_whole(self, region: Region) -> bool:
+        return self.text is None and not region.attr
+
+
+def read_regions(
+    tree: LexborHTMLParser, rules: PageRules
+) -> tuple[tuple[Reading, ...], dict[int, str]]:
+    """What each region holds, and the region that answers for each element, by `mem_id`."""
+    if not rules.regions:
+        return (), {}
+    page = _Page(tree, rules)
+    return tuple(map(page.read, rules.regions)), page.claimed
+
+
+class _Page:
+    def __init__(self, tree: LexborHTMLParser, rules: PageRules) -> None:
+        self._tree = tree
+        self._patterns = Patterns(rules.ignore_text)
+        self._ignored = {node.mem_id for selector in rules.ignore for node in tree.css(selector)}
+        self.claimed: dict[int, str] = {}
+
+    def read(self, region: Region) -> Reading:
+        matches = self._locate(region)
+        if region.kind == "list" and len(matches) == 1 and matches[0].is_whole(region):
+            matches = list(map(Match, _entries(matches[0].node)))
+        shown = [text for match in matches for text in _texts(region, match, set())]
+        matches = [each for each in matches if not is_within(each.node, self._ignored)]
+        texts = [text for match in matches for text in _texts(region, match, self._ignored)]
+        nodes = [match.node for match in matches if match.is_whole(region)]
+        self.claimed.update({node.mem_id: region.name for node in nodes})
+        if region.kind == "price":
+            texts = self._current_prices(region, nodes) or texts
+        return reading_of(region, self._patterns, texts, shown)
+
+    def _locate(self, region: Region) -> list[Match]:
+        if region.json:
+            return self._embedded(region)
+        if region.xpath:
+            found = [Match(*pair) for pair in self._twin.find(region.xpath)]
+        else:
+            found = list(map(Match, self._tree.css(region.css or "")))
+        # Text in two matches, one inside the other, counts once.
+        whole = {match.node.mem_id for match in found if match.is_whole(region)}
+        return [each for each in found if not (whole and is_within(each.node.parent, whole))]
+
+    @cached_property
+    def _twin(self) -> "Twin":
+        from sitewatch.content.regions.xpath import Twin
+
+        assert self._tree.root
+        return Twin(self._tree.root)
+
+    def _embedded(self, region: Region) -> list[Match]:
+        """JSON-LD, or the data that an application carries in its page."""
+        from sitewatch.content.regions.jmes import search
+
+        found: list[Match] = []
+        for script in self._tree.css('script[type*="json"]'):
+            with suppress(ValueError, RecursionError):
+                texts, _ = search(region, json.loads(script.text(), strict=False))
+                found += [Match(script, text) for text in texts]
+        return found
+
+    def _current_prices(self, region: Region, nodes: list[LexborNode]) -> list[str]:
+        """Without the old prices, unless they are all there is."""
+        skipped = self._ignored.union(*map(old_prices, nodes))
+        current = [
+            line
+            for node in nodes
+            if not any(each.tag in ("del", "s", "strike") for each in lineage(node))
+            for line in lines_of(node, skipped, as_price=True)
+        ]
+        return current if amounts_in(region, tuple(current)) else []
+
+
+def _texts(region: Region, match: Match, skipped: set[int]) -> list[str]:
+    node, text = match
+    if text is not None:
+        return [text]
+    if region.attr:
+        return [node.attrs.get(region.attr.lower()) or node.attrs.get(region.attr) or ""]
+    if region.kind == "list":
+        text = " ".join(lines_of(node, skipped))
+        return [text] if text else labels_of(node, skipped)
+    lines = lines_of(node, skipped, as_price=region.kind == "price")
+    if region.kind == "number" and lines:
+        return [" ".join(lines)]
+    return lines or labels_of(node, skipped)
+
+
+def _entries(container: LexborNode) -> list[LexborNode]:
+    """The items of a list that was matched as a whole."""
+    node = container
+    while node.tag not in _ENTRIES:
+        if listed := [each for each in node.css(", ".join(_ENTRIES)) if _is_outermost(each, node)]:
+            return listed
+        children = [each for each in node.iter() if each.tag not in _NO_ENTRIES]
+        if not children or node.text(deep=False, strip=True):
+            break
+        if len(children) > 1:
+            return children
+        node = children[0]
+    return [container]
+
+
+def _is_outermost(entry: LexborNode, container: LexborNode) -> bool:
+    above = takewhile(lambda node: node.mem_id != container.mem_id, lineage(entry.parent))
+    return not any(node.tag in _ENTRIES for node in above)

@@ -1,0 +1,33 @@
+"""From what a locator matched to what a region holds."""
+
+from collections.abc import Iterable
+
+from sitewatch.config.model import Region
+from sitewatch.content.amounts import Price, find_prices, read_numbers, read_prices
+from sitewatch.content.patterns import Patterns
+from sitewatch.content.readings import Reading
+from sitewatch.content.regions.text import tidy
+
+
+def reading_of(
+    region: Region, patterns: Patterns, texts: Iterable[str], shown: Iterable[str] | None = None
+) -> Reading:
+    """`shown` is given where the page shows more than the `texts` that count."""
+    kept = _tidied(texts)
+    whole = kept if shown is None else _tidied(shown)
+    items = _tidied(map(patterns.strip, kept))
+    if region.kind == "list":
+        items, whole = tuple(dict.fromkeys(items)), tuple(dict.fromkeys(whole))
+    return Reading(region.name, items, whole)
+
+
+def amounts_in(region: Region, items: tuple[str, ...]) -> list[Price]:
+    """The prices or numbers of a region of one of those kinds."""
+    if region.kind == "price":
+        priced = [price for item in items for price in find_prices(item, region.decimal)]
+        return priced or [price for item in items for price in read_prices(item, region.decimal)]
+    return [number for item in items for number in read_numbers(item, region.decimal)]
+
+
+def _tidied(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(tidy, texts)))
