@@ -54,7 +54,8 @@ def in_time(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -> None
 
     def attempt() -> None:
         try:
-            sent.set_result(send())
+            send()
+            sent.set_result(None)
         except NotDelivered as failure:
             sent.set_exception(failure)
         except Exception as error:

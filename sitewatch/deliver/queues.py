@@ -69,8 +69,9 @@ def heir(parcel: Parcel, targets: list[Target]) -> Target | None:
     if newcomers:
         place = [each for each in parcel.siblings if each not in present].index(parcel.target)
         return newcomers[min(place, len(newcomers) - 1)]
-    elsewhere = (target for target in targets if target.fingerprint == parcel.target)
-    return None if in_route else next(elsewhere, None)
+    elsewhere = [target for target in targets if target.fingerprint == parcel.target]
+    elsewhere.sort(key=lambda target: (target.route.when == "digest") != parcel.is_digest)
+    return elsewhere[0] if elsewhere else None
 
 
 def queues_of(

@@ -11,6 +11,10 @@ from sitewatch.deliver.failures import NotDelivered, diagnosis, in_time, silence
 from sitewatch.report.markup import Markup
 from sitewatch.report.message import Channel
 
+_MAIL = {
+    f"Notify{name}"
+    for name in ("Email", "Brevo", "Mailgun", "Office365", "Postmark", "Resend", "SendGrid", "SES")
+} | {"NotifySMTP2Go", "NotifySparkPost"}
 # Apprise sends these plain text, which they show as Markdown.
 _READ_MARKDOWN = {"NotifyDiscord", "NotifyMattermost", "NotifyZulip"}
 # Less than Apprise allows: Slack takes 3,000 characters in a block, and ntfy turns a message of
@@ -35,13 +39,9 @@ class Service:
         self._takes_markdown = plugin.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN
 
     @property
-    def is_mail(self) -> bool:
-        """Whether it is e-mail that can carry HTML and files."""
-        plugin = self._plugin
-        by_api = {"NotifyMailgun", "NotifySendGrid", "NotifySES", "NotifyOffice365", "NotifyResend"}
-        by_api |= {"NotifySparkPost", "NotifySMTP2Go", "NotifyBrevo", "NotifyPostmark"}
-        is_html = plugin.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML
-        return is_html and bool(self._kinds & {"NotifyEmail", *by_api})
+    def takes_html_mail(self) -> bool:
+        is_html = self._plugin.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML
+        return is_html and bool(self._kinds & _MAIL)
 
     @property
     def channel(self) -> Channel:
@@ -49,7 +49,7 @@ class Service:
         markup: Markup = "chat"
         if self._takes_markdown or self._kinds & _READ_MARKDOWN:
             markup = "markdown"
-        elif self.is_mail or "NotifyEmail" in self._kinds:
+        elif self._kinds & _MAIL:
             markup = "plain"
         return Channel(
             markup=markup,
@@ -66,7 +66,7 @@ class Service:
     def send_mail(self, subject: str, html: str, files: Mapping[str, str]) -> None:
         attached = AppriseAttachment()
         for name, text in files.items():
-            attached.add(AttachMemory(text, name=name, mimetype="text/plain"))
+            attached.add(AttachMemory(text, name, "text/plain"))  # type: ignore[no-untyped-call]
         in_time(lambda: self._notify(subject, html, NotifyFormat.HTML, attached or None))
 
     def _notify(

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from sitewatch.deliver.service import Service
 
 _MAIL_SIZE = 95_000  # Gmail cuts a message off at 102 KB
-_MAX_ATTACHED = 20
+_MAX_ATTACHED = 20  # captures
+_MAX_IN_ATTACHMENT = 2000  # events in each part
 
 
 def send_message(store: Store, config: Config, address: Address, message: Message) -> None:
@@ -60,7 +61,7 @@ def _digest(store: Store, config: Config, message: Message, events: list[Event])
 
 
 def _send_digest(store: Store, service: "Service", digest: Digest) -> None:
-    if not service.is_mail:
+    if not service.takes_html_mail:
         text = digest_message(digest, service.channel)
         service.send(text.subject, text.body)
         return
@@ -74,6 +75,5 @@ def _send_digest(store: Store, service: "Service", digest: Digest) -> None:
             break
     files = {file_name(ref): copies[ref] for ref in outline.captures() if ref in copies}
     if not outline.is_whole:
-        everything = len(digest.entries) * max(1, len(digest.sites)) + len(digest.unchecked)
-        files["digest.md"] = as_markdown(outline_of(digest, min(everything, 2000)))
+        files["digest.md"] = as_markdown(outline_of(digest, _MAX_IN_ATTACHMENT))
     service.send_mail(digest_subject(digest), html, files)

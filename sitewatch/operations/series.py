@@ -15,7 +15,7 @@ def series_of(store: Store, events: Iterable[Event]) -> dict[str, Series]:
     for event in events:
         if event.kind == "changed" and event.doc_id:
             by_page[event.doc_id].append(event)
-    found = {}
+    found: dict[str, Series] = {}
     for doc_id, changes in by_page.items():
         chains = Chains(briefing.changes_on(store, doc_id))
         found |= {event.id: chains.up_to(event) for event in changes}

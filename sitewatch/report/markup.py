@@ -31,6 +31,6 @@ def markdown_text(text: str) -> str:
 
 def inert_url(url: str) -> str:
     """The same address, with nothing in it that ends a link, formats or mentions."""
-    origin = re.match(r"[a-z]+://(?:[\w.-]*|\[[0-9a-fA-F:.]+\])", url)
+    origin = re.match(r"[a-z]+://(?:[\w.-]+|\[[0-9a-fA-F:.]+\])", url)
     start = origin.end() if origin else 0
     return url[:start] + quote(url[start:], safe=":/?#&=%+,;")

@@ -95,7 +95,8 @@ def _fitted(
 
 
 def _block(entry: Entry, limit: int, markup: Markup, links: Mapping[str, str]) -> str:
-    remarks = ", ".join(filter(None, [percent(entry), entry.series and entry.series.trend]))
+    trend = entry.series.trend if entry.series else None
+    remarks = ", ".join(filter(None, [percent(entry), trend]))
     lines = [f"Note: {one_line(note.text, limit)}" for note in entry.notes]
     lines.append(f"{one_line(entry.site, 60)}: {headline(entry, limit)}")
     lines[-1] += f" ({remarks})" if remarks else ""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -67,9 +67,8 @@ def rule_for(edits: Sequence[Event]) -> str:
         rule = {"ignore_text": [pattern]}
     else:
         rule = {"unstable": True}
-    url = urlsplit(last.source_url)
-    page = "*" if last.pages and "unstable" not in rule else url._replace(scheme="", netloc="")
-    match = page if isinstance(page, str) else page.geturl().replace("*", "%2A") or "/"
+    path = urlsplit(last.source_url)._replace(scheme="", netloc="").geturl().replace("*", "%2A")
+    match = "*" if last.pages and "unstable" not in rule else path or "/"
     return "[[site.page]]\n" + tomlkit.dumps({"match": match, **rule})
 
 
@@ -78,12 +77,17 @@ def _pattern(values: list[str]) -> str | None:
     if any("\n" in value for value in values):
         return None
     words = [value.split(" ") for value in values]
-    head = list(commonprefix(words))
-    tail = list(commonprefix([each[len(head) :][::-1] for each in words]))[::-1]
+    head = _shared_start(words)
+    tail = _shared_start([each[len(head) :][::-1] for each in words])[::-1]
     start, end = " ".join(head), " ".join(tail)
     if len(start + end) < _MIN_ANCHOR:
         return None
     return f"{_literal(start[-_ANCHOR:])}.*{_literal(end[:_ANCHOR])}"
+
+
+def _shared_start(texts: list[list[str]]) -> list[str]:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    return [column[0] for column in columns]
 
 
 def _literal(text: str) -> str:

@@ -1,0 +1,93 @@
+"""Series, their charts, and the rules suggested for noisy passages."""
+
+import re
+import tomllib
+from datetime import timedelta
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import pytest
+
+from sitewatch.clock import stamp
+from sitewatch.config.model import Region, Site
+from sitewatch.report.chart import chart
+from sitewatch.report.series import Chains, percent
+from sitewatch.report.suggestions import rule_for, suggest
+from tests.delivery.desks import change
+from tests.user import START
+
+SITE = Site(name="acme", url="https://acme.example/", regions=(Region(name="Named", css="p"),))
+
+
+def edits(values, days=1, **fields):
+    return [
+        change(
+            str(before),
+            str(after),
+            id=f"{values[0]}-{n}",
+            observed_at=stamp(START + timedelta(days=days * n)),
+            **({"previous_amount": str(before), "current_amount": str(after)} if amounts else {}),
+            **fields,
+        )
+        for amounts in [not isinstance(values[0], str)]
+        for n, (before, after) in enumerate(pairwise(values))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("values", "days", "trend"),
+    [
+        ([1, 2], 1, None),
+        ([249, 259, 279, 299], 7, "third rise in 30 days"),
+        ([9, 10, 8], 1, "second change in 30 days"),
+        ([9, 8, 7, 6], 20, "second fall in 30 days"),
+        ([1, 2, 3, 4], 90, "third rise in a row"),
+        (["a", "b", "a"], 1, "second change in 30 days"),
+        (list(range(23)), 1, "22nd rise in 30 days"),
+        (list(range(99)), 0.1, "at least the 29th rise in 30 days"),
+    ],
+)
+def test_a_series_says_how_a_value_keeps_moving(values, days, trend):
+    events = edits(values, days)
+    assert Chains(events).up_to(events[-1]).trend == trend
+
+
+def test_two_prices_in_one_region_keep_their_own_series():
+    events = sorted(edits([10, 20, 30]) + edits([20, 40, 50]), key=lambda e: e.observed_at)
+    found = [[point.amount for point in series.points] for series in Chains(events).latest()]
+    assert sorted(found) == [["10", "20", "30"], ["20", "40", "50"]]
+
+
+@pytest.mark.parametrize(
+    ("values", "size"),
+    [([249, 299], "+20%"), ([1000, 996], "−0.4%"), ([0, 5], None), (["a", "b"], None)],
+)
+def test_a_move_has_a_size_when_it_can(values, size):
+    assert percent(edits(values)[0]) == size
+
+
+def test_a_chart_has_a_dot_per_value_and_keeps_its_name_as_text():
+    (series,) = Chains(edits([5, 7, 6], region='"><script>')).latest()
+    picture = ElementTree.fromstring(chart(series))
+    heights = [int(dot.get("cy")) for dot in picture.iter("circle")]
+    assert heights[1] < heights[2] < heights[0]
+    assert picture.get("aria-label") == '"><script>: 5, 7, 6'
+
+
+def test_only_a_passage_that_changes_on_nearly_every_check_gets_a_rule():
+    noisy = edits(list("abcdef"), selector='div[data-x="1"]')
+    (found,) = suggest(SITE, noisy, checks=6)
+    (rule,) = tomllib.loads(found.rule)["site"]["page"]
+    assert rule == {"match": "/pricing", "ignore": ['div[data-x="1"]']}
+    assert not suggest(SITE, noisy, checks=30)
+    assert not suggest(SITE, noisy[:2], checks=2)
+    assert not suggest(SITE, edits(list("abcdef"), region="Named"), checks=6)
+    assert not suggest(SITE, edits([1, 2, 3, 4, 5, 6], currency="USD"), checks=6)
+
+
+def test_without_a_selector_the_rule_is_a_pattern_or_else_the_whole_page():
+    lines = [f"Tip (daily): {tip} Enjoy!" for tip in ("Nap.", "Walk far.", "Read.")]
+    (rule,) = tomllib.loads(rule_for(edits(lines)))["site"]["page"]
+    assert re.fullmatch(rule["ignore_text"][0], "Tip (daily): Sing. Enjoy!")
+    assert not re.search(rule["ignore_text"][0], "Enjoy!")
+    assert "unstable = true" in rule_for(edits(["one", "two", "three"]))
