@@ -1,12 +1,18 @@
 """From an element of a capture to the region that would watch it."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price
 from sitewatch.content.formats import decode
 from sitewatch.content.numerals import only_number
-from sitewatch.content.values import Capture
+from sitewatch.content.page.nesting import check_nesting
+from sitewatch.content.page.selectors import selector_of
+from sitewatch.content.regions import read_regions
+from sitewatch.content.regions.text import lines_of
+from sitewatch.content.values import Capture, Unreadable
 from sitewatch.errors import UsageError
 from sitewatch.report.wording import count, one_line
 from sitewatch.vocabulary import Layer
@@ -33,7 +39,12 @@ class Picking:
     def __init__(self, capture: Capture) -> None:
         if len(capture.body) > MAX_SIZE:
             raise UsageError(f"A capture of over {MAX_SIZE:,} bytes is not shown. Download it.")
-        self.tree = LexborHTMLParser(decode(capture))
+        source = decode(capture)
+        try:
+            check_nesting(source)
+        except Unreadable as problem:
+            raise UsageError(problem.message) from None
+        self.tree = LexborHTMLParser(source)
         self.elements = self.tree.css("*")
 
     def matching(self, css: str) -> list[LexborNode]:
@@ -82,11 +93,20 @@ class Picking:
             layer="product" if kind in ("price", "number") else "message",
         )
 
+    def refuse_empty(self, region: Region, rules: PageRules) -> None:
+        """A region that reads nothing would be a fault at the next check."""
+        [reading], _ = read_regions(self.tree, replace(rules, regions=(region,)))
+        if reading.is_empty:
+            raise UsageError(
+                f"In the page's latest capture, {region.css!r} finds no {region.kind}. Choose"
+                " another part or another kind."
+            )
+
     def _of(self, element: LexborNode) -> Proposal:
         """A click on the cents or the sign of a price means the price."""
         while (parent := element.parent) and _is_part_of_price(element, parent):
             element = parent
-        return self.by_css(selector_of(self.tree, element))
+        return self.by_css(selector_of(element))
 
     def _name(self, number: int, kind: str) -> str:
         """After the element's own heading, or else the nearest one before it."""
@@ -100,7 +120,7 @@ class Picking:
 
 
 def _text(element: LexborNode) -> str:
-    return " ".join(element.text().split())
+    return " ".join(lines_of(element))
 
 
 def _is_part_of_price(element: LexborNode, parent: LexborNode) -> bool:
@@ -111,10 +131,3 @@ def _kind(element: LexborNode, text: str) -> str:
     if element.tag in ("ul", "ol"):
         return "list"
     return "price" if is_price(text) else "text" if only_number(text) is None else "number"
-
-
-def selector_of(tree: LexborHTMLParser, element: LexborNode) -> str:
-    if element.id or element.parent is None or element.tag in ("html", "body"):
-        return f"#{element.id}" if element.id else element.tag or "*"
-    place = [each.mem_id for each in element.parent.iter()].index(element.mem_id) + 1
-    return f"{selector_of(tree, element.parent)} > {element.tag}:nth-child({place})"

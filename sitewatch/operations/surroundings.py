@@ -5,7 +5,8 @@ from itertools import islice
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable, extract
-from sitewatch.store import history
+from sitewatch.errors import UsageError
+from sitewatch.operations.history import find_capture
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 
@@ -53,11 +54,11 @@ def _lead(text: str) -> str:
 
 
 def _text(store: Store, ref: str | None, url: str) -> str:
-    stored = history.capture(store, ref) if ref else None
-    if stored is None or len(stored.body) > _LARGEST_CAPTURE:
-        return ""
     try:
+        stored = find_capture(store, ref or "")
+        if len(stored.body) > _LARGEST_CAPTURE:
+            return ""
         text = extract(Capture(url, stored.body, stored.content_type), PageRules(), True).text
-    except Unreadable:
+    except (UsageError, Unreadable):
         return ""
     return re.sub(r"\n{2,}", "\n", text).strip()

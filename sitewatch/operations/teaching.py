@@ -81,7 +81,8 @@ def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Pr
     """A rule for every page is also tried on the pages that were edited last."""
     altered = replace(site, overrides=(*site.overrides, rule))
     others = _edited_last(store, site) if rule.match == EVERY_PAGE else []
-    found, muted, kept = Preview(), {}, set()
+    found, kept = Preview(), set()
+    muted: dict[str, Event] = {}
     for doc_id in list(dict.fromkeys([page.doc_id, *others]))[:PAGES_REPLAYED]:
         each = pages.by_id(store, doc_id) or page
         result = replay(store, altered, page=each)

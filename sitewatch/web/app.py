@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
-from sitewatch.clock import Clock, utc_now
+from sitewatch.clock import Clock
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.operations.check_queue import CheckQueue
 from sitewatch.store.database import FILE_NAME, explain
@@ -18,7 +18,7 @@ from sitewatch.web import captures, context, events, inbox, pages, phrases, site
 from sitewatch.web.safety import Access, Gate, add_headers
 
 
-def create_app(config: Path, access: Access = Access(), clock: Clock = utc_now) -> Flask:
+def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app = Flask(__package__)
     # The cookie carries one-time messages and nothing else, so its key need not outlive us.
     app.config.update(

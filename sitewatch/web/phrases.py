@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from flask import request, url_for
 from markupsafe import Markup
 
+from sitewatch.config.address import bare_host
 from sitewatch.report import wording
 from sitewatch.report.chart import chart
 from sitewatch.report.series import percent
@@ -73,7 +74,7 @@ def detail(event: Event) -> str:
         reason = wording.reason_of(event.reason)
         return reason[0].upper() + reason[1:]
     if event.kind == "page_moved":
-        return f"Now at {unquote(text)}"
+        return f"Now at {path(text) if bare_host(text) == bare_host(event.source_url) else text}"
     if event.kind in ("page_new", "page_restored"):
         return text.partition("\n")[2]
     return f"Was: {text}" if event.kind == "recovered" else text

@@ -6,10 +6,12 @@ import socket
 from collections.abc import Sequence
 from ipaddress import ip_address
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from waitress import create_server
+from waitress.server import create_server
 
 from sitewatch.clock import Clock
+from sitewatch.config.load import load_config
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.web.app import compile_templates, create_app
@@ -27,7 +29,7 @@ class ReviewServer:
         self, config: Path, host: str, port: int, names: Sequence[str], clock: Clock
     ) -> None:
         host = host.strip("[]").lower() or "0.0.0.0"
-        self.access = _access(config.parent, host, names)
+        self.access = _access(config, host, names)
         listener = _listen(host, port)
         app = create_app(config, self.access, clock)
         compile_templates(app)
@@ -47,18 +49,20 @@ class ReviewServer:
         self._server.run()
 
 
-def _access(folder: Path, host: str, allowed: Sequence[str]) -> Access:
+def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
     names = {host, *(name.lower().rstrip(".") for name in allowed)}
     for name in allowed:
         if not name or any(sign in name for sign in "/:*"):
             raise UsageError(f"--allow-host takes a name, such as watch.example.org, not {name!r}.")
-    password = _password(folder)
+    password = _password(config.parent)
     if not password and not all(map(is_loopback, names)):
         raise UsageError(
             "Other machines could reach the page, so it needs a password. Set"
             f" {PASSWORD_VARIABLE} in the environment, or add a line {PASSWORD_VARIABLE}=... to"
-            f" {folder / '.env'}."
+            f" {config.with_name('.env')}."
         )
+    if password and config.exists() and (url := load_config(config).review_url):
+        names.add(urlsplit(url).hostname or host)
     any_address = _is_every_address(host)
     if any_address:
         names.add(socket.gethostname().lower())

@@ -5,11 +5,12 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from sitewatch.config import edit
+from sitewatch.config.rules import rules_for
 from sitewatch.errors import UsageError
 from sitewatch.operations import teaching
+from sitewatch.operations.history import StoredCapture
 from sitewatch.operations.picking import Picking
 from sitewatch.store import inbox
-from sitewatch.store.history import StoredCapture
 from sitewatch.structure.state import Page
 from sitewatch.web.captures import as_capture, is_html, stored_capture
 from sitewatch.web.context import config, event_or_404, page_or_404, site_or_404, store
@@ -58,11 +59,13 @@ def watch(doc_id: str) -> ResponseReturnValue:
     try:
         if request.method == "POST" or form["css"] or form["name"]:
             region = teaching.region_rule(site, page, **form)
-            found = Picking(as_capture(_latest_capture(page))).by_css(form["css"])
+            latest = Picking(as_capture(_latest_capture(page)))
+            latest.refuse_empty(region, rules_for(site, page.url))
             if request.method == "POST":
                 edit.add_region(config().path, site.name, region)
                 flash(f"Watching “{region.name}”. The rule is in {config().path.name}.")
                 return redirect(url_for("pages.page", doc_id=doc_id), 303)
+            found = Picking(as_capture(capture)).by_css(form["css"])
             preview = teaching.preview_region(store(), site, page, region)
     except UsageError as problem:
         error = str(problem)

@@ -15,7 +15,7 @@ addEventListener("click", event => {
   if (element) parent.postMessage({picked: Number(element.getAttribute(NUMBER))}, "*");
 }, true);
 addEventListener("message", event => {
-  if (event.source !== parent) return;
+  if (event.source !== parent || !event.data.marked) return;
   const elements = event.data.marked.map(number => document.querySelector(`[${NUMBER}="${number}"]`));
   give(MARKED, elements);
   elements[0]?.scrollIntoView({block: "nearest"});

@@ -1,0 +1,146 @@
+"""Finding events, and marking them."""
+
+import sqlite3
+from contextlib import closing
+
+import feedparser
+import pytest
+
+from sitewatch.store import events
+from sitewatch.store.database import Store
+from sitewatch.structure.events import Event
+from sitewatch.web.inbox import PER_PAGE
+
+SUBJECTS = ".entry h3 bdi"
+
+
+def record(user, region, day=1, **fields):
+    fields = {"site": "acme", "kind": "changed", "previous_value": "old", **fields}
+    at = f"2026-02-{day:02}T23:59:59.500Z"
+    with Store(user.folder / "data") as store:
+        event = Event(region=region, observed_at=at, source_url="https://acme.test/", **fields)
+        events.record(store, "run", [event])
+    return user.query("SELECT id FROM event_log ORDER BY seq DESC")[0][0]
+
+
+@pytest.fixture
+def filled(user):
+    user.configure("https://acme.test/")
+    record(user, "Price", 1, layer="product", current_value="€1,299 for Crème brûlée")
+    record(user, "Terms", 3, layer="message", current_value="We refund within 14 days")
+    record(user, "News", 2, site="rival", kind="added", current_value="東京都の新しい料金 days 14")
+    record(user, "Clock", 4, current_value="12:00", muted="a clock")
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ({}, ["Terms", "News", "Price"]),
+        ({"site": "rival"}, ["News"]),
+        ({"layer": "product", "kind": "", "q": ""}, ["Price"]),
+        ({"kind": "added"}, ["News"]),
+        ({"since": "2026-02-02", "until": "2026-02-02"}, ["News"]),
+        ({"show": "muted"}, ["Clock"]),
+        ({"q": "REFUN"}, ["Terms"]),
+        ({"q": "creme brulee"}, ["Price"]),
+        ({"q": "14 days"}, ["Terms", "News"]),
+        ({"q": '"14 days"'}, ["Terms"]),
+        ({"q": "1,299"}, ["Price"]),
+        ({"q": "€"}, ["Price"]),
+        ({"q": "料金"}, ["News"]),
+        ({"q": "NEAR( \"x* OR -- \0 ' ^a:b"}, []),
+        ({"endpoint": "x", "_anchor": "y", "_method": "z"}, ["Terms", "News", "Price"]),
+    ],
+)
+def test_filters_and_search(visitor, filled, query, found):
+    assert visitor.texts("/", SUBJECTS, **query) == found
+
+
+@pytest.mark.parametrize(
+    ("query", "advice"),
+    [
+        ({"layer": "x"}, "site, product"),
+        ({"since": "May"}, "2026-03-01"),
+        ({"q": "x" * 999}, "200"),
+    ],
+)
+def test_a_bad_filter_is_explained(visitor, query, advice):
+    assert advice in visitor.open("/", 400, **query).text()
+
+
+def test_a_muted_event_shows_its_reason_and_is_never_unread(visitor, filled):
+    assert "Muted: a clock" in visitor.texts("/", ".entry", show="muted")[0]
+    assert visitor.texts("/", "#unread") == ["3 unread"]
+
+
+def test_a_fault_stands_out(user, visitor):
+    record(user, "page", kind="fault", cause="http_error", current_value="HTTP 500. Try later.")
+    [fault] = visitor.texts("/", ".entry.fault")
+    assert "Fault: http error" in fault
+    assert "HTTP 500. Try later." in fault
+
+
+def test_events_of_one_moment_are_paged_without_gap_or_repeat(user, visitor):
+    names = [f"Event {number}" for number in range(PER_PAGE + 3)]
+    for name in names:
+        record(user, name)
+    older = visitor.link("/", "a[rel=next]")
+    assert visitor.texts("/", SUBJECTS) + visitor.texts(older, SUBJECTS) == names[::-1]
+
+
+def test_opening_an_event_changes_nothing_until_it_is_marked(user, visitor):
+    event = record(user, "Price")
+    visitor.open(f"/events/{event}")
+    assert visitor.texts("/", SUBJECTS, show="unread") == ["Price"]
+    visitor.send("/read", event=event)
+    assert visitor.texts("/", SUBJECTS, show="unread") == []
+    visitor.send("/read", event=event, read="no")
+    assert visitor.texts("/", SUBJECTS, show="unread") == ["Price"]
+
+
+def test_mark_all_spares_what_the_filter_hides_and_what_came_since(user, visitor, filled):
+    form = visitor.open("/", site="acme").css_first("form[action^='/read-all']")
+    record(user, "Later", 5)
+    visitor.send(
+        form.attrs["action"], **{i.attrs["name"]: i.attrs["value"] for i in form.css("input")}
+    )
+    assert visitor.texts("/", SUBJECTS, show="unread") == ["Later", "News"]
+
+
+def test_a_pruned_event_leaves_the_count_and_the_search(user, visitor, filled):
+    user.query("DELETE FROM event_log WHERE region = 'Terms'")
+    assert visitor.texts("/", "#unread") == ["2 unread"]
+    assert user.query("SELECT rowid FROM event_search WHERE event_search MATCH 'refund'") == []
+
+
+def test_notes_are_written_and_removed(user, visitor):
+    event = f"/events/{record(user, 'Price')}"
+    assert "empty" in visitor.send(f"{event}/notes", 400, text=" ").text()
+    visitor.send(f"{event}/notes", text="Tell sales")
+    assert visitor.texts("/", ".note") == ["Tell sales"]
+    visitor.send(visitor.open(event).css_first("form[action$=remove]").attrs["action"])
+    assert visitor.texts("/", ".note") == []
+
+
+def test_the_feed_follows_the_filter_and_stays_well_formed(user, visitor, filled):
+    event = record(user, "Bell", 9, layer="product", current_value="a \x07 \uffff & <b>")
+    link = visitor.link("/", "link[rel=alternate]", layer="product")
+    feed = feedparser.parse(visitor.client.get(link).data)
+    assert (feed.bozo, feed.version, len(feed.entries)) == (False, "atom10", 2)
+    assert feed.entries[0].link == f"http://localhost/events/{event}"
+    assert feed.entries[1].title == "acme: Price: old → €1,299 for Crème brûlée"
+
+
+def test_views_answer_while_a_run_holds_the_store(user, visitor, filled):
+    with closing(sqlite3.connect(user.folder / "data" / "sitewatch.db")) as run:
+        run.execute("DELETE FROM event_log")
+        assert len(visitor.texts("/", SUBJECTS)) == 3
+        visitor.open(visitor.link("/", ".entry h3 a"))
+        visitor.open("/site", name="acme")
+
+
+def test_a_mistake_in_the_configuration_is_shown_until_it_is_mended(user, visitor, filled):
+    user.configure("https://acme.test/", delya=1)
+    assert "Did you mean `delay`?" in visitor.open("/", 503).text()
+    user.configure("https://acme.test/")
+    visitor.open("/")

@@ -1,0 +1,117 @@
+"""The rules that are proposed, their previews, and what is written."""
+
+import re
+import tomllib
+
+import pytest
+
+from sitewatch.config.model import Site
+from sitewatch.config.rules import rules_for
+from sitewatch.content import Capture
+from sitewatch.operations import teaching
+from sitewatch.operations.picking import Picking
+from sitewatch.structure.events import Event
+from sitewatch.structure.state import Page
+from tests.server import Reply
+from tests.sites import html, news, publish
+
+
+def written(user):
+    return tomllib.loads(user.config.read_text())["site"][0]
+
+
+def test_a_rule_for_the_site_is_previewed_on_other_pages_too(user, server, visitor):
+    user.configure(server.url())
+    publish(server, "/a", "/b")
+    for a, b in (("Ferns", "Moss"), ("Roses", "Ivy")):
+        server["/a"] = html("A", f'<p class="thought">{a} need water.</p>')
+        server["/b"] = html("B", f'<p class="thought">{b} needs shade.</p>')
+        user.check()
+    mute = visitor.link("/", "a[data-key=m]", q="roses")
+    rule = {"by": "css", "css": ".thought"}
+    assert len(visitor.texts(mute, ".preview li", **rule, scope="page")) == 1
+    assert len(visitor.texts(mute, ".preview li", **rule, scope="site")) == 2
+    assert "would not have muted" in visitor.open(mute, css="#other").text()
+
+    before = user.config.read_text()
+    for bad in ({"css": "p["}, {"css": " "}, {"by": "text", "text": "(unclosed"}):
+        assert visitor.send(mute, 400, **bad).css_first("[role=alert]")
+    assert user.config.read_text() == before
+    for _ in range(2):
+        visitor.send(mute, **rule, scope="site")
+    assert written(user)["ignore"] == [".thought"]
+
+
+def test_an_edit_without_a_selector_is_muted_by_its_text(user, server, visitor):
+    user.configure(server.url("/notes.txt"), crawl=False)
+
+    def check(jars):
+        server["/notes.txt"] = Reply(f"Pantry\nWe have {jars} jars (of jam).\n", type="text/plain")
+        return user.check()
+
+    check(3), check(4)
+    mute = visitor.link("/", "a[data-key=m]")
+    assert "would have muted 1 past event" in visitor.open(mute).text()
+    visitor.send(mute)
+    assert news(check(512)) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "later"),
+    [
+        ("Build 17 (beta)", "Build 18 (beta)", "Build 1,204 (beta)"),
+        ("Picked by Ann today", "Picked by Bob Lee today", "Picked by Cy today"),
+        ("17", "18", None),
+        ("red", "blue [x]", None),
+        (None, "Sold out + more", None),
+    ],
+)
+def test_a_text_pattern_fits_both_values_and_not_everything(before, after, later):
+    blank = {"site": "", "source_url": "", "region": "", "observed_at": ""}
+    event = Event(**blank, kind="changed", previous_value=before, current_value=after)
+    pattern = teaching.text_pattern(event)
+    assert all(re.fullmatch(pattern, text) for text in (before, after, later) if text)
+    assert not re.search(pattern, "The Team plan costs $299, or 2018 credits, tailored to you.")
+
+
+@pytest.mark.parametrize(
+    "url", ["https://acme.test/a*b", "https://acme.test/p?id=7", "https://shop.test/p"]
+)
+def test_a_rule_for_one_page_applies_to_it_alone(url):
+    site = Site(name="acme", url="https://acme.test/")
+    rule = teaching.mute_rule(site, Page(doc_id="", site="acme", key="", url=url), "css", ".ad")
+    altered = Site(name="acme", url=site.url, overrides=(rule,))
+    others = ("https://acme.test/axb", "https://acme.test/p?id=8", "https://acme.test/p")
+    assert [bool(rules_for(altered, each).ignore) for each in (url, *others)] == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "kind"),
+    [
+        ("Plans for all", "Headline", "text"),
+        ("99", "Team price", "price"),
+        ("1,200", "Team number", "number"),
+        ("ssologs", "Team list", "list"),
+    ],
+)
+def test_an_element_is_proposed_with_a_name_and_a_kind(text, name, kind):
+    page = """<h1>Plans for all</h1><script>"99"</script><h2>Team</h2><p>$49<sup>.99</sup></p>
+        <p id="seats">1,200</p><ul><li>SSO</li><li>Logs</li></ul>"""
+    proposal = Picking(Capture("", page.encode(), "text/html")).by_text(text)
+    assert (proposal.name, proposal.kind, len(proposal.elements)) == (name, kind, 1)
+
+
+def test_a_region_that_would_be_a_fault_or_a_twin_is_not_written(user, server, visitor):
+    user.configure(server.url(), region=[{"name": "Title", "css": "h1"}])
+    server["/"] = html("Home", '<p id="blank"> </p><p id="words">Some words</p>')
+    [page] = user.check()["baselined"]
+    for form, reason in (
+        ({"name": "Price", "css": ".none"}, "finds no text"),
+        ({"name": "Price", "css": "#blank"}, "no text"),
+        ({"name": "Title", "css": "p"}, "already has a region"),
+        ({"name": "Price", "css": "p", "kind": "money"}, "kind"),
+        ({"name": " ", "css": "p"}, "name"),
+    ):
+        shown = visitor.send(f"/pages/{page['doc_id']}/watch", 400, **form)
+        assert reason in shown.css_first("[role=alert]").text()
+    assert len(written(user)["region"]) == 1
