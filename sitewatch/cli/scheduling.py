@@ -12,6 +12,7 @@ from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
     from sitewatch.schedule.plan import Plan
+    from sitewatch.schedule.timing import DigestTime
 
 digest_option = click.option(
     "--digest",
@@ -28,7 +29,7 @@ def schedule() -> None:
     """Run sitewatch regularly.
 
     Every schedule runs `check --due` each hour, or more often if a cadence calls for it, and
-    `digest --send` each week. All but `run` only print an entry, for you to install.
+    the digest each week. All but `run` only print an entry, for you to install.
     """
 
 
@@ -90,10 +91,12 @@ def github(app: App, digest: str, install: str | None) -> None:
     from sitewatch.schedule.github import workflow
     from sitewatch.schedule.timing import digest_time
 
-    made = workflow(app.config, digest_time(digest), install)
+    when = digest_time(digest)
+    made = workflow(app.config, when, install)
     click.echo(made.text.encode(), nl=False)
     for sentence in made.advice:
         say(sentence, err=True)
+    _say_if_unsent(app, when)
 
 
 @schedule.command()
@@ -126,7 +129,20 @@ def _unattended_plan(app: App, digest: str) -> "Plan":
         file = app.config.folder / ".env"
         advice = f"A scheduler lacks your shell's variables. Add to {file}: {', '.join(missing)}."
         say(advice, "warning", err=True)
-    return _plan(app, digest)
+    plan = _plan(app, digest)
+    _say_if_unsent(app, plan.digest)
+    return plan
+
+
+def _say_if_unsent(app: App, when: "DigestTime | None") -> None:
+    from sitewatch.schedule.plan import PRINT_DIGEST, digest_job
+
+    if when and digest_job(app.config) == PRINT_DIGEST:
+        say(
+            'No route has when = "digest", so this entry only prints the digest. To have it sent,'
+            " add such a route and run this again.",
+            err=True,
+        )
 
 
 def _write(folder: Path, texts: dict[str, str]) -> None:

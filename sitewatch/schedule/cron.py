@@ -2,7 +2,7 @@
 
 import shlex
 
-from sitewatch.schedule.plan import CHECK, DIGEST, Plan
+from sitewatch.schedule.plan import CHECK, Plan
 from sitewatch.schedule.timing import cron_times
 
 
@@ -12,7 +12,7 @@ def crontab(plan: Plan) -> str:
         f"{cron_times(plan.step, plan.seed)} {_command(plan, CHECK)}",
     ]
     if plan.digest:
-        lines.append(f"{plan.digest.cron} {_command(plan, DIGEST)}")
+        lines.append(f"{plan.digest.cron} {_command(plan, plan.digest_job)}")
     return "\n".join(lines) + "\n"
 
 

@@ -15,7 +15,7 @@ from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
 from sitewatch.operations.mirroring import BRANCH_VARIABLE, REMOTE_VARIABLE, folder_of
 from sitewatch.schedule.origin import installed_from
-from sitewatch.schedule.plan import refuse_unprintable, secret_names
+from sitewatch.schedule.plan import digest_job, refuse_unprintable, secret_names
 from sitewatch.schedule.timing import DigestTime, cron_times, minutes_between_checks
 
 _MIRROR_BRANCH = "sitewatch-mirror"
@@ -43,6 +43,7 @@ def workflow(config: Config, digest: DigestTime | None, install: str | None) -> 
         name=f"sitewatch-{seed:08x}",
         check_times=cron_times(step, seed),
         digest_times=digest.cron if digest else None,
+        digest_job=" ".join(digest_job(config)),
         may_write=pushes_here or "GITHUB_TOKEN" in variables,
         install=install and REFERENCE.sub(lambda found: _secret(found[1]), _literal(install)),
         data=_cached(folder / "data", root),

@@ -12,8 +12,7 @@ from typing import NoReturn
 from sitewatch.clock import Clock
 from sitewatch.config.load import load_config
 from sitewatch.errors import SitewatchError
-from sitewatch.schedule.plan import CHECK, DIGEST, Plan
-from sitewatch.schedule.timing import minutes_between_checks
+from sitewatch.schedule.plan import CHECK, Plan, plan_for
 
 _LONGEST_NAP = 60  # a sleep does not count the time that the machine was suspended
 
@@ -25,16 +24,16 @@ def run_for_ever(
     sleep: Callable[[float], None] = time.sleep,
 ) -> NoReturn:
     """Each job is a process of its own, so that it reads the configuration afresh."""
-    step, next_check = plan.step, clock()
+    next_check = clock()
     next_digest = plan.digest.next_after(next_check) if plan.digest else None
     while True:
         if (now := clock()) >= next_check:
             _run(plan, CHECK, tell)
             with suppress(SitewatchError):  # the check has said what is wrong with it
-                step = minutes_between_checks(load_config(Path(plan.config)))
-            next_check = now + timedelta(minutes=step)
+                plan = plan_for(load_config(Path(plan.config)), plan.digest, plan.program)
+            next_check = now + timedelta(minutes=plan.step)
         if plan.digest and next_digest and clock() >= next_digest:
-            _run(plan, DIGEST, tell)
+            _run(plan, plan.digest_job, tell)
             next_digest = plan.digest.next_after(clock())
         wait = min(next_check, next_digest or next_check) - clock()
         sleep(min(max(wait.total_seconds(), 0), _LONGEST_NAP))

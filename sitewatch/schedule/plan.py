@@ -18,7 +18,8 @@ from sitewatch.fetch.browser_path import find_browser
 from sitewatch.schedule.timing import DigestTime, minutes_between_checks
 
 CHECK = ("check", "--due")
-DIGEST = ("digest", "--send")
+SEND_DIGEST = ("digest", "--send")
+PRINT_DIGEST = ("digest",)
 _BARE_PATH = ("/usr/bin", "/bin")  # all that cron has
 
 
@@ -27,6 +28,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     config: str
     step: int  # minutes between two checks
     digest: DigestTime | None
+    digest_job: tuple[str, ...] = SEND_DIGEST
     search_path: str | None = None  # PATH, where a scheduler's own would not do
 
     def __post_init__(self) -> None:
@@ -48,14 +50,20 @@ class Plan(Struct, frozen=True, kw_only=True):
         return (*self.program, *job, "--config", self.config)
 
 
-def plan_for(config: Config, digest: DigestTime | None) -> Plan:
+def plan_for(config: Config, digest: DigestTime | None, program: tuple[str, ...] = ()) -> Plan:
     return Plan(
-        program=_program(),
+        program=program or _program(),
         config=str(config.path.absolute()),
         step=minutes_between_checks(config),
         digest=digest,
+        digest_job=digest_job(config),
         search_path=_search_path(config),
     )
+
+
+def digest_job(config: Config) -> tuple[str, ...]:
+    """With no route to send it along, it is printed, for cron's mail or the scheduler's log."""
+    return SEND_DIGEST if any(route.when == "digest" for route in config.routes) else PRINT_DIGEST
 
 
 def refuse_unprintable(word: str) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from sitewatch.errors import AlreadyRunning
-from sitewatch.schedule.plan import CHECK, DIGEST, Plan
+from sitewatch.schedule.plan import CHECK, Plan
 from sitewatch.schedule.timing import DAYS
 
 
@@ -14,7 +14,8 @@ def units(plan: Plan) -> dict[str, str]:
     found = _job(plan, CHECK, "Check what is due with sitewatch", calendar)
     if plan.digest:
         day = "" if plan.digest.day is None else f"{DAYS[plan.digest.day][:3]} "
-        found |= _job(plan, DIGEST, "Send sitewatch's digest", f"{day}*-*-* {plan.digest.clock}:00")
+        calendar = f"{day}*-*-* {plan.digest.clock}:00"
+        found |= _job(plan, plan.digest_job, "Make the digest with sitewatch", calendar)
     return found
 
 

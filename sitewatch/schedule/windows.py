@@ -3,7 +3,7 @@
 import re
 from subprocess import list2cmdline
 
-from sitewatch.schedule.plan import CHECK, DIGEST, Plan
+from sitewatch.schedule.plan import CHECK, Plan
 from sitewatch.schedule.timing import DAYS
 
 _PREAMBLE = """\
@@ -18,7 +18,7 @@ def powershell(plan: Plan) -> str:
     parts = [_PREAMBLE, _task(plan, CHECK, f"-Once -At '00:{plan.seed % plan.step:02}' {repeat}")]
     if digest := plan.digest:
         days = "-Daily" if digest.day is None else f"-Weekly -DaysOfWeek {DAYS[digest.day]}"
-        parts.append(_task(plan, DIGEST, f"{days} -At '{digest.clock}'"))
+        parts.append(_task(plan, plan.digest_job, f"{days} -At '{digest.clock}'"))
     return "\n".join(parts)
 
 

@@ -86,8 +86,15 @@ def test_checks_are_as_frequent_as_the_cadences_need(keys, minutes):
 def test_the_digests_time_can_be_chosen(user):
     user.configure("https://acme.example/")
     assert "\n5 7 * * 0 " in user.run("schedule", "cron", "--digest", "Sunday 7:05").out
-    assert "digest --send" not in user.run("schedule", "cron", "--digest", "never").out
+    assert " digest --" not in user.run("schedule", "cron", "--digest", "never").out
     assert "mon 08:00" in user.run("schedule", "cron", "--digest", "mon 25:00", status=2).err
+
+
+def test_a_digest_that_no_route_takes_is_printed(user):
+    user.configure("https://acme.example/")
+    printed = user.run("schedule", "cron")
+    ran = as_cron_runs(printed.out.splitlines()[-1])
+    assert ran.returncode == 0 and ran.stdout.startswith("#") and "only prints" in printed.err
 
 
 def test_systemd_units_are_written_or_printed(user, tmp_path):

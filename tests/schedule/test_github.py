@@ -28,7 +28,7 @@ def test_every_secret_comes_from_the_repository(user):
     done = user.run("schedule", "github", "--install", "git+https://${CODE}@git.example/sw")
     steps = steps_of(done.out)
     names = ("CHAT", "HOOK", "GITHUB_TOKEN", "K", "PING")
-    assert steps["Check what is due"]["env"] == steps["Send the digest"]["env"]
+    assert steps["Check what is due"]["env"] == steps["Make the digest"]["env"]
     assert steps["Check what is due"]["env"] == {
         "SITEWATCH_CONFIG": "sitewatch.toml",
         "GITHUB_KEY": "${{ secrets.GH_KEY }}",

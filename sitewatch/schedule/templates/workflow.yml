@@ -1,5 +1,5 @@
-# Made by `sitewatch schedule github`. Make it again after adding a secret, a mirror or a shorter
-# cadence to the configuration. Times are in UTC.
+# Made by `sitewatch schedule github`. Make it again after adding a secret, a mirror, a digest
+# route or a shorter cadence to the configuration. Times are in UTC.
 name: sitewatch
 
 on:
@@ -65,9 +65,9 @@ jobs:
         timeout-minutes: 330 # leaves time to save the state before GitHub ends the job
 << environment() >>        run: sitewatch check --due
       {% if digest_times %}
-      - name: Send the digest
+      - name: Make the digest
         if: ${{ !cancelled() && steps.check.outcome != 'skipped' && github.event.schedule == '<< digest_times >>' }}
-<< environment() >>        run: sitewatch digest --send
+<< environment() >>        run: sitewatch << digest_job >>
       {% endif %}
 
       - name: Save the state
