@@ -34,7 +34,12 @@ FORMATS = {
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _UNDECLARED = re.compile(r"|.*/(octet-stream|unknown|(x-|force-)?download|binary)")
 _ASSETS = re.compile(r"(image|audio|video|font)/.*|text/css|.*(java|ecma)script")
-_MARKUP = re.compile(r"<(!doctype html|html|head|body|script|div|p|h1|title|meta|table|a|br)[\s>/]")
+_PROLOGUE = r"(?:<!--.*?-->\s*|<[?!](?!doctype html)[^>]*>\s*)*+"
+_XHTML = re.compile(rf"{_PROLOGUE}<(!doctype html|html)[\s>]", re.DOTALL)
+_MARKUP = re.compile(
+    rf"{_PROLOGUE}<(!doctype html|html|head|body|script|div|p|h\d|title|meta|table|a|br?|main)[\s>/]",
+    re.DOTALL,
+)
 
 
 def read_data(capture: Capture, rules: PageRules, any_format: bool = False) -> Data | None:
@@ -84,12 +89,11 @@ def _format_of(source: Source) -> str | None:
         for name in ("pdf", "json"):
             if FORMATS[name].is_content(source):
                 return name
-    is_xhtml = declared.endswith("xml") and re.match(r"(<[?!][^>]*>\s*)*<html[\s>]", source.start)
+    is_xhtml = declared.endswith("xml") and _XHTML.match(source.start)
     if declared in _HTML_TYPES or is_xhtml:
         return None
     if not is_undeclared:
         return next(name for name, each in FORMATS.items() if re.fullmatch(each.types, declared))
-    is_markup = source.start.startswith("<") and _MARKUP.search(source.start)
-    if is_markup and (not xml_values.is_xml(source) or "<html" in source.start):
+    if _MARKUP.match(source.start):
         return None
     return next(name for name, each in FORMATS.items() if each.is_content(source))

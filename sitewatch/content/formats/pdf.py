@@ -17,7 +17,7 @@ MAX_CHARACTERS = 10_000_000
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # PDFium marks a hyphen at the end of a line, and joins the lines.
-_CLEANED = {**_LIGATURES, 0x02: "", 0xFFFE: "", 0xAD: "", 0: ""}
+_CLEANED = {**_LIGATURES, 0x02: "-\n", 0xFFFE: "-\n", 0xAD: "", 0: ""}
 _PAGE_NUMBER = re.compile(
     r"(?<![\w$€£.,/-])(\d{1,4})(?: ?(?:/|of|von|de|sur|di|van) ?\d{1,4})?(?![\w.,%/-])"
 )

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from itertools import pairwise
 
-from sitewatch.content.amounts import with_amounts
-from sitewatch.content.formats.lines import edited_lines, value_change
+from sitewatch.content.amounts import find_prices, with_amounts
+from sitewatch.content.formats.lines import Edit, edited_lines, value_change
 from sitewatch.content.values import Change
 
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
@@ -37,39 +37,42 @@ class Prose:
         return [self._text(start, end) or "" for start, end in pairwise(breaks)]
 
     def changes_since(self, old: "Prose", name: str) -> list[Change]:
-        spans: list[list[int]] = []
+        changes = []
+        for was, now in self._edited_sentences(old):
+            region = f"{name}, page {bisect_right(self._page_starts, now.start)}"
+            values = old._text(was.start, was.stop), self._text(now.start, now.stop)
+            changes.append(with_amounts(value_change(region, *values, confidence="positional")))
+        return changes
+
+    def _edited_sentences(self, old: "Prose") -> list[Edit]:
+        """Each run of edited words, widened over unedited ones until both sides have a break."""
         edits = edited_lines(old._keys(), self._keys())
-        for at, (was, now) in enumerate(edits):
-            start = edits[at - 1][1].stop if at else 0
-            end = edits[at + 1][1].start if at + 1 < len(edits) else len(self._words)
-            back = forth = 0
-            while now.start - back > start and not self._both_break(
-                old, was.start - back, now.start - back
-            ):
-                back += 1
-            while now.stop + forth < end and not self._both_break(
-                old, was.stop + forth, now.stop + forth
-            ):
-                forth += 1
-            span = [was.start - back, was.stop + forth, now.start - back, now.stop + forth]
-            if spans and span[2] <= spans[-1][3]:
-                spans[-1][1], spans[-1][3] = span[1], span[3]
-            else:
-                spans.append(span)
-        return [
-            with_amounts(
-                value_change(
-                    f"{name}, page {bisect_right(self._page_starts, c)}",
-                    old._text(a, b),
-                    self._text(c, d),
-                    confidence="positional",
-                )
-            )
-            for a, b, c, d in spans
-        ]
+        starts = [now.start for _, now in edits[1:]] + [len(self._words)]
+        spans: list[Edit] = []
+        for (was, now), limit in zip(edits, starts, strict=False):
+            floor = spans[-1][1].stop if spans else 0
+            back = self._reach(old, was.start, now.start, floor)
+            forth = self._reach(old, was.stop, now.stop, limit)
+            first = (was.start + back, now.start + back)
+            if spans and first[1] == floor and self._runs_on(old, *spans[-1]):
+                earlier = spans.pop()
+                first = (earlier[0].start, earlier[1].start)
+            spans.append((slice(first[0], was.stop + forth), slice(first[1], now.stop + forth)))
+        return spans
+
+    def _reach(self, old: "Prose", was: int, now: int, limit: int) -> int:
+        steps = range(0, limit - now, 1 if limit > now else -1)
+        return next((n for n in steps if self._both_break(old, was + n, now + n)), limit - now)
 
     def _both_break(self, old: "Prose", was: int, now: int) -> bool:
         return was in old._breaks and now in self._breaks
+
+    def _runs_on(self, old: "Prose", was: slice, now: slice) -> bool:
+        """Neighbouring sentences make one change, but a price or a row keeps its own."""
+        if not self._both_break(old, was.stop, now.stop):
+            return True
+        tail = self._text(max(now.start, now.stop - 30), now.stop) or ""
+        return not (_ROW_END.search(tail) or find_prices(tail))
 
     def _add(self, line: str) -> None:
         words = _WORD.findall(f"{line} ")

@@ -10,7 +10,9 @@ _TOKEN_KEY = re.compile(
     r"|(build|asset|cache)(hash|key|buster)|sid|traceparent"
 )
 _CLOCK_KEY = re.compile(
-    r"(last|date|time)?(generat|updat|modif|fetch|retriev|refresh|render|cach|check|sync|build)\w*"
+    r"(last|date|time|cache)?"
+    r"(generated|generation|updated?|modified|mod|fetched|retrieved|refreshed|rendered|cached"
+    r"|checked|synced|sync|build|built)(at|on|time|date|timestamp)?(utc|gmt|ms|iso|unix)?"
     r"|(server|request|response|current|query|creation|create)(time|date|timestamp)(utc|ms)?"
     r"|requestedat|timestamp|ts|now|asof"
 )
@@ -61,7 +63,9 @@ def noise_reason(key: str, old: Any, new: Any, is_top: bool = False) -> str | No
 
 
 def _is_token(value: Any) -> bool:
-    return isinstance(value, str) and bool(re.fullmatch(r"\S+", value)) and not value.isalpha()
+    """Neither a word nor an amount."""
+    is_one_piece = isinstance(value, str) and len(value.split()) == 1
+    return is_one_piece and not re.fullmatch(r"[^\W\d]{1,15}|\W?\d{1,7}([.,]\d+)*\W?", value)
 
 
 def _address(url: str) -> str:

@@ -12,7 +12,7 @@ from sitewatch.content.values import Change
 
 
 def is_xml(source: Source) -> bool:
-    return source.start.startswith(("<?xml", "<rss", "<feed", "<urlset"))
+    return bool(re.match(r"<\?xml|<[a-z][\w:-]*[\s>]", source.start))
 
 
 def read(source: Source, rules: PageRules) -> Data:

@@ -13,6 +13,7 @@ from sitewatch.content.values import Change
 from sitewatch.vocabulary import Confidence
 
 Items = tuple[str, ...]
+SAME_AMOUNT = "same amount"
 
 _BY_PLACE = re.compile(r":nth-|:(?:first|last)-|\[\s*(?:-?\d+|last\(\)|position\(\))")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z\d])|(?<=[。！？])")
@@ -92,7 +93,7 @@ def _reason(
         return None
     moves = [(a.amount, b.amount) for a, b in zip(was, now, strict=True) if a.amount != b.amount]
     if not moves:
-        return "same amount" if _words(region, old) == _words(region, new) else None
+        return SAME_AMOUNT if _words(region, old) == _words(region, new) else None
     if region.min_change and all(_is_small(*move, region.min_change) for move in moves):
         return f"under min_change ({region.min_change})"
     return None

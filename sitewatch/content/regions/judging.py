@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.readings import Reading, Reported
-from sitewatch.content.regions.edits import Items, edit_of, named_change
+from sitewatch.content.regions.edits import SAME_AMOUNT, Items, edit_of, named_change
 from sitewatch.content.values import Change, Sighting
 
 _CONTEXT = 30  # characters
@@ -76,7 +76,7 @@ def _verdict(
     if last.variants:
         is_over = last.agreed + 1 >= _CHECKS_TO_FORGET or first not in last.variants
         last = replace(last, variants=() if is_over else last.variants, agreed=last.agreed + 1)
-    is_creeping = change and change.muted and change.previous_amount != change.current_amount
+    is_creeping = change and change.muted not in (None, SAME_AMOUNT)
     return change, last if is_creeping else replace(last, items=None)
 
 

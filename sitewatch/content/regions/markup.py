@@ -107,7 +107,10 @@ def _texts(region: Region, match: Match, skipped: set[int]) -> list[str]:
     if region.attr:
         return [node.attrs.get(region.attr.lower()) or node.attrs.get(region.attr) or ""]
     if region.kind == "list":
-        text = " ".join(lines_of(node, skipped))
+        lines = lines_of(node, skipped)
+        if node.tag not in _ENTRIES and sum(each.tag == "br" for each in node.iter()) > 1:
+            return lines
+        text = " ".join(lines)
         return [text] if text else labels_of(node, skipped)
     lines = lines_of(node, skipped, as_price=region.kind == "price")
     if region.kind == "number" and lines:

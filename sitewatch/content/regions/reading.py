@@ -1,5 +1,6 @@
 """From what a locator matched to what a region holds."""
 
+import re
 from collections.abc import Iterable
 
 from sitewatch.config.model import Region
@@ -7,6 +8,12 @@ from sitewatch.content.amounts import Price, find_prices, read_numbers, read_pri
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.text import tidy
+
+_FORMERLY = re.compile(
+    r"\b(was|before|previously|(regular|list|original|old) price|rrp|msrp|instead of|save|statt|uvp"
+    r"|vorher|au lieu de|avant|antes|anziché|voorheen)\W{0,3}$",
+    re.IGNORECASE,
+)
 
 
 def reading_of(
@@ -24,8 +31,12 @@ def reading_of(
 def amounts_in(region: Region, items: tuple[str, ...]) -> list[Price]:
     """The prices or numbers of a region of one of those kinds."""
     if region.kind == "price":
-        priced = [price for item in items for price in find_prices(item, region.decimal)]
-        return priced or [price for item in items for price in read_prices(item, region.decimal)]
+        priced = [(item, price) for item in items for price in find_prices(item, region.decimal)]
+        current = [
+            price for item, price in priced if not _FORMERLY.search(item[: price.start][-30:])
+        ]
+        bare = (price for item in items for price in read_prices(item, region.decimal))
+        return current or list(bare)
     return [number for item in items for number in read_numbers(item, region.decimal)]
 
 

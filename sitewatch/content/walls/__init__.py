@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.amounts import find_prices
 from sitewatch.content.values import Unreadable
 from sitewatch.content.walls import phrases
 from sitewatch.content.walls.glance import Glance, glance_at
@@ -74,7 +75,9 @@ def screen(tree: LexborHTMLParser, text: str, url: str) -> bool:
         raise Unreadable("blocked", _LOGIN_WALL)
     if _is_shell(page, tree):
         raise Unreadable("needs_js", _SHELL)
-    if not (page.lines or page.controls or text.strip() or tree.css_first("img[alt], a[href]")):
+    if not (
+        text.strip() or page.lines or _typed_fields(page) or tree.css_first("img[alt], a[href]")
+    ):
         raise Unreadable("empty", _EMPTY)
     return False
 
@@ -92,9 +95,9 @@ def screen_text(text: str) -> None:
 def _is_bot_wall(page: Glance, tree: LexborHTMLParser) -> bool:
     if tree.css_first(_CHALLENGE):
         return True
-    if len(_typed_fields(page)) > 1:  # a form that a captcha protects
+    if len(_typed_fields(page)) > 1 or "email" in page.fields:  # a form that a captcha protects
         return False
-    is_bare = not (page.has_furniture or page.fields.count("email") or page.size > _TERSE)
+    is_bare = not (page.has_furniture or page.size > _TERSE)
     has_only_captcha = is_bare and not page.headings and tree.css_first(_CAPTCHA)
     return bool(has_only_captcha and not tree.css_first(_MOUNT)) or _says(page, phrases.BOT)
 
@@ -137,20 +140,30 @@ def _says(page: Glance, wording: Wording) -> bool:
         return not page.has_code or page.size < _BRIEF
     if is_named:
         return page.size < (_TERSE if page.has_code else _BRIEF)
+    if is_hinted and speaks:
+        return page.size < 2 * _BRIEF and not page.has_code
     if is_hinted:
-        return page.size < (2 * _BRIEF if speaks else _TERSE / 2) and not page.has_code
+        return page.size < _TERSE / 2 and (len(page.lines) < 2 or not page.has_furniture)
     return speaks and page.size < _BRIEF and not _has_own_subject(page)
 
 
 def _has_own_subject(page: Glance) -> bool:
     """A heading within the site's usual menus, or one that is more than the site's name."""
-    heading = page.headings[0] if page.headings else ""
-    return bool(heading) and (page.has_furniture or len(heading.split()) > 3)
+    heading = _bare(_folded(page.headings[0])) if page.headings else ""
+    if not heading:
+        return False
+    is_priced = any(map(find_prices, page.lines))
+    return (
+        page.has_furniture
+        or is_priced
+        or len(heading.split()) > 3
+        or "status" in page.title.lower()
+    )
 
 
 def _headlines(page: Glance) -> list[str]:
     """The title and the first headings, whole and in their parts, without filler."""
-    lines = [page.title, *(page.headings[:1] or page.lines[:1])]
+    lines = [page.title, *(page.headings[:1] or [x for x in page.lines[:1] if not x.isdigit()])]
     if page.headings and not any(map(str.isalpha, page.headings[0])):
         lines += page.headings[1:2]
     parts: list[str] = []

@@ -175,7 +175,7 @@ NOT_FOUND = Wording(
 
 # Around a headline, these say nothing of their own.
 FILLER = """
-    \\b(w?h?oo+ps|o?ups|hoppla|uh.oh|(we're |we are )?sorry|désolé|http( status)?|status|code)\\b
+    \\b(w?h?oo+ps|o?ups|hoppla|uh.oh|(we're |we are )?sorry|désolé|http( status)?)\\b; \\b(error |status )?(code|status)(?= \\d)
     \\b(error|erreur|fehler|errore?|erro|fout|błąd|ошибка)(?= ?\\d); (?<=\\d )(error|erreur|fehler)$
 """
 # Enough on a page of a line or two that has no title and no menu.
@@ -184,7 +184,8 @@ FAILURE = """
     erreur; fehler; \\berrore?\\b; \\berro\\b; błąd; ошибка; エラー; 错误; 오류
 """
 LOADING = """
-    \\W*(loading|please wait|one moment|redirecting|you are being redirected|chargement|redirection).{0,60}
+    \\W*(loading|please wait|one moment|chargement)(\\W+\\w+){0,3}\\W*
+    \\W*(redirecting|you are being redirected|redirection).{0,80}
     \\W*(wird geladen|lädt|laden|cargando|carregando|caricamento|ładowanie|laddar|yükleniyor|загрузка)\\b.{0,20}
     \\W*(読み込み中|(正在)?加载中?|載入中|로딩 ?중|جار\\S* التحميل).{0,10}; \\W*{{.*}}\\W*
 """
