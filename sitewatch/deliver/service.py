@@ -66,7 +66,8 @@ class Service:
     def send_mail(self, subject: str, html: str, files: Mapping[str, str]) -> None:
         attached = AppriseAttachment()
         for name, text in files.items():
-            attached.add(AttachMemory(text, name, "text/plain"))  # type: ignore[no-untyped-call]
+            file = AttachMemory(text, name, "text/plain")  # type: ignore[no-untyped-call]
+            attached.add(file)
         in_time(lambda: self._notify(subject, html, NotifyFormat.HTML, attached or None))
 
     def _notify(

@@ -46,7 +46,7 @@ def readable_copies(store: Store, outline: Outline, limit: int) -> dict[str, str
         text = _text_of(store, ref, url)
         if text is not None and len(text) <= room:
             room -= len(text)
-            # The byte order mark tells a mail program or an editor that this is UTF-8.
+            # Apprise gives an attachment no charset, so a byte order mark says that it is UTF-8.
             copies[ref] = (
                 f"\ufeff{url}\nThe text of this page as it was on {moment(at)} UTC\n"
                 f"Its exact bytes: sitewatch evidence {ref}\n\n{printable(text)}\n"

@@ -14,7 +14,7 @@ from sitewatch.report.digest import Entry
 from sitewatch.report.markup import inert_url, markdown_text
 from sitewatch.report.outline import Outline
 from sitewatch.report.series import Series, percent
-from sitewatch.report.words import word_diff
+from sitewatch.report.words import Piece, word_diff
 
 _VALUE = 700  # characters shown of each value
 _STEPS = 8  # values shown of a series
@@ -64,11 +64,11 @@ def _templates() -> Environment:
         count=wording.count,
         file_name=file_name,
         labels=_LABELS,
+        marked=_marked,
         percent=percent,
         steps=_steps,
         summary=_summary,
         when=wording.when,
-        word_diff=word_diff,
     )
     environment.filters.update(
         base64=lambda text: b64encode(text.encode()).decode(),
@@ -85,6 +85,15 @@ def _templates() -> Environment:
 def _day(stamp: str) -> str:
     moment = datetime.fromisoformat(stamp)
     return f"{moment.day} {moment:%B %Y}"
+
+
+def _marked(before: str, after: str) -> list[Piece]:
+    """In a rewritten passage, the few words that stay are chance, and only break it up."""
+    pieces = word_diff(before, after)
+    kept = sum(len(piece.text) for piece in pieces if piece.kind == "same")
+    if kept * 3 < min(len(before), len(after)):
+        return [Piece("removed", before), Piece("added", after)]
+    return pieces
 
 
 def _steps(series: Series) -> str:

@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from sitewatch.report.digest import Digest, Entry, Gap, by_weight, newest_first
 from sitewatch.report.notes import Note
+from sitewatch.report.series import Point
 from sitewatch.report.suggestions import Suggestion
 
 MAX_SHOWN = 200  # events in each part
+_MAX_EARLIER = 10
 _EDITS = ("changed", "added", "removed")
 _FAULTS = ("fault", "recovered")
 _TITLES = {
@@ -24,17 +26,16 @@ class Part(Struct, frozen=True, kw_only=True):
     about: str = ""
     notes: list[Note] = []
     shown: list[Entry]
-    left_out: int
+    earlier: dict[str, list[Entry]]  # the moves that led to a shown one, by its id
+    total: int
 
     @property
-    def total(self) -> int:
-        return len(self.shown) + self.left_out
+    def entries(self) -> list[Entry]:
+        return [*self.shown, *(entry for moves in self.earlier.values() for entry in moves)]
 
-    def continued(self) -> set[str]:
-        """The events whose series a later one here goes on with."""
-        series = {e.id: (e.doc_id, e.region, e.series.points) for e in self.shown if e.series}
-        passed = {(doc, region, p) for doc, region, points in series.values() for p in points[:-1]}
-        return {key for key, (doc, region, ps) in series.items() if (doc, region, ps[-1]) in passed}
+    @property
+    def left_out(self) -> int:
+        return self.total - len(self.entries)
 
 
 class Outline(Struct, frozen=True, kw_only=True):
@@ -57,7 +58,7 @@ class Outline(Struct, frozen=True, kw_only=True):
     def captures(self) -> dict[str, tuple[str, str]]:
         """The URL and time of each capture that it refers to, the weightiest first."""
         found: dict[str, tuple[str, str]] = {}
-        for entry in by_weight(entry for part in self.parts for entry in part.shown):
+        for entry in by_weight(entry for part in self.parts for entry in part.entries):
             for ref, at in _captures(entry):
                 found.setdefault(ref, (entry.source_url, at))
         return found
@@ -92,15 +93,31 @@ def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
 
 
 def _part(title: str, about: str, notes: list[Note], entries: list[Entry], limit: int) -> Part:
-    entries = newest_first(entries)
-    kept = {entry.id for entry in by_weight(entries)[:limit]}
-    shown = sorted(
-        (entry for entry in entries if entry.id in kept),
-        key=lambda entry: (entry.site, not entry.decision),
-    )
+    runs = _runs(newest_first(entries))
+    shown = by_weight(run[0] for run in runs.values())[:limit]
     return Part(
-        title=title, about=about, notes=notes, shown=shown, left_out=len(entries) - len(shown)
+        title=title,
+        about=about,
+        notes=notes,
+        shown=sorted(shown, key=lambda entry: entry.site),
+        earlier={entry.id: runs[entry.id][1 : 1 + min(limit, _MAX_EARLIER)] for entry in shown},
+        total=len(entries),
     )
+
+
+def _runs(entries: list[Entry]) -> dict[str, list[Entry]]:
+    """The moves of each value, newest first, by the id of the newest. A note starts a new run."""
+    runs: dict[str, list[Entry]] = {}
+    by_start: dict[tuple[str | None, str, Point], list[Entry]] = {}
+    for entry in entries:
+        run = []
+        if entry.series:
+            *_, before, after = entry.series.points
+            run = [] if entry.notes else by_start.pop((entry.doc_id, entry.region, after), [])
+            by_start[entry.doc_id, entry.region, before] = run
+        run.append(entry)
+        runs[run[0].id] = run
+    return runs
 
 
 def _captures(entry: Entry) -> Iterator[tuple[str, str]]:

@@ -39,6 +39,7 @@ def test_the_digest_tells_a_week_in_each_format(user, server):
         assert "third rise in 30 days" in text.lower() and "$249 → $259 → $279 → $299" in text
         assert "our own Team price" in text
         assert "between Wed 2026-03-04 07:02 and Thu 2026-03-05 07:03 UTC" in text
+        assert re.search(r"Earlier.*259 → \$279.*Earlier.*249 → \$259", text, re.DOTALL)
     assert len(page.css("svg")) == 1
 
     digest = json.loads(user.run("digest", "--format", "json").out)
