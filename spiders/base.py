@@ -42,6 +42,7 @@ class Assignment:
     on_check: Callable[[str], None]  # with the site's name
     finish: Callable[[Job, Findings, Staging], list[Event]]
     holds: Mapping[str, datetime]
+    borrow: Callable[[str], bytes] | None = None  # stored captures, if `store` has none
     # Set by the spider:
     error: Exception | None = None
     is_complete: bool = False
@@ -97,7 +98,7 @@ class SiteSpider(Spider):
             site=site,
             scope=Scope(site, state.roots if state.has_baseline_of(site) else ()),
             store=store,
-            staging=Staging(store, site.name),
+            staging=Staging(store, site.name, self.assignment.borrow),
             client=fetcher.for_site(site),
             pipelines=self._through_pipelines,
             clock=self.assignment.clock,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from sitewatch.cli.app import App, json_option, verbose_option, with_app
+from sitewatch.cli.cluster import broker_option, workers_for
 from sitewatch.cli.output import print_json, say, say_lines
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Mode
@@ -15,6 +16,7 @@ from sitewatch.vocabulary import Mode
 if TYPE_CHECKING:
     from sitewatch.operations.check import RunRequest
     from sitewatch.operations.observer import Observer
+    from sitewatch.operations.work import Workers
 
 
 @click.command()
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 )
 @click.option("--due", is_flag=True, help="Run whatever each site's cadence calls for.")
 @click.option("--hold", is_flag=True, help="Keep what is found in every report until `accept`.")
+@broker_option
 @json_option
 @click.option("--report", "report_file", metavar="FILE", help="Also write the report to FILE.")
 @verbose_option
@@ -36,6 +39,7 @@ def check(
     mode: Mode | None,
     due: bool,
     hold: bool,
+    broker: str | None,
     as_json: bool,
     report_file: str | None,
 ) -> None:
@@ -54,7 +58,7 @@ def check(
     for site in added:
         say(f"Added {site.name} ({site.url}) to {app.config_path}", err=True)
     request = replace(request, mode=mode or "full", due=due, hold=hold, report_file=report_file)
-    sys.exit(run_and_tell(app, request, as_json=as_json))
+    sys.exit(run_and_tell(app, request, as_json=as_json, workers=workers_for(app, broker)))
 
 
 def run_and_tell(
@@ -64,13 +68,19 @@ def run_and_tell(
     as_json: bool = False,
     err: bool = False,
     settings: Mapping[str, Any] | None = None,
+    workers: "Workers | None" = None,
 ) -> int:
     """Returns the exit status. With `err`, the summary goes to standard error."""
     from sitewatch.operations.check import run_check
     from sitewatch.report.summary import summary
 
     result = run_check(
-        app.config, request, clock=app.clock, observer=_observer(), settings=settings
+        app.config,
+        request,
+        clock=app.clock,
+        observer=_observer(),
+        settings=settings,
+        workers=workers,
     )
     has_terminal = sys.stdout.isatty()
     if as_json:

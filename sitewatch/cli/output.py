@@ -18,13 +18,13 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def say(text: str, tone: str = "plain", *, err: bool = False) -> None:
+def say(text: str, tone: str = "plain", *, err: bool = False, nl: bool = True) -> None:
     """One line. Whatever it holds stays text, also where the terminal lacks its characters."""
     from sitewatch.report.wording import printable
 
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     shown = printable(text).encode(encoding, "replace").decode(encoding)
-    click.secho(shown, err=err, **_STYLES.get(tone, {}))
+    click.secho(shown, err=err, nl=nl, **_STYLES.get(tone, {}))
 
 
 def say_lines(lines: Iterable["Line"], *, err: bool = False) -> None:

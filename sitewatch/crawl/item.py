@@ -17,7 +17,6 @@ from sitewatch.content import (
     fingerprint,
     judge,
 )
-from sitewatch.store import captures
 from sitewatch.store.staging import Staging
 from sitewatch.structure.state import Baseline
 
@@ -36,7 +35,7 @@ class Basis:
     def version(self) -> Version | None:
         """The stored capture under today's rules, or None if they cannot read it."""
         with suppress(Unreadable):
-            capture = captures.capture_of(self.staging.store, self.baseline)
+            capture = self.baseline.with_body(self.staging.body_of(self.baseline.capture))
             return extract(capture, self.rules, self.any_format)
         return None
 

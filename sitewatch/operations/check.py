@@ -1,5 +1,6 @@
 """A run, from the request to the report. `scrapy crawl`, `check` and Python all come here."""
 
+import gc
 from collections.abc import Mapping
 from pathlib import Path
 from secrets import token_hex
@@ -8,19 +9,18 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.clock import Clock, stamp, utc_now
+from sitewatch.clock import Clock, utc_now
 from sitewatch.config.model import Config, Site
 from sitewatch.config.secrets import Secrets
-from sitewatch.errors import UsageError
+from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.operations import delivery, heartbeat, mirroring, pruning, reports
 from sitewatch.operations.observer import Observer
+from sitewatch.operations.work import Work, Workers
 from sitewatch.report.shape import Report
 from sitewatch.store import journal, locks, pages, runs, sites
 from sitewatch.store.database import Store
-from sitewatch.store.staging import Staging
 from sitewatch.structure.cadence import due_modes
-from sitewatch.structure.events import Event
-from sitewatch.structure.outcome import Findings, Job
+from sitewatch.structure.outcome import Job
 from sitewatch.structure.urls import address_of
 from sitewatch.vocabulary import Mode
 
@@ -40,10 +40,12 @@ class RunRequest(Struct, frozen=True, kw_only=True):
 class RunResult(Struct, frozen=True):
     report: Report
     problems: tuple[str, ...] = ()  # beside those in the report, each a sentence
+    least_status: int = 0
 
     @property
     def exit_status(self) -> int:
-        return int(bool(self.problems) or not all(s.ok for s in self.report.scrape_sessions))
+        is_sound = not self.problems and all(s.ok for s in self.report.scrape_sessions)
+        return max(self.least_status, int(not is_sound))
 
 
 def run_check(
@@ -53,64 +55,73 @@ def run_check(
     clock: Clock = utc_now,
     observer: Observer | None = None,
     settings: Mapping[str, Any] | None = None,
+    workers: Workers | None = None,
 ) -> RunResult:
-    """It runs Scrapy in this process, which can be done once. `settings` are Scrapy's."""
+    """Without `workers` it runs Scrapy, with these `settings`. A process can do that once."""
     observer = observer or Observer()
-    chosen = _chosen_sites(config, request)
-    secrets = Secrets(config.folder)
-    _refuse_before_any_request(chosen, secrets, request)
-    delivery.refuse_unusable(config, secrets)
-    mirroring.refuse_unusable(config, secrets)
+    chosen, secrets = _chosen_sites(config, request), Secrets(config.folder)
+    _refuse_before_any_request(config, request, secrets, fetched_here=[] if workers else chosen)
     is_single_pages = bool(request.pages) and not request.sites
     lock = None if is_single_pages else "due" if request.due else request.mode
     with locks.turn(config.data, lock, observer.waiting), Store(config.data) as store:
-        run_id, started = token_hex(6), clock()
+        started = clock()
         jobs = [job for site in chosen if (job := _job(store, site, request, clock))]
-
-        def finish(job: Job, findings: Findings, staging: Staging) -> list[Event]:
-            from sitewatch.verdict.commit import commit_site
-
-            return commit_site(
-                job.site,
-                findings,
-                staging,
-                run_id=run_id,
-                hold=request.hold,
-                now=stamp(clock()),
-                on_events=lambda site, events: delivery.enqueue(
-                    store, config, run_id, site, events, clock()
-                ),
-            )
-
+        work = Work(
+            config=config,
+            store=store,
+            run_id=token_hex(6),
+            jobs=jobs,
+            hold=request.hold,
+            clock=clock,
+            observer=observer,
+        )
         mode = _mode(request, jobs)
-        if jobs:
-            from sitewatch.operations.engine import run_spider
-            from sitewatch.spiders.base import Assignment
-
-            observer.starting(sum(pages.count_watched(store, job.site.name) for job in jobs))
-            assignment = Assignment(
-                jobs=jobs,
-                store=store,
-                secrets=secrets,
-                clock=clock,
-                browser=config.browser,
-                on_check=observer.checked,
-                finish=finish,
-                holds=sites.holds(store, started),
-            )
-            run_spider(mode, assignment, observer, settings or {})
+        errors = _crawl(work, mode, secrets, settings or {}, workers)
         if request.accept:
-            _accept_checked(store, jobs, run_id)
+            _accept_checked(store, jobs, work.run_id)
+        left_out = {job.site.name for job in jobs} - work.finished
         covered = [job.site for job in jobs] if request.due else chosen
-        report = reports.run_report(store, covered, run_id, mode, started, clock())
-        problems = delivery.send_owed(store, config, secrets, clock)
-        problems += mirroring.update(store, config, secrets, clock)
-        reports.publish(store, report, Path(request.report_file) if request.report_file else None)
-        pruning.apply_retention(store, [job.site for job in jobs if "full" in job.modes], clock())
-        if mode == "full":
-            pruning.expire_reports(config, clock())
-        problems += heartbeat.beat(config, secrets, report, is_sound=not problems)
-        return RunResult(report, tuple(problems))
+        covered = [site for site in covered if site.name not in left_out]
+        report = reports.run_report(store, covered, work.run_id, mode, started, clock())
+        return _hand_over(work, request, secrets, report, errors)
+
+
+def _crawl(
+    work: Work, mode: Mode, secrets: Secrets, settings: Mapping[str, Any], workers: Workers | None
+) -> list[SitewatchError]:
+    if not work.jobs:
+        return []
+    # Imports and parsed pages make many objects and few cycles, so looking for cycles less often
+    # saves a tenth of the CPU.
+    gc.set_threshold(50_000)
+    work.observer.starting(sum(pages.count_watched(work.store, j.site.name) for j in work.jobs))
+    try:
+        if workers is None:
+            from sitewatch.operations.engine import run_here
+
+            run_here(work, mode, secrets, settings)
+            return []
+        errors = workers(work)
+    finally:
+        work.observer.finished()
+    if errors and not work.finished:
+        raise errors[0]
+    return errors
+
+
+def _hand_over(
+    work: Work, request: RunRequest, secrets: Secrets, report: Report, errors: list[SitewatchError]
+) -> RunResult:
+    store, config, clock = work.store, work.config, work.clock
+    problems = [str(error) for error in errors]
+    problems += delivery.send_owed(store, config, secrets, clock)
+    problems += mirroring.update(store, config, secrets, clock)
+    reports.publish(store, report, Path(request.report_file) if request.report_file else None)
+    pruning.apply_retention(store, [job.site for job in work.jobs if "full" in job.modes], clock())
+    if report.mode == "full":
+        pruning.expire_reports(config, clock())
+    problems += heartbeat.beat(config, secrets, report, is_sound=not problems)
+    return RunResult(report, tuple(problems), max((e.exit_status for e in errors), default=0))
 
 
 def _chosen_sites(config: Config, request: RunRequest) -> list[Site]:
@@ -123,8 +134,12 @@ def _chosen_sites(config: Config, request: RunRequest) -> list[Site]:
     return [replace(site, **given) for site in chosen]
 
 
-def _refuse_before_any_request(chosen: list[Site], secrets: Secrets, request: RunRequest) -> None:
-    for site in chosen:
+def _refuse_before_any_request(
+    config: Config, request: RunRequest, secrets: Secrets, fetched_here: list[Site]
+) -> None:
+    delivery.refuse_unusable(config, secrets)
+    mirroring.refuse_unusable(config, secrets)
+    for site in fetched_here:
         for value in site.headers.values():
             secrets.resolve(value)
     if request.report_file and Path(request.report_file).is_dir():

@@ -1,19 +1,41 @@
 """Runs a spider in this process."""
 
-import os
-import signal
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
+from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError
+from sitewatch.operations.interruption import stopping_on_signals
 from sitewatch.operations.observer import Observer
+from sitewatch.operations.work import Work
 from sitewatch.spiders.base import Assignment
+from sitewatch.store import sites
+from sitewatch.vocabulary import Mode
+
+
+def crawler_process(overrides: Mapping[str, Any]) -> AsyncCrawlerProcess:
+    settings = Settings()
+    settings.setmodule("sitewatch.settings", priority="project")
+    settings.update(overrides, priority="cmdline")
+    return AsyncCrawlerProcess(settings)
+
+
+def run_here(work: Work, mode: Mode, secrets: Secrets, overrides: Mapping[str, Any]) -> None:
+    assignment = Assignment(
+        jobs=work.jobs,
+        store=work.store,
+        secrets=secrets,
+        clock=work.clock,
+        browser=work.config.browser,
+        on_check=work.observer.checked,
+        finish=work.finish,
+        holds=sites.holds(work.store, work.clock()),
+    )
+    run_spider(mode, assignment, work.observer, overrides)
 
 
 def run_spider(
@@ -22,38 +44,13 @@ def run_spider(
     observer: Observer,
     overrides: Mapping[str, Any],
 ) -> None:
-    settings = Settings()
-    settings.setmodule("sitewatch.settings", priority="project")
-    settings.update(overrides, priority="cmdline")
-    process = AsyncCrawlerProcess(settings)
+    process = crawler_process(overrides)
     task = process.crawl(spider, assignment=assignment)
-    try:
-        with _stopping_on_signals(observer):
-            process.start(install_signal_handlers=False)
-    finally:
-        observer.finished()
+    with stopping_on_signals(observer):
+        process.start(install_signal_handlers=False)
     if error := assignment.error or task.exception():
         raise error
     if not assignment.is_complete:
         raise SitewatchError(
             "Scrapy stopped before the run was over. Run again with -v to see why."
         )
-
-
-@contextmanager
-def _stopping_on_signals(observer: Observer) -> Iterator[None]:
-    """At once: a run can be cut anywhere, while Scrapy's graceful stop would fail the requests
-    that are under way, and those would be stored as faults."""
-
-    def stop(number: int, frame: object) -> None:
-        observer.finished()
-        message = b"Interrupted. Sites that had finished are stored; the next run does the rest.\n"
-        os.write(sys.stderr.fileno(), message)
-        os._exit(128 + number)
-
-    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

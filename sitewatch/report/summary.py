@@ -1,12 +1,16 @@
 """A report as lines for a person."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from sitewatch.report.shape import Report, Session
 from sitewatch.report.wording import count, headline, printable, reason_of, when, where
-from sitewatch.structure.events import Event
+
+if TYPE_CHECKING:
+    from sitewatch.report.shape import Report, Session
+    from sitewatch.structure.events import Event
 
 Tone = Literal["heading", "plain", "detail", "good", "bad", "warning"]
 _SHOWN = 25

@@ -1,9 +1,13 @@
 """An event in words, for a terminal or a message."""
 
+from __future__ import annotations
+
 import re
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from sitewatch.structure.events import Event
+if TYPE_CHECKING:
+    from sitewatch.structure.events import Event
 
 # Control characters, and those that turn the direction of the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

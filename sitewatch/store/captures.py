@@ -21,5 +21,4 @@ def body_of(store: Store, digest: str) -> bytes | None:
 
 
 def capture_of(store: Store, baseline: Baseline) -> Capture:
-    body = body_of(store, baseline.capture) or b""
-    return Capture(baseline.source_url, body, baseline.content_type, baseline.robots_header)
+    return baseline.with_body(body_of(store, baseline.capture) or b"")

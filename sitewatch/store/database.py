@@ -23,9 +23,12 @@ sqlite3.register_converter("JSON_TEXT", msgspec.json.decode)
 
 
 class Store:
-    """`data` is the folder of the store. It is created, or brought up to date, on opening."""
+    """`data` is the folder of the store. It is created, or brought up to date, on opening.
 
-    def __init__(self, data: Path) -> None:
+    A scratch store need not survive a crash, and threads may take turns with it.
+    """
+
+    def __init__(self, data: Path, *, is_scratch: bool = False) -> None:
         self.path = data / FILE_NAME
         with explained(self.path):
             data.mkdir(parents=True, exist_ok=True)
@@ -34,8 +37,11 @@ class Store:
                 timeout=_BUSY_SECONDS,
                 isolation_level=None,
                 detect_types=sqlite3.PARSE_DECLTYPES,
+                check_same_thread=not is_scratch,
             )
             try:
+                if is_scratch:
+                    self.execute("PRAGMA synchronous = OFF")
                 if self._format() < FORMAT:
                     self._migrate()
             except BaseException:

@@ -54,7 +54,7 @@ def sample(store: Store, site: str, size: int) -> list[Page]:
     Those that failed before an outage say nothing of its end.
     """
     sql = """SELECT * FROM page_states WHERE site = ? AND state = 'live' AND NOT excused
-        AND result != 'failed' ORDER BY doc_id LIMIT ?"""
+        AND (result != 'failed' OR status IS NULL) ORDER BY doc_id LIMIT ?"""
     return list(store.rows(Page, sql, [site, size]))
 
 

@@ -4,7 +4,7 @@ These are temporary tables: they take no lock on the store, spill to disk as the
 with the process, however it ends.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
@@ -24,7 +24,12 @@ _OUTCOME = msgspec.msgpack.Decoder(Outcome)
 
 
 class Staging:
-    def __init__(self, store: Store, site: str) -> None:
+    """`borrow` gives a stored capture by its digest, where the store is on another machine."""
+
+    def __init__(
+        self, store: Store, site: str, borrow: Callable[[str], bytes] | None = None
+    ) -> None:
+        self._borrow = borrow
         self.store = store
         self.site = site
         for table in _TABLES:
@@ -56,7 +61,9 @@ class Staging:
         """A capture, whether it is staged or stored."""
         sql = "SELECT body FROM staged_captures WHERE site = ? AND digest = ?"
         packed = self.store.value(sql, [self.site, digest])
-        return decompress(packed) if packed else captures.body_of(self.store, digest) or b""
+        if packed:
+            return decompress(packed)
+        return self._borrow(digest) if self._borrow else captures.body_of(self.store, digest) or b""
 
     def commit_capture(self, digest: str | None) -> None:
         """Move a capture into the store, now that something points at it."""

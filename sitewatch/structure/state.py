@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from sitewatch.config.model import Site
-from sitewatch.content.values import Memory, Sighting
+from sitewatch.content.values import Capture, Memory, Sighting
 from sitewatch.structure.answers import Validators
 from sitewatch.structure.scope import Reach
 from sitewatch.structure.urls import Address
@@ -49,6 +49,9 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     last_modified: str | None = None
     validators_stuck: bool = False  # they stayed the same while the content changed
     memory: Memory = Memory()
+
+    def with_body(self, body: bytes) -> Capture:
+        return Capture(self.source_url, body, self.content_type, self.robots_header)
 
     @property
     def sighting(self) -> Sighting:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sitewatch.config.rules import rules_for
-from sitewatch.content import Capture, Unreadable, extract
+from sitewatch.content import Unreadable, extract
 from sitewatch.store import journal, pages
 from sitewatch.structure import transitions
 from sitewatch.structure.moves import find_moves
@@ -82,7 +82,7 @@ def _match(
 
 
 def _text_of(ruling: Ruling, page: Baseline) -> str:
-    capture = Capture(page.source_url, ruling.staging.body_of(page.capture), page.content_type)
+    capture = page.with_body(ruling.staging.body_of(page.capture))
     with suppress(Unreadable):
         return extract(capture, rules_for(ruling.site, page.source_url)).text
     return ""

@@ -1,0 +1,43 @@
+"""The workers and the backlog, for `status`."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from sitewatch.cluster.board import Board
+from sitewatch.cluster.broker import Broker
+from sitewatch.cluster.messages import Worker, version
+from sitewatch.errors import SitewatchError
+from sitewatch.report.summary import Line
+from sitewatch.report.wording import count
+
+
+class Overview(Struct, frozen=True, kw_only=True):
+    workers: list[Worker] = []
+    backlog: int = 0  # sites of runs under way that no worker has started
+    error: str | None = None
+
+    def lines(self) -> Iterator[Line]:
+        if self.error:
+            yield Line(self.error, "bad")
+            return
+        workers, backlog = count(len(self.workers), "worker"), count(self.backlog, "site")
+        yield Line(f"{workers}, {backlog} waiting", "heading" if self.workers else "bad")
+        for worker in self.workers:
+            browser = ", with a browser" if worker.browser else ""
+            yield Line(f"  {worker.name}: {len(worker.sites)} of {worker.capacity} sites{browser}")
+            if worker.version != version():
+                yield Line(
+                    f"    Unused: it has version {worker.version}, not {version()}.", "warning"
+                )
+
+
+def overview_of(broker: Broker) -> Overview:
+    board = Board(broker.redis)
+    try:
+        with broker.explaining():
+            workers, unfinished = board.workers(), board.unfinished_sites()
+    except SitewatchError as error:
+        return Overview(error=str(error))
+    started = sum(len(worker.sites) for worker in workers)
+    return Overview(workers=workers, backlog=max(0, unfinished - started))

@@ -1,0 +1,66 @@
+"""A site's rows in bounded pieces, on their way to or from another machine's store."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from sitewatch.store.database import Store
+
+PIECE_BYTES = 1_000_000  # passed by at most one row
+
+Table = Literal[
+    "sites", "page_states", "links", "sources", "faults", "staged_outcomes", "staged_captures"
+]
+_Row = tuple[Any, ...]
+
+
+class Rows(Struct, frozen=True, tag=True):
+    table: Table
+    rows: list[_Row]
+
+    @property
+    def checks(self) -> int:
+        return len(self.rows) if self.table == "staged_outcomes" else 0
+
+
+def known_state(store: Store, site: str) -> Iterator[Rows]:
+    """All that a crawl reads, but for the captures."""
+    yield from _pieces(store, "sites", "name = ?", site)
+    # The table of links has no index by site.
+    by_page = "doc_id IN (SELECT doc_id FROM page_states WHERE site = ?)"
+    yield from _pieces(store, "links", by_page, site)
+    for table in ("page_states", "sources", "faults"):
+        yield from _pieces(store, table, "site = ?", site)
+
+
+def staged_results(store: Store, site: str) -> Iterator[Rows]:
+    for table in ("staged_outcomes", "staged_captures"):
+        yield from _pieces(store, table, "site = ?", site)
+
+
+def load(store: Store, piece: Rows) -> None:
+    marks = ", ".join("?" * len(piece.rows[0]))
+    store.execute("SAVEPOINT piece")
+    store.connection.executemany(f"INSERT INTO {piece.table} VALUES ({marks})", piece.rows)
+    store.execute("RELEASE piece")
+
+
+def has_rendered(store: Store, site: str) -> bool:
+    sql = """SELECT 1 FROM page_states WHERE site = ? AND instr(baseline, '"rendered":true')"""
+    return bool(store.value(sql, [site]))
+
+
+def _pieces(store: Store, table: Table, condition: str, site: str) -> Iterator[Rows]:
+    # The unary plus gives a JSON_TEXT column as it is stored.
+    columns = store.column("SELECT '+\"' || name || '\"' FROM pragma_table_info(?)", [table])
+    rows: list[_Row] = []
+    size = 0
+    for row in store.execute(f"SELECT {', '.join(columns)} FROM {table} WHERE {condition}", [site]):
+        rows.append(row)
+        size += sum(len(value) for value in row if isinstance(value, str | bytes))
+        if size >= PIECE_BYTES:
+            yield Rows(table, rows)
+            rows, size = [], 0
+    if rows:
+        yield Rows(table, rows)
