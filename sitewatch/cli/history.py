@@ -70,17 +70,17 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
 
 
 def _difference(app: App, what: tuple[str, ...], site: str | None) -> "Difference":
-    from sitewatch.operations import differences
+    from sitewatch.operations import differences, lookup
     from sitewatch.operations.history import one_page
-    from sitewatch.store import history
 
-    if len(what) == 2 and any(map(_is_file, what)):
+    if len(what) == 2 and (_is_file(what[0]) or not differences.VERSION.fullmatch(what[1].strip())):
         return differences.between_files(Path(what[0]), Path(what[1]))
     if len(what) > 3 or _is_file(what[0]):
         raise UsageError("diff takes a URL with up to two versions, an event's id, or two files.")
     with app.store() as store:
-        if len(what) == 1 and (event := history.event(store, what[0].strip().lower())):
-            return differences.of_event(event)
+        is_id = not lookup.looks_like_url(what[0])
+        if len(what) == 1 and is_id and not lookup.pages_named(app.config, store, what[0]):
+            return differences.of_event(store, what[0])
         page = one_page(app.config, store, what[0], site)
         return differences.between_versions(store, app.config.site(page.site), page, *what[1:])
 
@@ -126,18 +126,12 @@ def replay(
     Edit a rule, then replay every site, or the sites and pages named, to see which edits would no
     longer be reported and which newly would. It sends no request and changes nothing.
     """
-    from sitewatch.operations import replay as replaying
-    from sitewatch.operations.history import one_page
+    from sitewatch.operations.replay import replay_named
     from sitewatch.report.replay import replay_lines
 
-    config, start = app.config, stamp(app.since(since)) if since else None
-    names = [each.name for each in config.sites]
-    found = []
+    start = stamp(app.since(since)) if since else None
     with app.store() as store:
-        for text in targets or ([config.site(site).name] if site else names):
-            page = None if text in names else one_page(config, store, text, site)
-            chosen = config.site(page.site if page else text)
-            found.append(replaying.replay(store, chosen, page=page, since=start))
+        found = replay_named(app.config, store, targets, site, start)
     if as_json:
         print_json(found)
     for each in () if as_json else found:

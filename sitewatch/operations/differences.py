@@ -13,7 +13,7 @@ from sitewatch.errors import UsageError
 from sitewatch.operations.history import SHORTEST_REF, capture_of
 from sitewatch.report.difference import Difference, Edit, Side
 from sitewatch.report.wording import count
-from sitewatch.store import history, journal
+from sitewatch.store import briefing, history, journal
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
 from sitewatch.structure.events import Event
@@ -22,6 +22,7 @@ from sitewatch.structure.state import Page
 
 MAX_FILE_SIZE = 100_000_000
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+Z?)?")
+VERSION = re.compile(rf"[0-9a-fA-F]+|{_DATE.pattern}")
 
 
 def between_versions(
@@ -41,8 +42,15 @@ def between_versions(
     return _compared(old, new, rules_for(site, page.url), page.named, recorded)
 
 
-def of_event(event: Event) -> Difference:
-    """As it was recorded, whatever the rules are today."""
+def of_event(store: Store, event_id: str) -> Difference:
+    """As it was recorded, whatever the rules are today. The start of an id will do."""
+    found = briefing.events_starting(store, event_id.strip().lower())
+    if len(found) != 1:
+        raise UsageError(
+            f"{event_id[:80]!r} is no page, and the id of no event or of several. Give a URL, two"
+            " files, or an id that `sitewatch events` shows."
+        )
+    event = found[0]
     url, edits = event.source_url, [Edit.of(event)]
     return Difference(
         verdict="unchanged" if event.muted else "changed",

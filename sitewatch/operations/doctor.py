@@ -15,9 +15,10 @@ from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.operations import doctor_stages, lookup
 from sitewatch.operations.probe import look_twice
+from sitewatch.operations.replay import replay
 from sitewatch.report.diagnosis import Diagnosis, UnstablePassage
 from sitewatch.report.suggestions import suggest
-from sitewatch.store import history, journal, pages, sites
+from sitewatch.store import history, pages, sites
 from sitewatch.store.database import FILE_NAME, Store
 from sitewatch.structure.scope import Scope
 from sitewatch.structure.state import Page
@@ -115,9 +116,12 @@ def _why_not_watched(site: Site, scope: Scope, page: Page, stored: Page | None) 
 
 
 def _ever_changing(store: Store, site: Site, page: Page) -> list[UnstablePassage]:
+    """Under today's rules, so that a rule that has been added is not suggested again."""
     checks = history.recent_checks(store, page.doc_id, _RECENT_CHECKS)
-    versions = [v for v in journal.versions_of(store, page.doc_id) if checks and v.at >= checks[-1]]
-    edits = [event for version in versions for event in history.edits_in(store, version)]
+    if not checks:
+        return []
+    today = replay(store, site, page=page, since=checks[-1])
+    edits = sorted(today.kept + today.new, key=lambda event: event.observed_at)
     return [
         UnstablePassage(
             each.region,

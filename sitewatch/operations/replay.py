@@ -1,11 +1,13 @@
 """What today's rules would have reported over stored history. It only reads."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from sitewatch.config.model import Site
+from sitewatch.config.model import Config, Site
+from sitewatch.operations.history import one_page
+from sitewatch.operations.lookup import looks_like_url
 from sitewatch.operations.replay_page import PageReplay, Recorded, urls_of
 from sitewatch.report.replay import Replay
 from sitewatch.store import history, journal, pages
@@ -16,6 +18,21 @@ from sitewatch.structure.state import Page
 from sitewatch.structure.urls import address_of
 
 _NOT_SEEN = "today's rules leave it out, or report it in another form"
+
+
+def replay_named(
+    config: Config, store: Store, targets: Sequence[str], site: str | None, since: str | None
+) -> list[Replay]:
+    """Each target is a site's name, a URL or a `doc_id`. With none: `site`, or every site."""
+    names = [each.name for each in config.sites]
+    found = []
+    for text in targets or ([config.site(site).name] if site else names):
+        is_page = text not in names and (looks_like_url(text) or pages.by_id(store, text))
+        page = one_page(config, store, text, site) if is_page else None
+        found.append(
+            replay(store, config.site(page.site if page else text), page=page, since=since)
+        )
+    return found
 
 
 def replay(

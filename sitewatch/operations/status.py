@@ -26,7 +26,7 @@ def status_of(config: Config, now: datetime, sites: Sequence[Site] = ()) -> Stat
     sites = sites or config.sites
     if not (config.data / FILE_NAME).exists():
         return Status(at=stamp(now), sites=[SiteStatus(site=s.name, url=s.url) for s in sites])
-    with Store(config.data) as store:
+    with Store(config.data) as store, stored.snapshot(store):
         waiting = [each for each in outbox.backlogs(store) if each.owed or each.parked]
         return Status(
             at=stamp(now),

@@ -9,13 +9,17 @@ from sitewatch.report.summary import Line
 from sitewatch.report.wording import count, moment, one_line
 
 _SHOWN = 3
+_IN_DETAIL = 20  # of more sites, a healthy one gets a single line
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
 
 
 def status_lines(status: Status) -> Iterator[Line]:
     """Sites that need attention come last, where they stay on the screen."""
     for site in sorted(status.sites, key=lambda site: site.needs_attention):
-        yield from _site_lines(site, status.at)
+        if site.needs_attention or len(status.sites) <= _IN_DETAIL:
+            yield from _site_lines(site, status.at)
+        else:
+            yield Line(_standing(site))
     for target in status.outbox:
         yield from _outbox_lines(target)
     waiting = sum(site.last_run is None and not site.paused_by_user for site in status.sites)
@@ -47,13 +51,8 @@ def concerns(site: SiteStatus) -> Iterator[Line]:
 
 
 def _site_lines(site: SiteStatus, now: str) -> Iterator[Line]:
-    if site.last_run is None:
-        state = "paused" if site.paused_by_user else "not checked yet"
-        yield Line(f"{site.site} ({site.url}): {state}", "heading")
-    else:
-        is_failing = site.health == "ok" and site.last_run != site.last_success
-        state = "could not be checked" if is_failing else site.health
-        yield Line(f"{site.site} ({site.url}): {state}, {_pages_held(site)}", "heading")
+    yield Line(_standing(site), "heading")
+    if site.last_run:
         success = _ago(site.last_success, now) if site.last_success else "never"
         runs = ", ".join(f"{mode} {_ago(at, now)}" for mode, at in site.last_runs.items())
         yield Line(f"  Last success: {success}." + (runs and f" Last runs: {runs}."), "detail")
@@ -64,12 +63,15 @@ def _site_lines(site: SiteStatus, now: str) -> Iterator[Line]:
         yield Line(f"  {line.text}", line.tone)
 
 
-def _pages_held(site: SiteStatus) -> str:
-    parts = [count(site.docs_count, "page")]
+def _standing(site: SiteStatus) -> str:
+    if site.last_run is None:
+        return f"{site.site} ({site.url}): {'paused' if site.paused_by_user else 'not checked yet'}"
+    is_failing = site.health == "ok" and site.last_run != site.last_success
+    parts = ["could not be checked" if is_failing else site.health, count(site.docs_count, "page")]
     parts += [f"{site.missing:,} missing"] if site.missing else []
     parts += [count(site.broken_links, "broken link")] if site.broken_links else []
     parts += [f"{site.pending:,} held for `accept`"] if site.pending else []
-    return ", ".join(parts)
+    return f"{site.site} ({site.url}): {', '.join(parts)}"
 
 
 def _stoppages(site: SiteStatus) -> Iterator[Line]:

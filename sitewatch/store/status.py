@@ -1,5 +1,7 @@
 """What `status` reads of one site. Each query stays within an index, or reads few rows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from sitewatch.report.status_shape import DeadRegion, Failing, Rewrite, Swing, Unstable
@@ -27,6 +29,16 @@ class Counts(NamedTuple):
     checked: int
     failed: int
     timeouts: int
+
+
+@contextmanager
+def snapshot(store: Store) -> Iterator[None]:
+    """Reads see one moment while a run commits, and do not each pay for a lock."""
+    store.execute("BEGIN")
+    try:
+        yield
+    finally:
+        store.connection.rollback()
 
 
 def standing(store: Store, site: str) -> Standing | None:
@@ -116,6 +128,7 @@ def unstable(store: Store, site: str, since: str) -> list[Unstable]:
                 SELECT doc_id FROM versions WHERE site = :site AND kind = 'changed' AND at >= :since
                 ORDER BY at DESC LIMIT {_CHANGES_READ * _RECENT_CHECKS})
             GROUP BY doc_id HAVING count(*) >= {_FEWEST_CHANGES}
+            ORDER BY count(*) DESC LIMIT {3 * _LISTED}
         ) AS often JOIN page_states USING (doc_id) WHERE state = 'live')
         WHERE changes >= {_FEWEST_CHANGES} AND 5 * changes >= 4 * checks
         ORDER BY changes DESC, url LIMIT {_LISTED}"""
