@@ -35,18 +35,26 @@ def add_site(store, site, size, days):
     fill(store, "sites", [{"name": site, "health": "ok"}])
     fill(store, "last_runs", [own | {"mode": "full", "started_at": days[-1]}])
     run = own | {"ok": 1, "checked": size}
-    fill(store, "site_runs", (run | dict(run_id=d, started_at=d, finished_at=d) for d in days))
-    fill(store, "page_states", (own | dict(doc_id=i, key=i, url=i, state="live") for i in ids))
+    fill(store, "site_runs", (run | {"run_id": d, "started_at": d, "finished_at": d} for d in days))
+    fill(
+        store,
+        "page_states",
+        (own | {"doc_id": i, "key": i, "url": i, "state": "live"} for i in ids),
+    )
     version = own | {"section_count": 8, "text_length": 4000}
-    fill(store, "versions", (version | dict(doc_id=i, at=days[0], kind="baseline") for i in ids))
+    fill(
+        store, "versions", (version | {"doc_id": i, "at": days[0], "kind": "baseline"} for i in ids)
+    )
     restless = ids[499::500]
     edits = [(i, day) for n, day in enumerate(days[1:]) for i in {*ids[n::100], *restless}]
     changed = version | {"kind": "changed"}
-    fill(store, "versions", (changed | dict(doc_id=i, at=d, run_id=d) for i, d in edits))
+    fill(store, "versions", (changed | {"doc_id": i, "at": d, "run_id": d} for i, d in edits))
     event = own | {"kind": "changed", "current_value": "A new sentence."}
-    fill(store, "event_log", (event | dict(id=i + d, doc_id=i, observed_at=d) for i, d in edits))
+    fill(
+        store, "event_log", (event | {"id": i + d, "doc_id": i, "observed_at": d} for i, d in edits)
+    )
     checked = restless or ids[:1]
-    fill(store, "url_checks", (own | dict(url_id=i, run_id=d) for d in days for i in checked))
+    fill(store, "url_checks", (own | {"url_id": i, "run_id": d} for d in days for i in checked))
 
 
 def main():

@@ -17,7 +17,7 @@ from sitewatch.store import briefing, history, journal
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
 from sitewatch.structure.events import Event
-from sitewatch.structure.rotation import as_first_seen
+from sitewatch.structure.rotation import with_rotation_muted
 from sitewatch.structure.state import Page
 
 MAX_FILE_SIZE = 100_000_000
@@ -85,7 +85,7 @@ def _compared(
         if versions[-1].not_found:
             return replace(blank, cause="blocked", error=f'{name} is a "not found" page.')
     found = judge(versions[0], versions[1], rules, seen=Sighting("", "")).changes
-    edits = [Edit.of(change) for change in as_first_seen(found, recorded)]
+    edits = [Edit.of(change) for change in with_rotation_muted(found, recorded)]
     changes, muted = [e for e in edits if not e.muted], [e for e in edits if e.muted]
     compared = replace(blank, changes=changes, muted=muted)
     if empty := versions[1].empty_regions:

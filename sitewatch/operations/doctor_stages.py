@@ -3,12 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from sitewatch.config.model import Site
-from sitewatch.content import Change, Sighting, judge
+from sitewatch.config.model import Region, Site
+from sitewatch.content import Change, Sighting, judge, muted_passages
+from sitewatch.content.amounts import as_text
+from sitewatch.content.readings import Reading
+from sitewatch.content.regions.reading import amounts_in
 from sitewatch.crawl.item import CaptureItem
 from sitewatch.operations.probe import Look
 from sitewatch.report.diagnosis import (
     Diagnosis,
+    RegionMatch,
     SectionSeen,
     Stage,
     StageName,
@@ -100,7 +104,10 @@ def _parsed(outcome: Outcome, item: CaptureItem) -> Stage:
 def _normalised(found: Diagnosis, item: CaptureItem) -> Stage:
     version = item.version
     assert version
-    found.sections = [SectionSeen(each.id, each.hash, each.text) for each in version.sections]
+    found.sections = [SectionSeen(s.id, s.path, s.hash, s.text) for s in version.sections]
+    found.muted = muted_passages(version)
+    readings = {reading.name: reading for reading in version.readings}
+    found.regions = [_match(region, readings.get(region.name)) for region in item.rules.regions]
     if version.empty_regions:
         message = (
             f"Nothing matches {', '.join(map(repr, version.empty_regions))}. Mend the locator; the"
@@ -110,6 +117,15 @@ def _normalised(found: Diagnosis, item: CaptureItem) -> Stage:
     length = sum(len(section.text) for section in version.sections)
     sections = count(len(version.sections), "section")
     return Stage("normalise", "ok", f"{sections}, {count(length, 'character')} watched")
+
+
+def _match(region: Region, reading: Reading | None) -> RegionMatch:
+    if reading is None or reading.is_empty:
+        return RegionMatch(region.name, None)
+    prices = amounts_in(region, reading.items) if region.kind in ("price", "number") else []
+    if not prices:
+        return RegionMatch(region.name, reading.value)
+    return RegionMatch(region.name, reading.value, as_text(prices[0].amount), prices[0].currency)
 
 
 def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:

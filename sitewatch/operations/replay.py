@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from sitewatch.config.model import Config, Site
 from sitewatch.operations.history import one_page
 from sitewatch.operations.lookup import looks_like_url
-from sitewatch.operations.replay_page import PageReplay, Recorded, urls_of
+from sitewatch.operations.replay_page import PageReplay
+from sitewatch.operations.replay_record import Record, urls_of
 from sitewatch.report.replay import Replay
 from sitewatch.store import history, journal, pages
 from sitewatch.store.database import Store
@@ -40,7 +41,7 @@ def replay(
 ) -> Replay:
     """`site` may hold rules that are not written yet. `since` is a stamp."""
     since = since or ""
-    result, recorded = Replay(site=site.name), Recorded(store, site.name)
+    result, record = Replay(site=site.name), Record(store, site.name)
     by_run: dict[str, list[Outcome]] = defaultdict(list)
     urls: dict[str, set[str]] = defaultdict(set)  # of the pages asked for, by run
     chosen = (
@@ -49,7 +50,7 @@ def replay(
         else history.pages_with_a_past(store, site.name, since)
     )
     for each in chosen:
-        past = PageReplay(store, site, each, recorded)
+        past = PageReplay(store, site, each, record)
         steps = past.steps(since)
         for step in steps:
             by_run[step.run_id].append(step.outcome)
@@ -61,7 +62,7 @@ def replay(
             result.faults += past.faults.values()
     for run_id, asked in urls.items():
         today = (event for event, _ in content_events(site.name, by_run[run_id]))
-        _sort_into(result, recorded.of_run(run_id), today, asked)
+        _sort_into(result, record.of_run(run_id), today, asked)
     for events in (result.kept, result.silenced, result.new):
         events.sort(key=lambda event: event.observed_at)
     return result

@@ -1,51 +1,26 @@
 """One page's stored captures, judged again in their order."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
-from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
+from sitewatch.content import Capture, Change, Memory, Sighting, Unreadable, Version, extract, judge
 from sitewatch.operations.history import capture_of
+from sitewatch.operations.replay_record import Record
 from sitewatch.report.replay import ReplayFault
-from sitewatch.store import history, journal
+from sitewatch.store import captures, history, journal
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
-from sitewatch.structure import baselines
+from sitewatch.structure import baselines, rotation
 from sitewatch.structure.answers import Answer
 from sitewatch.structure.events import Event
 from sitewatch.structure.outcome import Outcome
-from sitewatch.structure.rotation import as_first_seen
 from sitewatch.structure.state import Page
 from sitewatch.vocabulary import Cause
-
-
-def urls_of(event: Event) -> tuple[str, ...]:
-    return event.pages or (event.source_url,)
-
-
-class Recorded:
-    """The edits that a site's runs recorded, each run read once."""
-
-    def __init__(self, store: Store, site: str) -> None:
-        self._store, self._site = store, site
-        self._by_run: dict[str, list[Event]] = {}
-        self._by_page: dict[tuple[str, str], list[Event]] = defaultdict(list)
-
-    def of_run(self, run_id: str) -> list[Event]:
-        if run_id not in self._by_run:
-            self._by_run[run_id] = history.edits_of_run(self._store, self._site, run_id)
-            for event in self._by_run[run_id]:
-                for url in urls_of(event):
-                    self._by_page[run_id, url].append(event)
-        return self._by_run[run_id]
-
-    def of_version(self, version: StoredVersion) -> list[Event]:
-        self.of_run(version.run_id)
-        return self._by_page.get((version.run_id, version.source_url), [])
 
 
 class Step(NamedTuple):
@@ -55,10 +30,11 @@ class Step(NamedTuple):
 
 
 class PageReplay:
-    def __init__(self, store: Store, site: Site, page: Page, recorded: Recorded) -> None:
-        self._store, self._page, self._recorded = store, page, recorded
+    def __init__(self, store: Store, site: Site, page: Page, record: Record) -> None:
+        self._store, self._page, self._record = store, page, record
         self._rules = rules_for(site, page.url)
         self._memory = Memory()
+        self._rotating = history.rotating_regions(store, page.doc_id)
         self.faults: dict[str, ReplayFault] = {}
 
     def steps(self, since: str) -> list[Step]:
@@ -79,10 +55,8 @@ class PageReplay:
 
     def _stored(self) -> Iterator[StoredVersion]:
         """A capture in which the rules of its day saw no difference is kept only while latest."""
-        versions, baseline = (
-            journal.versions_of(self._store, self._page.doc_id),
-            self._page.baseline,
-        )
+        versions = journal.versions_of(self._store, self._page.doc_id)
+        baseline = self._page.baseline
         yield from versions
         if versions and baseline and baseline.capture != versions[-1].capture:
             yield replace(
@@ -130,6 +104,27 @@ class PageReplay:
             outcome,
             result="content",
             baseline=baselines.taken(answer, after, self._rules, new.capture, new.at),
-            changes=tuple(as_first_seen(judgement.changes, self._recorded.of_version(new))),
+            changes=tuple(self._with_second_fetch(judgement.changes, old, new, after)),
             previous=seen,
         )
+
+    def _with_second_fetch(
+        self, found: tuple[Change, ...], old: StoredVersion, new: StoredVersion, after: Version
+    ) -> list[Change]:
+        recorded = self._record.of_version(new)
+        expired = {region for region, first in self._rotating.items() if new.at < first}
+        changes = rotation.with_rotation_muted(found, recorded, expired)
+        for event in recorded:
+            is_older = (event.previous_observed_at or old.at) < old.at
+            if is_older and not event.muted and event.doc_id == new.doc_id:
+                changes = rotation.with_settled(changes, event, self._since(event, new, after))
+        return rotation.with_variants(changes, recorded, after)
+
+    def _since(self, event: Event, new: StoredVersion, after: Version) -> tuple[Change, ...]:
+        """Today's changes from the capture that holds the event's previous value."""
+        body = captures.body_of(self._store, event.previous_evidence_ref or "") or b""
+        capture = Capture(new.source_url, body, new.content_type, new.robots_header)
+        with suppress(Unreadable):
+            before = extract(capture, self._rules, self._page.named)
+            return judge(before, after, self._rules, seen=Sighting("", "")).changes
+        return ()

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sitewatch.content.values import MutedPassage
 from sitewatch.report.summary import Line, Tone
 from sitewatch.report.wording import count, one_line
 from sitewatch.vocabulary import Cause
@@ -24,13 +25,8 @@ class Stage(Struct, frozen=True):
 
 class SectionSeen(Struct, frozen=True):
     id: str
+    path: str
     hash: str
-    text: str
-
-
-class MutedPassage(Struct, frozen=True):
-    reason: str
-    selector: str | None
     text: str
 
 
@@ -73,7 +69,9 @@ def diagnosis_lines(found: Diagnosis) -> Iterator[Line]:
         yield Line(text, _TONES[stage.result])
     for note in found.notes:
         yield Line(f"  {one_line(note, 600)}")
-    sections = [Line(f"{one_line(s.id, 70)}: {one_line(s.text, 70)}") for s in found.sections]
+    sections = [
+        Line(f"{one_line(s.path or s.id, 70)}: {one_line(s.text, 70)}") for s in found.sections
+    ]
     yield from _listed("Sections", sections)
     yield from _listed("Muted", [_muted(passage) for passage in found.muted])
     yield from _listed("Regions", [_region(match) for match in found.regions])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sitewatch.content.values import ROTATING
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
 from sitewatch.structure.events import Event
@@ -31,6 +32,12 @@ def edits_in(store: Store, version: StoredVersion) -> list[Event]:
 def edits_of_run(store: Store, site: str, run_id: str) -> list[Event]:
     sql = f"SELECT * FROM event_log WHERE run_id = ? AND site = ? AND {_IS_EDIT} ORDER BY seq"
     return list(store.rows(Event, sql, [run_id, site]))
+
+
+def rotating_regions(store: Store, doc_id: str) -> dict[str, str]:
+    """Where two fetches of the page have disagreed, each with the earliest time on record."""
+    sql = "SELECT region, min(observed_at) FROM event_log WHERE doc_id = ? AND muted = ? GROUP BY 1"
+    return dict(store.execute(sql, [doc_id, ROTATING]))
 
 
 def other_events(store: Store, page: Page) -> list[Event]:
