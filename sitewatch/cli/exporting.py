@@ -125,9 +125,10 @@ def markdown(app: App, folder: Path, site: str | None, since: str | None) -> Non
 @_since_option
 @with_app
 def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: str | None) -> None:
-    """Write the stored captures, of all pages or those named, to a web archive.
+    """Write the stored captures to a web archive.
 
-    A FILE that ends in .gz is compressed; - is standard output.
+    With URLs, only those of these pages. A FILE that ends in .gz is compressed; - is standard
+    output.
     """
     from sitewatch.export.warc import write_warc
     from sitewatch.operations.lookup import known_pages

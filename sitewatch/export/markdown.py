@@ -54,7 +54,8 @@ def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> 
 
 def _is_there(page: Page) -> bool:
     """A page that the configuration names is still read after it has moved."""
-    return page.state == "live" or (page.named and page.result == "content")
+    is_read_elsewhere = page.named and page.alias_key is not None and page.result != "gone"
+    return page.state == "live" or is_read_elsewhere
 
 
 def _text(store: Store, site: Site, page: Page, baseline: Baseline) -> str:

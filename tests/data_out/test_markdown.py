@@ -66,3 +66,14 @@ def test_the_pages_of_a_removed_site_are_listed_as_removed(watched):
     watched.write_config({})
     watched.run("export", "markdown", "kb", "--since", "1s")
     assert removed(watched.folder / "kb")["/same"] == "unwatched"
+
+
+def test_a_named_page_that_moved_is_still_written(user, server):
+    publish(server, "/old")
+    user.configure(server.url(), crawl=False, pages=["/old"])
+    user.check()
+    server["/new"] = server["/old"]
+    server.redirect("/old", "/new")
+    assert user.check()["missing_pages"]
+    user.run("export", "markdown", "kb")
+    assert sorted(files(user.folder / "kb")) == ["index", "old"]
