@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sitewatch.config.rules import rules_for
 from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.spiders.base import SiteSpider
-from sitewatch.structure.cadence import is_due
+from sitewatch.structure.cadence import is_page_due
 from sitewatch.structure.state import Page
 
 
@@ -33,4 +33,5 @@ def _is_wanted(crawl: SiteCrawl, page: Page) -> bool:
     site = crawl.job.site
     if not crawl.job.due_only or all(rule.quick_every is None for rule in site.overrides):
         return True
-    return is_due(page.checked_at, rules_for(site, page.url).quick_every, crawl.context.clock())
+    every = rules_for(site, page.url).quick_every
+    return is_page_due(site, page.checked_at, every, crawl.context.clock())

@@ -1,4 +1,4 @@
-"""When a run, a page or an audit is due."""
+"""When a run or a page is due."""
 
 from datetime import datetime, timedelta
 
@@ -6,11 +6,19 @@ from sitewatch.config.model import Site
 from sitewatch.vocabulary import Mode
 
 _SLACK = timedelta(minutes=5)
+_HOUR = timedelta(hours=1)
 
 
 def is_due(last: str | None, every: timedelta, now: datetime) -> bool:
-    """Cron starts a little early or late. Without slack, an hourly job would skip hours."""
-    return last is None or now - datetime.fromisoformat(last) >= every - min(every / 10, _SLACK)
+    """Schedulers start late, some by half an hour. An hourly job must not skip hours for that."""
+    if last is None:
+        return True
+    then = datetime.fromisoformat(last)
+    if now - then >= every - min(every / 10, _SLACK):
+        return True
+    seconds = every.total_seconds()
+    is_next_period = now.timestamp() // seconds > then.timestamp() // seconds
+    return every <= _HOUR and is_next_period and now - then >= every / 2
 
 
 def due_modes(site: Site, last_runs: dict[Mode, str], now: datetime) -> tuple[Mode, ...]:
@@ -18,11 +26,24 @@ def due_modes(site: Site, last_runs: dict[Mode, str], now: datetime) -> tuple[Mo
     last_full = last_runs.get("full")
     if is_due(last_full, site.full_every, now):
         return ("full",)
-    intervals = [rule.quick_every for rule in site.overrides if rule.quick_every is not None]
     cadences: dict[Mode, timedelta] = {"discover": site.discover_every} if site.crawl else {}
-    cadences["quick"] = min([site.quick_every, *intervals])
+    cadences["quick"] = _shortest_quick(site)
     return tuple(
         mode
         for mode, every in cadences.items()
         if is_due(max(last_runs.get(mode, ""), last_full or ""), every, now)
     )
+
+
+def is_page_due(site: Site, checked_at: str | None, every: timedelta, now: datetime) -> bool:
+    """In the quick run nearest to its time: a page is checked some while after its run starts."""
+    return (
+        checked_at is None
+        or every == _shortest_quick(site)
+        or now - datetime.fromisoformat(checked_at) >= every - _shortest_quick(site) / 2
+    )
+
+
+def _shortest_quick(site: Site) -> timedelta:
+    intervals = [rule.quick_every for rule in site.overrides if rule.quick_every is not None]
+    return min([site.quick_every, *intervals])
