@@ -54,7 +54,8 @@ class Site:
         self.server["/sitemap.xml"] = urlset(self.server, self.dates)
         for path in PAGES:
             parts = (
-                f"<h2>Part {n}</h2><p>{sentences(f'{path}{n}', 1)}</p><p>{self._clause(path, n)}</p>"
+                f"<h2>Part {n}</h2><p>{sentences(f'{path}{n}', 1)}</p>"
+                f"<p>{self._clause(path, n)}</p>"
                 for n in range(CLAUSES)
             )
             self.server[path] = html(path, "".join(parts))
@@ -120,7 +121,8 @@ def soak(folder, site, kills):
         mode = dice.choice(["full", "full", "quick", "discover"])
         is_doomed = mode in lengths and dice.random() < 0.8
         stored = ask_store(folder, "SELECT count(*) FROM site_runs")
-        kill_after = dice.uniform(0, lengths[mode]) if is_doomed else None
+        # Squared, or most would come after the commit, while Python shuts down.
+        kill_after = dice.random() ** 2 * lengths[mode] if is_doomed else None
         status, seconds = run(folder, site.server, mode, kill_after)
         if status == -9:
             is_stored = ask_store(folder, "SELECT count(*) FROM site_runs") > stored

@@ -5,7 +5,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from aiohttp import ClientPayloadError, ClientResponse
 
-from sitewatch.fetch.decompress import BrokenStream, codings_of, decompress
+from sitewatch.fetch.decompress import MAX_CODINGS, BrokenStream, codings_of, decompress
 from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, failed
 from sitewatch.fetch.hop import Hop, media_type
 
@@ -67,6 +67,9 @@ async def _read_past(response: ClientResponse, limit: int) -> bytes:
 
 
 def _decoded(raw: bytes, codings: list[str], limit: int, *, whole: bool) -> bytes:
+    if len(codings) > MAX_CODINGS:
+        message = f"The body is compressed more than {MAX_CODINGS} times over. {TRY_AGAIN}"
+        raise failed("unreadable", message)
     try:
         return decompress(raw, codings, limit) if raw else raw
     except BrokenStream:

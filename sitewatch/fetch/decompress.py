@@ -30,8 +30,6 @@ def codings_of(content_encoding: str) -> list[str]:
 
 def decompress(body: bytes, codings: list[str], limit: int) -> bytes:
     """Stops as soon as the result is longer than `limit`, and returns that much."""
-    if len(codings) > MAX_CODINGS:
-        raise BrokenStream
     for coding in codings:
         try:
             body = _DECODERS[coding](body, limit + 1)

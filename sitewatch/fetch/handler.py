@@ -6,6 +6,7 @@ certificates for one site and not for another, nor connect to just the addresses
 
 import asyncio
 import os
+import re
 import socket
 import ssl
 from contextvars import ContextVar
@@ -27,6 +28,8 @@ MAX_HEADER_BYTES = 65_536
 MAX_HEADERS = 256
 # Short, or a run over a thousand hosts would use up its file descriptors on idle connections.
 _IDLE_SECONDS = 2
+# aiohttp gives these the same type as any other malformed answer.
+_PAST_HEADER_LIMIT = re.compile(r"Got more than \d+ bytes|Too many headers")
 
 _vetted_ips: ContextVar[tuple[str, ...]] = ContextVar("vetted_ips")
 
@@ -156,6 +159,12 @@ def _explain(error: Exception, transfer: Transfer) -> FetchFailed:
             message = f"The body was cut off after {transfer.received:,} bytes. {TRY_AGAIN}"
         case aiohttp.ClientConnectionError() | OSError():
             message = f"{server} closed the connection without a whole answer. {TRY_AGAIN}"
+        case aiohttp.ClientResponseError() if _PAST_HEADER_LIMIT.search(error.message):
+            message = (
+                f"The answer's headers are past the limit of {MAX_HEADERS}, or of "
+                f"{MAX_HEADER_BYTES:,} bytes each. Tell the site's owner, or `exclude` the page."
+            )
+            return failed("too_large", message)
         case _:
             message = f"The exchange with {server} was not valid HTTP. {TRY_AGAIN}"
     return failed("network", message)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
@@ -31,11 +31,9 @@ class Shared:
     robots: RobotsCache = field(default_factory=RobotsCache)
     paces: dict[str, Pace] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def browser(self) -> "Browser":
-        from sitewatch.fetch.render.browser import Browser
-
-        return Browser(self.crawler, self.browser_setting)
+        return _browser_of(self.crawler, self.browser_setting)
 
     def pace_of(self, address: Address) -> Pace:
         server = address.server
@@ -45,3 +43,11 @@ class Shared:
 
     def redact(self, text: str) -> str:
         return self.secrets.redact(without_credentials(text))
+
+
+@cache
+def _browser_of(crawler: Crawler, setting: str | None) -> "Browser":
+    """One for a crawler, however many runs it serves."""
+    from sitewatch.fetch.render.browser import Browser
+
+    return Browser(crawler, setting)

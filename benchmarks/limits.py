@@ -1,0 +1,191 @@
+"""Tries each limit just past its value, under a cap of 1 GB and 30 seconds.
+
+python -m benchmarks.limits [WORD]
+
+Each case is a site with one hostile address, which must be refused with the limit's name while the
+other pages are checked. WORD picks the cases that have it in their name.
+"""
+
+import gzip
+import shutil
+import sys
+import tempfile
+import zlib
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import brotli
+
+from benchmarks.measuring import PROGRAMS, configure, measure
+from sitewatch.config.model import Site
+from sitewatch.content import patterns
+from sitewatch.content.formats import pdf, tree
+from sitewatch.content.page import nesting
+from sitewatch.crawl.listings import MAX_NESTING, MAX_SITEMAPS
+from sitewatch.fetch.decompress import MAX_CODINGS, zstd
+from sitewatch.fetch.follower import MAX_REDIRECTS
+from sitewatch.fetch.handler import MAX_HEADER_BYTES, MAX_HEADERS
+from sitewatch.fetch.render.relay import MAX_REQUESTS
+from sitewatch.fetch.retry_after import LONGEST_HOLD_SECONDS
+from sitewatch.fetch.robots import MAX_ROBOTS_BYTES
+from sitewatch.structure.feeds import MAX_FEED_TAGS
+from sitewatch.structure.links import MAX_LINKS
+from sitewatch.structure.listing import MAX_LISTING_BYTES, MAX_LISTING_ENTRIES
+from sitewatch.structure.urls import MAX_URL_LENGTH
+from tests.server import Reply, Server
+from tests.sites import html, paths, publish
+
+SECONDS, BYTES = 30, 10**9
+CAPS = ["--foreground", "--signal=KILL", str(SECONDS), "prlimit", f"--data={BYTES}"]
+MAX_SIZE = Site(name="", url="").max_size
+OTHERS = ["/a", "/b", "/c"]
+AS_SITEMAP, AS_FEED = {"sitemaps": ["/x"]}, {"feeds": ["/x"]}
+
+
+class Case(NamedTuple):
+    replies: dict  # the hostile one is at /x
+    refusal: str | None  # part of it; None where the excess is left out and the rest is read
+    keys: dict | None = None  # of the site; by default /x is one of its pages
+
+
+def packed(body, coding):
+    return {"/x": Reply(body, headers={"Content-Encoding": coding})}
+
+
+def typed(body, kind):
+    return {"/x": Reply(body, type=kind)}
+
+
+def pdf_of(pages, lines):
+    """Every page draws the same lines, of 100 letters each."""
+    text = zlib.compress(b"BT /F 1 Tf 9 780 Td " + b"(%b) Tj 0 -1 Td " % (b"w" * 100) * lines)
+    font = b"<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    kids = b" ".join(b"%d 0 R" % (4 + n) for n in range(pages))
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Count %d/Kids[%b]/Resources%b>>" % (pages, kids, font),
+        b"<</Length %d/Filter/FlateDecode>>stream\n%b\nendstream" % (len(text), text),
+        *[b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 3 0 R>>"] * pages,
+    ]
+    body = b"".join(b"%d 0 obj\n%b\nendobj\n" % each for each in enumerate(objects, 1))
+    return typed(b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\n%%EOF", "application/pdf")
+
+
+def index_of(links):
+    entries = "".join(f"<sitemap><loc>{link}</loc></sitemap>" for link in links)
+    return Reply(f"<sitemapindex>{entries}</sitemapindex>", type="application/xml")
+
+
+def chain(length, reply_towards):
+    steps = ["/x", *(f"/x{n}" for n in range(length))]
+    return {here: reply_towards(there) for here, there in pairwise(steps)}
+
+
+def stacked(body, times):
+    return stacked(gzip.compress(body), times - 1) if times else body
+
+
+def in_browser(script, refusal, **keys):
+    page = html("App", f"<div id=root></div><script>{script}</script>")
+    rules = [{"match": "/x", "render": "always"}]
+    return Case({"/x": page}, refusal, {"pages": ["/x"], "page": rules, **keys})
+
+
+def fetching():
+    past, size = b"a" * (MAX_SIZE + 1), f"{MAX_SIZE:,} bytes"
+    yield "body", Case({"/x": past}, size)
+    yield "body, chunked", Case({"/x": Reply(past, chunked=True)}, size)
+    yield "body, gzip", Case(packed(gzip.compress(past), "gzip"), size)
+    yield "body, brotli", Case(packed(brotli.compress(past, quality=1), "br"), size)
+    yield "body, 2 GB as zstd", Case(packed(zstd.compress(past) * 100, "zstd"), size)
+    codings = ", ".join(["gzip"] * (MAX_CODINGS + 1))
+    yield "codings", Case(packed(stacked(b"Text", MAX_CODINGS + 1), codings), "times over")
+    long, many = {"X-Long": "a" * (MAX_HEADER_BYTES + 1)}, {"X-Many": ["a"] * MAX_HEADERS}
+    yield "header length", Case({"/x": Reply("Text", headers=long)}, "headers")
+    yield "header count", Case({"/x": Reply("Text", headers=many)}, "headers")
+    redirects = chain(MAX_REDIRECTS + 1, lambda to: Reply(status=302, headers={"Location": to}))
+    yield "redirects", Case(redirects, f"more than {MAX_REDIRECTS} times")
+    slow = {"/x": Reply(html("Slow"), drip=0.1)}
+    yield "timeout", Case(slow, "within 5 s", {"pages": ["/x"], "timeout": 5, "retries": 0})
+    away = Reply(status=429, headers={"Retry-After": str(LONGEST_HOLD_SECONDS + 1)})
+    last = {OTHERS[-1]: html("Last", links=["/x"]), "/x": away}
+    yield "Retry-After", Case(last, "not to be visited", {})
+    robots = "User-agent: *\n".ljust(MAX_ROBOTS_BYTES, "#") + "\nDisallow: /\n"
+    yield "robots.txt", Case({"/robots.txt": robots, "/x": html("Fine")}, None)
+
+
+def content():
+    yield "HTML nesting", Case({"/x": "<div>" * (nesting.MAX_DEPTH + 1) + "Text"}, "nests")
+    yield "HTML nesting, 20 MB of it", Case({"/x": "<div>" * (MAX_SIZE // 5)}, "nests")
+    depth = tree.MAX_DEPTH + 1
+    yield "JSON nesting", Case(typed("[" * depth + "]" * depth, "application/json"), "nest")
+    yield "XML nesting", Case(typed("<a>" * depth + "</a>" * depth, "application/xml"), "nest")
+    yield "PDF pages", Case(pdf_of(pdf.MAX_PAGES + 1, 1), f"{pdf.MAX_PAGES:,} pages")
+    yield "PDF characters", Case(pdf_of(pdf.MAX_CHARACTERS // 50_000 + 1, 500), "characters")
+    rules = {"pages": ["/x"], "page": [{"match": "/x", "ignore_text": ["^(a|aa)+$"]}]}
+    page = html("Slow", f"<p>{'a' * 200}!</p>")
+    yield "ignore_text", Case({"/x": page}, f"{patterns.MAX_SECONDS} seconds", rules)
+    links = [f"/a?utm_source={n}" for n in range(MAX_LINKS)]
+    yield "links", Case({"/x": html("Many", links=[*links, "/unseen"])}, None)
+    yield "URL length", Case({"/x": html("Long", links=["/" + "a" * MAX_URL_LENGTH])}, None)
+
+
+def listings():
+    past, size = b"<urlset>".ljust(MAX_LISTING_BYTES + 1), "limit of 100"
+    yield "sitemap size", Case(typed(past, "application/xml"), size, AS_SITEMAP)
+    yield "sitemap size, .gz", Case(typed(gzip.compress(past, 1), None), size, AS_SITEMAP)
+    urls = "".join(f"<url><loc>/{n}</loc></url>" for n in range(MAX_LISTING_ENTRIES + 1))
+    yield "sitemap entries", Case({"/x": f"<urlset>{urls}</urlset>"}, "entries", AS_SITEMAP)
+    nested = chain(MAX_NESTING, lambda to: index_of([to]))
+    yield "sitemap nesting", Case(nested, f"{MAX_NESTING} levels", AS_SITEMAP)
+    wide = index_of(f"/{n}.xml" for n in range(MAX_SITEMAPS))
+    yield "sitemap count", Case({"/x": wide}, f"{MAX_SITEMAPS:,} sitemaps", AS_SITEMAP)
+    feed = f"<rss><channel>{'<item/>' * MAX_FEED_TAGS}</channel></rss>"
+    yield "feed tags", Case({"/x": feed}, f"{MAX_FEED_TAGS:,} tags", AS_FEED)
+
+
+def browsing():
+    grow = f"root.hidden = true; root.textContent = 'a'.repeat({MAX_SIZE})"
+    yield "browser: size", in_browser(grow, f"{MAX_SIZE:,} bytes")
+    yield "browser: time", in_browser("while (true);", "after 5 s", timeout=5)
+    flood = f"(async () => {{ for (let n = 0; n <= {MAX_REQUESTS}; n++) await fetch('/a') }})()"
+    yield "browser: requests", in_browser(flood, f"{MAX_REQUESTS:,} requests")
+    hoard = "for (const kept = [];;) kept.push(new Array(1e6).fill(0.5))"
+    yield "browser: memory", in_browser(hoard, "crashed")
+
+
+def attempt(case):
+    """What it cost, what was said, and whether that is as it should be."""
+    with Server() as server, tempfile.TemporaryDirectory() as name:
+        publish(server, *OTHERS)
+        server.replies |= case.replies
+        keys = {"pages": ["/x"]} if case.keys is None else case.keys
+        folder = configure(Path(name), {"url": server.url(), **keys})
+        capped = [*CAPS, PROGRAMS / "sitewatch"]
+        cost = measure(
+            folder, shutil.which("timeout"), *capped, "check", "--json", statuses=range(256)
+        )
+    if not cost.output:
+        return cost, "The run did not end by itself.", False
+    report = cost.json
+    said = " ".join(f"{page['cause']}: {page['error']}" for page in report["failed"])
+    is_refused = case.refusal in said if case.refusal else not (said or report["broken_links"])
+    others_are_read = set(paths(report["baselined"])) >= {"/", *OTHERS}
+    return cost, said, is_refused and others_are_read and cost.megabytes * 2**20 < BYTES
+
+
+def main():
+    word, results = "".join(sys.argv[1:]), []
+    for group in (fetching, content, listings, browsing):
+        for name, case in group():
+            if word in name:
+                cost, said, is_right = attempt(case)
+                results.append(is_right)
+                print(f"{'ok' if is_right else 'WRONG':5} {name}: {cost}\n      {said}", flush=True)
+    print(f"{sum(results)} of {len(results)} limits hold.")
+    sys.exit(int(not all(results)))
+
+
+if __name__ == "__main__":
+    main()
