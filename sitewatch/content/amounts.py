@@ -184,5 +184,10 @@ def _with(change: Change, previous: Decimal | None, current: Decimal | None) -> 
     return replace(change, previous_amount=as_text(previous), current_amount=as_text(current))
 
 
+def amounts_of(change: Change) -> tuple[Decimal | None, ...]:
+    amounts = (change.previous_amount, change.current_amount)
+    return tuple(None if amount is None else Decimal(amount) for amount in amounts)
+
+
 def as_text(amount: Decimal | None) -> str | None:
     return None if amount is None else format(amount, "f")

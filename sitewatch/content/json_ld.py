@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
 
+from sitewatch.content.amounts import amounts_of
 from sitewatch.content.formats.json_values import parse
 from sitewatch.content.formats.tree import Place, TreeDiff
 from sitewatch.content.values import Change
@@ -78,15 +78,15 @@ def _reason(change: Change, visible: Sequence[Change]) -> str | None:
     for pattern, reason in _NOISE:
         if pattern.search(change.region):
             return reason
-    was, now = _amounts(change)
+    was, now = amounts_of(change)
     if was is not None and was == now:
         return "same amount"
     return "repeats the page" if any(_repeats(change, each) for each in visible) else None
 
 
 def _repeats(change: Change, other: Change) -> bool:
-    if any(amounts := _amounts(change)):
-        return amounts == _amounts(other) and (not other.muted or other.named)
+    if any(amounts := amounts_of(change)):
+        return amounts == amounts_of(other) and (not other.muted or other.named)
     if change.region.endswith(".availability"):
         return other.layer == "product" and not (other.currency or other.muted)
     if change.kind != other.kind:
@@ -98,8 +98,3 @@ def _repeats(change: Change, other: Change) -> bool:
 
 def _values(change: Change) -> tuple[str | None, str | None]:
     return change.previous_value, change.current_value
-
-
-def _amounts(change: Change) -> tuple[Decimal | None, ...]:
-    amounts = (change.previous_amount, change.current_amount)
-    return tuple(None if amount is None else Decimal(amount) for amount in amounts)

@@ -23,7 +23,7 @@ _UNREAD_COUNT = re.compile(r"^\(\d+\+?\) ")
 def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) -> Metadata:
     titles, descriptions, robots = [], [], [capture.robots_header]
     links, json_ld, base = [], [], capture.url
-    for node in _tags(tree):
+    for node in _tags(tree, capture):
         tag, attrs = node.tag, node.attributes
         name = (attrs.get("name") or "").strip().lower()
         if tag == "link":
@@ -67,9 +67,15 @@ def metadata_changes(
     return list(map(Patterns(rules.ignore_text).muting, changes))
 
 
-def _tags(tree: LexborHTMLParser) -> list[LexborNode]:
-    """Frameworks that stream a page put these in its body."""
-    return [node for tag in ("title", "base", "meta", "link", "script") for node in tree.tags(tag)]
+def _tags(tree: LexborHTMLParser, capture: Capture) -> list[LexborNode]:
+    found = [node for node in tree.head.iter() if node.tag in ("meta", "link")] if tree.head else []
+    # Frameworks that stream a page put them in its body, but a search there walks the whole tree.
+    if len(found) != capture.body.count(b"<meta") + capture.body.count(b"<link"):
+        found = tree.tags("meta") + tree.tags("link")
+    if b"ld+json" in capture.body:
+        found += tree.tags("script")
+    base = tree.head.css_first("base[href]") if tree.head else None
+    return [*filter(None, (tree.css_first("title"), base)), *found]
 
 
 def _tag_changes(before: Metadata, after: Metadata) -> Iterator[Change]:

@@ -26,6 +26,10 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     name: str
     items: tuple[str, ...] = ()  # what is compared: lines of text, list items or prices
     shown: tuple[str, ...] = ()  # the same, with ignored text and struck-through prices
+    # The lines of the page that hold it among other text, and that other text. None when it is not
+    # known where the page shows it, as with an attribute.
+    shared: tuple[str, ...] | None = None
+    beside: tuple[str, ...] = ()
 
     @property
     def value(self) -> str:

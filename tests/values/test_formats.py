@@ -226,7 +226,8 @@ def test_any_edit_to_json_is_found_and_key_order_is_not():
 def feed(price, extra=""):
     return (
         f'<shop xmlns="urn:s" xmlns:g="urn:g">{extra}<item id="1"><name>Mug</name><g:price>4 EUR'
-        f'</g:price></item><item id="2"><name>Jug</name><g:price>{price} EUR</g:price></item></shop>'
+        f'</g:price></item><item id="2"><name>Jug</name><g:price>{price} EUR</g:price></item>'
+        "</shop>"
     )
 
 

@@ -11,7 +11,7 @@ from sitewatch.content.values import Capture
 
 
 def read(head, header=""):
-    capture = Capture("https://acme.example/a/b", b"", "text/html", header)
+    capture = Capture("https://acme.example/a/b", head.encode(), "text/html", header)
     return read_metadata(LexborHTMLParser(head), capture, PageRules())
 
 

@@ -8,7 +8,7 @@ MENU = '<nav><a href="/">Home</a> <a href="/shop">Shop</a></nav>'
 FOOT = "<footer>© Acme</footer>"
 SCRIPT = '<script src="/app.js"></script>'
 PROSE = "<p>We roast our beans on Mondays and post them the same day, in bags of paper.</p>"
-LOGIN = '<form><label>Email <input type="email"></label><input type="password"><button>Go</button></form>'
+LOGIN = '<form><label>Email <input type="email"></label><input type="password"></form>'
 COOKIES = f'<div id="cookie-notice"><h1>Your privacy</h1>{PROSE * 30}<button>OK</button></div>'
 
 
@@ -131,7 +131,7 @@ def test_a_page_with_nothing_on_it_is_empty():
         ("Acme", f'<h1>Acme</h1>{PROSE}<div id="root"></div>{SCRIPT}'),
         (
             "Acme",
-            f'<div id="root"><h1>Price</h1><p>$5</p></div><noscript>Enable JavaScript</noscript>{SCRIPT}',
+            f'<div id="root"><p>$5</p></div><noscript>Enable JavaScript</noscript>{SCRIPT}',
         ),
         ("Docks", f"<h1>Docks</h1><p>Loading bay 4 is closed until Monday.</p>{SCRIPT}"),
         ("Lunch", f'<div class="menu"><p>Soup $4</p><p>Pie $6</p></div>{SCRIPT}'),

@@ -37,7 +37,7 @@ _ASSETS = re.compile(r"(image|audio|video|font)/.*|text/css|.*(java|ecma)script"
 _PROLOGUE = r"(?:<!--.*?-->\s*|<[?!](?!doctype html)[^>]*>\s*)*+"
 _XHTML = re.compile(rf"{_PROLOGUE}<(!doctype html|html)[\s>]", re.DOTALL)
 _MARKUP = re.compile(
-    rf"{_PROLOGUE}<(!doctype html|html|head|body|script|div|p|h\d|title|meta|table|a|br?|main)[\s>/]",
+    rf"{_PROLOGUE}<(!doctype html|html|head|body|script|div|p|h\d|title|meta|table|a|br?)[\s>/]",
     re.DOTALL,
 )
 

@@ -1,9 +1,14 @@
 """JSON, compared by value."""
 
 import json
+from math import isfinite
 from typing import Any
 
+import msgspec
+from msgspec.structs import replace
+
 from sitewatch.config.model import PageRules
+from sitewatch.content.formats.pairing import written
 from sitewatch.content.formats.source import Source
 from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
 from sitewatch.content.patterns import Patterns
@@ -51,7 +56,7 @@ def read(source: Source, rules: PageRules) -> Data:
     if (fields.get("error") or fields.get("errors")) and set(fields) <= _ERROR_KEYS:
         message = "The server answered with an error in JSON. Open the address to read it."
         raise Unreadable("blocked", message)
-    text = json.dumps(value, ensure_ascii=False, sort_keys=True, indent=2)
+    text = msgspec.json.format(written(value))
     readings, claimed = _regions(value, rules)
     return Data(
         format="json",
@@ -73,6 +78,8 @@ def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
 def _number(numeral: str) -> float:
     """5.0 is 5."""
     number = float(numeral)
+    if not isfinite(number):
+        raise ValueError(f"{numeral[:20]} is too large a number")
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
@@ -83,6 +90,6 @@ def _regions(value: Any, rules: PageRules) -> tuple[tuple[Reading, ...], set[Slo
         from sitewatch.content.regions.reading import reading_of
 
         texts, slots = search(region, value) if region.json else ([], set())
-        readings.append(reading_of(region, Patterns(rules.ignore_text), texts))
+        readings.append(replace(reading_of(region, Patterns(rules.ignore_text), texts), shared=()))
         claimed |= slots
     return tuple(readings), claimed

@@ -12,18 +12,19 @@ Pair = tuple[int | None, int | None]
 _NAMES = ("name", "@name", "title", "label", "headline", "plan")
 _IDS = ("id", "@id", "guid", "uuid", "sku", "slug", "key", "code", *_NAMES, "url", "loc", "@type")
 _MEASURE = re.compile(r"price|amount|cost|count|position|rank|index|order", re.IGNORECASE)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True)
 
 
 def written(value: Any) -> str:
     """The same for the same value, whatever the order of its keys."""
-    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+    return _ENCODER.encode(value)
 
 
 def field_of(item: Any, key: str) -> str | None:
     value = item.get(key) if isinstance(item, dict) else None
     if isinstance(value, list) and len(value) == 1:  # as an XML element's child is
         value = value[0]
-    return str(value) if isinstance(value, str | int) and not isinstance(value, bool) else None
+    return str(value) if type(value) in (str, int) else None
 
 
 def label_of(item: Any, key: str | None) -> str | None:
@@ -42,6 +43,8 @@ def identity_key(old: list[Any], new: list[Any]) -> str | None:
     best, most = None, 0
     for keys in ([key for key in _IDS if key in old[0]], others[:20]):
         for key in keys:
+            if most == min(len(old), len(new)):
+                break
             was, now = ({field_of(item, key) for item in side} - {None} for side in (old, new))
             if (len(was), len(now)) == (len(old), len(new)) and len(was & now) > most:
                 best, most = key, len(was & now)

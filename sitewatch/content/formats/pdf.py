@@ -21,6 +21,7 @@ _CLEANED = {**_LIGATURES, 0x02: "-\n", 0xFFFE: "-\n", 0xAD: "", 0: ""}
 _PAGE_NUMBER = re.compile(
     r"(?<![\w$€£.,/-])(\d{1,4})(?: ?(?:/|of|von|de|sur|di|van) ?\d{1,4})?(?![\w.,%/-])"
 )
+_LEADER = re.compile(r"(?: ?\.){4,}")
 _ONLY_A_NUMBER = re.compile(r"\W*(?:page|seite|p[áa]gina|p\.)? ?#\W*", re.IGNORECASE)
 
 
@@ -67,7 +68,7 @@ def _pages(source: Source) -> tuple[str, list[list[str]]]:
                 with closing(page), closing(page.get_textpage()) as text:
                     size += text.count_chars()
                     _refuse_past(size, MAX_CHARACTERS, "characters")
-                    lines = text.get_text_range().translate(_CLEANED).splitlines()
+                    lines = _LEADER.sub(" ", text.get_text_range().translate(_CLEANED)).splitlines()
                 pages.append([" ".join(words) for line in lines if (words := line.split())])
             return _title(document), pages
     except pypdfium2.PdfiumError as error:

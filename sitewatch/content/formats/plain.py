@@ -47,7 +47,7 @@ def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
     old, new = before.text.splitlines(), after.text.splitlines()
     for reason, is_noise in (
         ("timestamp", _is_stamp),
-        ("ignore_text", lambda s: not patterns.strip(s)),
+        ("ignore_text", lambda s: patterns and not patterns.strip(s)),
     ):
         was, now = ([line for line in side if is_noise(line)] for side in (old, new))
         if was != now:
@@ -93,7 +93,7 @@ def _around(lines: list[str], moved: Counter[str]) -> list[str]:
 
 
 def _is_stamp(line: str) -> bool:
-    return bool(_STAMP.fullmatch(line)) and not _DATED_ON_PURPOSE.search(line)
+    return ":" in line and bool(_STAMP.fullmatch(line)) and not _DATED_ON_PURPOSE.search(line)
 
 
 def _change(name: str, was: list[str], now: list[str]) -> Change:

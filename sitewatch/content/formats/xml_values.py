@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from msgspec.structs import replace
+
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.formats.source import Source
 from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
@@ -133,7 +135,9 @@ def _reading(region: Region, matches: list[Any], rules: PageRules) -> Reading:
         else " ".join(each.itertext())
         for each in matches
     )
-    return reading_of(region, Patterns(rules.ignore_text), texts)
+    reading = reading_of(region, Patterns(rules.ignore_text), texts)
+    is_claimed = not any(isinstance(each, str) for each in matches)
+    return replace(reading, shared=()) if is_claimed else reading
 
 
 def _local(name: str) -> str:

@@ -9,6 +9,7 @@ from sitewatch.config.model import Region
 from sitewatch.content.amounts import Price, as_text, first_difference, with_amounts, without_prices
 from sitewatch.content.formats.lines import edited_lines, value_change
 from sitewatch.content.regions.reading import amounts_in
+from sitewatch.content.regions.text import sentences_of
 from sitewatch.content.values import Change
 from sitewatch.vocabulary import Confidence
 
@@ -16,7 +17,6 @@ Items = tuple[str, ...]
 SAME_AMOUNT = "same amount"
 
 _BY_PLACE = re.compile(r":nth-|:(?:first|last)-|\[\s*(?:-?\d+|last\(\)|position\(\))")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z\d])|(?<=[。！？])")
 _SHOWN_WHOLE = 120  # characters
 
 
@@ -54,9 +54,7 @@ def _text_edit(old: Items, new: Items) -> tuple[Items, Items]:
         return (), ()
     if len(old) == len(new) == 1 and max(len(old[0]), len(new[0])) <= _SHOWN_WHOLE:
         return old, new
-    before, after = (
-        [s for line in side for s in _SENTENCE_END.split(line) if s] for side in (old, new)
-    )
+    before, after = sentences_of(old), sentences_of(new)
     edits = edited_lines(before, after)
     gone = tuple(line for was, _ in edits for line in before[was])
     return gone, tuple(line for _, now in edits for line in after[now])

@@ -134,21 +134,3 @@ def _dated(change: Change, last: Reported, seen: Sighting) -> Change:
 
 def _reading(region: Region, readings: Sequence[Reading]) -> Reading:
     return next((each for each in readings if each.name == region.name), Reading(region.name))
-
-
-def without_repeats(changes: Sequence[Change], named: Sequence[Change]) -> list[Change]:
-    """Drops, for each edit of a region, the one change of the page that says no more than it."""
-    rest = list(changes)
-    for edit in named:
-        if repeat := next((change for change in rest if _repeats(change, edit)), None):
-            rest.remove(repeat)
-    return rest
-
-
-def _repeats(change: Change, edit: Change) -> bool:
-    was, now, before, after = (
-        "".join((value or "").split())
-        for each in (edit, change)
-        for value in (each.previous_value, each.current_value)
-    )
-    return was in before and now in after and before.replace(was, "") == after.replace(now, "")

@@ -6,13 +6,21 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.reading import amounts_in, reading_of
-from sitewatch.content.regions.text import is_within, labels_of, lineage, lines_of, old_prices
+from sitewatch.content.regions.text import (
+    block_around,
+    is_within,
+    labels_of,
+    lineage,
+    lines_of,
+    old_prices,
+)
 
 if TYPE_CHECKING:
     from sitewatch.content.regions.xpath import Twin
@@ -57,7 +65,9 @@ class _Page:
         self.claimed.update({node.mem_id: region.name for node in nodes})
         if region.kind == "price":
             texts = self._current_prices(region, nodes) or texts
-        return reading_of(region, self._patterns, texts, shown)
+        reading = reading_of(region, self._patterns, texts, shown)
+        is_in_text = len(nodes) == len(matches) and not any(n.tag == "title" for n in nodes)
+        return _with_neighbours(reading, nodes) if is_in_text else reading
 
     def _locate(self, region: Region) -> list[Match]:
         if region.json:
@@ -98,6 +108,20 @@ class _Page:
             for line in lines_of(node, skipped, as_price=True)
         ]
         return current if amounts_in(region, tuple(current)) else []
+
+
+def _with_neighbours(reading: Reading, nodes: list[LexborNode]) -> Reading:
+    ids = {node.mem_id for node in nodes}
+    own = {line for node in nodes for line in lines_of(node)}
+    blocks = {block.mem_id: block for block in map(block_around, nodes)}
+    shared, beside = [], []
+    for block in blocks.values():
+        whole, rest = lines_of(block), lines_of(block, ids)
+        untouched = set(whole) & set(rest)
+        shared += [line for line in whole if line not in untouched and line not in own]
+        beside += [line for line in rest if line not in untouched]
+    shared += [" ".join(lines_of(row)) for node in nodes for row in node.css("tr")]
+    return replace(reading, shared=tuple(shared), beside=tuple(beside))
 
 
 def _texts(region: Region, match: Match, skipped: set[int]) -> list[str]:

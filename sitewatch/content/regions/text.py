@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -19,6 +19,7 @@ _OLD_PRICE = re.compile(
     r"|(?<![a-z])(?:old|was|original|previous|before)[-_]*price|price[-_]+(?:old|was|original)\b",
     re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z\d])|(?<=[。！？])")
 _EDGE = "\0"  # between two tags; the parser leaves none in text
 _CENTS = re.compile(r"(?<=\d)(?<![.,]\d\d)(?<![.,]\d)[\s\0]*\0[\s\0]*(\d\d)[ ]*(?=\0|$)")
 _POINT = re.compile(r"(?<=\d)[\s\0]*([.,])[\s\0]*(?=\d\d(?!\d)|[-–])")
@@ -26,6 +27,14 @@ _POINT = re.compile(r"(?<=\d)[\s\0]*([.,])[\s\0]*(?=\d\d(?!\d)|[-–])")
 
 def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def sentences_of(lines: Iterable[str]) -> list[str]:
+    return [sentence for line in lines for sentence in _SENTENCE_END.split(line) if sentence]
+
+
+def block_around(node: LexborNode) -> LexborNode:
+    return next((each for each in lineage(node) if each.tag not in _INLINE), node)
 
 
 def lines_of(

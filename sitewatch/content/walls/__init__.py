@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.values import Unreadable
 from sitewatch.content.walls import phrases
-from sitewatch.content.walls.glance import Glance, glance_at
+from sitewatch.content.walls.glance import MAX_PROSE, Glance, glance_at
 from sitewatch.content.walls.phrases import Wording
 
 _MAX_TEXT = 20_000  # characters, with room for a cookie notice
@@ -62,7 +62,7 @@ def screen(tree: LexborHTMLParser, text: str, url: str) -> bool:
 
     `text` is the page's visible text, and `url` the address that was asked for.
     """
-    page = glance_at(tree) if len(text) < _MAX_TEXT else None
+    page = None if _is_long(text) else glance_at(tree)
     if page is None:
         return False
     if _is_bot_wall(page, tree):
@@ -90,6 +90,13 @@ def screen_text(text: str) -> None:
             raise Unreadable("blocked", _BOT_WALL)
         if phrases.ERROR.name.fullmatch(said) or phrases.NOT_FOUND.name.fullmatch(said):
             raise Unreadable("blocked", _ERROR_PAGE)
+
+
+def _is_long(text: str) -> bool:
+    """Without a look at the tree. Menus have no sentences, and only a cookie notice has many."""
+    if not 2 * MAX_PROSE < len(text) < _MAX_TEXT:
+        return len(text) >= _MAX_TEXT
+    return sum(map(text.count, (". ", ".\n", "。"))) > 10 and "ookie" not in text
 
 
 def _is_bot_wall(page: Glance, tree: LexborHTMLParser) -> bool:
