@@ -30,6 +30,7 @@ from sitewatch.store import events, journal, pages
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import News
+from sitewatch.structure.urls import document_id
 from tests.server import Server
 from tests.sites import sentences
 
@@ -54,7 +55,7 @@ def write_batch(store, model, first):
         for number in range(first, first + BATCH):
             path = f"p/{number}" if number % 2 else f"docs/{number % 80}/{number}.html"
             url, at = model.url + path, stamp(now - timedelta(minutes=dice.randrange(1, 500_000)))
-            page = replace(model, doc_id=f"{number:016}", key=model.key + path, url=url)
+            page = replace(model, doc_id=document_id("big", path), key=model.key + path, url=url)
             pages.save(store, replace(page, title=sentences(number, 1)))
             news = News(site="big", doc_id=page.doc_id, kind="changed", run_id="filled", at=at)
             journal.add_news(store, news)

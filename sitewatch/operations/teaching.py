@@ -14,6 +14,8 @@ from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Config, PageOverride, Region, Site
 from sitewatch.config.rules import rules_for
 from sitewatch.config.tables import read_table
+from sitewatch.content.noise.muting import IGNORED_TEXT
+from sitewatch.content.noise.zones import IGNORED
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.operations.replay import replay
 from sitewatch.report.replay import ReplayFault
@@ -23,7 +25,7 @@ from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import Page
 
-PAGES_REPLAYED = 20
+PAGES_REPLAYED, VERSIONS_REPLAYED = 20, 100
 EVERY_PAGE = "*"
 _EVENTS_READ = 500
 _LONGEST_PATTERN = 300
@@ -66,7 +68,7 @@ def text_pattern(event: Event) -> str:
     parts = [""]
     for piece in word_diff(before or after, after or before):
         if piece.kind == "same":
-            parts.append(re.escape(piece.text).replace("\\ ", " "))
+            parts.append(_literal(piece.text))
         elif re.fullmatch(r"[\d.,:]+", piece.text):
             parts.append(r"[\d.,:]+")
         else:
@@ -74,7 +76,8 @@ def text_pattern(event: Event) -> str:
     pattern = "".join(now for was, now in pairwise(parts) if now != was)
     is_specific = re.search(r"(?<!\\)[^\W\d]{2}", pattern)
     fits = is_specific and all(re.search(pattern, value) for value in (before, after) if value)
-    return pattern if fits else "|".join(re.escape(value) for value in (before, after) if value)
+    literals = (f"^{_literal(value)}$" for value in (before, after) if value)
+    return pattern if fits else "|".join(literals)
 
 
 def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Preview:
@@ -86,12 +89,14 @@ def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Pr
     for doc_id in list(dict.fromkeys([page.doc_id, *others]))[:PAGES_REPLAYED]:
         each = pages.by_id(store, doc_id) or page
         result = replay(store, altered, page=each)
-        anyway = {e.id for e in replay(store, site, page=each).silenced} if result.silenced else ()
+        anyway = _silenced_anyway(store, site, each, result.silenced)
         muted |= {event.id: event for event in result.silenced if event.id not in anyway}
         kept |= {event.id for event in result.kept}
         found.pages += 1
         found.versions += result.versions
         found.faults += result.faults
+        if found.versions >= VERSIONS_REPLAYED:
+            break
     found.affected = sorted(muted.values(), key=lambda event: event.observed_at, reverse=True)
     found.untouched = len(kept - set(muted))
     return found
@@ -117,6 +122,19 @@ def save_mute(config: Config, site: Site, rule: PageOverride) -> None:
         edit.add_page_rule(
             config.path, site.name, rule.match, ignore=rule.ignore, ignore_text=rule.ignore_text
         )
+
+
+def _literal(text: str) -> str:
+    return re.escape(text).replace("\\ ", " ")
+
+
+def _silenced_anyway(store: Store, site: Site, page: Page, silenced: list[Event]) -> set[str]:
+    """The ids of the events that today's rules mute already. Often that needs no second replay."""
+    rules = rules_for(site, page.url)
+    is_first_rule = not (rules.ignore or rules.ignore_text)
+    if all(is_first_rule and event.muted in (IGNORED, IGNORED_TEXT) for event in silenced):
+        return set()
+    return {event.id for event in replay(store, site, page=page).silenced}
 
 
 def _checked(table: dict[str, object], known: dict[str, keys.Key]) -> dict[str, Any]:

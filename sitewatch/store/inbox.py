@@ -1,7 +1,7 @@
 """Events as a person goes through them: newest first, filtered, and marked as read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\W_]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _TERM = re.compile(r'"([^"]+)"|(\S+)')
 _SHORTEST_PREFIX = 3
-_SEARCHED = ("region", "previous_value", "current_value", "source_url", "decision", "muted")
+_SCANNED = ("region", "previous_value", "current_value", "decision")
 
 # An edit that many pages share is one event, which carries the `doc_id` of only the first.
 _ON_PAGE = """seq IN (WITH page (id) AS (VALUES (?))
@@ -108,29 +108,39 @@ def _chosen(wanted: Filter) -> tuple[str, list[object]]:
         "kind = ?": wanted.kind,
         "observed_at >= ?": wanted.since,
         "observed_at <= ?": wanted.until,
-        _ON_PAGE: wanted.doc_id,
         "run_id = ?": wanted.run_id,
+        _ON_PAGE: wanted.doc_id,
     }
-    given = [(test, value) for test, value in tests.items() if value] + _text_tests(wanted.text)
-    conditions = ["muted IS NOT NULL" if wanted.muted else "muted IS NULL"]
-    conditions += ["+seq IN unread_events"] * wanted.unread + [test for test, _ in given]
+    conditions = [test for test, value in tests.items() if value]
+    values: list[object] = [value for value in tests.values() if value]
+    conditions.append("muted IS NOT NULL" if wanted.muted else "muted IS NULL")
+    if wanted.unread:
+        conditions.append("+seq IN unread_events")
+    for test, terms in _text_tests(wanted.text):
+        conditions.append(test)
+        values += terms
     index = "" if wanted.doc_id or wanted.run_id else "INDEXED BY event_log_for_inbox"
-    sql = f"SELECT seq FROM event_log {index} WHERE {' AND '.join(conditions)}"
-    return sql, [value for _, value in given]
+    return f"SELECT seq FROM event_log {index} WHERE {' AND '.join(conditions)}", values
 
 
-def _text_tests(text: str) -> list[tuple[str, str]]:
+def _text_tests(text: str) -> Iterator[tuple[str, list[str]]]:
     """Every word and "quoted phrase" must occur. A word may be the start of a longer one."""
-    phrases, tests = [], []
-    for quoted, word in _TERM.findall(text.replace("\0", " ")):
+    phrases, scanned = [], []
+    for quoted, word in dict.fromkeys(_TERM.findall(text.replace("\0", " "))):
         term = quoted or word
         if _WORD.search(term) and not _UNSPACED.search(term):
             is_prefix = word[-_SHORTEST_PREFIX:].isalpha() and len(word) >= _SHORTEST_PREFIX
             phrases.append('"{}"{}'.format(term.replace('"', '""'), "*" * is_prefix))
         else:
-            joined = " || ' ' || ".join(f"ifnull({column}, '')" for column in _SEARCHED)
-            tests.append((f"instr({joined}, ?)", term))
+            scanned.append(term)
     if phrases:
         indexed = "+seq IN (SELECT rowid FROM event_search WHERE event_search MATCH ?)"
-        tests.insert(0, (indexed, " ".join(dict.fromkeys(phrases))))
-    return tests
+        yield indexed, [" ".join(phrases)]
+    if scanned:
+        anywhere = " OR ".join(f"{column} GLOB ?" for column in _SCANNED)
+        every = " AND ".join([f"({anywhere})"] * len(scanned))
+        globs = ["*" + re.sub(r"[*?[]", r"[\g<0>]", term) + "*" for term in scanned]
+        yield (
+            f"+seq IN (SELECT seq FROM event_log WHERE {every})",
+            [glob for glob in globs for _ in _SCANNED],
+        )

@@ -9,21 +9,26 @@ from sitewatch.store.database import Store
 
 Mark = Literal["new", "changed", "missing", "moved"]
 
-_PAST_EVERY_KEY = "\U0010ffff"
+_NEXT_KEY, _PAST_EVERY_KEY = "\x01", "\U0010ffff"
 _WATCHED = """page_states AS page INDEXED BY page_states_for_tree
     WHERE site = :site AND state IN ('live', 'missing', 'unread')"""
-_NEWS = """state = 'live' AND EXISTS (SELECT 1 FROM news WHERE kind IN ('new', 'changed')
-    AND news.doc_id = page.doc_id AND kind = '{}' AND at >= :since)"""
-_MARKS: dict[Mark, str] = {
-    "new": _NEWS.format("new"),
-    "changed": _NEWS.format("changed"),
-    "missing": "state = 'missing' AND reason IS NOT 'moved'",
-    "moved": "state = 'missing' AND reason IS 'moved'",
+_IN_RANGE = "page.site = :site AND page.key >= :key AND page.key < :end"
+# The + keeps SQLite from sweeping the whole range of keys again for each mark.
+_NEWS = f"""FROM page_marks AS page CROSS JOIN page_states AS live INDEXED BY page_states_for_tree
+    ON live.site = :site AND live.key = +page.key WHERE {_IN_RANGE} AND at >= :since
+    AND live.state IN ('live', 'missing', 'unread') AND +live.state = 'live' AND kind"""
+_GONE = f"""FROM page_states AS page INDEXED BY page_states_missing
+    WHERE {_IN_RANGE} AND page.state = 'missing' AND page.reason"""
+_MARKED: dict[Mark, str] = {
+    "new": f"{_NEWS} = 'new'",
+    "changed": f"{_NEWS} = 'changed'",
+    "missing": f"{_GONE} IS NOT 'moved'",
+    "moved": f"{_GONE} IS 'moved'",
 }
-_LEAVES = f"""SELECT key, doc_id, title, moved_to, result IS 'failed' AS failing, 1 AS pages,
-    {", ".join(f"{test} AS {mark}" for mark, test in _MARKS.items())} FROM {_WATCHED}"""
-_FOLDER = f"""SELECT :key AS key, count(*) AS pages,
-    {", ".join(f"count(*) FILTER (WHERE {test}) AS {mark}" for mark, test in _MARKS.items())}
+_COUNTS = ", ".join(f"(SELECT count(*) {rows}) AS {mark}" for mark, rows in _MARKED.items())
+_PAGE = f"""SELECT key, doc_id, title, moved_to, result IS 'failed' AS failing, 1 AS pages,
+    {_COUNTS} FROM page_states WHERE site = :site AND key = :key"""
+_FOLDER = f"""SELECT :key AS key, count(*) AS pages, {_COUNTS}
     FROM {_WATCHED} AND key >= :key AND key < :end"""
 
 
@@ -56,29 +61,35 @@ def root(store: Store, site: str) -> str:
 
 def children(store: Store, site: str, folder: str, since: str, start: str = "") -> Iterator[Node]:
     """In order, from the key `start` on. Pages count as new or changed from `since`."""
-    common = {"site": site, "since": since}
-    sql = f"{_LEAVES} AND key >= :start AND key < :end ORDER BY key LIMIT 1"
+    sql = f"SELECT min(key) FROM {_WATCHED} AND key >= :start AND key < :end"
     start, end = max(start, folder), folder + _PAST_EVERY_KEY
-    while page := store.row(Node, sql, {**common, "start": start, "end": end}):
-        start = page.key + "\x01"
-        if inner := _folder_in(folder, page.key):
+    while key := store.value(sql, {"site": site, "start": start, "end": end}):
+        whole, start = None, key + _NEXT_KEY
+        if inner := _folder_in(folder, key):
             start = inner + _PAST_EVERY_KEY
-            [whole] = store.rows(Node, _FOLDER, {**common, "key": inner, "end": start})
-            page = whole if whole.pages > 1 else page
-        yield page
+            whole = _node(store, _FOLDER, site, inner, start, since)
+        yield whole if whole and whole.pages > 1 else _page(store, site, key, since)
 
 
 def matching(
     store: Store, site: str, since: str, *, text: str, mark: Mark | None, start: str, limit: int
 ) -> list[Node]:
     """The pages that have `mark`, and `text` in their address or title."""
-    tests = ["key >= :start", _MARKS[mark]] if mark else ["key >= :start"]
-    if text:
-        tests.append(r"(key LIKE :like ESCAPE '\' OR title LIKE :like ESCAPE '\')")
+    rows = _MARKED[mark] if mark else f"FROM {_WATCHED} AND key >= :key"
+    fits = r"(page.key LIKE :like ESCAPE '\' OR title LIKE :like ESCAPE '\')"
     like = "%" + "".join("\\" + sign if sign in "%_\\" else sign for sign in text) + "%"
-    sql = f"{_LEAVES} AND {' AND '.join(tests)} ORDER BY key LIMIT :limit"
-    values = {"site": site, "since": since, "start": start, "like": like, "limit": limit}
-    return list(store.rows(Node, sql, values))
+    values = {"site": site, "since": since, "key": start, "end": _PAST_EVERY_KEY, "like": like}
+    keys = store.column(f"SELECT page.key {rows} AND {fits} ORDER BY 1 LIMIT {limit}", values)
+    return [_page(store, site, key, since) for key in keys]
+
+
+def _page(store: Store, site: str, key: str, since: str) -> Node:
+    return _node(store, _PAGE, site, key, key + _NEXT_KEY, since)
+
+
+def _node(store: Store, sql: str, site: str, key: str, end: str, since: str) -> Node:
+    [node] = store.rows(Node, sql, {"site": site, "key": key, "end": end, "since": since})
+    return node
 
 
 def _folder_in(folder: str, key: str) -> str | None:

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
+from yarl import URL
 
 from sitewatch.fetch.browser_path import find_browser
 from sitewatch.fetch.render.browser import ARGUMENTS
@@ -24,12 +25,12 @@ class Visitor:
         self.client = create_app(user.config, access, lambda: user.now).test_client()
 
     def open(self, path, status=200, **query):
-        return self._page(self.client.get(path, query_string=query or None), status)
+        return self._page(self.client.get(str(URL(path).update_query(query))), status)
 
     def send(self, path, status=200, **form):
         return self._page(self.client.post(path, data=form, follow_redirects=True), status)
 
-    def texts(self, path, css, **query):
+    def texts(self, path, css, /, **query):
         return [" ".join(node.text().split()) for node in self.open(path, **query).css(css)]
 
     def link(self, path, css, **query):

@@ -21,7 +21,7 @@ def test_the_tree_marks_what_came_went_and_moved(user, server, visitor):
     server.redirect("/docs/moves", "/docs/moved")
     del server["/docs/goes"]
     run_id = user.check()["run_id"]
-    assert visitor.texts(SITE, "summary") == ["docs/5 pages 1 new 1 missing 1 moved"]
+    assert visitor.texts(SITE, "summary") == ["docs/ 5 pages 1 new 1 missing 1 moved"]
     marked = {
         mark: visitor.texts(f"{SITE}&mark={mark}", ".tree a")
         for mark in ("new", "missing", "moved")

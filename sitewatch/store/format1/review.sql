@@ -30,6 +30,21 @@ CREATE TRIGGER event_leaves_inbox AFTER DELETE ON event_log BEGIN
         old.decision, old.muted);
 END;
 
-CREATE INDEX page_states_for_tree ON page_states (site, key, state, reason, doc_id)
+-- A folder of a site's tree is a range of keys, so its pages and marks are counted in one sweep.
+CREATE INDEX page_states_for_tree ON page_states (site, key, state, title)
     WHERE state IN ('live', 'missing', 'unread');
-CREATE INDEX news_for_tree ON news (doc_id, kind, at) WHERE kind IN ('new', 'changed');
+CREATE INDEX page_states_missing ON page_states (site, key, state, reason) WHERE state = 'missing';
+
+-- When each page was last new, and last changed: the lines of `news`, by key.
+CREATE TABLE page_marks (
+    site TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    at TEXT NOT NULL,
+    PRIMARY KEY (site, kind, key)
+) WITHOUT ROWID;
+
+CREATE TRIGGER news_marks_page AFTER INSERT ON news WHEN new.kind IN ('new', 'changed') BEGIN
+    INSERT OR REPLACE INTO page_marks (site, kind, key, at)
+    SELECT site, new.kind, key, new.at FROM page_states WHERE doc_id = new.doc_id;
+END;

@@ -85,4 +85,9 @@ if (progress) setInterval(async () => {
   if (state.share !== null) progress.querySelector("progress").value = state.share;
 }, 500);
 
-if (location.hash) document.getElementById(location.hash.slice(1))?.querySelector("h3 a")?.focus();
+// An entry that is clicked, or that the address names, becomes the chosen one.
+for (const entry of all(".entry")) {
+  const choose = () => entry.querySelector("h3 a").focus({preventScroll: true});
+  entry.addEventListener("focus", choose);
+  if (entry === document.activeElement) choose();
+}
