@@ -18,6 +18,7 @@ from sitewatch.operations.probe import look_twice
 from sitewatch.operations.replay import replay
 from sitewatch.report.diagnosis import Diagnosis, UnstablePassage
 from sitewatch.report.suggestions import suggest
+from sitewatch.report.wording import reason_of
 from sitewatch.store import history, pages, sites
 from sitewatch.store.database import FILE_NAME, Store
 from sitewatch.structure.scope import Scope
@@ -93,6 +94,9 @@ def _standing(store: Store, site: Site, page: Page, is_watched: bool) -> list[st
         notes.append(
             f"The site is {state.health}, so runs compare nothing. See `sitewatch status`."
         )
+    if page.state == "missing":
+        where = f" to {page.moved_to}" if page.moved_to else ""
+        notes.append(f"The page is listed as missing ({reason_of(page.reason)}{where}).")
     if not is_watched:
         stored = pages.by_key(store, site.name, page.key)
         why = _why_not_watched(site, Scope(site, state.roots), page, stored)
@@ -105,8 +109,10 @@ def _why_not_watched(site: Site, scope: Scope, page: Page, stored: Page | None) 
         return "The site has `crawl = false`"
     if not scope.is_under_root(page.address):
         return f"The page is not under {site.url}"
+    if not Scope(replace(site, include=(), exclude=()), scope.roots).admits(page.address):
+        return "A crawl leaves out images, styles, media and archives"
     if not scope.admits(page.address):
-        return "`include` or `exclude` leaves the page out, or it is no document"
+        return "`include` or `exclude` leaves the page out"
     return {
         "forgotten": "`sitewatch forget` named the page",
         "unwatched": "The page found no room under `max_pages`",

@@ -88,9 +88,7 @@ def _fetched(look: Look, url: str) -> Stage:
     elif baseline:
         names = {"ETag": baseline.etag, "Last-Modified": baseline.last_modified}
         validators = " and ".join(name for name, value in names.items() if value)
-        parts.append(
-            f"with {validators}" if validators else "no validators: each check downloads it"
-        )
+        parts.append(f"with {validators or 'no validators, so each check downloads it'}")
     return Stage("fetch", "ok", ", ".join(parts))
 
 

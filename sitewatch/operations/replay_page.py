@@ -1,24 +1,23 @@
 """One page's stored captures, judged again in their order."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
-from sitewatch.content import Capture, Change, Memory, Sighting, Unreadable, Version, extract, judge
+from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
 from sitewatch.operations.history import capture_of
 from sitewatch.operations.replay_record import Record
 from sitewatch.report.replay import ReplayFault
-from sitewatch.store import captures, history, journal
+from sitewatch.store import history, journal
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
-from sitewatch.structure import baselines, rotation
+from sitewatch.structure import baselines
 from sitewatch.structure.answers import Answer
-from sitewatch.structure.events import Event
 from sitewatch.structure.outcome import Outcome
+from sitewatch.structure.rotation import WaveringRegions
 from sitewatch.structure.state import Page
 from sitewatch.vocabulary import Cause
 
@@ -34,7 +33,7 @@ class PageReplay:
         self._store, self._page, self._record = store, page, record
         self._rules = rules_for(site, page.url)
         self._memory = Memory()
-        self._rotating = history.rotating_regions(store, page.doc_id)
+        self._wavering = WaveringRegions(history.rotating_regions(store, page.doc_id))
         self.faults: dict[str, ReplayFault] = {}
 
     def steps(self, since: str) -> list[Step]:
@@ -99,32 +98,12 @@ class PageReplay:
         )
         judgement = judge(before, after, self._rules, seen=seen, memory=self._memory)
         self._memory = judgement.memory
+        changes = self._wavering.resolve(judgement.changes, self._record.of_version(new), after)
         answer = Answer(url=new.source_url, status=200, content_type=new.content_type)
         return replace(
             outcome,
             result="content",
             baseline=baselines.taken(answer, after, self._rules, new.capture, new.at),
-            changes=tuple(self._with_second_fetch(judgement.changes, old, new, after)),
+            changes=tuple(changes),
             previous=seen,
         )
-
-    def _with_second_fetch(
-        self, found: tuple[Change, ...], old: StoredVersion, new: StoredVersion, after: Version
-    ) -> list[Change]:
-        recorded = self._record.of_version(new)
-        expired = {region for region, first in self._rotating.items() if new.at < first}
-        changes = rotation.with_rotation_muted(found, recorded, expired)
-        for event in recorded:
-            is_older = (event.previous_observed_at or old.at) < old.at
-            if is_older and not event.muted and event.doc_id == new.doc_id:
-                changes = rotation.with_settled(changes, event, self._since(event, new, after))
-        return rotation.with_variants(changes, recorded, after)
-
-    def _since(self, event: Event, new: StoredVersion, after: Version) -> tuple[Change, ...]:
-        """Today's changes from the capture that holds the event's previous value."""
-        body = captures.body_of(self._store, event.previous_evidence_ref or "") or b""
-        capture = Capture(new.source_url, body, new.content_type, new.robots_header)
-        with suppress(Unreadable):
-            before = extract(capture, self._rules, self._page.named)
-            return judge(before, after, self._rules, seen=Sighting("", "")).changes
-        return ()

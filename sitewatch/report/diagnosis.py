@@ -69,10 +69,7 @@ def diagnosis_lines(found: Diagnosis) -> Iterator[Line]:
         yield Line(text, _TONES[stage.result])
     for note in found.notes:
         yield Line(f"  {one_line(note, 600)}")
-    sections = [
-        Line(f"{one_line(s.path or s.id, 70)}: {one_line(s.text, 70)}") for s in found.sections
-    ]
-    yield from _listed("Sections", sections)
+    yield from _listed("Sections", [_section(section) for section in found.sections])
     yield from _listed("Muted", [_muted(passage) for passage in found.muted])
     yield from _listed("Regions", [_region(match) for match in found.regions])
     for passage in found.unstable[:_SHOWN]:
@@ -87,6 +84,13 @@ def _listed(title: str, lines: Sequence[Line]) -> Iterator[Line]:
         yield Line(f"  {line.text}", line.tone)
     if len(lines) > _SHOWN:
         yield Line(f"  …and {len(lines) - _SHOWN:,} more, which `--json` lists.", "detail")
+
+
+def _section(section: SectionSeen) -> Line:
+    """Its own heading, indented by its depth."""
+    *above, name = (section.path or section.id).split(" › ")
+    text = one_line(section.text.removeprefix(name), 70)
+    return Line("  " * len(above) + one_line(name, 60) + (text and f": {text}"))
 
 
 def _muted(passage: MutedPassage) -> Line:

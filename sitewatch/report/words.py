@@ -29,9 +29,10 @@ def word_diff(before: str | None, after: str | None) -> list[Piece]:
         is_inside = 0 < old_start < len(old) - size or 0 < new_start < len(new) - size
         if is_inside and shared.isspace():
             continue  # A space between two changed words makes them one changed phrase.
-        pieces.append(Piece("removed", "".join(old[old_at:old_start])))
-        pieces.append(Piece("added", "".join(new[new_at:new_start])))
-        pieces.append(Piece("same", shared))
+        gone, come = "".join(old[old_at:old_start]), "".join(new[new_at:new_start])
+        if gone.endswith(" ") and come.endswith(" "):
+            gone, come, shared = gone[:-1], come[:-1], f" {shared}"
+        pieces += [Piece("removed", gone), Piece("added", come), Piece("same", shared)]
         old_at, new_at = old_start + size, new_start + size
     return [piece for piece in pieces if piece.text]
 

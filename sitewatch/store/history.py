@@ -34,10 +34,10 @@ def edits_of_run(store: Store, site: str, run_id: str) -> list[Event]:
     return list(store.rows(Event, sql, [run_id, site]))
 
 
-def rotating_regions(store: Store, doc_id: str) -> dict[str, str]:
-    """Where two fetches of the page have disagreed, each with the earliest time on record."""
-    sql = "SELECT region, min(observed_at) FROM event_log WHERE doc_id = ? AND muted = ? GROUP BY 1"
-    return dict(store.execute(sql, [doc_id, ROTATING]))
+def rotating_regions(store: Store, doc_id: str) -> list[str]:
+    """Where two fetches of the page are on record as disagreeing."""
+    sql = "SELECT DISTINCT region FROM event_log WHERE doc_id = ? AND muted = ?"
+    return store.column(sql, [doc_id, ROTATING])
 
 
 def other_events(store: Store, page: Page) -> list[Event]:

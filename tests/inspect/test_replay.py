@@ -1,5 +1,6 @@
 """`replay` judges stored history by today's rules, and changes nothing."""
 
+import random
 from itertools import count
 
 from tests.server import Reply
@@ -129,3 +130,22 @@ def test_expired_noise_does_not_come_back_as_news(user, server):
     assert "2026-03-04" not in {event["observed_at"][:10] for event in user.events("--muted")}
     found = replayed(user)
     assert (currents(found["kept"]), found["silenced"], found["new"]) == (["$12"], [], [])
+
+
+def test_an_ab_test_and_an_edit_beside_a_rotating_sentence_replay_as_they_were_told(user, server):
+    dice = random.Random(3)
+
+    def day(number):
+        def page(_):
+            tip = f"{dice.choice(FRUITS)}. We open on day {number // 3}"
+            return Reply(html("Home", shop(tip, dice.choice([100, 120]))), etag=False)
+
+        return page
+
+    region = {"name": "Plan price", "css": "#price", "kind": "price"}
+    live_through(user, server, map(day, range(7)), region=[region])
+    told = user.events()
+    assert any(" or " in (value or "") for value in currents(told))
+    found = replayed(user)
+    assert sorted(e["id"] for e in found["kept"]) == sorted(e["id"] for e in told)
+    assert found["silenced"] == found["new"] == []

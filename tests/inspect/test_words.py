@@ -21,6 +21,7 @@ def shown(before, after):
         ("A big red car", "A small blue car", "A [-big red-]{+small blue+} car"),
         ("返金は三十日以内", "返金は五十日以内", "返金は[-三-]{+五+}十日以内"),
         ("कीमत बढ़ी है", "कीमत घटी है", "कीमत [-बढ़ी-]{+घटी+} है"),
+        ("the integer type", "the whole number type", "the [-integer-]{+whole number+} type"),
         (None, "New", "{+New+}"),
         ("Old", None, "[-Old-]"),
         (None, None, ""),
