@@ -62,8 +62,8 @@ def _turn(config: Config, on_wait: Callable[[], None]) -> Iterator[tuple[Store, 
 
 def _parked(store: Store, route: str | None) -> list[Parcel]:
     parcels = [p for p in outbox.in_state(store, "parked") if route in (None, p.route)]
-    if route and not parcels:
-        raise UsageError(f"Nothing is parked for {route!r}. `sitewatch outbox` lists what is.")
+    if route and not parcels and route not in outbox.routes_with(store, "owed"):
+        raise UsageError(f"No message waits for {route!r}. `sitewatch outbox` lists those that do.")
     return parcels
 
 

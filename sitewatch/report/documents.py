@@ -96,8 +96,10 @@ def _marked(before: str, after: str) -> list[Piece]:
     return pieces
 
 
-def _steps(series: Series) -> str:
+def _steps(series: Series, earlier: list[Entry]) -> str:
     """Such as "$249 → $279 → $299". Values that stand in sentences show as their amounts."""
+    if not series.has_amounts and len(earlier) + 2 == len(series.points):
+        return ""  # The earlier moves, which are listed, already show each text.
     points = series.points[-_STEPS:]
     if series.has_amounts and any(len(point.value) > 20 for point in points):
         values = [f"{point.amount} {series.currency or ''}".strip() for point in points]
