@@ -1,24 +1,18 @@
 """Bytes to sections to changes. Pure: no Scrapy, SQL, network or clock."""
 
-from sitewatch.content.extraction import (
-    as_markdown,
-    cut_sections,
-    extract,
-    fingerprint,
-    hash_sections,
-    judge,
-    line_changes,
-    normalize,
-    wall_in,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sitewatch.content.readings import Metadata
 from sitewatch.content.values import (
+    ROTATING,
     Capture,
     Change,
     Comparison,
     Document,
     Judgement,
     Memory,
-    Metadata,
+    MutedPassage,
     NotADocument,
     Section,
     Sighting,
@@ -26,7 +20,15 @@ from sitewatch.content.values import (
     Version,
 )
 
+if TYPE_CHECKING:
+    from sitewatch.content.extraction import cut_sections, extract, hash_sections, normalize
+    from sitewatch.content.fingerprints import fingerprint
+    from sitewatch.content.judging import judge
+    from sitewatch.content.line_diff import line_changes
+    from sitewatch.content.markdown import as_markdown, muted_passages
+
 __all__ = [
+    "ROTATING",
     "Capture",
     "Change",
     "Comparison",
@@ -34,6 +36,7 @@ __all__ = [
     "Judgement",
     "Memory",
     "Metadata",
+    "MutedPassage",
     "NotADocument",
     "Section",
     "Sighting",
@@ -46,6 +49,22 @@ __all__ = [
     "hash_sections",
     "judge",
     "line_changes",
+    "muted_passages",
     "normalize",
-    "wall_in",
 ]
+
+# Loaded on first use: commands that only read the store need the values, and no parser.
+_HOMES = {
+    **dict.fromkeys(("cut_sections", "extract", "hash_sections", "normalize"), "extraction"),
+    **dict.fromkeys(("as_markdown", "muted_passages"), "markdown"),
+    "fingerprint": "fingerprints",
+    "judge": "judging",
+    "line_changes": "line_diff",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

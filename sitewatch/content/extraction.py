@@ -1,62 +1,23 @@
-"""A capture becomes a version, which is compared by line."""
+"""A capture becomes a version in three steps: parse, cut into sections, hash."""
 
-from hashlib import sha256
-
-from selectolax.lexbor import LexborHTMLParser
+from msgspec.structs import asdict
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
-from sitewatch.content.values import (
-    Capture,
-    Change,
-    Document,
-    Judgement,
-    Memory,
-    Metadata,
-    Section,
-    Sighting,
-    Unreadable,
-    Version,
-)
+from sitewatch.content import formats, regions, walls
+from sitewatch.content.metadata import read_metadata
+from sitewatch.content.noise.zones import mute_zones
+from sitewatch.content.page import links
+from sitewatch.content.page.elements import reveal_addresses
+from sitewatch.content.page.nesting import check_nesting
+from sitewatch.content.page.outline import Outline
+from sitewatch.content.page.sections import assign_headings, named_texts, sections_of
+from sitewatch.content.page.text import digest
+from sitewatch.content.page.walk import Marks, read_outline
+from sitewatch.content.patterns import Patterns
+from sitewatch.content.values import Capture, Document, Section, Unreadable, Version
 
-
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:32]
-
-
-def wall_in(capture: Capture) -> bool:
-    return b"Checking your browser" in capture.body
-
-
-def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> Document:
-    if wall_in(capture):
-        raise Unreadable("blocked", "The page is a bot wall. Ask the site to allow sitewatch.")
-    tree = LexborHTMLParser(capture.body)
-    links = dict.fromkeys((a.attrs.get("href") or "").partition("#")[0] for a in tree.css("a"))
-    title = "".join(node.text() for node in tree.css("title"))
-    tree.strip_tags(["head", "script", "style", "nav", "footer"])
-    lines = tuple(filter(None, tree.text(separator="\n", strip=True).split("\n")))
-    if not lines:
-        raise Unreadable("needs_js", "The page is empty without JavaScript. Render it.")
-    return Document(lines, Metadata(title), capture.url, tuple(filter(None, links)))
-
-
-def cut_sections(document: Document) -> tuple[Section, ...]:
-    text = "\n".join(document.lines)
-    return (Section("#0", _digest(text), text),)
-
-
-def hash_sections(document: Document, sections: tuple[Section, ...]) -> Version:
-    return Version(
-        title=document.metadata.title,
-        summary=document.lines[0],
-        sections=sections,
-        digest=sections[0].hash,
-        text_digest=sections[0].hash,
-        text=sections[0].text,
-        metadata=document.metadata,
-        base_url=document.base_url,
-        links=document.links,
-    )
+_SHORTEST_PARAGRAPH = 40
 
 
 def extract(capture: Capture, rules: PageRules, any_format: bool = False) -> Version:
@@ -64,39 +25,111 @@ def extract(capture: Capture, rules: PageRules, any_format: bool = False) -> Ver
     return hash_sections(document, cut_sections(document))
 
 
-def fingerprint(rules: PageRules) -> str:
-    return _digest(repr((0, rules)))
-
-
-def as_markdown(version: Version) -> str:
-    return version.text + "\n"
-
-
-def line_changes(region: str, before: str, after: str) -> Change | None:
-    old, new = before.splitlines(), after.splitlines()
-    gone = "\n".join(line for line in old if line not in new) or None
-    come = "\n".join(line for line in new if line not in old) or None
-    if not (gone or come):
-        return None
-    return Change(
-        kind="changed" if gone and come else "added" if come else "removed",
-        region=region,
-        place=region,
-        previous_value=gone,
-        current_value=come,
-        layer="site",
-        confidence="anchored",
+def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> Document:
+    """Raises Unreadable for a capture that must not become a baseline."""
+    if data := formats.read_data(capture, rules, any_format):
+        return Document(base_url=capture.url, data=data, readings=data.readings)
+    tree = _parse(formats.decode(capture))
+    base = links.base_of(tree, capture.url)
+    readings, claimed = regions.read_regions(tree, rules)
+    ignored = frozenset(node.mem_id for css in rules.ignore for node in tree.css(css))
+    whole = _outline(tree, None, Marks(frozenset(), {}), base) if rules.select or ignored else None
+    outline = _outline(tree, _selected(tree, rules, ignored), Marks(ignored, claimed), base)
+    text = "\n".join([each.text for each in (whole or outline).passages if not each.noise])
+    not_found = walls.screen(tree, text, capture.asked_url or capture.url)
+    if rules.select and not (outline.passages or not_found):
+        raise Unreadable(
+            "region_empty",
+            f"`select` ({', '.join(rules.select)}) matches no text on this page. Correct it, or"
+            " limit it to some pages with a [[site.page]] table.",
+        )
+    outline.ignore_text(Patterns(rules.ignore_text))
+    return Document(
+        base_url=base,
+        outline=outline,
+        metadata=read_metadata(tree, capture, rules),
+        readings=readings,
+        links=links.references(tree),
+        feeds=links.feeds(tree),
+        not_found=not_found,
     )
 
 
-def judge(
-    before: Version,
-    after: Version,
-    rules: PageRules,
-    *,
-    seen: Sighting,
-    memory: Memory = Memory(),
-    again: Version | None = None,
-) -> Judgement:
-    change = line_changes(after.title, before.text, after.text)
-    return Judgement((change,) if change else (), memory, bool(change and not again))
+def cut_sections(document: Document) -> tuple[Section, ...]:
+    if document.outline:
+        return sections_of(named_texts(document.outline))
+    return sections_of(document.data.sections if document.data else ())
+
+
+def hash_sections(document: Document, sections: tuple[Section, ...]) -> Version:
+    data, outline = document.data, document.outline
+    text = data.text if data else "\n".join([section.text for section in sections])
+    everything = _everything(outline) if outline else text
+    return Version(
+        **asdict(document),
+        title=data.title if data else document.metadata.title or _first_heading(outline),
+        summary=data.summary if data else _first_paragraph(outline),
+        sections=sections,
+        digest=digest(everything + repr((document.metadata, document.readings))),
+        text_digest=digest(text),
+        text=text,
+    )
+
+
+def _parse(source: str) -> LexborHTMLParser:
+    check_nesting(source)
+    tree = LexborHTMLParser(source)
+    if "data-cfemail" in source:
+        reveal_addresses(tree)
+    return tree
+
+
+def _selected(
+    tree: LexborHTMLParser, rules: PageRules, ignored: frozenset[int]
+) -> list[LexborNode] | None:
+    """The outermost elements that `select` matches, in the page's order."""
+    if not rules.select:
+        return None
+    nodes = {node.mem_id: node for node in tree.css(", ".join(rules.select))}
+    taken = ignored.union(nodes)
+    return [node for node in nodes.values() if not _is_under(node, taken)]
+
+
+def _is_under(node: LexborNode, others: frozenset[int]) -> bool:
+    parent = node.parent
+    while parent is not None and parent.mem_id not in others:
+        parent = parent.parent
+    return parent is not None
+
+
+def _outline(
+    tree: LexborHTMLParser, selected: list[LexborNode] | None, marks: Marks, base: str
+) -> Outline:
+    body = tree.body or tree.root
+    assert body
+    roots = [body] if selected is None else selected
+    outline = read_outline(body, roots, marks, base)
+    mute_zones(outline, marks.ignored, frozenset(root.mem_id for root in roots))
+    assign_headings(outline)
+    return outline
+
+
+def _everything(outline: Outline) -> str:
+    passages = outline.passages
+    files = [passage.files for passage in passages if passage.files]
+    # A value that moves to the next column leaves the text as it was.
+    gaps = [box.start for box in outline.boxes if box.start == box.end]
+    return "\n".join([passage.text for passage in passages]) + repr((files, gaps))
+
+
+def _first_heading(outline: Outline | None) -> str:
+    return next((each.text for each in outline.passages if each.is_heading), "") if outline else ""
+
+
+def _first_paragraph(outline: Outline | None) -> str:
+    if outline is None or outline.main is None:
+        return ""
+    content = [p.text for p in outline.within(outline.main)[:200] if not (p.noise or p.box.level)]
+    return next(
+        (text for text in content if len(text) >= _SHORTEST_PARAGRAPH), "".join(content[:1])
+    )

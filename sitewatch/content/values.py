@@ -1,10 +1,18 @@
 """What goes into a comparison, and what comes out."""
 
-from typing import Literal
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from sitewatch.content.readings import Data, Held, Metadata, Reading, Reported
 from sitewatch.vocabulary import Cause, Confidence, EditKind, Layer
+
+if TYPE_CHECKING:
+    from sitewatch.content.page.outline import Outline
+
+ROTATING = "differs between two fetches"  # the one reason that needs a second fetch
 
 
 class Capture(Struct, frozen=True):
@@ -12,6 +20,7 @@ class Capture(Struct, frozen=True):
     body: bytes
     content_type: str
     robots_header: str = ""  # X-Robots-Tag
+    asked_url: str = ""  # the page's own address, before redirects
 
 
 class Unreadable(Exception):
@@ -37,7 +46,7 @@ class Sighting(Struct, frozen=True):
     observed_at: str
 
 
-class Change(Struct, frozen=True, kw_only=True):
+class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: EditKind
     region: str
     previous_value: str | None
@@ -56,12 +65,31 @@ class Change(Struct, frozen=True, kw_only=True):
     peripheral: bool = False  # outside the main content: a template, if many pages show it
 
 
+class Wavering(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A spot on a page where two fetches have disagreed."""
+
+    spot: str
+    owed: tuple[Change, ...] = ()  # from the last values believed to those of the latest version
+    variants: tuple[str, ...] = ()  # digests of the values that it has shown
+    rounds: int = 0  # checks whose two fetches disagreed
+    calm: int = 0  # checks in a row since then that showed one value
+
+
 class Memory(Struct, frozen=True, omit_defaults=True):
     """What two versions of a page cannot tell. It is stored as JSON."""
 
+    passages: tuple[Wavering, ...] = ()
+    held: tuple[Held, ...] = ()
+    regions: tuple[Reported, ...] = ()
+    recent: tuple[str, ...] = ()  # digests of past values, for `ignore_flapping`
+
     @property
     def unsettled(self) -> bool:
-        return False
+        return (
+            bool(self.held)
+            or any(region.variants for region in self.regions)
+            or any(passage.owed or not passage.calm for passage in self.passages)
+        )
 
 
 class Judgement(Struct, frozen=True):
@@ -77,37 +105,40 @@ class Comparison(Struct, frozen=True):
     cause: Cause | None = None
 
 
-class Metadata(Struct, frozen=True):
-    title: str = ""
-    description: str = ""
-    canonical: str = ""
-    robots: str = ""
-    hreflang: str = ""
-
-
 class Section(Struct, frozen=True):
-    id: str
+    id: str  # the heading path and an ordinal
     hash: str
     text: str
+    path: str = ""
 
 
-class Document(Struct, frozen=True):
-    lines: tuple[str, ...]
-    metadata: Metadata
-    base_url: str
-    links: tuple[str, ...]
-
-
-class Version(Struct, frozen=True, kw_only=True):
-    title: str
-    summary: str
-    sections: tuple[Section, ...]
-    digest: str
-    text_digest: str
+class MutedPassage(Struct, frozen=True):
     text: str
-    metadata: Metadata
+    reason: str
+    selector: str
+
+
+class Document(Struct, frozen=True, kw_only=True):
+    """A parsed capture. HTML has an `outline`, and every other format has `data`."""
+
     base_url: str
+    outline: Outline | None = None
+    data: Data | None = None
+    metadata: Metadata = Metadata()
+    readings: tuple[Reading, ...] = ()
     links: tuple[str, ...] = ()
     feeds: tuple[str, ...] = ()
     not_found: bool = False
-    empty_regions: tuple[str, ...] = ()
+
+
+class Version(Document, frozen=True, kw_only=True):
+    title: str
+    summary: str  # the first paragraph
+    sections: tuple[Section, ...]
+    digest: str  # of everything that a comparison could report or mute
+    text_digest: str
+    text: str  # the content, without noise
+
+    @property
+    def empty_regions(self) -> tuple[str, ...]:
+        return tuple(reading.name for reading in self.readings if reading.is_empty)

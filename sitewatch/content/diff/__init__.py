@@ -1,0 +1,1 @@
+"""From two outlines to the smallest whole units that differ."""

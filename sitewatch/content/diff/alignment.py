@@ -1,0 +1,129 @@
+"""Lines up the blocks of two pages, so that an insertion or a move disturbs nothing else."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import groupby
+
+from sitewatch.content.diff.matching import gaps, in_order, unique_pairs
+from sitewatch.content.diff.units import Unit
+
+Stretch = tuple[list[Unit], list[Unit]]
+
+_WORDS = re.compile(r"[^\W\d_]{2}")
+_FIGURE = re.compile(r"\W*(?:[^\W\d]{0,4}\W*)\d")
+
+
+class Alignment:
+    """Blocks that each page has once are anchors, and the rest find their place beside them."""
+
+    def __init__(self, old: list[Unit], new: list[Unit]) -> None:
+        self._old, self._new = old, new
+        anchors = unique_pairs(*([_anchor(unit) for unit in side] for side in (old, new)))
+        self._frame = self._steady(anchors)
+        steady = set(self._frame)
+        moved = [pair for pair in anchors if pair not in steady]
+        self._forward, self._backward = dict(anchors), {j: i for i, j in anchors}
+        self._moved = dict(moved)
+        ends = [(-1, -1), (len(old), len(new))]
+        for step in (1, -1):
+            for i, j in (*ends, *self._frame, *moved):
+                self._extend(i, j, step)
+
+    def _steady(self, anchors: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The anchors that did not move. Headings decide, and the rest must fit between them."""
+        headings = in_order([(i, j) for i, j in anchors if self._old[i].passage.is_heading])
+        partner, frame = dict(anchors), list(headings)
+        for old, new in gaps(headings, len(self._old), len(self._new)):
+            frame += in_order([(i, partner[i]) for i in old if partner.get(i, -1) in new])
+        return sorted(frame)
+
+    def _extend(self, i: int, j: int, step: int) -> None:
+        old, new, has_moved = self._old, self._new, i in self._moved
+        while True:
+            i, j = i + step, j + step
+            if not (0 <= i < len(old) and 0 <= j < len(new)) or old[i].key != new[j].key:
+                return
+            if i in self._forward or j in self._backward:
+                return
+            self._forward[i], self._backward[j] = j, i
+            if has_moved:
+                self._moved[i] = j
+
+    def stretches(self) -> Iterator[Stretch]:
+        """What is left on each side, in the pieces that stand at the same place."""
+        left_old = set(range(len(self._old))).difference(self._forward)
+        left_new = set(range(len(self._new))).difference(self._backward)
+        found = []
+        for i, j in self._moved.items():
+            old, new = _run_after(i, left_old), _run_after(j, left_new)
+            if old and new:
+                found.append((old, new))
+                left_old.difference_update(old)
+                left_new.difference_update(new)
+        for old_gap, new_gap in gaps(self._frame, len(self._old), len(self._new)):
+            old, new = [i for i in old_gap if i in left_old], [j for j in new_gap if j in left_new]
+            if old or new:
+                found.append((old, new))
+        for old, new in found:
+            if not (old and new):
+                old, new = _slid(old, self._old), _slid(new, self._new)
+            yield [self._old[i] for i in old], [self._new[j] for j in new]
+
+    def moves(self) -> Iterator[tuple[Stretch, Stretch]]:
+        """Each run of blocks that stands elsewhere now, and some that it has passed."""
+        olds, news = [i for i, _ in self._frame], [j for _, j in self._frame]
+        numbered = enumerate(sorted(self._moved.items()))
+        for _, run in groupby(numbered, lambda each: (each[1][0] - each[0], each[1][1] - each[0])):
+            pairs = [pair for _, pair in run]
+            start, end = sorted((bisect(olds, pairs[0][0]), bisect(news, pairs[0][1])))
+            yield self._units(pairs), self._units(self._frame[start : min(end, start + 200)])
+
+    def _units(self, pairs: list[tuple[int, int]]) -> Stretch:
+        return [self._old[i] for i, _ in pairs], [self._new[j] for _, j in pairs]
+
+
+def _anchor(unit: Unit) -> tuple[str, bool, bool] | None:
+    """A price or a number says nothing about where it belongs: two plans may swap theirs."""
+    is_figure = not unit.row and len(unit.text) < 40 and _FIGURE.match(unit.text)
+    if (is_figure and not _is_numbered(unit)) or not (unit.row or _WORDS.search(unit.text)):
+        return None
+    # A heading is often repeated in a menu or a table of contents.
+    return unit.key, unit.passage.is_heading, unit.passage.noise is None
+
+
+def _is_numbered(unit: Unit) -> bool:
+    return unit.passage.is_heading and unit.text[0].isalnum() and "/" not in unit.text
+
+
+def _run_after(at: int, left: set[int]) -> list[int]:
+    run: list[int] = []
+    while (at := at + 1) in left:
+        run.append(at)
+    return run
+
+
+def _slid(run: list[int], units: list[Unit]) -> list[int]:
+    """Cards begin or end alike, so an inserted one fits in several places. Takes the whole one."""
+    if not run or run[-1] - run[0] + 1 != len(run):
+        return run
+    first = last = run[0]
+    size = len(run)
+    while first > max(run[0] - size, 0) and units[first - 1].key == units[first - 1 + size].key:
+        first -= 1
+    while last < run[0] + size < len(units) + run[0] - last and (
+        units[last].key == units[last + size].key
+    ):
+        last += 1
+    starts = sorted(range(first, last + 1), key=lambda start: abs(start - run[0]))
+    start = max(starts, key=lambda at: _opening(units[at], size))
+    return list(range(start, start + size))
+
+
+def _opening(unit: Unit, size: int) -> int:
+    """How much of a run that starts here is one element, or else whether a heading opens it."""
+    passage = unit.passage
+    boxes = (box for box in passage.box.lineage() if box.start == passage.index)
+    return (
+        2 * max((box.count for box in boxes if box.count <= size), default=0) + passage.is_heading
+    )

@@ -1,0 +1,166 @@
+"""Every cell, row, item and sentence that differs between two pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, pairwise
+
+from msgspec.structs import replace
+from rapidfuzz.fuzz import ratio
+
+from sitewatch.content.amounts import find_prices, is_price
+from sitewatch.content.diff import matching
+from sitewatch.content.diff.alignment import Alignment
+from sitewatch.content.diff.moves import moves_in
+from sitewatch.content.diff.units import Edit, Unit, blocks_of, sentences_of, unit_of
+from sitewatch.content.page.outline import Box, Outline
+from sitewatch.content.page.places import Places
+from sitewatch.content.page.tables import table_of
+from sitewatch.content.page.text import SEAM, plain, spaced
+
+_ALIKE = 55  # per cent
+_SAMPLE = 600  # characters that a likeness is judged by
+_DIGITS = re.compile(r"[\d.,]+")
+
+
+def edits_between(before: Places, after: Places) -> list[Edit]:
+    return list(_Differ(before, after).edits())
+
+
+class _Differ:
+    def __init__(self, before: Places, after: Places) -> None:
+        self._before, self._after = before, after
+        self._runs = count()
+
+    def edits(self) -> Iterator[Edit]:
+        alignment = Alignment(blocks_of(self._before.outline), blocks_of(self._after.outline))
+        for old, new in alignment.stretches():
+            yield from self._stretch(old, new)
+        yield from moves_in(alignment, self._before, self._after, self._runs)
+
+    def _stretch(self, old: list[Unit], new: list[Unit]) -> Iterator[Edit]:
+        old, new = ([each for block in side for each in sentences_of(block)] for side in (old, new))
+        same = matching.equal_pairs([unit.key for unit in old], [unit.key for unit in new])
+        same = [(i, j) for i, j in same if _may_stay(old[i], new[j])]
+        for gone, come in matching.gaps(same, len(old), len(new)):
+            if gone or come:
+                yield from self._gap(old[gone.start : gone.stop], new[come.start : come.stop])
+
+    def _gap(self, old: list[Unit], new: list[Unit]) -> Iterator[Edit]:
+        if _is_recut(old, new):
+            return
+        run = next(self._runs)
+        for a, b in _paired(old, new):
+            if a and b and a.key == b.key:
+                run = next(self._runs)
+            elif a and b and a.row and b.row:
+                yield from self._cells(a.row, b.row)
+            elif a and b and (pieces := _pieces(a, b)):
+                yield from (Edit(x, y, next(self._runs)) for x, y in pieces if x.key != y.key)
+            else:
+                yield Edit(a, b, run)
+
+    def _cells(self, old_row: Box, new_row: Box) -> Iterator[Edit]:
+        before, after = self._before.outline, self._after.outline
+        old, new = before.children(old_row), after.children(new_row)
+        pairs: list[matching.Pair] = [(at, at) for at in range(len(old))]
+        if len(old) != len(new):
+            left, right = _columns(old_row, self._before), _columns(new_row, self._after)
+            pairs = matching.likeliest(
+                range(len(old)),
+                range(len(new)),
+                lambda i, j: 0.1 + 2 * (left[i][0] == right[j][0]) + (left[i][1] == right[j][1]),
+            )
+        for i, j in pairs:
+            gone = [] if i is None else _cell_units(old[i], before)
+            come = [] if j is None else _cell_units(new[j], after)
+            for edit in self._stretch(gone, come):
+                for unit in filter(None, (edit.old, edit.new)):
+                    unit.is_cell = True
+                yield edit
+
+
+def _cell_units(cell: Box, outline: Outline) -> list[Unit]:
+    return [unit_of(passage.text, passage, passage.files) for passage in outline.within(cell)]
+
+
+def _columns(row: Box, places: Places) -> list[tuple[list[str], str]]:
+    grid, outline = places.grid(table_of(row)), places.outline
+    return [(grid.column_labels(cell), outline.text_of(cell)) for cell in outline.children(row)]
+
+
+def _may_stay(old: Unit, new: Unit) -> bool:
+    return len(old.text) > 30 or bool(old.passage.noise) == bool(new.passage.noise)
+
+
+def _is_recut(old: list[Unit], new: list[Unit]) -> bool:
+    """Whether the same text is only cut into other blocks."""
+    if any(unit.row for unit in old) and any(unit.row for unit in new):
+        return False
+    left, right = ("".join(unit.key for unit in side).replace("|", "") for side in (old, new))
+    return left == right
+
+
+def _paired(old: list[Unit], new: list[Unit]) -> Iterator[tuple[Unit | None, Unit | None]]:
+    if len(old) == len(new) == 1 and _are_peers(old[0], new[0]):
+        yield old[0], new[0]
+        return
+    labels = ([_label(unit) for unit in side] for side in (old, new))
+    sure = matching.in_order(matching.unique_pairs(*labels)) if old and new else []
+    for at, (gone, come) in enumerate(matching.gaps(sure, len(old), len(new))):
+        for i, j in matching.likeliest(gone, come, lambda i, j: _likeness(old[i], new[j])):
+            yield None if i is None else old[i], None if j is None else new[j]
+        if at < len(sure):
+            yield old[sure[at][0]], new[sure[at][1]]
+
+
+def _label(unit: Unit) -> str | None:
+    """What stays of a unit when only its values change."""
+    label = unit.text.partition(" | ")[0] if unit.row else _DIGITS.sub("", unit.key)
+    return label if unit.row or len(label) > 20 else None
+
+
+def _are_peers(old: Unit, new: Unit) -> bool:
+    if old.row or new.row:
+        return _likeness(old, new) > 0
+    return bool(old.passage.noise) == bool(new.passage.noise) or _likeness(old, new) > 0
+
+
+def _likeness(old: Unit, new: Unit) -> float:
+    if bool(old.row) != bool(new.row):
+        return 0
+    if old.row:
+        left, right = old.text.split(" | "), new.text.split(" | ")
+        kept = (Counter(left) & Counter(right)).total() / max(len(left), len(right))
+        is_same_row = left[0] == right[0] or kept >= 0.5 or ratio(left[0], right[0]) >= 90
+        return kept + ratio(left[0], right[0]) / 100 if is_same_row else 0
+    same_section = old.heading == new.heading
+    if len(old.text) < 40 and len(new.text) < 40 and is_price(old.text) and is_price(new.text):
+        return 0.6 + same_section + (_DIGITS.sub("", old.key) == _DIGITS.sub("", new.key)) / 4
+    score = ratio(old.text[:_SAMPLE], new.text[:_SAMPLE], score_cutoff=_ALIKE) / 100
+    if not score and old.passage.box.tag == new.passage.box.tag and old.text[0].isdigit():
+        score = 0.3 * new.text[0].isdigit()
+    return score and score + same_section / 2
+
+
+def _pieces(old: Unit, new: Unit) -> list[tuple[Unit, Unit]]:
+    """A name, prices and a button on one line are units of their own, if elements part them."""
+    left, right = _parted(old), _parted(new)
+    return list(zip(left, right, strict=True)) if len(left) == len(right) > 1 else []
+
+
+def _parted(unit: Unit) -> list[Unit]:
+    passage = unit.passage
+    is_line = unit.text == passage.text and len(unit.text) < 200 and unit.text[-1] not in ".。"
+    if not (is_line and SEAM in passage.seamed and not unit.files):
+        return []
+    parts = spaced(passage.seamed).split(SEAM)
+    text, cuts, at = "".join(parts), [0], 0
+    prices = find_prices(text)
+    for part in parts[:-1]:
+        at += len(part)
+        is_inside = any(price.start < at < price.end for price in prices)
+        if prices and not is_inside and not text[at:].lstrip().startswith(("/", "per ")):
+            cuts.append(at)
+    texts = (plain(text[start:end]) for start, end in pairwise([*cuts, len(text)]))
+    return [replace(unit_of(each, passage), is_cell=unit.is_cell) for each in texts if each]

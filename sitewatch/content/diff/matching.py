@@ -1,0 +1,79 @@
+"""Which items of two sequences are the same, and which stand in for each other."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+Pair = tuple[int | None, int | None]
+
+_MOST_COMPARISONS = 10_000  # for one gap; a larger one is paired by position or not at all
+
+
+def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The positions of each key that both sides have exactly once. None is no key."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    where = {key: at for at, key in enumerate(new) if new_counts[key] == 1 and key is not None}
+    return [(at, where[key]) for at, key in enumerate(old) if key in where and old_counts[key] == 1]
+
+
+def in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest run of the pairs that rises on both sides."""
+    tails: list[int] = []
+    last: list[int] = []
+    links: list[int] = []
+    for at, (_, position) in enumerate(pairs):
+        length = bisect_left(tails, position)
+        links.append(last[length - 1] if length else -1)
+        tails[length : length + 1], last[length : length + 1] = [position], [at]
+    run, at = [], last[-1] if last else -1
+    while at >= 0:
+        run.append(pairs[at])
+        at = links[at]
+    return run[::-1]
+
+
+def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    numbers: dict[Hashable, int] = {}
+    left, right = ([numbers.setdefault(key, len(numbers)) for key in side] for side in (old, new))
+    blocks = Levenshtein.editops(left, right).as_matching_blocks()
+    return [(block.a + at, block.b + at) for block in blocks for at in range(block.size)]
+
+
+def gaps(pairs: list[tuple[int, int]], old: int, new: int) -> Iterator[tuple[range, range]]:
+    """What lies before each of the rising pairs, and after the last."""
+    i = j = 0
+    for next_i, next_j in (*pairs, (old, new)):
+        yield range(i, next_i), range(j, next_j)
+        i, j = next_i + 1, next_j + 1
+
+
+def likeliest(old: range, new: range, likeness: Callable[[int, int], float]) -> list[Pair]:
+    """Every position once and in order, paired so that the likenesses add up to the most."""
+    if not (old and new) or len(old) * len(new) > _MOST_COMPARISONS:
+        if len(old) == len(new):
+            return [
+                pair
+                for i, j in zip(old, new, strict=True)
+                for pair in ([(i, j)] if likeness(i, j) > 0 else [(i, None), (None, j)])
+            ]
+        return [*((i, None) for i in old), *((None, j) for j in new)]
+    scores = [[likeness(i, j) for j in new] for i in old]
+    best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
+    for y in reversed(range(len(old))):
+        for x in reversed(range(len(new))):
+            best[y][x] = max(best[y + 1][x + 1] + scores[y][x], best[y + 1][x], best[y][x + 1])
+    pairs: list[Pair] = []
+    y = x = 0
+    while y < len(old) and x < len(new):
+        if scores[y][x] > 0 and best[y][x] == best[y + 1][x + 1] + scores[y][x]:
+            pairs.append((old[y], new[x]))
+            y, x = y + 1, x + 1
+        elif best[y][x] == best[y + 1][x]:
+            pairs.append((old[y], None))
+            y += 1
+        else:
+            pairs.append((None, new[x]))
+            x += 1
+    return [*pairs, *((i, None) for i in old[y:]), *((None, j) for j in new[x:])]

@@ -1,0 +1,108 @@
+"""The things that are compared: rows and passages first, then their cells and sentences."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from sitewatch.content.page.links import file_identity
+from sitewatch.content.page.outline import Box, Outline, Passage
+from sitewatch.content.page.tables import cells_of
+from sitewatch.content.page.text import squeezed
+
+_END = re.compile(
+    r"[.!?…؟۔।։።]+[\"'”’»)\]]*(?= [^a-zß-ÿа-я\d])|[。！？]+[」』）”]*|(?=\n)",
+)
+# "Dr. No", "e.g. This", "3. Mai", "J. Smith"
+_SHORT_FORM = re.compile(
+    r"(?:(?<![^\s.(])(?:[^\W\d]|[A-Z][a-z]|Mrs|Prof|Inc|Ltd|Art|Abs|vs|ca|bzw|approx|incl|inkl)"
+    r"|(?:^|(?<=\b(?:am|um|om|em|en|ab|is) ))[\d.]{1,8}|: \d\d?)\.$"
+)
+
+
+class Unit(Struct, eq=False, gc=False):
+    text: str
+    key: str  # equal for two units that say the same
+    passage: Passage  # its first
+    row: Box | None = None  # when it is a whole row
+    is_cell: bool = False
+    files: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def heading(self) -> str:
+        heading = self.passage.heading
+        return heading.text if heading else ""
+
+
+class Edit(Struct, eq=False):
+    """One unit that came, went or changed. Edits of one `run` have nothing unchanged between."""
+
+    old: Unit | None
+    new: Unit | None
+    run: int = 0
+    muted: str | None = None
+    is_move: bool = False
+
+    @property
+    def unit(self) -> Unit:
+        unit = self.new or self.old
+        assert unit
+        return unit
+
+
+def unit_of(text: str, passage: Passage, files: tuple[tuple[str, str], ...] = ()) -> Unit:
+    key = squeezed(text)
+    if files:
+        key += "".join(f"\0{file_identity(address)}" for _, address in files)
+    return Unit(text, key, passage, files=files)
+
+
+def blocks_of(outline: Outline) -> list[Unit]:
+    """A unit for each row of data, and for each passage outside one."""
+    blocks, done, tried = [], 0, None
+    for passage in outline.passages:
+        if passage.index < done:
+            continue
+        cell = passage.cell
+        row = cell.parent if cell else None
+        if row and row is not tried and row.start == passage.index and cells_of(row, outline):
+            blocks.append(_row(row, outline))
+            done = row.end
+        else:
+            blocks.append(unit_of(passage.text, passage, passage.files))
+        tried = row
+    return blocks
+
+
+def _row(row: Box, outline: Outline) -> Unit:
+    cells = [outline.within(cell) for cell in outline.children(row)]
+    texts = (" ".join([passage.text for passage in cell]) for cell in cells)
+    files = tuple(file for cell in cells for passage in cell for file in passage.files)
+    unit = unit_of(" | ".join(texts), outline.passages[row.start], files)
+    unit.row = row
+    return unit
+
+
+def sentences_of(block: Unit) -> list[Unit]:
+    if block.row or block.passage.box.level:
+        return [block]
+    texts = list(_sentences(block.text))
+    if len(texts) < 2:
+        return [block]
+    units, files = [], block.files
+    for at, text in enumerate(texts, 1):
+        own = tuple(file for file in files if file[0] in text or at == len(texts))
+        files = tuple(file for file in files if file not in own)
+        units.append(unit_of(text, block.passage, own))
+    return units
+
+
+def _sentences(text: str) -> Iterator[str]:
+    start = 0
+    for end in _END.finditer(text):
+        if end[0] != "." or not _SHORT_FORM.search(text[max(start, end.end() - 16) : end.end()]):
+            if sentence := " ".join(text[start : end.end()].split()):
+                yield sentence
+            start = end.end()
+    if rest := " ".join(text[start:].split()):
+        yield rest

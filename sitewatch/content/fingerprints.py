@@ -1,0 +1,15 @@
+"""Tells whether two versions were extracted alike."""
+
+from functools import lru_cache
+from hashlib import sha256
+
+from sitewatch.config.model import PageRules
+
+# Raise it with any change to what `extract` returns, so that stored digests are not trusted.
+EXTRACTOR = 1
+
+
+@lru_cache(maxsize=256)
+def fingerprint(rules: PageRules) -> str:
+    parts = (rules.select, rules.ignore, rules.ignore_text, rules.regions)
+    return sha256(repr((EXTRACTOR, *parts)).encode()).hexdigest()[:32]

@@ -1,0 +1,100 @@
+"""Two versions of a page, and what is remembered of it, become changes."""
+
+from msgspec.structs import replace
+
+from sitewatch.config.model import PageRules
+from sitewatch.content import formats, regions
+from sitewatch.content.diff.describing import Describer
+from sitewatch.content.diff.edits import edits_between
+from sitewatch.content.diff.grouping import groups_of
+from sitewatch.content.diff.units import Edit
+from sitewatch.content.formats.settling import settle
+from sitewatch.content.line_diff import line_changes
+from sitewatch.content.metadata import metadata_changes
+from sitewatch.content.noise.flapping import mute_returns
+from sitewatch.content.noise.muting import mute
+from sitewatch.content.noise.rotation import Rotation
+from sitewatch.content.noise.wobble import Wobble
+from sitewatch.content.page.places import Places
+from sitewatch.content.values import Change, Judgement, Memory, Sighting, Version, Wavering
+
+UNSTABLE = "the page is marked `unstable`"
+
+
+def judge(
+    before: Version,
+    after: Version,
+    rules: PageRules,
+    *,
+    seen: Sighting,
+    memory: Memory = Memory(),  # noqa: B008 (it is frozen)
+    again: Version | None = None,
+) -> Judgement:
+    """`seen` is when `before` was last confirmed, and `again` a second fetch just after `after`."""
+    named, reported = regions.judge_regions(
+        before.readings,
+        after.readings,
+        rules,
+        seen=seen,
+        memory=memory.regions,
+        again=again.readings if again else None,
+        texts=(before.text, after.text),
+    )
+    text, passages = _text_changes(before, after, again, rules, seen, memory.passages)
+    shaky = _other_changes(after, again, rules, text + named) if again else None
+    other, held = settle(
+        _other_changes(before, after, rules, text + named), shaky, seen, memory.held
+    )
+    changes = [*named, *regions.without_repeats(text + other, named)]
+    recent: tuple[str, ...] = ()
+    if rules.ignore_flapping:
+        changes, recent = mute_returns(changes, memory.recent)
+    if rules.unstable:
+        changes = [c if c.muted or c.named else replace(c, muted=UNSTABLE) for c in changes]
+    later = Memory(passages, held, reported, recent)
+    is_open = memory.unsettled or later.unsettled or any(not change.muted for change in changes)
+    return Judgement(tuple(changes), later, wants_second_look=is_open and again is None)
+
+
+def _text_changes(
+    before: Version,
+    after: Version,
+    again: Version | None,
+    rules: PageRules,
+    seen: Sighting,
+    known: tuple[Wavering, ...],
+) -> tuple[list[Change], tuple[Wavering, ...]]:
+    if not (before.outline and after.outline):
+        return [], ()
+    old, new = Places(before.outline), Places(after.outline)
+    edits = _edits(old, new, rules, after)
+    wobble = Wobble([], new, new)
+    if again and again.outline and again.digest != after.digest:
+        second = Places(again.outline)
+        wobble = Wobble(_edits(new, second, rules, again), new, second)
+    describer = Describer(old, new)
+    rotation = Rotation(known, seen, describer.one)
+    edits, settled = rotation.sift(edits, wobble)
+    return [*map(describer.group, groups_of(edits)), *settled], rotation.memory
+
+
+def _edits(old: Places, new: Places, rules: PageRules, later: Version) -> list[Edit]:
+    """Without those that a named region reports."""
+    edits = [
+        edit
+        for edit in edits_between(old, new)
+        if edit.unit.row or edit.unit.passage.claimed in (None, *later.empty_regions)
+    ]
+    mute(edits, rules)
+    return edits
+
+
+def _other_changes(
+    before: Version, after: Version, rules: PageRules, visible: list[Change]
+) -> list[Change]:
+    if before.data and after.data:
+        return formats.data_changes(before.data, after.data, rules)
+    if before.data or after.data:
+        change = line_changes(after.title or "page", before.text, after.text)
+        return [replace(change, layer="message")] if change else []
+    return [] if rules.select else metadata_changes(before.metadata, after.metadata, rules, visible)

@@ -1,0 +1,1 @@
+"""What is muted, and why. docs/noise.md says where a new rule goes."""

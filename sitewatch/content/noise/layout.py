@@ -1,0 +1,115 @@
+"""Where a page's own content is. The rules for muted zones take their evidence from here."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from sitewatch.content.amounts import find_prices
+from sitewatch.content.page.outline import Box, Outline, Passage
+
+_FRAME = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
+_BULK = 0.7
+
+
+class Layout:
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.root = outline, outline.boxes[0]
+        self.declared = self._declared_main()
+        self.title = self._title()
+        self.main = self.declared or self._inferred_main()
+
+    def is_outside(self, box: Box) -> bool:
+        return box.end <= self.main.start or box.start >= self.main.end
+
+    def is_outside_declared(self, box: Box) -> bool:
+        return self.declared is not None and self.is_outside(box) and not self.has_title(box)
+
+    def has_title(self, box: Box) -> bool:
+        return self.title is not None and box.holds(self.title.index)
+
+    def is_above_title(self, box: Box) -> bool:
+        return self.title is not None and box.end <= self.title.index
+
+    def is_the_content(self, box: Box) -> bool:
+        """Such a box is never muted, whatever its tag or name."""
+        if self.declared and self.is_outside(box):
+            return False
+        if box.start <= self.main.start and self.main.end <= box.end and self.declared:
+            return True
+        whole = self.declared or self.root
+        share = self._weight(box) / max(self._weight(whole), 1)
+        if self.has_title(box):
+            return share > 0.3
+        return share > (0.6 if self.title is None or self.is_just_below_title(box) else 0.9)
+
+    def is_just_below_title(self, box: Box) -> bool:
+        """Whether the page has little to say between its title and this box."""
+        if self.title is None or box.start <= self.title.index:
+            return False
+        between = self.outline.passages[self.title.index + 1 : box.start]
+        return len(between) < 8 and sum(len(each.text) for each in between) < 120
+
+    def link_share(self, box: Box) -> float:
+        return 1 - self.outline.prose(box) / max(self.outline.size(box), 1)
+
+    def has_price(self, box: Box) -> bool:
+        return any(find_prices(each.text) for each in self.outline.within(box)[:60])
+
+    def _weight(self, box: Box) -> float:
+        return (self.outline.size(box) + 3 * self.outline.prose(box)) / 4
+
+    def _declared_main(self) -> Box | None:
+        mains = [box for box in self.outline.boxes if box.tag == "main"]
+        if not mains:
+            return None
+        first, last = mains[0], mains[-1]
+        main = next((box for box in first.lineage() if box.end >= last.end), self.root)
+        others = self._weight(self.root) - self._weight(main) - self._framing(main)
+        # Some pages close `main` early, or give the name to their first screen alone.
+        return main if self._weight(main) >= min(others / 4, 2000) else None
+
+    def _framing(self, main: Box) -> float:
+        frame = (box for box in self._frame if not main.holds(box.start))
+        return sum(self._weight(box) for box in frame if not box.holds(main.start))
+
+    @cached_property
+    def twins(self) -> Counter[tuple[str, str | None]]:
+        return Counter((box.tag, box.attributes.get("class")) for box in self.outline.boxes)
+
+    @cached_property
+    def _frame(self) -> list[Box]:
+        return outermost(box for box in self.outline.boxes if box.tag in _FRAME)
+
+    def _title(self) -> Passage | None:
+        """The page's own heading, rather than the site's name in its masthead."""
+        outline = self.outline
+        headings = [outline.passages[box.start] for box in outline.boxes if box.tag == "h1"]
+        if not headings:
+            headings = [outline.passages[box.start] for box in outline.boxes if box.tag == "h2"][:3]
+        own = [
+            each
+            for each in headings[:20]
+            if each.linked < len(each.text) / 2 or len(headings) == 1
+            if not any(box.holds(each.index) for box in self._frame)
+        ]
+        inside = [each for each in own if self.declared and self.declared.holds(each.index)]
+        if inside or not self.declared:
+            return next(iter(inside or own), None)
+        return next((each for each in own if each.box.level == 1), None)
+
+    def _inferred_main(self) -> Box:
+        """The smallest box with the title and the bulk of the text."""
+        main, whole = self.root, self._weight(self.root)
+        for box in self.outline.boxes:
+            is_bulk = box.parent is main and self._weight(box) >= _BULK * whole
+            if is_bulk and box.count > 1 and (self.title is None or self.has_title(box)):
+                main = box
+        return main
+
+
+def outermost(boxes: Iterable[Box]) -> list[Box]:
+    found: list[Box] = []
+    for box in boxes:
+        if not found or box.start >= found[-1].end:
+            found.append(box)
+    return found

@@ -1,0 +1,35 @@
+"""Gives each edit its reason to be muted, if it has one. The first that applies wins."""
+
+from sitewatch.config.model import PageRules
+from sitewatch.content.diff.units import Edit
+from sitewatch.content.noise.shapes import shape_of
+from sitewatch.content.noise.zones import IGNORED
+from sitewatch.content.page.text import squeezed
+from sitewatch.content.patterns import Patterns
+
+IGNORED_TEXT = "matches an `ignore_text` rule"
+REORDERED = "only the order changed (`ignore_order`)"
+
+
+def mute(edits: list[Edit], rules: PageRules) -> None:
+    patterns = Patterns(rules.ignore_text)
+    for edit in edits:
+        edit.muted = _reason(edit, rules, patterns)
+
+
+def _reason(edit: Edit, rules: PageRules, patterns: Patterns) -> str | None:
+    old, new = edit.old, edit.new
+    zones = [unit.passage.noise for unit in (old, new) if unit]
+    if IGNORED in zones:
+        return IGNORED
+    if all(zones):
+        return zones[-1]
+    if edit.is_move:
+        return REORDERED if rules.ignore_order else None
+    if old and new and old.files != new.files:
+        return None
+    if patterns:
+        was, now = (squeezed(patterns.strip(unit.text)) if unit else "" for unit in (old, new))
+        if was.strip("|") == now.strip("|"):
+            return IGNORED_TEXT
+    return shape_of(old, new)

@@ -1,0 +1,37 @@
+"""Wording that backs up other evidence. No passage is muted for its words alone."""
+
+import re
+
+
+def _any(*expressions: str) -> re.Pattern[str]:
+    return re.compile("|".join(expressions), re.IGNORECASE)
+
+
+COPYRIGHT = _any(r"©|\(c\) ?\d{4}|copyright|rights reserved|droits réservés|Rechte vorbehalten")
+CONSENT = _any(
+    r"cookie|consent|traceurs|einwillig|datenschutz|privacy|ciastecz|çerez|eväste|kakor|süti"
+    r"|куки|クッキー|쿠키|ملفات تعريف|עוגיות"
+)
+ACCEPT = _any(
+    r"\b(?:accept|agree|allow|got it|ok\b|reject|decline|refus|akzept|zustimm|ablehn|acept|rechaz"
+    r"|accett|aceit|akkoord|akcept|zgadzam|godkänn|hyväksy|kabul|souhlas|принять|соглас)"
+    r"|同意|接受|동의|قبول|موافق"
+)
+AVAILABILITY = _any(
+    r"\bstock\b|sold out|availab|pre-?order|back-?order|discontinued|verfügbar|lieferbar|auf lager"
+    r"|ausverkauft|disponib|épuisé|agotado|esaurito|esgotado|voorraad|uitverkocht|dostępn|наличии"
+    r"|在庫|売り切れ|有货|缺货|售罄|품절|재고|متوفر|במלאי"
+)
+OVERLAY = _any(r"banner|\bbar\b|[-_]bar|notice|pop-?up|modal|dialog|overlay|consent|fixed")
+RECOMMENDED = _any(
+    r"you (?:\w+ ){1,3}(?:like|interested)|\balso (?:bought|viewed|liked|read)|recently viewed"
+    r"|recommended for you|more like this|bought together|read next|^trending(?: now)?$"
+    r"|^(?:related|similar|recommended|suggested|popular|trending|more) (?:articles|posts|products"
+    r"|items|stories|reads|videos|content|jobs|listings)|^most (?:read|viewed)"
+    r"|(?:aimerez|aimer) aussi|(?:articles|produits) (?:similaires|associés|liés)|lire aussi"
+    r"|récemment (?:vus|consultés)|könnten? .*(?:gefallen|interessieren)|ähnliche \w+|kauften auch"
+    r"|zuletzt angesehen|(?:puede|podría|pueda) (?:interesar|gustar)|\w+ relacionad[oa]s"
+    r"|potrebbe\w* (?:anche )?(?:interessar|piacer)|\w+ correlati|gerelateerde|podobne \w+"
+    r"|похожие|рекомендуем|関連(?:記事|商品)|あなたへのおすすめ|最近(?:見た|チェック|浏览)|猜你喜欢|相关(?:推荐|文章)"
+    r"|추천 상품|관련 기사|قد يعجبك|ذات صلة"
+)

@@ -1,0 +1,168 @@
+"""What the second fetch says about each edit that the first one showed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sitewatch.content.amounts import find_prices, is_price, without_prices
+from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.noise import phrases
+from sitewatch.content.page.outline import Box
+from sitewatch.content.page.places import Places
+from sitewatch.content.page.text import digest
+
+
+def spot_of(unit: Unit) -> str:
+    """Names a place on the page in a way that holds while its text rotates."""
+    passage = unit.passage
+    heading = passage.heading
+    while heading and heading.parent and (passage.is_heading or heading.level > 2):
+        heading = heading.parent
+        if heading.level <= 2:
+            break
+    above = heading.text if heading and heading.index != passage.index else ""
+    return digest(repr((above, _kind(unit))), 12)
+
+
+def _kind(unit: Unit) -> tuple[str, str | None]:
+    box = unit.passage.box
+    return box.tag, box.attributes.get("class")
+
+
+class Wobble:
+    """The differences between two fetches of a page, moments apart."""
+
+    def __init__(self, edits: list[Edit], first: Places, second: Places) -> None:
+        self._first, self._second = first, second
+        self.edits = [edit for edit in edits if not edit.muted and not edit.is_move]
+        self._of = {_identity(edit.old): edit for edit in self.edits if edit.old}
+        self._back = {edit.new.key for edit in self.edits if edit.new}
+        self._shuffled = {edit.unit.passage.box.tag for edit in edits if edit.is_move}
+        self._lists = list(self._rotating_lists())
+        outline = first.outline
+        listed = (passage for box in self._lists for passage in outline.within(box))
+        self._list_spots = {spot_of(Unit(each.text, "", each)) for each in listed}
+        self.spots = self._list_spots | {spot_of(edit.unit) for edit in self.edits}
+        self.texts = {edit.old.text for edit in self.edits if edit.old}
+
+    def contradicted(self, edits: list[Edit]) -> set[Edit]:
+        found = {edit for edit in edits if self._contradicts(edit)}
+        arrivals: dict[int, list[Unit]] = {}
+        for edit in found:
+            if edit.new:
+                arrivals.setdefault(edit.run, []).append(edit.new)
+        for run, units in arrivals.items():
+            found.update(_replaced([e for e in edits if e.run == run and e.old], units))
+        return found
+
+    def variants(self) -> Iterator[Edit]:
+        """Two prices, or two states of stock, for one and the same item: an A/B test."""
+        for edit in self.edits:
+            old, new = edit.old, edit.new
+            if old and new and _is_offer(old.text, new.text) and not self._is_listed(old):
+                places = self._first.of(old.passage), self._second.of(new.passage)
+                if places[0].region == places[1].region and not self._has_company(edit):
+                    yield edit
+
+    def _has_company(self, edit: Edit) -> bool:
+        """Whether the item's name rotates along with its price."""
+        at = edit.unit.passage.index if edit.old is None else edit.old.passage.index
+        return any(
+            other.old is not None
+            and other.old.passage.index in (at - 1, at)
+            and other.old.passage.box.parent is (edit.old or edit.unit).passage.box.parent
+            and other.old.passage.linked > 0
+            and other is not edit
+            for other in self.edits[:200]
+        )
+
+    def _contradicts(self, edit: Edit) -> bool:
+        old, new = edit.old, edit.new
+        if edit.is_move:
+            return edit.unit.passage.box.tag in self._shuffled or spot_of(edit.unit) in self.spots
+        if new is None:
+            return edit.unit.key in self._back or spot_of(edit.unit) in self._list_spots
+        if wobble := self._of.get(_identity(new)):
+            return not (old and wobble.new and _price_holds(old.text, new.text, wobble.new.text))
+        is_repriced = old is not None and self._is_same_item(old, new)
+        return self._is_listed(new) and not is_repriced
+
+    def _is_same_item(self, old: Unit, new: Unit) -> bool:
+        return (
+            _is_offer(old.text, new.text)
+            and old.heading == new.heading != ""
+            and (new.passage.heading is not None and new.passage.heading.level > 2)
+        )
+
+    def _is_listed(self, unit: Unit) -> bool:
+        return any(box.holds(unit.passage.index) for box in self._lists)
+
+    def _rotating_lists(self) -> Iterator[Box]:
+        """Lists of which a third of the items are others in the second fetch."""
+        outline = self._first.outline
+        gone: Counter[Box] = Counter()
+        for edit in self.edits:
+            old = edit.old
+            if old and not (edit.new and _is_offer(old.text, edit.new.text)):
+                gone.update(dict.fromkeys(old.passage.box.lineage(), len(old.text)))
+        items = Counter(box.parent for box, size in gone.items() if 2 * size >= outline.size(box))
+        for box, count in items.items():
+            children = outline.children(box) if box else []
+            tags = {child.tag for child in children}
+            is_list = (
+                len(children) > 1 and len(tags) == 1 and tags <= {"li", "div", "article", "tr"}
+            )
+            if (
+                box
+                and is_list
+                and 3 * count >= len(children)
+                and not _is_a_layout(box, self._first)
+            ):
+                yield box
+
+
+def _is_a_layout(box: Box, places: Places) -> bool:
+    children = places.outline.children(box)
+    classes = {child.attributes.get("class") for child in children}
+    is_plain = children[0].tag == "div" and (len(classes) > 1 or classes == {None})
+    return is_plain or any(each.box.level == 1 for each in places.outline.within(box))
+
+
+def _identity(unit: Unit) -> tuple[int, str]:
+    return unit.passage.index, unit.key
+
+
+def _replaced(edits: list[Edit], arrivals: list[Unit]) -> Iterator[Edit]:
+    """What the rotating text took the place of. A paragraph beside it may really have gone."""
+    passages = {unit.passage for unit in arrivals}
+    kinds = {_kind(unit) for unit in arrivals}
+    gone = list(dict.fromkeys(edit.old.passage for edit in edits if edit.old))
+    paired = {e.old.passage for e in edits if e.old and e.new and e.new.passage in passages}
+    bare = [
+        each for each in gone if (each.box.tag, each.box.attributes.get("class")) == ("p", None)
+    ]
+    size = sum(len(each.text) for each in passages) / len(passages)
+    bare.sort(key=lambda each: (each not in paired, abs(len(each.text) - size)))
+    spared = bare[len(passages) :]
+    for edit in edits:
+        if (
+            edit.old
+            and not edit.new
+            and _kind(edit.old) in kinds
+            and edit.old.passage not in spared
+        ):
+            yield edit
+
+
+def _is_offer(one: str, other: str) -> bool:
+    rests = (without_prices(text, find_prices(text)) for text in (one, other))
+    if next(rests) == next(rests):
+        return True
+    is_bare = is_price(one) and is_price(other) and not (one[0].isalpha() and one[:4] != other[:4])
+    is_short = max(len(one), len(other)) < 80
+    return is_bare or (is_short and all(map(phrases.AVAILABILITY.search, (one, other))))
+
+
+def _price_holds(old: str, first: str, second: str) -> bool:
+    """A new price in a sentence whose other words rotate."""
+    was, now, again = ([p.amount for p in find_prices(text)] for text in (old, first, second))
+    return bool(now) and was != now == again and old[:8] == first[:8] == second[:8]

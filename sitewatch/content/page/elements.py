@@ -1,0 +1,72 @@
+"""What each element means for the text of a page."""
+
+import re
+from contextlib import suppress
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+LEVELS = {f"h{level}": level for level in range(1, 7)}
+BLOCKS = frozenset(
+    "address article aside blockquote body button caption center dd details dialog dir div dl dt"
+    " fieldset figcaption figure footer form header hgroup hr legend li main marquee menu nav"
+    " noscript ol optgroup option p pre search section select summary table tbody td textarea tfoot"
+    " th thead tr ul".split()
+).union(LEVELS)
+UNSEEN = frozenset(
+    "-comment script style template svg iframe object canvas audio video title datalist rp rt"
+    " noembed noframes annotation img wbr".split()
+)
+INLINE = frozenset("span code em strong b i small sup sub u abbr font time label cite tt".split())
+ROLES = {
+    "navigation": "nav",
+    "menubar": "nav",
+    "menu": "nav",
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "aside",
+    "alertdialog": "dialog",
+    "heading": "h2",
+    "listitem": "li",
+    "grid": "table",
+    "row": "tr",
+    "cell": "td",
+    "gridcell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
+    **{role: role for role in ("main", "dialog", "search", "table")},
+}
+PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
+
+_YES = re.compile(r"(?<![a-z])(?:check(?!box)|tick(?!et)|yes\b|included)", re.IGNORECASE)
+_NO = re.compile(
+    r"(?<![a-z])(?:cross|times|xmark|close|minus|dash\b|not-included)|-(?:x|no)\b(?!-)", re.I
+)
+
+
+def is_custom_block(node: LexborNode, tag: str) -> bool:
+    return "-" in tag and next(node.iter(), None) is not None
+
+
+def icon_in(element: LexborNode) -> str:
+    """What a cell without text shows: comparison tables say yes and no with pictures."""
+    icon = element.css_first("img, svg, i, [aria-label], span[class]")
+    if icon is None:
+        return ""
+    labels = (icon.attrs.get(name) for name in ("alt", "aria-label", "title"))
+    if label := next(filter(None, labels), icon.text()).strip():
+        return label
+    markup = icon.html or ""
+    return "✗" if _NO.search(markup) else "✓" if _YES.search(markup) else ""
+
+
+def button_label(node: LexborNode) -> str:
+    is_button = (node.attrs.get("type") or "").lower() in ("submit", "button")
+    return f" {node.attrs.get('value') or ''} " if is_button else ""
+
+
+def reveal_addresses(tree: LexborHTMLParser) -> None:
+    """Cloudflare hides e-mail addresses on some answers and not on others."""
+    for node in reversed(tree.css("[data-cfemail]")):
+        with suppress(ValueError):
+            key, *masked = bytes.fromhex(node.attrs.get("data-cfemail") or "")
+            node.replace_with(bytes(byte ^ key for byte in masked).decode())

@@ -1,0 +1,67 @@
+"""What a page refers to: other pages, feeds and downloads."""
+
+import re
+from contextlib import suppress
+from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_FILE = re.compile(
+    r"\.(?:pdf|docx?|xlsx?|xlsm|pptx?|od[tspg]|rtf|epub|csv|tsv|txt|json|xml|ics|zip|7z|rar|tar"
+    r"|t?gz|bz2|xz|zst|exe|msi|msix|dmg|pkg|deb|rpm|apk|appimage|iso|img|bin|jar|whl|mp[34]|hwp)"
+    r"(?=$|[?#&;])",
+    re.IGNORECASE,
+)
+_FEED_TYPE = re.compile(r"(?:rss|atom|feed)\+", re.IGNORECASE)
+# A signed or cache-busting address leads to the same file each time.
+_NAMES_A_FILE = re.compile(r"(?!s(?:ession)?_?id)(?:\w*id|file\w*|name|path|doc\w*|f)", re.I)
+
+
+def base_of(tree: LexborHTMLParser, url: str) -> str:
+    base = tree.head.css_first("base[href]") if tree.head else None
+    with suppress(ValueError):
+        return urljoin(url, (base.attrs.get("href") or "").strip()) if base else url
+    return url
+
+
+def references(tree: LexborHTMLParser) -> tuple[str, ...]:
+    found = [node.attrs.get("href") for tag in ("a", "area") for node in tree.tags(tag)]
+    found += [node.attrs.get("src") for tag in ("frame", "iframe") for node in tree.tags(tag)]
+    pages = dict.fromkeys([each.partition("#")[0].strip() for each in found if each])
+    return tuple(filter(None, pages))
+
+
+def feeds(tree: LexborHTMLParser) -> tuple[str, ...]:
+    links = (node.attributes for node in tree.tags("link"))
+    return tuple(
+        href
+        for link in links
+        if "alternate" in (link.get("rel") or "").lower()
+        and _FEED_TYPE.search(link.get("type") or "")
+        and (href := link.get("href"))
+    )
+
+
+def download_of(link: LexborNode, href: str, base: str) -> tuple[str, str] | None:
+    """The label and address of a link that leads to a file, not to a page."""
+    if not (_FILE.search(href) or "download" in link.attrs):
+        return None
+    try:
+        parts = urlsplit(urljoin(base, href.strip()))
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https", "ftp"):
+        return None
+    query = [
+        (name, value)
+        for name, value in sorted(parse_qsl(parts.query))
+        if _FILE.search(value) or (_NAMES_A_FILE.fullmatch(name) and not _FILE.search(parts.path))
+    ]
+    path = parts.path.partition(";")[0]
+    address = parts._replace(path=path, query=urlencode(query, safe="/:"), fragment="").geturl()
+    return " ".join(link.text().split()), address
+
+
+def file_identity(address: str) -> str:
+    """Mirrors and the shards of a CDN serve one file under many hosts."""
+    return address.split("/", 3)[-1]

@@ -1,0 +1,134 @@
+"""The text of a page in reading order, and the block elements around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+from sitewatch.content.patterns import Patterns
+
+_FARTHEST_ANCESTOR = 100  # keeps the work linear on a page with thousands of unclosed tags
+
+
+class Box(Struct, eq=False, gc=False):
+    """A block element. It holds the passages from `start` up to `end`."""
+
+    node: LexborNode
+    tag: str  # or the tag that its role stands for
+    attributes: dict[str, str | None]
+    parent: Box | None
+    start: int
+    end: int = 0
+    level: int = 0  # of the heading that it is, or is in
+    cell: Box | None = None  # the nearest table cell above it
+
+    def lineage(self) -> Iterator[Box]:
+        """Itself, then its ancestors."""
+        box: Box | None = self
+        for _ in range(_FARTHEST_ANCESTOR):
+            if box is None:
+                return
+            yield box
+            box = box.parent
+
+    def holds(self, index: int) -> bool:
+        return self.start <= index < self.end
+
+    @property
+    def count(self) -> int:
+        return self.end - self.start
+
+    @property
+    def names(self) -> str:
+        return f"{self.attributes.get('class') or ''} {self.attributes.get('id') or ''}"
+
+
+class Passage(Struct, eq=False, gc=False):
+    """A run of text between two block boundaries: a paragraph, list item, cell or heading."""
+
+    index: int
+    text: str
+    box: Box
+    seamed: str  # the text, with a mark where each inline element starts
+    linked: int = 0  # how many of its characters are in links
+    files: tuple[tuple[str, str], ...] = ()  # the label and address of each download
+    noise: str | None = None
+    claimed: str | None = None  # by this named region
+    heading: Heading | None = None
+
+    @property
+    def cell(self) -> Box | None:
+        return self.box if self.box.tag in ("td", "th") else self.box.cell
+
+    @property
+    def is_heading(self) -> bool:
+        return self.heading is not None and self.heading.index == self.index
+
+
+class Heading(Struct, eq=False, gc=False):
+    index: int
+    text: str
+    level: int
+    end: int  # no passage from here on stands under it
+    parent: Heading | None
+
+    @property
+    def path(self) -> list[Heading]:
+        return [*self.parent.path, self] if self.parent else [self]
+
+
+class Outline:
+    def __init__(self, passages: list[Passage], boxes: list[Box]) -> None:
+        self.passages = passages
+        self.boxes = boxes  # those with text, and all cells; a parent comes before its children
+        self.main: Box | None = None
+        self.zones: dict[Box, str] = {}  # the muted boxes, with the reason
+        self._kept: dict[Passage, str] = {}
+
+    def mute(self, box: Box, reason: str) -> None:
+        self.zones[box] = reason
+        for passage in self.within(box):
+            passage.noise = reason
+
+    def ignore_text(self, patterns: Patterns) -> None:
+        if patterns:
+            self._kept = {passage: patterns.strip(passage.text) for passage in self.passages}
+
+    def kept_text(self, passage: Passage) -> str:
+        """Its text without what `ignore_text` matches."""
+        return self._kept.get(passage, passage.text)
+
+    def within(self, box: Box) -> list[Passage]:
+        return self.passages[box.start : box.end]
+
+    def text_of(self, box: Box) -> str:
+        return " ".join(passage.text for passage in self.within(box))
+
+    def size(self, box: Box) -> int:
+        return self._sizes[box.end] - self._sizes[box.start]
+
+    def prose(self, box: Box) -> int:
+        """How many of its characters are outside links."""
+        return self.size(box) - self._linked[box.end] + self._linked[box.start]
+
+    def children(self, box: Box) -> list[Box]:
+        return self._children.get(box, [])
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [0, *accumulate([len(passage.text) for passage in self.passages])]
+
+    @cached_property
+    def _linked(self) -> list[int]:
+        return [0, *accumulate([passage.linked for passage in self.passages])]
+
+    @cached_property
+    def _children(self) -> dict[Box | None, list[Box]]:
+        children: dict[Box | None, list[Box]] = {}
+        for box in self.boxes:
+            children.setdefault(box.parent, []).append(box)
+        return children

@@ -1,0 +1,76 @@
+"""CSS selectors that are likely to outlive a site's next deployment."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborNode
+
+# Build tools write hashes and serial numbers into names; utility classes say how, not what.
+_WORDS = re.compile(r"(?:[A-Za-z][a-z]*(?:[A-Z][a-z]{2,})*)(?:[-_]{1,2}[A-Za-z][a-z]*)*")
+_UNSTABLE = re.compile(
+    r"(?:css|sc|jsx|svelte|is|has|js|[mp][trblxy]?|[wh]|text|font|bg|flex|grid|items|justify|col"
+    r"|border|rounded|shadow|d|active|selected|current|open|hidden|show|row|odd|even)(?:-.*)?"
+)
+_TAG = re.compile(r"[a-z][a-z\d-]*")
+_MOST_STEPS = 40
+
+
+def selector_of(node: LexborNode) -> str:
+    """A selector that matches this element alone, by names where it has them."""
+    steps: list[str] = []
+    for element in _lineage(node):
+        step = _named_step(element)
+        below = "".join(f" > {each}" for each in steps)
+        for candidate in (step + below, *_under_an_id(element, step + below)):
+            if _is_named(candidate) and len(node.parser.css(candidate)) == 1:
+                return candidate
+        steps.insert(0, step + _position(element, step))
+    return " > ".join(steps)
+
+
+def _lineage(node: LexborNode) -> Iterator[LexborNode]:
+    element: LexborNode | None = node
+    for _ in range(_MOST_STEPS):
+        if element is None or not element.is_element_node:
+            return
+        yield element
+        element = element.parent
+
+
+def _is_named(selector: str) -> bool:
+    """A page's only `p` is not its only one for long."""
+    first = selector.partition(" ")[0]
+    return first in ("body", "main", "footer", "header", "h1") or "." in first or "#" in first
+
+
+def _is_stable(name: str) -> bool:
+    return bool(_WORDS.fullmatch(name)) and not _UNSTABLE.fullmatch(name)
+
+
+def _named_step(element: LexborNode) -> str:
+    if _is_stable(element.id or ""):
+        return f"#{element.id}"
+    classes = filter(_is_stable, (element.attrs.get("class") or "").split())
+    tag = element.tag or ""
+    return ".".join([tag if _TAG.fullmatch(tag) else "*", *list(classes)[:2]])
+
+
+def _under_an_id(element: LexborNode, selector: str) -> list[str]:
+    above = list(_lineage(element))[1:]
+    return [f"#{each.id} {selector}" for each in above if _is_stable(each.id or "")][:1]
+
+
+def _position(element: LexborNode, step: str) -> str:
+    if element.parent is None:
+        return ""
+    tag, *classes = step.split(".")
+    siblings = [each for each in element.parent.iter() if each.is_element_node]
+    alike = [
+        each
+        for each in siblings
+        if (tag in ("*", each.tag) or tag == f"#{each.id}")
+        and set(classes) <= set((each.attrs.get("class") or "").split())
+    ]
+    if len(alike) < 2:
+        return ""
+    return f":nth-child({[each.mem_id for each in siblings].index(element.mem_id) + 1})"

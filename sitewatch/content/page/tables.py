@@ -1,0 +1,109 @@
+"""Tables of data: their rows, and the labels of each cell."""
+
+import re
+from functools import cached_property
+
+from sitewatch.content.amounts import is_price
+from sitewatch.content.page.outline import Box, Outline
+from sitewatch.content.page.titles import title_among
+
+_WIDEST_SPAN = 100
+_MOST_IN_A_CELL = 12  # passages; a cell with more is part of the page's layout
+_LONGEST_LABEL = 80
+_WORD = re.compile(r"[^\W\d_]")
+
+
+def cells_of(row: Box, outline: Outline) -> list[Box]:
+    """The cells of a row of data, or none if the row only lays out the page."""
+    cells = [box for box in outline.children(row) if box.tag in ("td", "th")]
+    if len(cells) < 2 or sum(cell.count for cell in cells) != row.count:
+        return []
+    if any(cell.count > _MOST_IN_A_CELL for cell in cells):
+        return []
+    is_nested = any(passage.cell not in cells for passage in outline.within(row))
+    return [] if is_nested else cells
+
+
+def table_of(row: Box) -> Box:
+    return next((box for box in row.lineage() if box.tag == "table"), row.parent or row)
+
+
+class Grid:
+    """Where each cell of a table stands, once `rowspan` and `colspan` are counted."""
+
+    def __init__(self, rows: list[list[Box]], outline: Outline) -> None:
+        self._outline = outline
+        self._rows: list[dict[int, Box]] = [{} for _ in rows]
+        self._corner: dict[Box, tuple[int, int]] = {}
+        for y, cells in enumerate(rows):
+            x = 0
+            for cell in cells:
+                while x in self._rows[y]:
+                    x += 1
+                self._corner[cell] = (y, x)
+                width = _span(cell, "colspan")
+                for row in self._rows[y : y + _span(cell, "rowspan")]:
+                    row.update(dict.fromkeys(range(x, x + width), cell))
+                x += width
+
+    @classmethod
+    def of_table(cls, table: Box, outline: Outline) -> "Grid":
+        rows, waiting = [], [table]
+        while waiting:
+            box = waiting.pop()
+            if box.tag == "tr":
+                rows.append([each for each in outline.children(box) if each.tag in ("td", "th")])
+            else:
+                waiting += reversed(outline.children(box))
+        return cls(rows, outline)
+
+    def labels(self, cell: Box) -> list[str]:
+        return [*self.row_labels(cell), *self.column_labels(cell)]
+
+    def row_labels(self, cell: Box) -> list[str]:
+        y, x = self._corner.get(cell, (0, 0))
+        if y < self._head_rows:
+            return []
+        before = [each for at, each in sorted(self._rows[y].items()) if at < x]
+        labels = []
+        for each in dict.fromkeys(before):
+            labels.append(self._label(each))
+            # A group that spans rows, a rank or a tick box does not tell the row from the others.
+            if _WORD.search(labels[-1]) and _span(each, "rowspan") == 1:
+                break
+        worded = [label for label in labels if _WORD.search(label) and not is_price(label)]
+        return worded or list(filter(None, labels))[:1]
+
+    def column_labels(self, cell: Box) -> list[str]:
+        y, x = self._corner.get(cell, (0, 0))
+        above = dict.fromkeys(row[x] for row in self._rows[: min(y, self._head_rows)] if x in row)
+        labels = [self._label(each) for each in above if each is not cell]
+        return [label for at, label in enumerate(labels) if label and not (at and is_price(label))]
+
+    def _label(self, cell: Box) -> str:
+        passages = self._outline.within(cell)
+        title = title_among(passages) if len(passages) > 1 else None
+        text = title or (passages[0].text if passages else "")
+        return text if len(text) <= _LONGEST_LABEL else text[:_LONGEST_LABEL].rstrip() + "…"
+
+    @cached_property
+    def _head_rows(self) -> int:
+        marked = next((y for y, row in enumerate(self._rows) if not self._is_head(row)), None)
+        if marked is None or marked:
+            return min(marked or 1, 4)
+        # With no markup to go by, a first row of words is the head, unless rows are name and value.
+        first = [self._label(cell) for cell in self._rows[0].values()]
+        is_worded = all(_WORD.search(text) and not re.match(r"\W*\d", text) for text in first[1:])
+        return int(len(first) > 2 and is_worded)
+
+    def _is_head(self, row: dict[int, Box]) -> bool:
+        filled = [cell for cell in row.values() if cell.count]
+        section = filled[0].parent and filled[0].parent.parent if filled else None
+        if section and section.tag == "thead":
+            return True
+        return all(cell.tag == "th" for cell in filled)
+
+
+def _span(cell: Box, name: str) -> int:
+    written = (cell.attributes.get(name) or cell.attributes.get(f"aria-{name}") or "").strip()
+    return min(max(int(written[:5]), 1), _WIDEST_SPAN) if written.isdecimal() else 1

@@ -1,0 +1,44 @@
+"""Text as a reader sees it, whatever the markup and whitespace."""
+
+import re
+from hashlib import sha256
+from unicodedata import normalize
+
+SEAM = "\0"  # where an inline element starts; the parser leaves no NUL in a page's text
+SIGNS = "$€£¥₹₽₩₪₫₺₴₦₱฿￥"
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u061c]")
+_NO_MEANING = re.compile(r"[\s\u200c\u200d\ufe0f]+")
+# Elements that touch in the source are often set apart by a style sheet.
+_TOUCHING = re.compile(
+    rf"\0(?:(?<=[a-zß-ÿа-я\d.!?:%€]\0)(?=\0*(?:[A-ZÀ-ÞА-Я][a-zß-ÿа-я]|[{SIGNS}]\0*\d))"
+    r"|(?<=[a-zß-ÿа-я]{3}\0)(?=\0*\d)|(?<=[\d€]\0)(?=\0*[a-z]{3})|(?<=[.,]\d\d\0)(?=\0*\d))"
+)
+_RAISED_CENTS = re.compile(
+    rf"([{SIGNS}][ \0]*\d[\d,]*)\0+(?=\d\d(?![\d.,]))|(?<![\d.,])(\d+)\0+(?=\d\d[ \0]*[{SIGNS}])"
+)
+_CENTS = re.compile(r"\0(?<=\d\0)\0*\d\d(?!\d)")
+
+
+def visible(raw: str) -> str:
+    return raw if raw.isascii() else normalize("NFC", _INVISIBLE.sub("", raw))
+
+
+def spaced(raw: str) -> str:
+    """Text with seams, with the spaces and decimal points that its layout implies."""
+    if _CENTS.search(raw):
+        raw = _RAISED_CENTS.sub(lambda m: f"{m[1]}." if m[1] else f"{m[2]},", raw)
+    return _TOUCHING.sub(" \0", raw)
+
+
+def plain(seamed: str) -> str:
+    return " ".join(seamed.replace(SEAM, "").split())
+
+
+def squeezed(text: str) -> str:
+    """What is compared: two texts that are the same here differ only in whitespace."""
+    return "".join(text.split()) if text.isascii() else _NO_MEANING.sub("", text)
+
+
+def digest(text: str, length: int = 32) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:length]
