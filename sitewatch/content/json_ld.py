@@ -8,16 +8,19 @@ from msgspec.structs import replace
 
 from sitewatch.content.amounts import amounts_of
 from sitewatch.content.formats.json_values import parse
+from sitewatch.content.formats.lines import value_change
 from sitewatch.content.formats.tree import Place, TreeDiff
 from sitewatch.content.values import Change
 
 _NOISE = (
+    (re.compile(r"\.@id$"), "token"),
     (re.compile(r"\.dateModified$"), "timestamp"),
     (
         re.compile(r"\.interaction(Statistic|Count)\b|\.(review|rating|comment|word)Count$"),
         "counter",
     ),
 )
+_MAX_SINGLE_VALUES = 3
 _MAX_COMPARISONS = 250_000  # in looking for repeats
 
 
@@ -37,7 +40,24 @@ def json_ld_changes(
     # A JSON-LD list is a set.
     changes = [change for change in found if change.muted != "ignore_order"]
     shown = visible[: _MAX_COMPARISONS // (len(changes) + 1)]
-    return [replace(change, muted=change.muted or _reason(change, shown)) for change in changes]
+    return _folded([replace(each, muted=each.muted or _reason(each, shown)) for each in changes])
+
+
+def _folded(changes: list[Change]) -> list[Change]:
+    """A new template or plug-in rewrites many values at once. Prices keep their own changes."""
+    plain = [change for change in changes if not change.muted and change.layer == "site"]
+    if len(plain) <= _MAX_SINGLE_VALUES:
+        return changes
+    was, now = (
+        "\n".join(
+            f"{change.region.removeprefix('JSON-LD ')}: {value}"
+            for change, value in zip(plain, side, strict=True)
+            if value is not None
+        )
+        for side in zip(*map(_values, plain), strict=True)
+    )
+    rest = [change for change in changes if change.muted or change.layer != "site"]
+    return [*rest, value_change("JSON-LD", was or None, now or None, "site")]
 
 
 def _by_type(blocks: tuple[str, ...]) -> dict[str, list[Any]]:

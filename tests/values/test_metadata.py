@@ -80,3 +80,9 @@ def test_a_json_ld_price_is_reported_unless_the_page_shows_the_same_move():
 
 def test_json_ld_that_breaks_is_reported():
     assert edits(product(), product().replace("}}", "}"))
+
+
+def test_many_json_ld_values_make_one_change_beside_the_price():
+    before, after = (product(n, a=n, b=n, c=n, d=n) for n in (5, 6))
+    regions = [region for region, *_ in edits(before, after)]
+    assert regions == ["JSON-LD Product.offers.price", "JSON-LD"]

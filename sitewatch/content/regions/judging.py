@@ -43,6 +43,8 @@ def judge_regions(
             continue
         change, kept = _verdict(region, last, new.items, (new if second.is_empty else second).items)
         if change and (change.muted is None or old.items != new.items):
+            if rules.ignore_order and sorted(last.items) == sorted(new.items):
+                change = replace(change, muted="ignore_order")
             changes.append(_dated(_unless_only_moved(change, region, texts), last, seen))
         elif not old.is_empty and old.items == new.items:
             changes += _ignored(region, old, new)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 MAX_PROSE = 1500  # characters; a page that says more is taken at its word
+BRIEF, TERSE = 500, 200  # a paragraph, and a sentence or two
 
 _UNSEEN = frozenset({"script", "style", "template", "svg", "select", "textarea", "noscript"})
 _FURNITURE = frozenset({"nav", "footer", "aside"})
@@ -15,6 +16,7 @@ _HEADINGS = frozenset({"h1", "h2", "h3", "h4"})
 _INLINE = frozenset({"b", "i", "em", "strong", "span", "u", "small", "font", "abbr", "sup", "sub"})
 _MEDIA = frozenset({"img", "video", "audio", "object", "embed", "iframe", "frame"})
 _HIDDEN = re.compile(r"display\s*:\s*none")
+_STACK_TRACE = re.compile(r"(?m)(^\s*at \S+ ?\(.*\n){5}")
 _MENU_NAME = re.compile(r"nav|menu|header|footer|breadcrumb|sidebar|skip", re.IGNORECASE)
 _BANNER_NAME = re.compile(r"cookie|consent|gdpr|onetrust|didomi|\bcmp\b", re.IGNORECASE)
 
@@ -36,6 +38,11 @@ class Glance:
     has_code: bool = False
     _line: list[str] = field(default_factory=list)
     _line_has_prose: bool = False
+
+    @property
+    def is_bare(self) -> bool:
+        """Without the site's menus, as a page is that a firewall or a server wrote."""
+        return not self.has_furniture and len(self.controls) < 5
 
     def read(self, parent: LexborNode, depth: int = 0) -> None:
         if depth > 200:
@@ -81,6 +88,8 @@ class Glance:
             self.fields.append(_type_of(node))
         elif _is_furniture(node, tag):
             self.has_furniture = self.has_furniture or bool(node.text(strip=True))
+        elif tag == "pre" and _STACK_TRACE.search(node.text()):
+            self._add("(stack trace)")
         elif tag in ("code", "kbd", "samp", "q"):
             self.has_code = True
             self._add(f'"{node.text()}"')

@@ -3,37 +3,31 @@
 # ruff: noqa: E501
 
 import re
-from functools import cached_property
+from functools import cache
+from typing import NamedTuple
 
 
-class Wording:
-    """A `name` is a whole headline. A `hint` is one that real pages have too. `speech` is a
-    sentence addressed to the visitor. Each is a list of expressions, split at `;` and line ends.
-    """
+class Wording(NamedTuple):
+    """Each is a list of expressions, split at `;` and at line ends."""
 
-    def __init__(self, name: str, hint: str, speech: str) -> None:
-        self._name, self._hint, self._speech = name, hint, speech
-
-    @cached_property
-    def name(self) -> re.Pattern[str]:
-        return any_of(self._name)
-
-    @cached_property
-    def hint(self) -> re.Pattern[str]:
-        return any_of(self._hint)
-
-    @cached_property
-    def speech(self) -> re.Pattern[str]:
-        return any_of(self._speech)
+    name: str  # a whole headline
+    hint: str  # a whole headline that real pages have too
+    speech: str  # part of a sentence addressed to the visitor
 
 
+def folded(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+@cache
 def any_of(expressions: str) -> re.Pattern[str]:
     return re.compile("|".join(filter(None, map(str.strip, re.split(r"[;\n]", expressions)))))
 
 
 BOT = Wording(
     name="""
-    just a moment; attention required; one more step; pardon our interruption; robot check
+    just a moment; one moment please; (406 )?not acceptable; přístup odepřen; pääsy estetty
+    attention required; one more step; pardon our interruption; robot check
     (human|bot|browser) (verification|check|detection); verification required; robot or human
     access (denied|blocked|restricted); request (blocked|rejected|denied); too many requests
     rate limit exceeded; 40[13] (forbidden|unauthorized); (401|403|429|451); ddos.guard
@@ -56,7 +50,9 @@ BOT = Wording(
     (detected|noticed) (unusual|suspicious|automated); unusual (traffic|activity) from your
     you (don't|do not) have permission to (access|view); the requested url was rejected
     access to this (page|site|website|resource) (has been|is|was) (denied|blocked|restricted)
-    think you (were|are|might be) a (ro)?bot; you('ve| have) (made|sent) too many requests
+    your access to this (site|service) has been limited; your request is being verified
+    (enable|allow) cookies (to continue|and (then )?reload); your browser is (not |un|no longer )supported
+    think (that )?you (were|are|might be) a (ro)?bot; you('ve| have) (made|sent) too many requests
     ^\\W*(sorry\\W+)?(\\S+ ){1,3}(is |is currently )?(not |un|n't )available in (your|this) (country|region|location)
     pas (disponible|accessible) (dans|depuis) votre (pays|région); in (ihrem|deinem) land nicht verfügbar
     no está disponible en (tu|su) (país|región); unavailable (in most european|due to legal|for legal)
@@ -80,7 +76,7 @@ LOGIN = Wording(
     name="""
     (log|sign)[ -]?(in|on) required; (authentication|authorization) required; session expired
     password (required|protected); members only; connexion requise; anmeldung erforderlich
-    before you continue( to \\S+)?
+    before you continue( to \\S+)?; age (verification|gate); are you (over|at least) \\d\\d( .{1,20})?
     """,
     hint="""
     (please |member |customer |user )?(log|sign)[ -]?(in|on)( to .{1,30}| or (sign up|register))?
@@ -103,7 +99,10 @@ LOGIN = Wording(
 ERROR = Wording(
     name="""
     (5\\d\\d |400 )?(internal server error|bad gateway|gateway time.?out|bad request)
-    (5\\d\\d )?service (is )?(temporarily )?unavailable; 5[0-3]\\d; (server|application|runtime) error
+    (5\\d\\d )?service (is )?(temporarily )?unavailable; 5[0-3]\\d
+    (unexpected |internal )?(server|application|runtime) error( 5\\d\\d)?; server error in .* application
+    this (site can't be reached|page isn't working); (hiba|chyba|virhe|hata|fel|fejl|feil|eroare) 5\\d\\d
+    web server is returning an unknown error; this (store|shop) is (currently )?unavailable
     (database|proxy|unexpected|fatal) error; error establishing a database connection
     something('s| has)? (went|gone) wrong; an? (\\w+ ){0,2}error (has )?occurr?ed
     (web )?server is down; connection timed out; origin is unreachable; no healthy upstream
@@ -122,6 +121,7 @@ ERROR = Wording(
     """,
     hint="""
     (site |scheduled )?maintenance( mode)?; error( page)?; (temporarily )?unavailable; erreur; fehler
+    huoltokatko; bakım çalışması; údržba; karbantartás; vedligeholdelse; vedlikehold; mentenanță
     wartung(sarbeiten|smodus)?; mantenimiento; manutenção; manutenzione; errore?; erro; onderhoud; fout
     błąd; underhåll; ошибка; エラー; 错误; 오류; خطأ
     """,
@@ -133,7 +133,8 @@ ERROR = Wording(
     we('re| are) (currently )?(performing|doing|undergoing|carrying out|down for) (\\w+ ){0,2}maintenance
     we('re| are) (currently )?(experiencing|having) (some )?technical; something went wrong( on our|[.!,])
     (web)?site is (currently|temporarily) (unavailable|offline|down); please try again (later|in a few)
-    (we'll|we will|should) be back (online |up )?(soon|shortly); fatal error: uncaught
+    (we'll|will|should|expect to) be back (online |up )?(soon|shortly|by|in a)
+    (trouble|problem|error) loading (this|the) page; fatal error: uncaught
     (high|heavy) (traffic|load|demand).{0,60}(wait|try again|come back); victime de son succès
     (is|are) (currently |temporarily )?(down for|under|undergoing) (\\w+ )?maintenance; est en maintenance
     site.{0,40} (est|actuellement) (en (cours de )?maintenance|(momentanément |temporairement )?indisponible)
@@ -163,7 +164,8 @@ NOT_FOUND = Wording(
     speech="""
     (page|url|content|article|product)\\b.{0,45}((could|can)( ?not|'t|n't) be found|was(n't| not) found)
     (this|that|the|requested) page\\b.{0,40}(does(n't| not) (seem to )?exist|no longer (exists|available)|is(n't| not) (available|here))
-    (can't|cannot|couldn't|could not|unable to) (seem to )?find (the|that|this) page
+    (can't|cannot|couldn't|could not|unable to) (seem to )?find ((the|that|this) page|what you('re| are| were) looking)
+    this page (has been|was) (removed|deleted)
     page you('re| are| were) looking for; nothing was found at this location
     (pas trouvé|ne trouvons pas|impossible de trouver) (la|cette) page; page.{0,40}(n'existe (pas|plus)|est introuvable)
     seite.{0,45}(nicht gefunden|nicht finden|existiert (leider )?nicht|gibt es (leider )?nicht)
@@ -176,13 +178,18 @@ NOT_FOUND = Wording(
 # Around a headline, these say nothing of their own.
 FILLER = """
     \\b(w?h?oo+ps|o?ups|hoppla|uh.oh|(we're |we are )?sorry|désolé|http( status)?)\\b; \\b(error |status )?(code|status)(?= \\d)
-    \\b(error|erreur|fehler|errore?|erro|fout|błąd|ошибка)(?= ?\\d); (?<=\\d )(error|erreur|fehler)$
+    (?<!server )\\b(error|erreur|fehler|errore?|erro|fout|błąd|ошибка)(?= ?\\d); (?<=\\d )(error|erreur|fehler)$
 """
-# Enough on a page of a line or two that has no title and no menu.
+# On a page without menus: enough in a line or two with no title, and otherwise with an EXCUSE.
 FAILURE = """
-    \\b(errors?|exception|fail(ed|ure)|denied|forbidden|timed? ?out|not allowed|invalid|refused)\\b
+    \\b(errors?|exception|fail(ed|ure)|denied|forbidden|timed? ?out|not allowed|invalid|refused|apologi[sz]e)\\b; accessdenied
     erreur; fehler; \\berrore?\\b; \\berro\\b; błąd; ошибка; エラー; 错误; 오류
 """
+EXCUSE = """
+    sorry; apologi; try again; (request|ray|support|incident|trace) id; reference #; your request
+    contact (the|your) .{0,20}(administrator|owner|webmaster); current web request; réessayer; erneut
+"""
+ACCEPT = "(i )?(accept|agree|allow); (tout )?accepter; (alle )?(akzeptieren|zustimmen); ac+e[pit]+ar?; akkoord"
 LOADING = """
     \\W*(loading|please wait|one moment|chargement)(\\W+\\w+){0,3}\\W*
     \\W*(redirecting|you are being redirected|redirection).{0,80}
