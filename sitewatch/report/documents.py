@@ -111,5 +111,7 @@ def _steps(series: Series, earlier: list[Entry]) -> str:
 def _summary(entry: Entry) -> str:
     """Of an event that is no edit, without the word that its label already gives."""
     if entry.kind == "recovered":
-        return f"{entry.region} ({entry.cause})"
+        name = entry.region
+        subject = f"The {name}" if name in ("page", "site", "listing") else f"“{name}”"
+        return f"{subject} can be read again, after {entry.cause}"
     return wording.headline(entry).partition(": ")[2]

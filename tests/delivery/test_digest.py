@@ -68,6 +68,15 @@ def test_page_text_and_notes_stay_text(user, route):
     assert not re.search(r"<script|<b>|\[x\]\(|!\[|^# Heading|`c`", markdown, re.MULTILINE)
 
 
+def test_a_fault_that_has_ended_is_told_apart_from_what_is_unchecked(user, server, route):
+    route(fail_after=1)
+    for reply, status in ((html("Home"), 0), (Reply(status=500), 1), (html("Home"), 0)):
+        server["/"] = reply
+        user.check(status=status)
+    told = "Faults in this period.*The page can be read again.*500.*could not be checked.*Nothing"
+    assert re.search(told, user.run("digest").out, re.DOTALL)
+
+
 def test_a_suggested_rule_mutes_its_passage(user, server, route):
     route()
     tips = iter(["Take a nap", "Walk far", "Read more", "Sing aloud", "Drink tea", "Call home"])
