@@ -30,6 +30,15 @@ def test_a_page_is_a_readable_file_and_an_edit_is_a_commit_that_names_it(user, s
     assert mirror.git("status", "--short") == ""
 
 
+def test_a_region_shows_even_if_the_text_does_not_hold_it(user, server, mirror):
+    region = {"name": "Seats", "css": "#plan", "attr": "data-seats"}
+    user.configure(server.url(), region=[region], tables={"mirror": {"path": "mirror"}})
+    for seats in (5, 8):
+        server["/"] = html("Home", f'<p id="plan" data-seats="{seats}">Team</p>')
+        user.check()
+    assert '-  "Seats": "5"\n+  "Seats": "8"' in mirror.last_change()
+
+
 def test_noise_commits_nothing(user, server, mirror):
     for day in (1, 2):
         server["/a"] = html("A", f"<p>Updated {day + 1} hours ago</p>", footer=f"© 202{day}")

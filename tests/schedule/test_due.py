@@ -22,7 +22,7 @@ def modes_in_four_weeks(jitter):
 
 
 def test_jitter_skips_no_run():
-    assert modes_in_four_weeks(timedelta(minutes=4)) == {"full": 4, "quick": 24, "discover": 668}
+    assert modes_in_four_weeks(timedelta(minutes=25)) == {"full": 4, "quick": 24, "discover": 668}
 
 
 def at(user, server, **time):

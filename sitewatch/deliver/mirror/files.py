@@ -5,8 +5,6 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
-from msgspec.structs import asdict
-
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
 from sitewatch.report.wording import printable
@@ -17,6 +15,7 @@ from sitewatch.structure.listing import UnreadableListing
 from sitewatch.structure.state import Page, Source
 from sitewatch.structure.urls import address_of
 
+_METADATA = ("title", "description", "canonical", "robots", "hreflang")
 _HEADER = re.compile(r"---\nurl: (\S+)\n|# Sitemap (\S+)\n")
 
 
@@ -46,8 +45,12 @@ def page_text(store: Store, site: Site, page: Page) -> str | None:
         version = extract(capture, rules, any_format=True)
     except Unreadable:
         return None
-    fields = asdict(version.metadata) | {"missing": page.reason, "moved_to": page.moved_to}
-    header = [f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items() if v]
+    fields = {name: getattr(version.metadata, name) for name in _METADATA}
+    fields |= {"missing": page.reason, "moved_to": page.moved_to}
+    header = [f"{name}: {_quoted(value)}\n" for name, value in fields.items() if value]
+    # A region may be an attribute, or lie in a part of the page that the text leaves out.
+    if regions := [f"  {_quoted(r.name)}: {_quoted(r.value)}\n" for r in version.readings]:
+        header += ["regions:\n", *regions]
     return printable(f"---\nurl: {page.url}\n{''.join(header)}---\n\n{as_markdown(version)}")
 
 
@@ -84,6 +87,10 @@ def is_ours(folder: Path, name: str) -> bool:
         return within_site == "robots.txt"
     key = address_of(header[1] or header[2]).key
     return within_site == file_name(key, ".md" if header[1] else ".txt")
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _listed(site: Site, body: bytes, url: str) -> str:
