@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sitewatch.config.model import PageRules
 from sitewatch.content import formats, regions, walls
 from sitewatch.content.metadata import read_metadata
-from sitewatch.content.noise.zones import mute_zones
+from sitewatch.content.noise.zones import mute_ignored, mute_zones
 from sitewatch.content.page import links
 from sitewatch.content.page.elements import reveal_addresses
 from sitewatch.content.page.nesting import check_nesting
@@ -109,7 +109,8 @@ def _outline(
     assert body
     roots = [body] if selected is None else selected
     outline = read_outline(body, roots, marks, base)
-    mute_zones(outline, marks.ignored, frozenset(root.mem_id for root in roots))
+    mute_zones(outline, frozenset(root.mem_id for root in roots))
+    mute_ignored(outline, marks.ignored)
     assign_headings(outline)
     return outline
 

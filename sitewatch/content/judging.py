@@ -45,7 +45,10 @@ def judge(
     other, held = settle(
         _other_changes(before, after, rules, text + named), shaky, seen, memory.held
     )
-    changes = [*named, *regions.without_repeats(text + other, named)]
+    changes = [
+        *named,
+        *regions.without_repeats(text + other, named, before.readings, after.readings),
+    ]
     recent: tuple[str, ...] = ()
     if rules.ignore_flapping:
         changes, recent = mute_returns(changes, memory.recent)

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from sitewatch.content.amounts import find_prices
+from sitewatch.content.noise.phrases import AVAILABILITY, RECOMMENDED
 from sitewatch.content.page.outline import Box, Outline, Passage
 
 _FRAME = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
+_SUB = ("h2", "h3", "h4", "h5")
 _BULK = 0.7
 
 
@@ -20,6 +22,26 @@ class Layout:
 
     def is_outside(self, box: Box) -> bool:
         return box.end <= self.main.start or box.start >= self.main.end
+
+    def is_around(self, box: Box) -> bool:
+        return not self.has_title(box) and (self.is_outside(box) or self.is_above_title(box))
+
+    def is_last(self, box: Box) -> bool:
+        """Whether little follows it, other than what is outside the content too."""
+        rest = self.outline.passages[box.end : self.main.end][:50]
+        return sum(len(each.text) - each.linked for each in rest) < 300
+
+    def is_in_an_item(self, box: Box) -> bool:
+        tags = ("article", "blockquote", "li", "figure")
+        return any(each.tag in tags for each in box.lineage())
+
+    def has_a_twin(self, box: Box) -> bool:
+        """Each card of a list has its own header and footer."""
+        return self._twins[box.tag, box.attributes.get("class")] > 1
+
+    def share(self, box: Box) -> float:
+        """Of the page's text, in which links count for a quarter."""
+        return self._weight(box) / max(self._weight(self.root), 1)
 
     def is_outside_declared(self, box: Box) -> bool:
         return self.declared is not None and self.is_outside(box) and not self.has_title(box)
@@ -52,8 +74,32 @@ class Layout:
     def link_share(self, box: Box) -> float:
         return 1 - self.outline.prose(box) / max(self.outline.size(box), 1)
 
-    def has_price(self, box: Box) -> bool:
-        return any(find_prices(each.text) for each in self.outline.within(box)[:60])
+    def has_offer(self, box: Box) -> bool:
+        """Whether it states a price or availability."""
+        return any(
+            find_prices(each.text) or (len(each.text) < 40 and AVAILABILITY.search(each.text))
+            for each in self.outline.within(box)[:60]
+        )
+
+    def has_downloads(self, box: Box) -> bool:
+        return 3 * sum(bool(each.files) for each in self.outline.within(box)) >= box.count
+
+    @cached_property
+    def heart(self) -> tuple[int, int]:
+        """From the title to the end of the last paragraph of the main content."""
+        start = self.title.index if self.title else self.main.start
+        passages = reversed(self.outline.passages[start : self.main.end])
+        last = next((each for each in passages if len(each.text) - each.linked > 150), None)
+        return max(start, self.main.start), last.index + 1 if last else self.main.end
+
+    @cached_property
+    def teasers(self) -> dict[int, Passage]:
+        """Headings such as "You may also like", by their position and by the next."""
+        headings = (
+            self.outline.passages[box.start] for box in self.outline.boxes if box.tag in _SUB
+        )
+        found = (each for each in headings if len(each.text) < 60 and RECOMMENDED.search(each.text))
+        return {at: each for each in found for at in (each.index, each.index + 1)}
 
     def _weight(self, box: Box) -> float:
         return (self.outline.size(box) + 3 * self.outline.prose(box)) / 4
@@ -73,7 +119,7 @@ class Layout:
         return sum(self._weight(box) for box in frame if not box.holds(main.start))
 
     @cached_property
-    def twins(self) -> Counter[tuple[str, str | None]]:
+    def _twins(self) -> Counter[tuple[str, str | None]]:
         return Counter((box.tag, box.attributes.get("class")) for box in self.outline.boxes)
 
     @cached_property
@@ -105,6 +151,10 @@ class Layout:
             if is_bulk and box.count > 1 and (self.title is None or self.has_title(box)):
                 main = box
         return main
+
+
+def links_in(box: Box) -> list[str]:
+    return [link.attrs.get("href") or "" for link in box.node.css("a[href]")]
 
 
 def outermost(boxes: Iterable[Box]) -> list[Box]:

@@ -35,3 +35,11 @@ RECOMMENDED = _any(
     r"|похожие|рекомендуем|関連(?:記事|商品)|あなたへのおすすめ|最近(?:見た|チェック|浏览)|猜你喜欢|相关(?:推荐|文章)"
     r"|추천 상품|관련 기사|قد يعجبك|ذات صلة"
 )
+ADVERT = _any(
+    r"\W*(?:advertisement|sponsored|ad|anzeige|werbung|publicité|publicidad|реклама|広告)\W*"
+)
+FOOTER_LINK = _any(
+    r"privacy|terms|legal|imprint|impressum|datenschutz|confidentialite|privacidad|cookie|contact"
+    r"|kontakt|about|careers|/(?:www\.)?(?:twitter|x|facebook|linkedin|instagram|youtube)\.com"
+)
+SHARING = _any(r"shar(?:e|ing)|intent/|^mailto:\?|facebook\.com|linkedin\.com|twitter\.com")

@@ -1,0 +1,101 @@
+"""Evidence that a box is part of the frame that a site puts around each page."""
+
+from sitewatch.content.noise import phrases
+from sitewatch.content.noise.layout import Layout, links_in
+from sitewatch.content.page.outline import Box
+
+
+def is_navigation(box: Box, page: Layout) -> bool:
+    if page.has_title(box) or _lists_the_content(box, page):
+        return False
+    if box.tag in ("nav", "search"):
+        return page.is_around(box) or not page.has_offer(box)
+    if not page.is_around(box):
+        return False
+    if page.is_outside_declared(box):
+        return page.link_share(box) > 0.3 or not page.has_offer(box)
+    if page.is_above_title(box) and page.title and page.title.box.level == 1:
+        return len(links_in(box)) > 4 or (page.link_share(box) > 0.3 and not page.has_offer(box))
+    return page.link_share(box) > 0.5 and not page.has_offer(box)
+
+
+def _lists_the_content(box: Box, page: Layout) -> bool:
+    """A table of contents, or the links that an index page is there for."""
+    if page.is_around(box):
+        return False
+    links = links_in(box)
+    within = sum(len(href) > 1 and href[0] == "#" for href in links)
+    is_index = len(links) > 2 and (page.is_just_below_title(box) or page.share(box) > 0.25)
+    return 2 * within > len(links) or is_index or page.has_downloads(box)
+
+
+def is_pager(box: Box, page: Layout) -> bool:
+    is_short = page.outline.size(box) < 500 and box.count < 25 and not page.has_title(box)
+    return is_short and box.node.css_first("a, button") is not None and not page.has_offer(box)
+
+
+def is_unmarked_menu(box: Box, page: Layout) -> bool:
+    """Several short links, before the page has begun or outside its declared content."""
+    if not (page.is_above_title(box) or page.is_outside_declared(box)):
+        return False
+    if page.link_share(box) < 0.7 or page.outline.size(box) > 40 * box.count + 200:
+        return False
+    return len(links_in(box)) > 2 and not page.has_downloads(box) and not page.has_offer(box)
+
+
+def is_masthead(box: Box, page: Layout) -> bool:
+    if page.has_title(box) or page.is_in_an_item(box):
+        return False
+    if page.is_outside_declared(box):
+        return box.end <= page.main.start
+    return page.is_around(box) and box.start < page.heart[0] and len(links_in(box)) > 1
+
+
+def is_footer(box: Box, page: Layout) -> bool:
+    if page.is_outside_declared(box):
+        return box.start >= page.main.end or box.tag == "footer"
+    if page.is_in_an_item(box) or page.has_title(box):
+        return False
+    if _is_signed(box, page) or _has_footer_links(box, page):
+        return page.is_outside(box) or page.is_last(box) or box.tag == "footer"
+    if page.has_a_twin(box) or page.has_offer(box):
+        return False
+    if box.tag == "footer" and not any(each.tag in ("section", "main") for each in box.lineage()):
+        return True
+    is_linked = page.link_share(box) > 0.5 and len(links_in(box)) > 2
+    return page.is_outside(box) or (is_linked and page.is_last(box))
+
+
+def is_unmarked_footer(box: Box, page: Layout) -> bool:
+    if box.start < page.heart[1] or page.is_in_an_item(box) or page.outline.size(box) > 3000:
+        return False
+    if page.link_share(box) < 0.5:
+        is_brief = page.outline.size(box) < 300 and page.share(box) < 0.1
+        return is_brief and _is_signed(box, page) and page.is_last(box) and page.is_outside(box)
+    # A list of links that is the page's content may stand in one box with the footer.
+    if page.share(box) > 0.15 and box.count > 3:
+        return False
+    return (_is_signed(box, page) or _has_footer_links(box, page)) and page.is_last(box)
+
+
+def is_below_footer(box: Box, page: Layout) -> bool:
+    if box.start < page.main.end or page.outline.size(box) > 1000:
+        return False
+    zones = page.outline.zones.items()
+    footers = (each for each, why in zones if why == "footer" and each.start >= page.main.end)
+    return any(each.end <= box.start for each in footers) and not page.has_offer(box)
+
+
+def is_sidebar(box: Box, page: Layout) -> bool:
+    is_linked = page.is_around(box) and page.link_share(box) > 0.5
+    return is_linked and not page.has_offer(box) and not page.has_downloads(box)
+
+
+def _is_signed(box: Box, page: Layout) -> bool:
+    return bool(phrases.COPYRIGHT.search(page.outline.text_of(box)))
+
+
+def _has_footer_links(box: Box, page: Layout) -> bool:
+    links = links_in(box)
+    usual = sum(bool(phrases.FOOTER_LINK.search(href)) for href in links)
+    return usual > 1 and usual * 12 >= len(links) and page.outline.size(box) < 60 * box.count + 200
