@@ -4,6 +4,8 @@ python -m benchmarks.limits [WORD]
 
 Each case is a site with one hostile address, which must be refused with the limit's name while the
 other pages are checked. WORD picks the cases that have it in their name.
+
+Chromium reserves more than 1 GB that it never uses, so its cases run under the cap on time alone.
 """
 
 import gzip
@@ -37,7 +39,8 @@ from tests.server import Reply, Server
 from tests.sites import html, paths, publish
 
 SECONDS, BYTES = 30, 10**9
-CAPS = ["--foreground", "--signal=KILL", str(SECONDS), "prlimit", f"--data={BYTES}"]
+TIME_CAP = [shutil.which("timeout"), "--foreground", "--signal=KILL", str(SECONDS)]
+MEMORY_CAP = ["prlimit", f"--data={BYTES}"]
 MAX_SIZE = Site(name="", url="").max_size
 OTHERS = ["/a", "/b", "/c"]
 AS_SITEMAP, AS_FEED = {"sitemaps": ["/x"]}, {"feeds": ["/x"]}
@@ -149,23 +152,21 @@ def browsing():
     grow = f"root.hidden = true; root.textContent = 'a'.repeat({MAX_SIZE})"
     yield "browser: size", in_browser(grow, f"{MAX_SIZE:,} bytes")
     yield "browser: time", in_browser("while (true);", "after 5 s", timeout=5)
-    flood = f"(async () => {{ for (let n = 0; n <= {MAX_REQUESTS}; n++) await fetch('/a') }})()"
+    flood = "for (let n = 0; n < 100; n++) (async () => { for (;;) await fetch('/a') })()"
     yield "browser: requests", in_browser(flood, f"{MAX_REQUESTS:,} requests")
     hoard = "for (const kept = [];;) kept.push(new Array(1e6).fill(0.5))"
     yield "browser: memory", in_browser(hoard, "crashed")
 
 
-def attempt(case):
+def attempt(case, caps):
     """What it cost, what was said, and whether that is as it should be."""
     with Server() as server, tempfile.TemporaryDirectory() as name:
         publish(server, *OTHERS)
         server.replies |= case.replies
         keys = {"pages": ["/x"]} if case.keys is None else case.keys
         folder = configure(Path(name), {"url": server.url(), **keys})
-        capped = [*CAPS, PROGRAMS / "sitewatch"]
-        cost = measure(
-            folder, shutil.which("timeout"), *capped, "check", "--json", statuses=range(256)
-        )
+        command = [*caps, PROGRAMS / "sitewatch", "check", "--json"]
+        cost = measure(folder, *command, statuses=range(256))
     if not cost.output:
         return cost, "The run did not end by itself.", False
     report = cost.json
@@ -178,9 +179,10 @@ def attempt(case):
 def main():
     word, results = "".join(sys.argv[1:]), []
     for group in (fetching, content, listings, browsing):
+        caps = TIME_CAP if group is browsing else TIME_CAP + MEMORY_CAP
         for name, case in group():
             if word in name:
-                cost, said, is_right = attempt(case)
+                cost, said, is_right = attempt(case, caps)
                 results.append(is_right)
                 print(f"{'ok' if is_right else 'WRONG':5} {name}: {cost}\n      {said}", flush=True)
     print(f"{sum(results)} of {len(results)} limits hold.")

@@ -40,9 +40,11 @@ class Reader:
     async def _process(
         self, answer: Answer, basis: Basis | None, rules: PageRules | None = None
     ) -> Read:
-        capture = Capture(answer.url, answer.body, answer.content_type, answer.robots_header)
-        context = self._context
-        item = CaptureItem(capture, rules or self._rules, self._page.named, context.staging, basis)
+        context, page = self._context, self._page
+        capture = Capture(
+            answer.url, answer.body, answer.content_type, answer.robots_header, asked_url=page.url
+        )
+        item = CaptureItem(capture, rules or self._rules, page.named, context.staging, basis)
         await context.pipelines(item)
         return Read(answer, item)
 

@@ -68,7 +68,10 @@ class SiteFaults:
         symptoms: Counter[str] = Counter()
         for outcome in ruling.staging.outcomes(with_plain=False):
             page = ruling.stored(outcome.key)
-            shows_notice = outcome.baseline is not None and outcome.baseline.text_digest == notice
+            shows_notice = outcome.baseline is not None and (
+                outcome.baseline.text_digest == notice
+                or (outcome.key == ruling.scope.start.key and outcome.is_edited and tally.gone > 0)
+            )
             if page and page.state == "live" and (outcome.baseline is None or shows_notice):
                 failure = outcome.failure or Failure(cause="degraded", message=_IN_OUTAGE)
                 self.book.note(self._of_page(page, outcome, failure))

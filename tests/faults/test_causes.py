@@ -13,8 +13,8 @@ WALL = (
 SHELL = "<title>App</title><div id=root></div><script src=/app.js></script>"
 
 
-def offer(path, price):
-    return html(path, f"<h2>Delivery</h2><p>Delivery is {price}.</p>")
+def offer(title, price):
+    return html(title, f"<h2>Delivery</h2><p>Delivery is {price}.</p>")
 
 
 def outages(whole):
@@ -44,10 +44,10 @@ def outages(whole):
 
 
 def test_each_outage_is_told_once_and_an_edit_behind_it_is_not_lost(user, server):
-    broken = outages(offer("Any", "free"))
+    broken = outages(offer("Offer", "free"))
     publish(server, *broken, *numbered(len(broken)))
     for path in broken:
-        server[path] = Reply(offer(path, "free"), etag=False)
+        server[path] = Reply(offer("Offer", "free"), etag=False)
     user.configure(server.url(), timeout=1.5, max_size="100KB")
     user.check()
 
@@ -61,7 +61,7 @@ def test_each_outage_is_told_once_and_an_edit_behind_it_is_not_lost(user, server
     assert {path_of(e["source_url"]): e["cause"] for e in second["events"]} == causes(second)
 
     for path in broken:
-        server[path] = offer(path, f"extra at {path}")
+        server[path] = offer("Offer", f"extra at {path}")
     report = user.check()
     assert told(report) == sorted((k, path) for path in broken for k in ("changed", "recovered"))
     edits = [event for event in report["events"] if event["kind"] == "changed"]

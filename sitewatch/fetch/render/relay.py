@@ -18,7 +18,7 @@ from sitewatch.fetch.identity import Identity
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.structure.answers import Answer, Failure, Redirect
 
-MAX_REQUESTS = 2000
+MAX_REQUESTS = 1000
 _RELAYED_KINDS = ("script", "stylesheet", "xhr", "fetch")
 _NOT_FORWARDED = re.compile(
     r"host|connection|content-length|accept-(encoding|language)|user-agent|sec-ch-.*|proxy-.*"
