@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sitewatch.content.amounts import amounts_of
 from sitewatch.content.formats.json_values import parse
-from sitewatch.content.formats.lines import value_change
+from sitewatch.content.formats.lines import REORDERED, value_change
 from sitewatch.content.formats.tree import Place, TreeDiff
 from sitewatch.content.values import Change
 
@@ -38,7 +38,7 @@ def json_ld_changes(
         is_alone = len(was) == len(now) == 1
         found += diff.changes(was[0], now[0], place) if is_alone else diff.changes(was, now, place)
     # A JSON-LD list is a set.
-    changes = [change for change in found if change.muted != "ignore_order"]
+    changes = [change for change in found if change.muted != REORDERED]
     shown = visible[: _MAX_COMPARISONS // (len(changes) + 1)]
     return _folded([replace(each, muted=each.muted or _reason(each, shown)) for each in changes])
 

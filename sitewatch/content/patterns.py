@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from sitewatch.content.values import Change, Unreadable
 
+IGNORED_TEXT = "matches an `ignore_text` rule"
 MAX_SECONDS = 2  # for all of a page's text
 
 
@@ -53,7 +54,7 @@ class Patterns:
                     for value in (change.previous_value, change.current_value)
                 )
                 if was == now:
-                    return replace(change, muted="ignore_text")
+                    return replace(change, muted=IGNORED_TEXT)
         return change
 
 

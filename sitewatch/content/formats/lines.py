@@ -7,6 +7,8 @@ from sitewatch.vocabulary import Confidence, Layer
 
 Edit = tuple[slice, slice]  # a stretch of the old sequence, and what stands for it in the new
 
+REORDERED = "only the order changed (`ignore_order`)"
+
 # Aligning costs about the length times the distance.
 _MAX_EFFORT = 2_000_000_000
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.amounts import with_amounts
-from sitewatch.content.formats.lines import edited_lines, value_change
+from sitewatch.content.formats.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.formats.source import Source
-from sitewatch.content.patterns import Patterns
+from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 from sitewatch.content.readings import Data
 from sitewatch.content.values import Change
 from sitewatch.content.walls import screen_text
@@ -47,7 +47,7 @@ def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
     old, new = before.text.splitlines(), after.text.splitlines()
     for reason, is_noise in (
         ("timestamp", _is_stamp),
-        ("ignore_text", lambda s: patterns and not patterns.strip(s)),
+        (IGNORED_TEXT, lambda s: patterns and not patterns.strip(s)),
     ):
         was, now = ([line for line in side if is_noise(line)] for side in (old, new))
         if was != now:
@@ -71,7 +71,7 @@ def _edits(name: str, old: list[str], new: list[str], ignore_order: bool) -> lis
     found = [with_amounts(_change(name, *edit)) for edit in edits]
     if moved:
         order = _change(f"{name} (order)", *(_around(side, moved) for side in (old, new)))
-        found.append(replace(order, muted="ignore_order" if ignore_order else None))
+        found.append(replace(order, muted=REORDERED if ignore_order else None))
     return found
 
 

@@ -8,9 +8,7 @@ from msgspec.structs import replace
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.formats.lines import value_change
 from sitewatch.content.readings import Held
-from sitewatch.content.values import Change, Sighting
-
-ROTATING = "differs between two fetches"
+from sitewatch.content.values import ROTATING, Change, Sighting
 
 
 def settle(

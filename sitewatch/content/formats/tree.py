@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.formats import pairing
-from sitewatch.content.formats.lines import value_change
+from sitewatch.content.formats.lines import REORDERED, value_change
 from sitewatch.content.formats.volatile import noise_reason
 from sitewatch.content.readings import Slot
 from sitewatch.content.values import Change
@@ -113,7 +113,7 @@ class TreeDiff:
         )
         region = f"{place.path or self.name} (order)"
         change = value_change(region, was, now, self.layer, "positional")
-        return replace(change, muted="ignore_order" if self.ignore_order else None)
+        return replace(change, muted=REORDERED if self.ignore_order else None)
 
     def _change(self, place: Place, was: str | None, now: str | None) -> Change:
         keys = " ".join(place.keys)

@@ -91,6 +91,10 @@ class _Tree:
         return named
 
     def _value(self, element: Any, path: str, depth: int) -> Any:
+        if not len(element) and not element.keys():
+            text = _tidy(element.text)
+            self.lines.append(f"{path}: {text}" if text else path)
+            return text
         elements = [each for each in element if isinstance(each.tag, str)]
         has_text = not elements or any(map(_tidy, [element.text, *(e.tail for e in elements)]))
         text = _tidy("".join(element.itertext())) if has_text else ""
@@ -100,7 +104,7 @@ class _Tree:
             (id(value), name) for name in value if (element, name[1:]) in self._matched
         )
         if has_text:
-            self.lines.append(f"{path}: {text}".rstrip(": "))
+            self.lines.append(f"{path}: {text}" if text else path)
             if not value:
                 return text
             value["#text"] = text

@@ -1,22 +1,19 @@
 """What a region's new value means, given the last one that was reported."""
 
-import re
 from collections.abc import Sequence
 from zlib import crc32
 
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Region
+from sitewatch.content.formats.lines import REORDERED
+from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.readings import Reading, Reported
 from sitewatch.content.regions.edits import SAME_AMOUNT, Items, edit_of, named_change
 from sitewatch.content.values import Change, Sighting
 
 _CONTEXT = 30  # characters
 _MAX_VARIANTS = 8
-_AVAILABILITY = re.compile(
-    r"stock|sold out|availab|verfügbar|lieferbar|ausverkauft|disponib|épuisé|agotado|在庫|наличии",
-    re.IGNORECASE,
-)
 # Two fetches can agree by chance while a test runs, so its variants are remembered for a while.
 _CHECKS_TO_FORGET = 5
 
@@ -44,7 +41,7 @@ def judge_regions(
         change, kept = _verdict(region, last, new.items, (new if second.is_empty else second).items)
         if change and (change.muted is None or old.items != new.items):
             if rules.ignore_order and sorted(last.items) == sorted(new.items):
-                change = replace(change, muted="ignore_order")
+                change = replace(change, muted=REORDERED)
             changes.append(_dated(_unless_only_moved(change, region, texts), last, seen))
         elif not old.is_empty and old.items == new.items:
             changes += _ignored(region, old, new)
@@ -86,7 +83,7 @@ def _is_an_offer(region: Region, edit: Change) -> bool:
     if region.kind == "price":
         return True
     words = f"{edit.previous_value} {edit.current_value}"
-    return region.kind == "text" and bool(edit.currency or _AVAILABILITY.search(words))
+    return region.kind == "text" and bool(edit.currency or AVAILABILITY.search(words))
 
 
 def _variants(
@@ -110,7 +107,12 @@ def _is_news(change: Change | None) -> bool:
 def _ignored(region: Region, old: Reading, new: Reading) -> list[Change]:
     if sorted(old.shown) == sorted(new.shown):
         return []
-    return [replace(named_change(region, old.shown, new.shown), muted="ignored in the region")]
+    return [
+        replace(
+            named_change(region, old.shown, new.shown),
+            muted="only ignored or struck-through text changed",
+        )
+    ]
 
 
 def _unless_only_moved(change: Change, region: Region, texts: tuple[str, str]) -> Change:

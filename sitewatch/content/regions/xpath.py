@@ -61,7 +61,7 @@ def evaluate(root: Any, expression: str, namespaces: dict[str, str] | None = Non
         raise Unreadable(
             "unreadable", f"The XPath {expression!r} fails on this page ({error}). Mend the region."
         ) from None
-    return result if isinstance(result, list) else [_plain(result)]
+    return list(map(_plain, result if isinstance(result, list) else [result]))
 
 
 def _is_something(result: Any) -> bool:
@@ -69,6 +69,8 @@ def _is_something(result: Any) -> bool:
 
 
 def _plain(result: Any) -> Any:
+    if isinstance(result, tuple):  # a namespace
+        return result[1]
     if isinstance(result, bool):
         return str(result).lower()
     if isinstance(result, float):

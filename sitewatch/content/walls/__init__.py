@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from sitewatch.content.noise.phrases import ACCEPT
 from sitewatch.content.values import Unreadable
 from sitewatch.content.walls import phrases
 from sitewatch.content.walls.glance import BRIEF, MAX_PROSE, TERSE, Glance, glance_at
@@ -127,7 +128,7 @@ def _is_raw_failure(page: Glance) -> bool:
 def _asks_for_consent(page: Glance) -> bool:
     """Nothing but a cookie notice, with its buttons."""
     prose = [line for line in page.lines if line not in page.headings]
-    can_accept = any(any_of(phrases.ACCEPT).match(folded(text)) for text in page.controls)
+    can_accept = any(ACCEPT.search(text) for text in page.controls)
     is_notice = bool(prose) and all("cookie" in line.lower() for line in prose)
     return can_accept and is_notice and not page.has_furniture
 

@@ -189,7 +189,6 @@ EXCUSE = """
     sorry; apologi; try again; (request|ray|support|incident|trace) id; reference #; your request
     contact (the|your) .{0,20}(administrator|owner|webmaster); current web request; réessayer; erneut
 """
-ACCEPT = "(i )?(accept|agree|allow); (tout )?accepter; (alle )?(akzeptieren|zustimmen); ac+e[pit]+ar?; akkoord"
 LOADING = """
     \\W*(loading|please wait|one moment|chargement)(\\W+\\w+){0,3}\\W*
     \\W*(redirecting|you are being redirected|redirection).{0,80}
