@@ -14,6 +14,7 @@ from sitewatch.config.files import read_text
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.operations import doctor_stages, lookup
+from sitewatch.operations.doctor_rules import with_effect
 from sitewatch.operations.probe import look_twice
 from sitewatch.operations.replay import replay
 from sitewatch.report.diagnosis import Diagnosis, UnstablePassage
@@ -21,11 +22,10 @@ from sitewatch.report.suggestions import suggest
 from sitewatch.report.wording import reason_of
 from sitewatch.store import history, pages, sites
 from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.store.status_pages import RECENT_CHECKS
 from sitewatch.structure.scope import Scope
 from sitewatch.structure.state import Page
 from sitewatch.structure.urls import document_id
-
-_RECENT_CHECKS = 10
 
 
 def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Diagnosis:
@@ -39,11 +39,13 @@ def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Dia
         site = own or _passing_site(config, url)
         page, is_watched = _page(store, site, url)
         found = Diagnosis(url=url, site=site.name or None, watched=bool(own) and is_watched)
-        doctor_stages.examine(found, site, look_twice(config, store, site, page, clock))
+        looks = look_twice(config, store, site, page, clock)
+        doctor_stages.examine(found, site, looks)
         if own:
             found.notes += _standing(store, site, page, is_watched)
             known = {passage.rule for passage in found.unstable}
             found.unstable += [p for p in _ever_changing(store, site, page) if p.rule not in known]
+        found.unstable = [with_effect(passage, looks[0].item) for passage in found.unstable]
         return found
 
 
@@ -123,7 +125,7 @@ def _why_not_watched(site: Site, scope: Scope, page: Page, stored: Page | None) 
 
 def _ever_changing(store: Store, site: Site, page: Page) -> list[UnstablePassage]:
     """Under today's rules, so that a rule that has been added is not suggested again."""
-    checks = history.recent_checks(store, page.doc_id, _RECENT_CHECKS)
+    checks = history.recent_checks(store, page.doc_id, RECENT_CHECKS)
     if not checks:
         return []
     today = replay(store, site, page=page, since=checks[-1])

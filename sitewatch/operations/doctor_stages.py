@@ -1,14 +1,14 @@
 """What two looks at a page say of each stage."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from sitewatch.config.model import Region, Site
-from sitewatch.content import Change, Sighting, judge, muted_passages
+from sitewatch.content import Sighting, judge, muted_passages
 from sitewatch.content.amounts import as_text
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.reading import amounts_in
 from sitewatch.crawl.item import CaptureItem
+from sitewatch.operations.doctor_rules import disagreements
 from sitewatch.operations.probe import Look
 from sitewatch.report.diagnosis import (
     Diagnosis,
@@ -16,15 +16,11 @@ from sitewatch.report.diagnosis import (
     SectionSeen,
     Stage,
     StageName,
-    UnstablePassage,
 )
-from sitewatch.report.suggestions import rule_for
-from sitewatch.report.wording import both_values, count, one_line
-from sitewatch.structure.events import edit_event
+from sitewatch.report.wording import count, one_line
 from sitewatch.structure.outcome import Outcome
 from sitewatch.vocabulary import Cause
 
-_NO_SIGHTING = Sighting("", "")
 _MISSING = "Runs list such a page as missing. Check the address, or `sitewatch forget` it."
 
 
@@ -136,8 +132,8 @@ def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
     if first.item.evidence_ref == second.item.evidence_ref:
         return Stage("hash", "ok", "Two fetches gave the same bytes.")
     before, after = first.item.version, second.item.version
-    changes = judge(before, after, first.item.rules, seen=_NO_SIGHTING).changes
-    found.unstable = _unstable(site, first.outcome.url, [c for c in changes if not c.muted])
+    changes = judge(before, after, first.item.rules, seen=Sighting("", "")).changes
+    found.unstable = disagreements(site, first.outcome.url, [c for c in changes if not c.muted])
     if not found.unstable:
         return Stage("hash", "ok", "Two fetches differ only in markup, or in what is muted.")
     effect = (
@@ -147,19 +143,3 @@ def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
     )
     places = count(len(found.unstable), "passage")
     return Stage("hash", "warning", f"Two fetches disagree in {places}. {effect}")
-
-
-def _unstable(site: Site, url: str, changes: list[Change]) -> list[UnstablePassage]:
-    passages: dict[str, list[Change]] = defaultdict(list)
-    for change in changes:
-        passages[change.selector or change.region].append(change)
-    found = []
-    for alike in passages.values():
-        edits = [edit_event(site.name, change, url, _NO_SIGHTING, None) for change in alike]
-        before, after = both_values(edits[0], 100)
-        is_wanted = any(change.named or change.currency for change in alike)
-        evidence = f'One fetch gave "{before}", and the next "{after}".'
-        found.append(
-            UnstablePassage(edits[0].region, evidence, None if is_wanted else rule_for(edits))
-        )
-    return found

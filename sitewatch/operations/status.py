@@ -9,7 +9,7 @@ from msgspec import convert
 from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
 from sitewatch.report.status_shape import Overdue, Rate, SiteStatus, Status, Undelivered
-from sitewatch.store import outbox
+from sitewatch.store import outbox, status_pages
 from sitewatch.store import status as stored
 from sitewatch.store.database import FILE_NAME, Store
 from sitewatch.store.status import Counts
@@ -26,7 +26,8 @@ def status_of(config: Config, now: datetime, sites: Sequence[Site] = ()) -> Stat
     sites = sites or config.sites
     if not (config.data / FILE_NAME).exists():
         return Status(at=stamp(now), sites=[SiteStatus(site=s.name, url=s.url) for s in sites])
-    with Store(config.data) as store, stored.snapshot(store):
+    with Store(config.data) as store:
+        stored.hold_still(store)
         waiting = [each for each in outbox.backlogs(store) if each.owed or each.parked]
         return Status(
             at=stamp(now),
@@ -49,12 +50,13 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         found.overdue = _overdue(site, found.last_runs, now)
     found.retry_after = stored.held_until(store, urlsplit(site.url).netloc, stamp(now))
     found.error_rate, found.timeout_rate = _rates(stored.run_counts(store, name, _RUNS_READ))
-    found.failing = stored.failing(store, name)
-    found.dead_regions = stored.dead_regions(store, name)
-    found.section_swings, found.large_text_changes = stored.upheavals(
+    if stored.has_faults(store, name):
+        found.failing = stored.failing(store, name)
+        found.dead_regions = stored.dead_regions(store, name)
+    found.section_swings, found.large_text_changes = status_pages.upheavals(
         store, name, stamp(now - _UPHEAVALS_FOR)
     )
-    found.unstable_pages = stored.unstable(store, name, stamp(now - _UNSTABLE_FOR))
+    found.unstable_pages = status_pages.unstable(store, name, stamp(now - _UNSTABLE_FOR))
     found.needs_attention = _needs_attention(found)
     return found
 

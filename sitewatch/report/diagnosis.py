@@ -41,6 +41,7 @@ class UnstablePassage(Struct, frozen=True):
     region: str
     evidence: str
     rule: str | None  # TOML; none for a price or a named region, which is watched for its changes
+    mutes: str = ""  # the page's present text that the rule covers
 
 
 class Diagnosis(Struct, kw_only=True):
@@ -112,6 +113,9 @@ def _unstable_lines(passage: UnstablePassage) -> Iterator[Line]:
     yield Line("")
     yield Line(f"Unstable: {one_line(passage.region, 100)}", "heading")
     yield Line(f"  {passage.evidence}", "warning")
+    if passage.mutes:
+        size = count(len(passage.mutes), "character")
+        yield Line(f'  The rule covers {size} of the page: "{one_line(passage.mutes, 200)}"')
     if passage.rule:
         yield Line("  To mute it, put this below the site's keys, and try it with `replay`:")
         yield Line("")

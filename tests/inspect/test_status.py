@@ -88,19 +88,20 @@ def test_a_retry_after_is_shown_while_it_lasts(user, server):
 
 
 def test_pages_that_swing_are_rewritten_never_rest_or_lose_a_region(user, server):
-    def sections(count, seed=""):
-        return "".join(f"<h2>Part {n}</h2><p>{sentences(f'{seed}{n}')}</p>" for n in range(count))
+    def sections(count, step=1):
+        return "".join(f"<h2>Part {n}</h2><p>{sentences(n)[::step]}</p>" for n in range(count))
 
     publish(server, "/swing", "/rewrite", "/restless", "/price", "/edit")
     server["/swing"] = html("Swing", sections(9))
     server["/rewrite"] = html("Rewrite", sections(4))
-    server["/edit"] = html("Edit", sections(4) + "<p>We ship on Monday.</p>")
+    long = sentences("long", 20).replace(".", ",").lower()
+    server["/edit"] = html("Edit", f"<p>We ship on Monday, {long} and more.</p>")
     server["/price"] = html("Price", "<p id=price>$9</p>")
     user.configure(server.url(), region=[{"name": "Price", "page": "/price", "css": "#price"}])
     user.check()
     server["/swing"] = html("Swing", sections(2))
-    server["/rewrite"] = html("Rewrite", sections(4, seed="other"))
-    server["/edit"] = html("Edit", sections(4) + "<p>We ship on Friday.</p>")
+    server["/rewrite"] = html("Rewrite", sections(4, step=-1))
+    server["/edit"] = html("Edit", f"<p>We ship on Friday, {long} and more.</p>")
     server["/price"] = html("Price", "<p>$9</p>")
     for word in ("apples", "pears", "plums", "figs"):
         server["/restless"] = html("/restless", f"<p>Our cook likes {word}.</p>")
