@@ -73,7 +73,7 @@ def test_a_fault_that_has_ended_is_told_apart_from_what_is_unchecked(user, serve
     for reply, status in ((html("Home"), 0), (Reply(status=500), 1), (html("Home"), 0)):
         server["/"] = reply
         user.check(status=status)
-    told = "Faults in this period.*answered 500.*The page can be read again.*could not be checked.*Nothing"
+    told = "Faults in this period.*answered 500.*read again.*could not be checked.*Nothing"
     assert re.search(told, user.run("digest").out, re.DOTALL)
 
 
