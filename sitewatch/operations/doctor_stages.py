@@ -137,7 +137,8 @@ def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
     if not found.unstable:
         return Stage("hash", "ok", "Two fetches differ only in markup, or in what is muted.")
     effect = (
-        "Runs mute such a passage, at the cost of two downloads on each check."
+        "Runs download the page twice on each check. They mute such a passage, and report both"
+        " variants of a price once."
         if site.confirm
         else "With `confirm = false`, each run reports that."
     )
