@@ -34,6 +34,7 @@ def main(days):
     dice, pages = random.Random(1), dict(islice(pages_of(POSTGRES).items(), PAGES))
     with_prose = [path for path, text in pages.items() if "<p>" in text]
     now, costs, wrong = datetime.now(UTC) - timedelta(days=days), [], 0
+    views = dict.fromkeys(pages, 1000)
     with Server() as server, tempfile.TemporaryDirectory() as scratch:
         first, *others = map(server.url, pages)
         folder = configure(Path(scratch), {"url": first, "crawl": False, "pages": others})
@@ -42,8 +43,9 @@ def main(days):
             edited = dice.sample(with_prose, PAGES // 100) if day else []
             for path in edited:
                 pages[path] = pages[path].replace("<p>", f"<p>Note {day} is for {path}. ", 1)
-            for number, (path, page) in enumerate(pages.items()):
-                noise = NOISE.format(dice.getrandbits(128), now, (day + 1) * (number + 7))
+            for path, page in pages.items():
+                views[path] += dice.randrange(1, 200)
+                noise = NOISE.format(dice.getrandbits(128), now, views[path])
                 server[path] = page.replace("</body>", noise + "</body>")
             server.log.clear()
             costs.append(measure(folder, "python", "-c", AT_A_TIME, str(now), "check", "--json"))

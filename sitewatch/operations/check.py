@@ -1,6 +1,5 @@
 """A run, from the request to the report. `scrapy crawl`, `check` and Python all come here."""
 
-import gc
 from collections.abc import Mapping
 from pathlib import Path
 from secrets import token_hex
@@ -91,9 +90,6 @@ def _crawl(
 ) -> list[SitewatchError]:
     if not work.jobs:
         return []
-    # Imports and parsed pages make many objects and few cycles, so looking for cycles less often
-    # saves a tenth of the CPU.
-    gc.set_threshold(50_000)
     work.observer.starting(sum(pages.count_watched(work.store, j.site.name) for j in work.jobs))
     try:
         if workers is None:

@@ -1,5 +1,6 @@
 """Runs a spider in this process."""
 
+import gc
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,7 +22,10 @@ def crawler_process(overrides: Mapping[str, Any]) -> AsyncCrawlerProcess:
     settings = Settings()
     settings.setmodule("sitewatch.settings", priority="project")
     settings.update(overrides, priority="cmdline")
-    return AsyncCrawlerProcess(settings)
+    process = AsyncCrawlerProcess(settings)
+    # What the imports made lasts as long as the process, so the collector need not look at it.
+    gc.freeze()
+    return process
 
 
 def run_here(work: Work, mode: Mode, secrets: Secrets, overrides: Mapping[str, Any]) -> None:
