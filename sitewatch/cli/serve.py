@@ -40,6 +40,8 @@ def serve(app: App, port: int, host: str, names: tuple[str, ...]) -> None:
 
     if app.config_path.exists():
         app.store().close()  # a mistake in either is told now, and not in the browser
+    else:
+        say(f"There is no {app.config_path} yet. Adding a site starts one.", "warning", err=True)
     server = ReviewServer(app.config_path, host, port, names, app.clock)
     locked = " It asks for the password." if server.access.password else ""
     say(f"The review page is at {server.url} (Ctrl-C stops it).{locked}")

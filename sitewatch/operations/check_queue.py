@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -12,12 +13,15 @@ from sitewatch.operations.child import run_in_child
 from sitewatch.operations.observer import Observer
 from sitewatch.report.shape import Session
 
+_OUTCOME_KEPT = timedelta(minutes=5)
+
 
 class Progress(Observer):
     """One site's check, from waiting to its outcome."""
 
     def __init__(self) -> None:
         self.stage: Literal["starting", "waiting", "checking", "done"] = "starting"
+        self.ended: datetime | None = None
         self.known_pages = 0
         self.pages_checked = 0
         self.session: Session | None = None
@@ -42,7 +46,10 @@ class CheckQueue:
         self._starting, self._running = threading.Lock(), threading.Lock()
 
     def progress(self, site: str) -> Progress | None:
-        return self._latest.get(site)
+        """Of the check that is under way, or that has just ended."""
+        latest = self._latest.get(site)
+        is_old = latest and latest.ended and self._clock() - latest.ended > _OUTCOME_KEPT
+        return None if is_old else latest
 
     def start(self, site: str) -> None:
         """Asking again while the site's check is under way changes nothing."""
@@ -65,4 +72,4 @@ class CheckQueue:
         except (SitewatchError, OSError) as error:
             progress.problems = (str(error),)
         finally:
-            progress.stage = "done"
+            progress.stage, progress.ended = "done", self._clock()

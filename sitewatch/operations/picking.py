@@ -115,7 +115,7 @@ class Picking:
             return "Headline"
         before = (each for each in reversed(self.elements[:number]) if each.tag in _HEADINGS)
         heading = element.css_first(", ".join(_HEADINGS)) or next(before, None)
-        title = one_line(_text(heading), 60) if heading else ""
+        title = one_line(_text(heading).strip("¶# "), 60) if heading else ""
         return f"{title} {kind}".strip() if kind != "text" else title
 
 

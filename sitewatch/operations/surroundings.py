@@ -1,7 +1,7 @@
 """The text that stands before and after an edit on its page."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable, extract
@@ -11,24 +11,24 @@ from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 
 _SHOWN, _COMPARED = 220, 30  # characters on each side
-_MOST_PLACES = 200
+_LINES, _MOST_PLACES = 2, 200
 _LARGEST_CAPTURE = 2_000_000
 
 
 def surroundings(store: Store, event: Event) -> tuple[str, str]:
-    """Empty where the captures are gone, or do not show which place on the page is meant."""
-    value, other = event.current_value, event.previous_value
-    refs = [event.evidence_ref, event.previous_evidence_ref]
-    if not value:
-        value, other, refs = other, value, refs[::-1]
-    text = _text(store, refs[0], event.source_url) if value else ""
-    places = [m.span() for m in islice(re.finditer(re.escape(value or ""), text), _MOST_PLACES)]
-    if len(places) > 1:
-        places = _edited(places, text, _text(store, refs[1], event.source_url), other or "")
-    if not text or len(places) != 1:
+    """Only text that both captures have. Empty if they do not show which place is meant."""
+    sides = [
+        (event.current_value or "", _text(store, event.evidence_ref, event.source_url)),
+        (event.previous_value or "", _text(store, event.previous_evidence_ref, event.source_url)),
+    ]
+    (value, text), (other, other_text) = sides if event.current_value else sides[::-1]
+    found = islice(re.finditer(re.escape(value), text), _MOST_PLACES if value else 0)
+    places = _edited([match.span() for match in found], text, other_text, other)
+    if len(places) != 1:
         return "", ""
     [(start, end)] = places
-    return _lead(text[:start]), _lead(text[end : end + _SHOWN + 1][::-1])[::-1]
+    lead = _next_to(text[:start][::-1], other_text[::-1])[::-1]
+    return lead, _next_to(text[end:], other_text)
 
 
 def _edited(
@@ -46,11 +46,13 @@ def _edited(
     return [place for place, score in scores.items() if score == max(scores.values())]
 
 
-def _lead(text: str) -> str:
-    """The end of a text: at most three lines and the start of a fourth, in whole words."""
-    kept = "\n".join(text[-_SHOWN:].split("\n")[-4:])
-    is_cut = len(kept) == _SHOWN < len(text)
-    return "… " + kept.split(" ", 1)[-1] if is_cut else kept
+def _next_to(text: str, other_text: str) -> str:
+    """The first few lines of `text`, in whole words, as far as `other_text` has them too."""
+    lines = "\n".join(text[: _SHOWN + 1].split("\n")[: _LINES + 1])
+    ends = [word.end() for word in re.finditer(r"\S{1,30}", lines) if word.end() <= _SHOWN]
+    shared = takewhile(lambda end: lines[:end].strip() in other_text, ends)
+    end = max(shared, default=0)
+    return lines[:end] + (" …" if end and text[end : end + 1] not in ("", "\n") else "")
 
 
 def _text(store: Store, ref: str | None, url: str) -> str:

@@ -1,7 +1,5 @@
 """Rules that a person proposes from an event or a capture: tried on the past, then written."""
 
-import re
-from itertools import pairwise
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,7 +17,6 @@ from sitewatch.content.noise.zones import IGNORED
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.operations.replay import replay
 from sitewatch.report.replay import ReplayFault
-from sitewatch.report.words import word_diff
 from sitewatch.store import inbox, pages
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
@@ -28,7 +25,6 @@ from sitewatch.structure.state import Page
 PAGES_REPLAYED, VERSIONS_REPLAYED = 20, 100
 EVERY_PAGE = "*"
 _EVENTS_READ = 500
-_LONGEST_PATTERN = 300
 
 
 class Preview(Struct, kw_only=True):
@@ -57,27 +53,6 @@ def region_rule(site: Site, page: Page, **given: str) -> Region:
     if any(r.name == region.name and r != region for r in rules_for(site, page.url).regions):
         raise UsageError(f"This page already has a region named {region.name!r}. Choose another.")
     return region
-
-
-def text_pattern(event: Event) -> str:
-    """A regular expression that fits both of an event's values: what differs may be anything."""
-    before, after = (
-        (value or "").partition("\n")[0][:_LONGEST_PATTERN]
-        for value in (event.previous_value, event.current_value)
-    )
-    parts = [""]
-    for piece in word_diff(before or after, after or before):
-        if piece.kind == "same":
-            parts.append(_literal(piece.text))
-        elif re.fullmatch(r"[\d.,:]+", piece.text):
-            parts.append(r"[\d.,:]+")
-        else:
-            parts.append(".*")
-    pattern = "".join(now for was, now in pairwise(parts) if now != was)
-    is_specific = re.search(r"(?<!\\)[^\W\d]{2}", pattern)
-    fits = is_specific and all(re.search(pattern, value) for value in (before, after) if value)
-    literals = (f"^{_literal(value)}$" for value in (before, after) if value)
-    return pattern if fits else "|".join(literals)
 
 
 def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Preview:
@@ -122,10 +97,6 @@ def save_mute(config: Config, site: Site, rule: PageOverride) -> None:
         edit.add_page_rule(
             config.path, site.name, rule.match, ignore=rule.ignore, ignore_text=rule.ignore_text
         )
-
-
-def _literal(text: str) -> str:
-    return re.escape(text).replace("\\ ", " ")
 
 
 def _silenced_anyway(store: Store, site: Site, page: Page, silenced: list[Event]) -> set[str]:

@@ -45,8 +45,8 @@ class Entry(Event, frozen=True, kw_only=True):
 
 
 _ENTRIES = """SELECT *, seq IN unread_events AS unread, EXISTS (SELECT 1 FROM news
-    WHERE pending AND news.site = event_log.site AND news.doc_id = event_log.doc_id) AS held
-    FROM event_log"""
+    WHERE pending AND news.site = event_log.site AND news.doc_id = event_log.doc_id
+    AND news.run_id = event_log.run_id) AS held FROM event_log"""
 
 
 def entry(store: Store, event_id: str) -> Entry | None:

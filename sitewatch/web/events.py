@@ -3,6 +3,7 @@
 from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
+from sitewatch.operations.mute_proposal import place_of
 from sitewatch.operations.notes import write_note
 from sitewatch.operations.series import series_of
 from sitewatch.operations.surroundings import surroundings
@@ -19,13 +20,15 @@ views = Blueprint("events", __name__)
 def event(event_id: str) -> str:
     """Its neighbours are those in the list that it was opened from."""
     shown, chosen = event_or_404(event_id), wanted()
+    site = find_site(shown.site)
     lead, tail = surroundings(store(), shown) if is_edit(shown) else ("", "")
     refs = filter(None, (shown.previous_evidence_ref, shown.evidence_ref))
     return render_template(
         "event.html",
         event=shown,
-        site=find_site(shown.site),
+        site=site,
         pieces=word_diff(shown.previous_value, shown.current_value),
+        mark=place_of(shown, site),
         lead=lead,
         tail=tail,
         kept={ref for ref in refs if history.digests_starting(store(), ref)},

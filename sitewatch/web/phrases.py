@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from flask import request, url_for
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from sitewatch.config.address import bare_host
 from sitewatch.report import wording
@@ -20,7 +20,7 @@ from sitewatch.vocabulary import EventKind
 from sitewatch.web.context import now
 
 _BRIEF = 240
-_SHORT_VALUE = 32
+_SHORT_VALUE = 24
 _ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -102,6 +102,11 @@ def web_address(url: str | None) -> str:
     return url if url and _ORIGIN.match(url) else ""
 
 
+def with_code(text: str | None) -> Markup:
+    """One of sitewatch's own sentences, which set commands and keys in backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text or ""))))
+
+
 def ago(stamp: str) -> str:
     age = now() - datetime.fromisoformat(stamp)
     for unit, size in (("day", timedelta(1)), ("hour", timedelta(hours=1))):
@@ -132,7 +137,7 @@ def address(endpoint: str, **changes: object) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (is_edit, subject, detail, brief_words, is_short, percent)},
-    **{f.__name__: f for f in (path, web_address, ago, day, by_day, unquote, can_mute)},
+    **{f.__name__: f for f in (path, web_address, ago, day, by_day, unquote, can_mute, with_code)},
     **{f.__name__: f for f in (wording.moment, wording.one_line, wording.headline, wording.when)},
     "chart": lambda series: Markup(chart(series)),  # which escapes what it takes from a page
     "reason": wording.reason_of,

@@ -9,6 +9,7 @@ from sitewatch.config.rules import rules_for
 from sitewatch.errors import UsageError
 from sitewatch.operations import teaching
 from sitewatch.operations.history import StoredCapture
+from sitewatch.operations.mute_proposal import propose_mute
 from sitewatch.operations.picking import Picking
 from sitewatch.store import inbox
 from sitewatch.structure.state import Page
@@ -27,12 +28,7 @@ def mute(event_id: str) -> ResponseReturnValue:
     if not can_mute(event):
         raise UsageError("Only an edit on a page can be muted, and only if it was reported.")
     site, page = site_or_404(event.site), page_or_404(event.doc_id or "")
-    proposed = {
-        "by": "css" if event.selector else "text",
-        "css": event.selector or "",
-        "text": teaching.text_pattern(event),
-        "scope": "site" if event.pages else "page",
-    }
+    proposed = msgspec.structs.asdict(propose_mute(event, site, page))
     form = {key: request.values.get(key, value) for key, value in proposed.items()}
     preview, error = None, ""
     try:

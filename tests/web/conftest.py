@@ -66,7 +66,7 @@ def serve(user):
     for running in started:
         running.signal(signal.SIGINT)
         done = running.wait()
-        assert (done.status, done.err) == (0, "")
+        assert (done.status, "Traceback" in done.err) == (0, False), done.err
 
 
 @pytest.fixture(scope="module")

@@ -141,6 +141,6 @@ def test_views_answer_while_a_run_holds_the_store(user, visitor, filled):
 
 def test_a_mistake_in_the_configuration_is_shown_until_it_is_mended(user, visitor, filled):
     user.configure("https://acme.test/", delya=1)
-    assert "Did you mean `delay`?" in visitor.open("/", 503).text()
+    assert "Did you mean delay?" in visitor.open("/", 503).text()
     user.configure("https://acme.test/")
     visitor.open("/")

@@ -130,7 +130,7 @@ def test_captures_of_other_formats_and_encodings_are_legible(user, server, visit
     assert visitor.texts(f"/captures/{as_html}/frame", "h1", mark="[[") == ["Цены"]
     assert visitor.texts(f"/captures/{as_json}/frame", "pre") == ['{"plan": "<b>Team</b>"}']
     assert visitor.client.get(f"/captures/{as_html}/download").data == server["/"].body
-    assert "`json`" in visitor.open(f"/pages/{data}/watch", 400).text()
+    assert "json or xpath" in visitor.open(f"/pages/{data}/watch", 400).text()
     visitor.open(f"/pages/{home}/watch")
     for gone in ("/captures/abcdef0", "/pages/none", "/events/none", "/site?name=none"):
         visitor.open(gone, 404)

@@ -9,6 +9,7 @@ from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture
 from sitewatch.operations import teaching
+from sitewatch.operations.mute_proposal import text_pattern
 from sitewatch.operations.picking import Picking
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import Page
@@ -69,7 +70,7 @@ def test_an_edit_without_a_selector_is_muted_by_its_text(user, server, visitor):
 def test_a_text_pattern_fits_both_values_and_not_everything(before, after, later):
     blank = {"site": "", "source_url": "", "region": "", "observed_at": ""}
     event = Event(**blank, kind="changed", previous_value=before, current_value=after)
-    pattern = teaching.text_pattern(event)
+    pattern = text_pattern(event)
     assert all(re.fullmatch(pattern, text) for text in (before, after, later) if text)
     assert not re.search(pattern, "The Team plan costs $299, or 2018 credits, tailored to you.")
 
@@ -115,3 +116,51 @@ def test_a_region_that_would_be_a_fault_or_a_twin_is_not_written(user, server, v
         shown = visitor.send(f"/pages/{page['doc_id']}/watch", 400, **form)
         assert reason in shown.css_first("[role=alert]").text()
     assert len(written(user)["region"]) == 1
+
+
+def as_json(value):
+    return Reply(f'{{"plan": "Team", "mood": "{value}"}}', type="application/json")
+
+
+def as_xml(value):
+    return Reply(f"<shop><plan>Team</plan><mood>{value}</mood></shop>", type="application/xml")
+
+
+EDITS = {
+    "/title": lambda v: html("Shop").replace("<title>Shop", f"<title>Shop, feeling {v}"),
+    "/meta": lambda v: html("Meta", head=f'<meta name="description" content="{v}">'),
+    "/cell": lambda v: html("Cell", f"<table><tr><th>A<th>Mood<tr><td>Team<td>{v}</table>"),
+    "/item": lambda v: html("Item", f'<ul class="moods"><li>Always here<li>{v}</ul>'),
+    "/json": as_json,
+    "/xml": as_xml,
+}
+
+
+def test_the_proposed_rule_quiets_the_next_edit_of_any_kind_of_place(user, server, visitor):
+    user.configure(server.url("/title"), crawl=False, pages=list(EDITS))
+
+    def check(value):
+        for path, page in EDITS.items():
+            server[path] = page(value)
+        return user.check()
+
+    check("sunny")
+    events = check("rainy")["events"]
+    assert len(events) == len(EDITS)
+    for event in events:
+        mute = f"/events/{event['id']}/mute"
+        assert "would have muted 1 past event" in visitor.open(mute).text(), event
+        visitor.send(mute)
+    assert news(check("stormy")) == {}
+
+
+def test_an_edit_in_a_named_region_is_muted_by_the_region_s_selector(user, server, visitor):
+    user.configure(server.url(), region=[{"name": "Mood", "css": ".mood"}])
+
+    def check(mood):
+        server["/"] = html("Home", f'<p class="mood">{mood}</p>')
+        return user.check()
+
+    check("sunny"), check("rainy")
+    visitor.send(visitor.link("/", "a[data-key=m]"))
+    assert news(check("stormy")) == {}

@@ -13,8 +13,9 @@ async function propose(query) {
   found.className = proposal.error ? "notice bad" : "notice info";
   if (proposal.error) return;
   form.elements.css.value = proposal.css;
+  const keepsNames = "css" in query && form.elements.name.value;
   for (const name of ["name", "kind", "layer"])
-    if (!typedInto.has(name)) form.elements[name].value = proposal[name];
+    if (!typedInto.has(name) && !keepsNames) form.elements[name].value = proposal[name];
   wider.value = proposal.parent;
   wider.disabled = proposal.parent === null;
   frame.contentWindow.postMessage({marked: proposal.elements}, "*");

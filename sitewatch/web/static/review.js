@@ -39,7 +39,7 @@ function press(key) {
 }
 
 addEventListener("keydown", event => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.target.matches("input, textarea, select")) {
     if (event.key === "Escape") event.target.blur();
   } else if (press(event.key)) event.preventDefault();
@@ -68,6 +68,8 @@ addEventListener("keydown", () => byKey = true);
 addEventListener("pointerdown", () => byKey = false);
 for (const select of all(".filters select"))
   select.addEventListener("change", () => byKey || select.form.requestSubmit());
+
+for (const form of all(".filters")) form.addEventListener("focusin", () => form.classList.add("in-use"));
 
 // A preview speaks of the rule as it was sent, so it goes when the rule is edited.
 for (const form of all("form[data-previewed]"))
