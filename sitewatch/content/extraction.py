@@ -8,7 +8,7 @@ from sitewatch.content import formats, regions, walls
 from sitewatch.content.metadata import read_metadata
 from sitewatch.content.noise.zones import mute_ignored, mute_zones
 from sitewatch.content.page import links
-from sitewatch.content.page.elements import reveal_addresses
+from sitewatch.content.page.elements import listed_pictures, reveal_addresses
 from sitewatch.content.page.nesting import check_nesting
 from sitewatch.content.page.outline import Outline
 from sitewatch.content.page.sections import assign_headings, named_texts, sections_of
@@ -33,9 +33,11 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     base = links.base_of(tree, capture.url)
     readings, claimed = regions.read_regions(tree, rules)
     ignored = frozenset(node.mem_id for css in rules.ignore for node in tree.css(css))
-    whole = _outline(tree, None, Marks(frozenset(), {}), base) if rules.select or ignored else None
-    outline = _outline(tree, _selected(tree, rules, ignored), Marks(ignored, claimed), base)
-    text = "\n".join([each.text for each in (whole or outline).passages if not each.noise])
+    marks = Marks(ignored, claimed, listed_pictures(tree))
+    outline = _outline(tree, _selected(tree, rules, ignored), marks, base)
+    # Whether a page is a wall does not depend on which of its parts the user wants.
+    whole = _outline(tree, None, Marks(), base) if rules.select or ignored else outline
+    text = "\n".join([each.text for each in whole.passages if not each.noise])
     not_found = walls.screen(tree, text, capture.asked_url or capture.url)
     if rules.select and not (outline.passages or not_found):
         raise Unreadable(

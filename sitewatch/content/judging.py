@@ -11,6 +11,7 @@ from sitewatch.content.diff.units import Edit
 from sitewatch.content.formats.settling import settle
 from sitewatch.content.line_diff import line_changes
 from sitewatch.content.metadata import metadata_changes
+from sitewatch.content.noise.echoes import without_doubles
 from sitewatch.content.noise.flapping import mute_returns
 from sitewatch.content.noise.muting import mute
 from sitewatch.content.noise.rotation import Rotation
@@ -78,7 +79,7 @@ def _text_changes(
     describer = Describer(old, new)
     rotation = Rotation(known, seen, describer.one)
     edits, settled = rotation.sift(edits, wobble)
-    return [*map(describer.group, groups_of(edits)), *settled], rotation.memory
+    return without_doubles([*map(describer.group, groups_of(edits)), *settled]), rotation.memory
 
 
 def _edits(old: Places, new: Places, rules: PageRules, later: Version) -> list[Edit]:

@@ -54,13 +54,13 @@ class _Differ:
             if a and b and a.key == b.key:
                 run = next(self._runs)
             elif a and b and a.row and b.row:
-                yield from self._cells(a.row, b.row)
+                yield from self._cells(a.row, b.row, a.is_numbered and b.is_numbered)
             elif a and b and (pieces := _pieces(a, b)):
                 yield from (Edit(x, y, next(self._runs)) for x, y in pieces if x.key != y.key)
             else:
                 yield Edit(a, b, run)
 
-    def _cells(self, old_row: Box, new_row: Box) -> Iterator[Edit]:
+    def _cells(self, old_row: Box, new_row: Box, is_numbered: bool) -> Iterator[Edit]:
         before, after = self._before.outline, self._after.outline
         old, new = before.children(old_row), after.children(new_row)
         pairs: list[matching.Pair] = [(at, at) for at in range(len(old))]
@@ -71,6 +71,8 @@ class _Differ:
                 range(len(new)),
                 lambda i, j: 0.1 + 2 * (left[i][0] == right[j][0]) + (left[i][1] == right[j][1]),
             )
+        elif is_numbered:
+            del pairs[0]
         for i, j in pairs:
             gone = [] if i is None else _cell_units(old[i], before)
             come = [] if j is None else _cell_units(new[j], after)
@@ -116,8 +118,10 @@ def _paired(old: list[Unit], new: list[Unit]) -> Iterator[tuple[Unit | None, Uni
 
 def _label(unit: Unit) -> str | None:
     """What stays of a unit when only its values change."""
-    label = unit.text.partition(" | ")[0] if unit.row else _DIGITS.sub("", unit.key)
-    return label if unit.row or len(label) > 20 else None
+    if unit.row:
+        return next(filter(None, unit.key.split("|")), None)
+    label = _DIGITS.sub("", unit.key)
+    return label if len(label) > 20 else None
 
 
 def _are_peers(old: Unit, new: Unit) -> bool:
@@ -130,7 +134,7 @@ def _likeness(old: Unit, new: Unit) -> float:
     if bool(old.row) != bool(new.row):
         return 0
     if old.row:
-        left, right = old.text.split(" | "), new.text.split(" | ")
+        left, right = (unit.key.removeprefix("|").split("|") for unit in (old, new))
         kept = (Counter(left) & Counter(right)).total() / max(len(left), len(right))
         is_same_row = left[0] == right[0] or kept >= 0.5 or ratio(left[0], right[0]) >= 90
         return kept + ratio(left[0], right[0]) / 100 if is_same_row else 0

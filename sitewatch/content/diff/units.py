@@ -26,6 +26,7 @@ class Unit(Struct, eq=False, gc=False):
     passage: Passage  # its first
     row: Box | None = None  # when it is a whole row
     is_cell: bool = False
+    is_numbered: bool = False  # a row whose first cell only counts the rows
     files: tuple[tuple[str, str], ...] = ()
 
     @property
@@ -59,14 +60,19 @@ def unit_of(text: str, passage: Passage, files: tuple[tuple[str, str], ...] = ()
 
 def blocks_of(outline: Outline) -> list[Unit]:
     """A unit for each row of data, and for each passage outside one."""
-    blocks, done, tried = [], 0, None
+    blocks, done, tried, rank = [], 0, None, 0
     for passage in outline.passages:
         if passage.index < done:
             continue
         cell = passage.cell
         row = cell.parent if cell else None
         if row and row is not tried and row.start == passage.index and cells_of(row, outline):
-            blocks.append(_row(row, outline))
+            unit = _row(row, outline)
+            rank = 1 if passage.text in ("1", "1.") else rank and rank + 1
+            if rank and passage.text.rstrip(".") == str(rank):
+                # A row's number moves with each row that comes or goes above it.
+                unit.key, unit.is_numbered = unit.key[len(passage.text) :], True
+            blocks.append(unit)
             done = row.end
         else:
             blocks.append(unit_of(passage.text, passage, passage.files))

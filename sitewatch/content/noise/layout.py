@@ -7,6 +7,7 @@ from functools import cached_property
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.noise.phrases import AVAILABILITY, RECOMMENDED
 from sitewatch.content.page.outline import Box, Outline, Passage
+from sitewatch.content.page.sections import is_a_name
 
 _FRAME = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
 _SUB = ("h2", "h3", "h4", "h5")
@@ -135,6 +136,7 @@ class Layout:
         own = [
             each
             for each in headings[:20]
+            if is_a_name(each.text)
             if each.linked < len(each.text) / 2 or len(headings) == 1
             if not any(box.holds(each.index) for box in self._frame)
         ]

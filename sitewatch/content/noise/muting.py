@@ -2,6 +2,7 @@
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.diff.units import Edit
+from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.shapes import shape_of
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.page.text import squeezed
@@ -15,6 +16,9 @@ def mute(edits: list[Edit], rules: PageRules) -> None:
     patterns = Patterns(rules.ignore_text)
     for edit in edits:
         edit.muted = _reason(edit, rules, patterns)
+    for reason, find in ECHOES:
+        for edit in list(find([edit for edit in edits if not (edit.muted or edit.is_move)])):
+            edit.muted = reason
 
 
 def _reason(edit: Edit, rules: PageRules, patterns: Patterns) -> str | None:

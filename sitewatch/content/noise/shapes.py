@@ -55,7 +55,7 @@ _BINDING = re.compile(
 )
 _AUDIENCE = (
     r"(?:(?:page ?)?views?|visit(?:or)?s?|hits|reads|likes?|shares|comments?|followers?|votes?"
-    r"|reviews?|ratings?|downloads|sold|watching|online|vues?|visites?|visiteurs|avis|commentaires?"
+    r"|reviews?|ratings?|évaluations|downloads|sold|watching|online|vues?|visites?|visiteurs|avis|commentaires?"
     r"|aufrufe|besucher|bewertungen|kommentare|vistas|visitas|visualiz\w+|opiniones|comentarios"
     r"|recensioni|weergaven|wyświetle\w+|просмотр\w*|отзыв\w*|مشاهد\w+|צפיות"
     r"|(?:other )?(?:people|persons?|users|members|guests|customers|others|shoppers)"
@@ -66,7 +66,11 @@ _QUOTA = re.compile(
     r"|jusqu|bis zu|hasta|\bfree\b|\bplan\b|(?<![\d.,])\d{1,3}(?:[,. ]?000|0?00|[kM])\b(?![.,]\d)",
     re.IGNORECASE,
 )
-_COUNTER_NAME = re.compile(r"(?<![a-z])(?:views?|visit\w*|hits?|likes?|online)(?![a-z])", re.I)
+_COUNTER_NAME = re.compile(
+    r"(?:view|visit|visitor|hit|like|vote|rating|review|comment|online)s?[-_]*(?:count|num|total)"
+    r"|(?<!\S)(?:post|page|article)?[-_]*(?:views|visits|visitors|hits|likes)(?!\S)",
+    re.IGNORECASE,
+)
 _FINGERPRINT = re.compile(r"sha-?\d|md5|checksum|fingerprint|wallet|address|\bkey\b|\bcode\b", re.I)
 
 
@@ -119,7 +123,7 @@ SHAPES = (
         rf"|{_COUNT} ?(?:回視聴|次观看|次浏览|人が閲覧|閲覧|阅读)|(?:閲覧数|浏览量?|阅读量?|조회수?)\W*{_COUNT}",
         _is_no_quota,
     ),
-    Shape("counter", rf"^\W*{_COUNT}\W*$", _is_named_a_counter),
+    Shape("counter", r"^\W*\d+(?:[,. ]\d{3})*(?= ?[^\W\d]*\W*$)", _is_named_a_counter),
     Shape(
         "stock counter",
         r"(?<![\d.,])[1-9][\d,]*\+? (?:(?:items?|units?|pieces?|pcs|stück) )?(?:left\b|in stock"

@@ -103,6 +103,11 @@ def is_toolbar(box: Box, page: Layout) -> bool:
     return is_small and any(map(phrases.SHARING.search, links_in(box))) and not page.has_offer(box)
 
 
+def is_feedback(box: Box, page: Layout) -> bool:
+    is_question = page.outline.size(box) < 200 and "?" in page.outline.text_of(box)
+    return is_question and box.node.css_first("button, input, a") is not None
+
+
 def is_side_form(box: Box, page: Layout) -> bool:
     is_aside = page.is_outside(box) and page.share(box) < 0.25 and not page.has_title(box)
     return is_aside and box.node.css_first("input") is not None and not page.has_offer(box)

@@ -47,11 +47,20 @@ class Wobble:
     def contradicted(self, edits: list[Edit]) -> set[Edit]:
         found = {edit for edit in edits if self._contradicts(edit)}
         arrivals: dict[int, list[Unit]] = {}
-        for edit in found:
-            if edit.new:
+        runs: dict[int, list[Edit]] = {}
+        for edit in edits if found else ():
+            runs.setdefault(edit.run, []).append(edit)
+            if edit.new and edit in found:
                 arrivals.setdefault(edit.run, []).append(edit.new)
         for run, units in arrivals.items():
-            found.update(_replaced([e for e in edits if e.run == run and e.old], units))
+            neighbours = runs[run]
+            passages = {unit.passage for unit in units}
+            # What left a paragraph may have made room for a sentence that stays.
+            if not any(
+                e.new and e.new.passage in passages and not e.old and e not in found
+                for e in neighbours
+            ):
+                found.update(_replaced([edit for edit in neighbours if edit.old], units))
         return found
 
     def variants(self) -> Iterator[Edit]:

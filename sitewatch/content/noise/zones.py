@@ -56,6 +56,7 @@ ZONES = (
     ),
     Zone("carousel", widgets.is_carousel, names=r"carousel|slider|swiper|slick|splide|ticker"),
     Zone("sharing buttons", widgets.is_toolbar, names=r"share|sharing|social|toolbar"),
+    Zone("feedback buttons", widgets.is_feedback, names=r"feedback|helpful|was this"),
     Zone("form outside the content", widgets.is_side_form, ("form",)),
     Zone("shown only without JavaScript", widgets.is_fallback, ("noscript",)),
     Zone("cookie banner", widgets.is_unmarked_consent),

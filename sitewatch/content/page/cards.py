@@ -52,6 +52,8 @@ class Cards:
             if box.start < first or box.count > _MOST_PASSAGES or box.tag in ("body", "main"):
                 break
             above = self._outline.passages[box.start : passage.index]
+            if any(find_prices(each.text) for each in above[:-1]):
+                break  # the title may be that other price's
             if title := title_among(above[:_TITLE_WITHIN]):
                 return title
         return None
@@ -64,8 +66,12 @@ class Cards:
         if not neighbours:
             return None
         shared = frozenset(passage.text for each in neighbours for passage in outline.within(each))
-        title = title_among(self._top(box), shared)
+        title = title_among(self._top(box), shared) or self._logo(box)
         return Card(box, title) if title else None
+
+    def _logo(self, box: Box) -> str | None:
+        picture = box.node.css_first("img[alt]") if self._is_priced(box) else None
+        return " ".join((picture.attrs.get("alt") or "").split()) if picture else None
 
     def _top(self, box: Box) -> list[Passage]:
         """Where the title may be: not in the list of features, nor far below the price."""
@@ -129,7 +135,7 @@ class Cards:
             head = cells[: width - corner]
             if corner > 1 or not body or not self._is_head(head[1 - width :], body):
                 continue
-            if all(title_among(self._outline.within(row[0])) for row in body[1:]) and any(
+            if all(self._outline.text_of(row[0])[0].isalpha() for row in body) and any(
                 all(self._is_figure(cell) for cell in row[1:]) and not self._is_figure(row[0])
                 for row in body
             ):
@@ -144,7 +150,11 @@ class Cards:
         return text[:1].isdigit() or bool(find_prices(text))
 
     def _is_head(self, head: list[Box], body: list[list[Box]]) -> bool:
-        names = [title_among(self._outline.within(cell)) for cell in head]
+        cells = (self._outline.within(cell) for cell in head)
+        names = [
+            title_among(each) or (each and not is_price(each[0].text) and each[0].text)
+            for each in cells
+        ]
         below = {self._outline.text_of(cell) for row in body[:20] for cell in row[1:]}
         if not all(name and not name[0].isdigit() for name in names) or below.issuperset(names):
             return False

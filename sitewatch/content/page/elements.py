@@ -8,15 +8,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 LEVELS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = frozenset(
     "address article aside blockquote body button caption center dd details dialog dir div dl dt"
-    " fieldset figcaption figure footer form header hgroup hr legend li main marquee menu nav"
+    " fieldset figcaption figure footer form header hgroup hr label legend li main marquee menu nav"
     " noscript ol optgroup option p pre search section select summary table tbody td textarea tfoot"
     " th thead tr ul".split()
 ).union(LEVELS)
 UNSEEN = frozenset(
     "-comment script style template svg iframe object canvas audio video title datalist rp rt"
-    " noembed noframes annotation img wbr".split()
+    " noembed noframes annotation wbr".split()
 )
-INLINE = frozenset("span code em strong b i small sup sub u abbr font time label cite tt".split())
+INLINE = frozenset("span code em strong b i small sup sub u abbr font time cite tt".split())
 ROLES = {
     "navigation": "nav",
     "menubar": "nav",
@@ -37,6 +37,7 @@ ROLES = {
 }
 PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
 
+_MOST_WRAPPERS = 5
 _YES = re.compile(r"(?<![a-z])(?:check(?!box)|tick(?!et)|yes\b|included)", re.IGNORECASE)
 _NO = re.compile(
     r"(?<![a-z])(?:cross|times|xmark|close|minus|dash\b|not-included)|-(?:x|no)\b(?!-)", re.I
@@ -70,3 +71,30 @@ def reveal_addresses(tree: LexborHTMLParser) -> None:
         with suppress(ValueError):
             key, *masked = bytes.fromhex(node.attrs.get("data-cfemail") or "")
             node.replace_with(bytes(byte ^ key for byte in masked).decode())
+
+
+def is_plain_code(pre: LexborNode) -> bool:
+    """Whether its text can be taken whole, which spares a walk over every highlighted token."""
+    return pre.css_first("br, a, div, button, script, style, svg") is None
+
+
+def listed_pictures(tree: LexborHTMLParser) -> frozenset[int]:
+    """Described pictures that stand three or more together with no text: a wall of logos."""
+    is_bare: dict[int, bool] = {}
+    groups: dict[int, dict[int, str]] = {}
+    for picture in tree.tags("img"):
+        if not (label := (picture.attrs.get("alt") or "").strip()):
+            continue
+        top = picture
+        for _ in range(_MOST_WRAPPERS):
+            parent = top.parent
+            if parent is None or parent.tag in ("td", "body"):
+                break
+            if parent.mem_id not in is_bare:
+                is_bare[parent.mem_id] = not parent.text(strip=True)
+            if not is_bare[parent.mem_id]:
+                break
+            top = parent
+            groups.setdefault(top.mem_id, {})[picture.mem_id] = label
+    walls = (group for group in groups.values() if len(set(group.values())) > 2)
+    return frozenset(picture for wall in walls for picture in wall)

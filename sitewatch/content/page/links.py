@@ -44,7 +44,8 @@ def feeds(tree: LexborHTMLParser) -> tuple[str, ...]:
 
 def download_of(link: LexborNode, href: str, base: str) -> tuple[str, str] | None:
     """The label and address of a link that leads to a file, not to a page."""
-    if not (_FILE.search(href) or "download" in link.attrs):
+    is_page = href[:1] == "#" or (".html" in href and "?" not in href)
+    if is_page or not (_FILE.search(href) or "download" in link.attrs):
         return None
     try:
         parts = urlsplit(urljoin(base, href.strip()))

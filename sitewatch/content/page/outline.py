@@ -11,6 +11,8 @@ from selectolax.lexbor import LexborNode
 
 from sitewatch.content.patterns import Patterns
 
+CELLS = frozenset(("td", "th"))
+
 _FARTHEST_ANCESTOR = 100  # keeps the work linear on a page with thousands of unclosed tags
 
 
@@ -62,7 +64,7 @@ class Passage(Struct, eq=False, gc=False):
 
     @property
     def cell(self) -> Box | None:
-        return self.box if self.box.tag in ("td", "th") else self.box.cell
+        return self.box if self.box.tag in CELLS else self.box.cell
 
     @property
     def is_heading(self) -> bool:

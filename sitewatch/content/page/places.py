@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.page.cards import Cards
-from sitewatch.content.page.outline import Box, Outline, Passage
+from sitewatch.content.page.outline import Box, Heading, Outline, Passage
 from sitewatch.content.page.sections import SEPARATOR
 from sitewatch.content.page.tables import Grid, cells_of, table_of
 from sitewatch.content.page.titles import TERMS, label_in
@@ -41,10 +41,7 @@ class Places:
 
     def _named(self, passage: Passage, labels: list[str], item: Box | None) -> Place:
         headings = [] if passage.noise or not passage.heading else passage.heading.path
-        # A heading that is a price names nothing.
-        path = [h for h in headings if h.level == 1 or not _is_figure(h.text)]
-        if item:
-            path = [each for each in path if not item.holds(each.index) or each.level == 1]
+        path = [each for each in headings if each.level == 1 or self._is_over(each, passage, item)]
         names = [self._heading_name(each.index) for each in path]
         has_prices = item is not None and self._is_priced(item)
         region = _joined([*names, *labels])
@@ -54,6 +51,15 @@ class Places:
         own = int(bool(path) and (path[0].level == 1 or self._is_first(path[0].index)))
         shared = _joined([*names[own:], *labels]) or "page"
         return Place(region, shared, True, item is not None, has_prices)
+
+    def _is_over(self, heading: Heading, passage: Passage, item: Box | None) -> bool:
+        """A heading on the passage's card is one of its labels. One on another card is neither."""
+        if item is None:
+            return True
+        cards = self.cards.around(self.outline.passages[heading.index])
+        return not item.holds(heading.index) and all(
+            card.box.holds(passage.index) for card in cards
+        )
 
     def _heading_name(self, index: int) -> str:
         passage = self.outline.passages[index]
@@ -79,8 +85,9 @@ class Places:
                 0
             ].box
         terms = self._terms(passage)
-        if is_price(passage.text) and not terms and (title := self.cards.lone_title(passage)):
-            return [title, *own], None
+        is_unnamed = is_price(passage.text) and not (terms or any(own))
+        if is_unnamed and (title := self.cards.lone_title(passage)):
+            return [title], None
         return [*terms, *own], None
 
     def _caption(self, table: Box) -> list[str]:
@@ -119,11 +126,6 @@ class Places:
 
     def _has_prices(self, box: Box) -> bool:
         return any(is_price(passage.text) for passage in self.outline.within(box)[:200])
-
-
-def _is_figure(text: str) -> bool:
-    prices = find_prices(text)
-    return bool(prices) and (prices[0].start == 0 or bool(TERMS.fullmatch(text[: prices[0].start])))
 
 
 def _joined(names: list[str]) -> str:

@@ -1,17 +1,19 @@
 """Which heading each passage stands under, and the sections that follow from that."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 
 from sitewatch.content.page.outline import Box, Heading, Outline, Passage
-from sitewatch.content.page.text import digest
+from sitewatch.content.page.text import SIGNS, digest
 from sitewatch.content.values import Section
 
 SEPARATOR = " › "
 DEEPEST_CUT = 4
 
+_NO_NAME = re.compile(rf"\W*|\w{{0,4}} ?[{SIGNS}] ?\d.{{0,25}}|[\d., ]+[{SIGNS}円元원].{{0,20}}")
 _CONTAINERS = frozenset(("section", "article", "aside", "nav", "footer", "dialog", "li", "details"))
 
 
@@ -21,9 +23,14 @@ def assign_headings(outline: Outline) -> None:
     for passage in outline.passages:
         while current and current.end <= passage.index:
             current = current.parent
-        if passage.box.level and not passage.noise:
+        if passage.box.level and not passage.noise and is_a_name(passage.text):
             current = _heading(passage, current, outline)
         passage.heading = current
+
+
+def is_a_name(text: str) -> bool:
+    """Designers also set prices and ornaments in heading tags."""
+    return not _NO_NAME.fullmatch(text)
 
 
 def _heading(passage: Passage, above: Heading | None, outline: Outline) -> Heading:

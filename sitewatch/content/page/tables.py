@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from sitewatch.content.amounts import is_price
+from sitewatch.content.amounts import find_prices
 from sitewatch.content.page.outline import Box, Outline
 from sitewatch.content.page.titles import title_among
 
@@ -71,14 +71,18 @@ class Grid:
             # A group that spans rows, a rank or a tick box does not tell the row from the others.
             if _WORD.search(labels[-1]) and _span(each, "rowspan") == 1:
                 break
-        worded = [label for label in labels if _WORD.search(label) and not is_price(label)]
+        worded = [label for label in labels if _WORD.search(label) and not find_prices(label)]
         return worded or list(filter(None, labels))[:1]
 
     def column_labels(self, cell: Box) -> list[str]:
         y, x = self._corner.get(cell, (0, 0))
         above = dict.fromkeys(row[x] for row in self._rows[: min(y, self._head_rows)] if x in row)
-        labels = [self._label(each) for each in above if each is not cell]
-        return [label for at, label in enumerate(labels) if label and not (at and is_price(label))]
+        # A cell across the whole table heads a group of rows, not a column.
+        own = (c for c in above if c is not cell and _span(c, "colspan") < len(self._rows[y]))
+        labels = [self._label(each) for each in own]
+        return [
+            label for at, label in enumerate(labels) if label and not (at and find_prices(label))
+        ]
 
     def _label(self, cell: Box) -> str:
         passages = self._outline.within(cell)

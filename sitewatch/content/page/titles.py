@@ -41,7 +41,7 @@ def label_in(passage: Passage) -> str:
         pieces = spaced(passage.seamed).split(SEAM)
         text = plain("".join(each for each in pieces if not _BADGE_TEXT.fullmatch(each))) or text
     if prices := find_prices(text):
-        text = text[: prices[0].start].rstrip(" :–—-|·(,")
+        text = text[: prices[0].start].rstrip(" :–—-|·(,.…")
     is_name = _WORD.search(text) and len(text) <= _LONGEST and not TERMS.fullmatch(text)
     return text if is_name else ""
 

@@ -1,0 +1,73 @@
+"""Edits that only follow from another edit on the same page."""
+
+import re
+from collections.abc import Iterator
+
+from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.values import Change
+
+_NUMBERING = re.compile(r"(?:[^\W\d]+ |§ ?)?\(?\d{1,3}(?:\.\d{1,3})*[.):]? (?=[^\W\da-z])")
+
+
+def _renumbered(edits: list[Edit]) -> Iterator[Edit]:
+    if not any(
+        _title(edit.unit) != edit.unit.text for edit in edits if not (edit.old and edit.new)
+    ):
+        return
+    for edit in edits:
+        if edit.old and edit.new and edit.old.files == edit.new.files:
+            is_numbered = (
+                edit.new.passage.is_heading or _is_link(edit.new) or "." in edit.new.text[:4]
+            )
+            if (
+                is_numbered
+                and _title(edit.old) == _title(edit.new)
+                and _is_next(edit.old, edit.new)
+            ):
+                yield edit
+
+
+def _is_next(old: Unit, new: Unit) -> bool:
+    """A step of a few places, which "Version 2" to "Version 30" is not."""
+    was, now = (re.findall(r"\d+", unit.text.removesuffix(_title(unit))) for unit in (old, new))
+    return len(was) == len(now) and all(
+        abs(int(a) - int(b)) < 4 for a, b in zip(was, now, strict=True)
+    )
+
+
+def _title(unit: Unit) -> str:
+    number = _NUMBERING.match(unit.text)
+    return unit.text[number.end() :] if number else unit.text
+
+
+def _in_contents(edits: list[Edit]) -> Iterator[Edit]:
+    headings = {_titles(edit) for edit in edits if edit.unit.passage.is_heading}
+    for edit in edits if headings else ():
+        is_entry = _is_link(edit.unit) and not edit.unit.passage.is_heading
+        if is_entry and _titles(edit) in headings:
+            yield edit
+
+
+def _titles(edit: Edit) -> tuple[str | None, ...]:
+    return tuple(_title(unit) if unit else None for unit in (edit.old, edit.new))
+
+
+def _is_link(unit: Unit) -> bool:
+    return 2 * unit.passage.linked > len(unit.passage.text) and not unit.files
+
+
+ECHOES = (
+    ("renumbered by an added or removed section", _renumbered),
+    ("repeats the edit of a heading", _in_contents),
+)
+
+
+def without_doubles(changes: list[Change]) -> list[Change]:
+    """Pages hold one price twice: for phones and desktops, or for eyes and screen readers."""
+    first: dict[object, Change] = {}
+    for change in changes:
+        values = change.previous_value, change.current_value
+        if change.currency and change.kind == "changed" and len(change.current_value or "") < 30:
+            values = change.previous_amount, change.current_amount
+        first.setdefault((change.region, change.muted, change.currency, values), change)
+    return list(first.values())
