@@ -30,6 +30,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     # known where the page shows it, as with an attribute.
     shared: tuple[str, ...] | None = None
     beside: tuple[str, ...] = ()
+    lead: str = ""  # the text before it, to tell its place from another that says the same
 
     @property
     def value(self) -> str:

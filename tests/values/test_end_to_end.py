@@ -11,7 +11,7 @@ PRICE = {"name": "Team price", "css": "#r", "kind": "price"}
 def reported(template, before, after, **keys):
     bodies = (html("Plans", template.replace("@", value)).encode() for value in (before, after))
     result = sitewatch.compare(*bodies, rules=PageRules(regions=(Region(name="R", **keys),)))
-    return ["R" if change.named else change.current_value for change in result.changes]
+    return ["R" if change.named else change.region for change in result.changes]
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,7 @@ def reported(template, before, after, **keys):
         ("<p>Only <span id=r>$<b>@</b><sup>99</sup></span> today</p>", {"css": "#r"}),
         ("<p id=r>$@<small>/mo</small></p>", {"xpath": "//p[@id='r']/text()"}),
         ("<p><a id=r href=/fees-@.pdf>Fees</a></p>", {"css": "#r", "attr": "href"}),
+        ("<div><img alt=Ajax><img alt=Bolt><img alt=Cove@></div>", {"css": "img", "kind": "list"}),
         ("<p>For <a class=i>A1</a>, <a class=i>A@</a></p>", {"css": ".i", "kind": "list"}),
         ('<script type="application/ld+json">{"p":"@.00"}</script><p>$@</p>', {"json": "p"}),
     ],
@@ -36,16 +37,20 @@ def test_a_new_row_in_a_region_is_reported_once():
 
 @pytest.mark.parametrize("team", ["<p id=r>$@</p>", "<p>Now <b id=r>$@</b></p>"])
 def test_the_same_edit_elsewhere_is_still_reported(team):
-    assert reported(f"<h2>Solo</h2><p>$@</p><h2>Team</h2>{team}", "5", "6", css="#r") == ["R", "$6"]
+    assert reported(f"<h2>Solo</h2><p>$@</p><h2>Team</h2>{team}", "5", "6", css="#r") == [
+        "R",
+        "Plans › Solo",
+    ]
 
 
 def told(report):
     return [(e["region"], e["previous_value"], e["current_value"]) for e in report["events"]]
 
 
-def test_small_moves_add_up_and_two_variants_are_one_event(server, user):
+@pytest.mark.parametrize("lead", ["Team:", "For each of the people in it, a team pays"])
+def test_small_moves_add_up_and_two_variants_are_one_event(server, user, lead):
     def priced(price):
-        return Reply(html("Plans", f"<p>Team: <b id=r>${price}</b></p>"), etag=False)
+        return Reply(html("Plans", f"<p>{lead} <b id=r>${price}</b></p>"), etag=False)
 
     def check(reply):
         server["/"] = reply

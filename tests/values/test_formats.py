@@ -305,3 +305,10 @@ def test_a_rotating_value_is_muted_until_it_settles():
     assert quiet == still_quiet == []
     assert check("d", "d", "d", held) == ([("a", "d", Sighting("a", ""))], ())
     assert check("d", "a", "a", held) == ([], ())
+
+
+def test_page_numbers_that_skip_are_no_edit():
+    def numbered(*numbers):
+        return pdf(*([f"Part {'abcdefgh'[at]}.", str(n)] for at, n in enumerate(numbers)))
+
+    assert changes(numbered(*range(1, 9)), numbered(3, 4, 5, 6, 11, 12, 13, 14), PDF) == []

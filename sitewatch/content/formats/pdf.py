@@ -92,10 +92,9 @@ def _refuse_past(count: int, limit: int, unit: str) -> None:
 
 def _without_running_lines(pages: list[list[str]]) -> list[list[str]]:
     """Page numbers go. A header stays on the first page that has it, and a footer on the last."""
-    offset = _numbering_offset(pages)
     edges = [
         {at: _unnumbered(lines[at], number) for at in _edges(lines)}
-        for number, lines in enumerate(pages, offset)
+        for number, lines in zip(_page_numbers(pages), pages, strict=True)
     ]
     counts = Counter(line for edge in edges for line in set(edge.values()))
     left = counts.copy()
@@ -118,18 +117,23 @@ def _edges(lines: list[str]) -> list[int]:
     return sorted({0, 1, len(lines) - 2, len(lines) - 1}.intersection(range(len(lines))))
 
 
-def _numbering_offset(pages: list[list[str]]) -> int:
-    """The number that the first page has, or would have."""
-    offsets = Counter(
-        offset
-        for index, lines in enumerate(pages)
-        for offset in {
+def _page_numbers(pages: list[list[str]]) -> list[int]:
+    """Numbering can start late, or again. A page's number is in step with two nearby pages'."""
+    offsets = [
+        {
             int(found[1]) - index
             for at in _edges(lines)
             for found in _PAGE_NUMBER.finditer(lines[at])
         }
-    )
-    return next((each for each, n in offsets.most_common(1) if n > max(2, len(pages) / 2)), 1)
+        for index, lines in enumerate(pages)
+    ]
+    numbers = []
+    for index, own in enumerate(offsets):
+        nearby = Counter(
+            each for page in offsets[max(0, index - 3) : index + 4] for each in page & own
+        )
+        numbers.append(index + next((each for each, n in nearby.most_common(1) if n > 2), 1))
+    return numbers
 
 
 def _unnumbered(line: str, number: int) -> str:

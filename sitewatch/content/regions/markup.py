@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules, Region
+from sitewatch.content.amounts import is_price
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.reading import amounts_in, reading_of
@@ -20,6 +21,7 @@ from sitewatch.content.regions.text import (
     lineage,
     lines_of,
     old_prices,
+    text_before,
 )
 
 if TYPE_CHECKING:
@@ -121,7 +123,9 @@ def _with_neighbours(reading: Reading, nodes: list[LexborNode]) -> Reading:
         shared += [line for line in whole if line not in untouched and line not in own]
         beside += [line for line in rest if line not in untouched]
     shared += [" ".join(lines_of(row)) for node in nodes for row in node.css("tr")]
-    return replace(reading, shared=tuple(shared), beside=tuple(beside))
+    shared += [label for node in nodes for label in labels_of(node)]
+    lead = text_before(nodes[0]) if shared else ""
+    return replace(reading, shared=tuple(shared), beside=tuple(beside), lead=lead)
 
 
 def _texts(region: Region, match: Match, skipped: set[int]) -> list[str]:
@@ -137,6 +141,8 @@ def _texts(region: Region, match: Match, skipped: set[int]) -> list[str]:
         text = " ".join(lines)
         return [text] if text else labels_of(node, skipped)
     lines = lines_of(node, skipped, as_price=region.kind == "price")
+    if node.css_first("sup") and is_price(" ".join(lines)):
+        return lines_of(node, skipped, as_price=True)
     if region.kind == "number" and lines:
         return [" ".join(lines)]
     return lines or labels_of(node, skipped)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sitewatch.content.amounts import amounts_of
+from sitewatch.content.page.sections import SEPARATOR
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.text import sentences_of
 from sitewatch.content.values import Change
@@ -20,17 +21,28 @@ def without_repeats(
     edits = {edit.region: edit for edit in named}
     for old, new in zip(before, after, strict=False):
         if old.shared is not None and new.shared is not None:
-            edit = edits.pop(new.name, None)
-            was, now = _keys(old.shared), _keys(new.shared)
-            rest = [
-                change
-                for change in rest
-                if not (_lies_in(change, was, now) and _is_explained(change, edit, old, new))
-            ]
+            rest = _outside(rest, edits.pop(new.name, None), old, new)
     for edit in edits.values():
         if repeat := next((change for change in rest if _repeats(change, edit)), None):
             rest.remove(repeat)
     return rest
+
+
+def _outside(rest: list[Change], edit: Change | None, old: Reading, new: Reading) -> list[Change]:
+    """A change may give a whole sentence, or a part of it that other places can have too."""
+    explained = [change for change in rest if _is_explained(change, edit, old, new)]
+    was, now = _keys(old.shared or ()), _keys(new.shared or ())
+    repeats = [change for change in explained if _lies_in(change, was, now)]
+    if not repeats and any(new.beside):
+        parts = [
+            change
+            for change in explained
+            if (now - was and _is_part(change, was, now)) or (edit and _repeats(change, edit))
+        ]
+        parts.sort(key=lambda change: new.lead.rfind(change.region.rpartition(SEPARATOR)[2]))
+        repeats = parts[-max(1, len(now - was)) :]
+    dropped = set(map(id, repeats))
+    return [change for change in rest if id(change) not in dropped]
 
 
 def _keys(lines: Sequence[str]) -> set[str]:
@@ -44,6 +56,12 @@ def _key(text: str | None) -> str:
 def _lies_in(change: Change, was: set[str], now: set[str]) -> bool:
     sides = ((change.previous_value, was), (change.current_value, now))
     return all(_keys((value or "").splitlines()) <= keys for value, keys in sides)
+
+
+def _is_part(change: Change, was: set[str], now: set[str]) -> bool:
+    first_variant = (change.current_value or "").partition(" or ")[0]
+    sides = ((_key(change.previous_value), was), (_key(first_variant), now))
+    return all(any(part in sentence for sentence in sentences) for part, sentences in sides)
 
 
 def _is_explained(change: Change, edit: Change | None, old: Reading, new: Reading) -> bool:
