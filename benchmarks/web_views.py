@@ -3,7 +3,7 @@
     python -m benchmarks.web_views
 
 A page of the PostgreSQL manual is really crawled through ten edits. The other pages and events are
-written straight to the store, all under one site, which is the slowest case.
+written straight to the store, all under one site, with times spread over a year.
 """
 
 import random

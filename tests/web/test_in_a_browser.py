@@ -84,6 +84,9 @@ def test_click_a_price_to_watch_it_and_the_next_edit_arrives_under_its_name(
     tab.get_by_label("Decision").fill("our own price")
     tab.get_by_role("button", name="Preview").click()
     expect(tab.locator("section.preview")).to_contain_text(re.compile(r"1 past edit.*249", re.S))
+    tab.get_by_label("Name").fill("Their Team price")
+    expect(tab.get_by_role("button", name="Save the rule")).to_be_hidden()
+    tab.get_by_role("button", name="Preview").click()
     tab.get_by_role("button", name="Save the rule").click()
     expect(tab.get_by_role("status")).to_contain_text("Watching “Their Team price”")
     [region] = tomllib.loads(user.config.read_text())["site"][0]["region"]
