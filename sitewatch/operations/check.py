@@ -112,10 +112,10 @@ def _hand_over(
     problems = [str(error) for error in errors]
     problems += delivery.send_owed(store, config, secrets, clock)
     problems += mirroring.update(store, config, secrets, clock)
-    reports.publish(store, report, Path(request.report_file) if request.report_file else None)
     pruning.apply_retention(store, [job.site for job in work.jobs if "full" in job.modes], clock())
     if report.mode == "full":
         pruning.expire_reports(config, clock())
+    reports.publish(store, report, Path(request.report_file) if request.report_file else None)
     problems += heartbeat.beat(config, secrets, report, is_sound=not problems)
     return RunResult(report, tuple(problems), max((e.exit_status for e in errors), default=0))
 

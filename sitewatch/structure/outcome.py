@@ -43,6 +43,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     previous: Sighting | None = None
     links: Links | None = None  # None: as stored
     alias_key: str | None = None
+    gist: str | None = None  # of an edited page: what it has in common with a notice elsewhere
     # When it is gone, or leads elsewhere:
     reason: MissingReason | None = None
     target: str | None = None
