@@ -14,6 +14,7 @@ import sys
 import tempfile
 import zlib
 from itertools import pairwise
+from math import isqrt
 from pathlib import Path
 from typing import NamedTuple
 
@@ -120,7 +121,13 @@ def fetching():
 
 def content():
     yield "HTML nesting", Case({"/x": "<div>" * (nesting.MAX_DEPTH + 1) + "Text"}, "nests")
-    yield "HTML nesting, 20 MB of it", Case({"/x": "<div>" * (MAX_SIZE // 5)}, "nests")
+    yield "HTML nesting, in SVG", Case({"/x": "<svg>" + "<path>" * 300_000}, "nests")
+    yield "HTML tags", Case({"/x": "<p>word" * (nesting.MAX_TAGS + 1)}, f"{nesting.MAX_TAGS:,}")
+    names = " ".join(f"data-attribute-{n}=1" for n in range(nesting.MAX_ATTRIBUTES + 1))
+    yield "HTML attributes", Case({"/x": f"<p {names}>Text"}, "attributes")
+    side = isqrt(nesting.MAX_REOPENED // 2) + 1
+    unclosed = "<p>" + "".join(f"<b id={n}>" for n in range(side)) + "<p>word" * side
+    yield "HTML formatting left open", Case({"/x": unclosed}, "too_large")
     depth = tree.MAX_DEPTH + 1
     yield "JSON nesting", Case(typed("[" * depth + "]" * depth, "application/json"), "nest")
     yield "XML nesting", Case(typed("<a>" * depth + "</a>" * depth, "application/xml"), "nest")

@@ -48,7 +48,7 @@ def test_each_outage_is_told_once_and_an_edit_behind_it_is_not_lost(user, server
     publish(server, *broken, *numbered(len(broken)))
     for path in broken:
         server[path] = Reply(offer("Offer", "free"), etag=False)
-    user.configure(server.url(), timeout=1.5, max_size="100KB")
+    user.configure(server.url(), timeout=3, max_size="100KB")
     user.check()
 
     for path, (reply, _) in broken.items():

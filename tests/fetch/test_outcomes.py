@@ -147,12 +147,17 @@ def test_a_body_may_end_with_the_connection(site, web):
         Reply(raw=b"HTTP/1.1 200 OK\r\nContent-Le"),
         Reply(raw=b"HTTP/1.1 200 OK\r\nContent-Length: many\r\n\r\nHello"),
         Reply(raw=b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\nHello"),
-        Reply(headers={"X-Long": "a" * 70_000}),
     ],
 )
 def test_a_broken_answer_is_never_content(site, web, reply):
     web["/"] = reply
     assert site.fetch().cause == "network"
+
+
+@pytest.mark.parametrize("headers", [{"X-Long": "a" * 70_000}, {"X-Many": ["a"] * 257}])
+def test_headers_past_their_limit_are_refused(site, web, headers):
+    web["/"] = Reply(headers=headers)
+    assert site.fetch().cause == "too_large"
 
 
 def test_the_body_of_an_error_or_a_redirect_need_not_be_whole(site, web):

@@ -26,11 +26,11 @@ def test_sites_on_one_host_share_the_longest_delay(run, web):
 
 
 def test_crawl_delay_is_obeyed_and_is_no_part_of_the_timeout(run, web):
-    web["/robots.txt"], web.fallback = "User-agent: *\nCrawl-delay: 0.3", "Page"
+    web["/robots.txt"], web.fallback = "User-agent: *\nCrawl-delay: 0.6", "Page"
     started = monotonic()
-    answers = run.site(web.url(), timeout=0.8).fetch_all(pages(4))
+    answers = run.site(web.url(), timeout=2).fetch_all(pages(4))
     assert [answer.status for answer in answers] == [200] * 4
-    assert all(r.at - started >= 0.3 * n for n, r in enumerate(web.log))
+    assert all(r.at - started >= 0.6 * n for n, r in enumerate(web.log))
 
 
 def test_sites_on_one_host_share_the_lowest_concurrency(run, web):
@@ -59,10 +59,17 @@ def test_a_hanging_host_delays_no_other(run, web, serve):
 
 
 def test_retry_after_holds_back_the_whole_host(run, web):
-    web["/"] = in_turn(Reply(status=429, headers={"Retry-After": "1"}), "Fine")
+    web["/"] = in_turn(Reply(status=429, headers={"Retry-After": "2"}), "Fine")
     assert run.site(web.url()).fetch().cause == "rate_limited"
-    assert run.site(web.url(), timeout=0.8).fetch("/other").status == 404
-    assert web.log[-1].at - web.log[-2].at >= 1
+    assert run.site(web.url(), timeout=1.8).fetch("/other").status == 404
+    assert web.log[-1].at - web.log[-2].at >= 2
+
+
+def test_waits_that_lead_to_nothing_add_up_to_a_hold(run, web):
+    asks = (Reply(status=429, headers={"Retry-After": seconds}) for seconds in ("1", "300"))
+    web["/"] = in_turn(*asks)
+    assert "not to be visited" in run.site(web.url(), retries=1).fetch().message
+    assert list(run.fetcher.holds) == [f"127.0.0.1:{web.port}"]
 
 
 @pytest.mark.parametrize("status", [429, 503])

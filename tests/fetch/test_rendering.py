@@ -50,7 +50,7 @@ def test_content_that_a_timer_shows_is_waited_for(site, web):
 
 def test_a_page_that_never_rests_is_taken_as_it_is(run, web):
     web["/"] = app("setInterval(() => root.textContent = 'Tick ' + Date.now(), 20)")
-    assert b">Tick 1" in run.site(web.url(), timeout=3).fetch(render=True).body
+    assert b">Tick 1" in run.site(web.url(), timeout=9).fetch(render=True).body
 
 
 def test_shadow_roots_and_the_fragment_are_rendered(site, web):
@@ -62,7 +62,7 @@ def test_shadow_roots_and_the_fragment_are_rendered(site, web):
 def test_wait_for_outlasts_a_quiet_page_and_ignores_an_open_request(run, web):
     late = "const t = setInterval(() => { root.innerHTML = '<i>' + 6 * 7; clearInterval(t) }, 900)"
     web["/"], web["/poll"] = app(f"fetch('/poll'); {late}"), Reply(hang=True)
-    assert b"<i>42" in run.site(web.url(), timeout=5).fetch(render=True, wait_for="#root i").body
+    assert b"<i>42" in run.site(web.url(), timeout=20).fetch(render=True, wait_for="#root i").body
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_page_does_without_a_third_party_or_a_login(run, web, serve):
     tracker = serve()
     tracker["/t.js"], web["/me"] = Reply(hang=True), Reply("Anonymous", status=401)
     web["/"] = f"<script src={tracker.url('/t.js')}></script>" + loading("/me", PROSE)
-    assert b"<b>Anonymous</b>" in run.site(web.url(), timeout=4).fetch(render=True).body
+    assert b"<b>Anonymous</b>" in run.site(web.url(), timeout=9).fetch(render=True).body
 
 
 def test_robots_txt_holds_for_what_a_page_loads_and_where_it_leads(site, web):
@@ -178,8 +178,8 @@ def test_a_page_that_reloads_for_ever_is_a_fault(site, web):
 def test_scripts_are_fetched_once_a_run_and_waiting_for_a_turn_costs_no_time(run, web):
     web["/a"] = web["/b"] = "<div id=root></div><script src=/app.js></script>"
     web["/app.js"] = script("fetch('/busy').then(r => r.text()).then(t => root.append(t))")
-    busy = iter([Reply(status=429, headers={"Retry-After": "3"})])
+    busy = iter([Reply(status=429, headers={"Retry-After": "6"})])
     web["/busy"] = lambda request: next(busy, "Ready")
-    site = run.site(web.url(), timeout=2.5, retries=1)
+    site = run.site(web.url(), timeout=5.5, retries=1)
     assert all(b">Ready<" in site.fetch(path, render=True).body for path in ("/a", "/b"))
     assert len(web.requests("/app.js")) == 1

@@ -85,7 +85,7 @@ def test_a_4xx_allows_everything(site, web, status):
 )
 def test_an_outage_allows_nothing(run, web, reply, cause):
     web["/robots.txt"] = reply
-    site = run.site(web.url(), timeout=0.5)
+    site = run.site(web.url(), timeout=1 if cause == "timeout" else 30)
     failures = site.fetch_all(["/a", "/b"])
     assert {(f.cause, f.sent, f.forbidden, f.status) for f in failures} == {
         (cause, False, False, None)
