@@ -12,7 +12,7 @@ from sitewatch.crawl.home import shows_home
 from sitewatch.crawl.item import CaptureItem
 from sitewatch.crawl.reader import Read, Reader
 from sitewatch.store import pages
-from sitewatch.structure import baselines
+from sitewatch.structure import baselines, health
 from sitewatch.structure.answers import Answer, Ask, Failure, Validators
 from sitewatch.structure.links import Links, links_of, succeeding
 from sitewatch.structure.outcome import Outcome
@@ -116,14 +116,19 @@ class PageCheck:
     ) -> Outcome:
         earlier, item, now = self._page.baseline, read.item, self._context.now()
         baseline = baselines.taken(read.answer, version, self._rules, item.evidence_ref, now)
-        previous = None
+        if read.answer.url != self._page.url:
+            baseline = replace(baseline, asked_url=self._page.url)
+        previous = gist = None
         if earlier and item.judgement:
             baseline = baselines.succeeding(earlier, baseline, item.judgement, is_replayed)
             # Validators that did not move with the content confirmed nothing.
             last_seen = earlier.read_at if baseline.validators_stuck else earlier.confirmed_at
             previous = Sighting(earlier.capture, last_seen)
+            if item.judgement.changes and item.basis and item.basis.version:
+                gist = health.gist(item.basis.version.text, version.text)
         return replace(
             self._with(baseline, read.answer, landing),
+            gist=gist,
             changes=item.judgement.changes if item.judgement else (),
             previous=previous,
             links=self._links(item, version),

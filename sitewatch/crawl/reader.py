@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from sitewatch.config.model import PageRules
-from sitewatch.content import Capture, Unreadable, fingerprint
+from sitewatch.content import Capture, Unreadable, Version, fingerprint
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.item import Basis, CaptureItem
 from sitewatch.structure.answers import Answer, Ask, Failure
@@ -123,6 +123,8 @@ class Reader:
                 message='The page answered, and a moment later said "not found". If the site is'
                 " being deployed, the next check will read it.",
             )
+        if _was_in_its_place(version, basis.version, second.item.version):
+            return await self.read(answer)
         first.item.judgement = second.item.judgement
         return first
 
@@ -133,6 +135,13 @@ class Reader:
 
 def is_html(content_type: str) -> bool:
     return "html" in content_type.lower() or not content_type
+
+
+def _was_in_its_place(first: Version, before: Version | None, second: Version | None) -> bool:
+    """Whether the first fetch met some other page, such as a notice during a deployment."""
+    if not (before and second and first.title != before.title == second.title):
+        return False
+    return set(first.text.splitlines()).isdisjoint(before.text.splitlines())
 
 
 def _is_closed(body: bytes) -> bool:

@@ -5,7 +5,7 @@ from http.client import responses
 
 from scrapy.http import Response
 
-from sitewatch.fetch.hop import header
+from sitewatch.fetch.hop import header, is_html
 from sitewatch.structure.answers import Failure
 from sitewatch.vocabulary import Cause
 
@@ -28,6 +28,11 @@ def failed(cause: Cause, message: str, *, sent: bool = True) -> FetchFailed:
 
 
 def is_challenge(response: Response) -> bool:
+    if response.status == 503 and is_html(response):
+        from sitewatch.content.walls import is_bot_check
+
+        if is_bot_check(response.body):
+            return True
     return any(header(response, name) for name in _CHALLENGE_HEADERS)
 
 

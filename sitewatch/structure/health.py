@@ -1,5 +1,8 @@
 """Tells an outage from news."""
 
+import re
+from hashlib import sha256
+
 from msgspec.structs import replace
 
 from sitewatch.structure.outcome import Findings, Outcome, Tally
@@ -8,6 +11,24 @@ from sitewatch.structure.state import Page, SiteState
 MIN_PAGES = 5
 SAMPLE_SIZE = 6
 PAUSE_AFTER = 3
+_LONGEST_NOTICE = 5000  # characters
+_STAMP = re.compile(r"(?<!\S)(?=\S*\d)\S{6,}")
+
+
+def gist(before: str, after: str) -> str | None:
+    """A digest of a page's new text, without the ids and times that a notice has for each request.
+
+    None for a text too long to be a notice, or an edit to nothing but such stamps.
+    """
+    if len(after) > _LONGEST_NOTICE:
+        return None
+    steady = _STAMP.sub("", after)
+    return None if steady == _STAMP.sub("", before) else sha256(steady.encode()).hexdigest()
+
+
+def text_of(outcome: Outcome) -> str | None:
+    """Equal for pages that show one and the same text."""
+    return outcome.gist or (outcome.baseline.text_digest if outcome.baseline else None)
 
 
 def count(tally: Tally, page: Page, outcome: Outcome, *, is_start: bool) -> None:
@@ -30,8 +51,8 @@ def count(tally: Tally, page: Page, outcome: Outcome, *, is_start: bool) -> None
     tally.failed += failed
     tally.gone += outcome.result == "gone"
     tally.on_home += outcome.shows_home
-    if after and rewritten and after.text_digest != before.text_digest:
-        text = after.text_digest
+    text = text_of(outcome)
+    if text and after and rewritten and after.text_digest != before.text_digest:
         tally.became[text] = tally.became.get(text, 0) + 1
         if tally.came_from.setdefault(text, before.text_digest) != before.text_digest:
             tally.came_from[text] = None

@@ -30,6 +30,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     capture: str
     source_url: str
+    asked_url: str = ""  # the page's own address, if that redirected
     content_type: str
     robots_header: str = ""
     rendered: bool = False
@@ -51,7 +52,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     memory: Memory = Memory()
 
     def with_body(self, body: bytes) -> Capture:
-        return Capture(self.source_url, body, self.content_type, self.robots_header)
+        return Capture(self.source_url, body, self.content_type, self.robots_header, self.asked_url)
 
     @property
     def sighting(self) -> Sighting:

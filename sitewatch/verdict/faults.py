@@ -69,7 +69,7 @@ class SiteFaults:
         for outcome in ruling.staging.outcomes(with_plain=False):
             page = ruling.stored(outcome.key)
             shows_notice = outcome.baseline is not None and (
-                outcome.baseline.text_digest == notice
+                health.text_of(outcome) == notice
                 or (outcome.key == ruling.scope.start.key and outcome.is_edited and tally.gone > 0)
             )
             if page and page.state == "live" and (outcome.baseline is None or shows_notice):

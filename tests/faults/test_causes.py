@@ -37,6 +37,8 @@ def outages(whole):
         "/429": (Reply(status=429), "rate_limited"),
         "/403": (Reply(whole, status=403), "blocked"),
         "/wall": (Reply(WALL), "blocked"),
+        "/503-wall": (Reply(WALL, status=503), "blocked"),
+        "/503": (Reply("<h1>Service Unavailable</h1>", status=503), "http_error"),
         "/shell": (Reply(SHELL), "needs_js"),
         "/blank": (Reply(""), "empty"),
         "/huge": (Reply(whole * 1000), "too_large"),
@@ -94,6 +96,27 @@ def test_a_fault_on_the_second_fetch_postpones_the_edit(user, server):
         server[path] = in_turn(offer(path, f"extra at {path}"), second, offer(path, f"at {path}"))
     assert news(user.check()) == {"failed": ["/a", "/b", "/c"]}
     assert news(user.check())["changed"] == ["/a", "/b", "/c"]
+
+
+def test_a_notice_that_shows_for_one_fetch_is_no_edit_and_hides_none(user, server):
+    server["/"] = offer("Home", "free")
+    user.configure(server.url())
+    user.check()
+    server["/"] = in_turn("<p>We are moving our offices.</p>", offer("Home", "free"))
+    assert news(user.check()) == {}
+    server["/"] = offer("Home", "extra")
+    report = user.check()
+    assert list(map(values, report["events"])) == [("Delivery is free.", "Delivery is extra.")]
+
+
+def test_a_page_that_drops_its_closing_tags_for_good_can_be_accepted(user, server):
+    publish(server, "/a")
+    user.configure(server.url())
+    user.check()
+    server["/a"] = offer("/a", "free").removesuffix("</body></html>")
+    user.run("resume", "acme", "--accept")
+    assert causes(user.check()) == {"/a": "network"}
+    assert paths(user.check()["changed"]) == ["/a"]
 
 
 def test_a_site_that_was_never_read_has_faults_and_then_its_baseline(user, new_server):

@@ -1,5 +1,7 @@
 """An outage is one fault and moves no baseline. A purge or a redesign is news."""
 
+from uuid import uuid4
+
 import pytest
 
 from sitewatch.structure.health import SAMPLE_SIZE
@@ -36,6 +38,7 @@ def test_an_outage_of_any_kind_is_one_fault(user, new_server):
         "errors": (Reply(status=500), "500"),
         "gone": (Reply(status=404), "gone"),
         "notice": (NOTICE, "A word from the team"),
+        "stamped": (lambda request: f"{NOTICE}<p>Quote {uuid4()} to us.</p>", "A word from"),
         "detour": (sent_to("/notice", 302), "one and the same page"),
         "parked": (sent_to(parking.url(), 301), "one and the same page"),
     }
@@ -125,6 +128,19 @@ def test_a_redesign_is_news(user, server, watched):
     server.replies |= {path: html(f"All new {path}", links=PAGES) for path in ["/", *PAGES]}
     report = user.check()
     assert (health(report), paths(report["changed"])) == ("ok", ["/", *PAGES])
+
+
+def test_pages_that_differ_only_in_a_reading_are_no_notice(user, server):
+    def readings(level):
+        for n, path in enumerate(PAGES):
+            server[path] = html("Gauge", f"<p>Station 1000{n:02} reads {level}{n}.5mm.</p>")
+
+    publish(server, *PAGES)
+    readings(100)
+    user.configure(server.url())
+    user.check()
+    readings(200)
+    assert paths(user.check()["changed"]) == PAGES
 
 
 def test_resume_with_accept_takes_the_new_state_as_real(user, server, watched):

@@ -66,6 +66,8 @@ def test_always_renders_and_an_edit_to_the_rules_hides_no_later_change(user, ser
     for keys in ({}, {"wait_for": "#price"}):
         user.configure(server.url(), crawl=False, render="always", **keys)
         assert news(user.check()) == {}
+    server["/data"] = plan("$12")
+    assert values(only(user.check(), "changed")) == ("$10", "$12")
     server["/"] = Reply("The plans are being revised.", type="text/plain")
     assert paths(user.check()["changed"]) == ["/"]
 

@@ -5,6 +5,10 @@ from tests.server import Reply, in_turn
 from tests.sites import html, news, numbered, publish, told, urlset
 
 NOT_FOUND = "<title>Page not found</title><h1>Page not found</h1><p>Sorry, it does not exist.</p>"
+LOGIN = (
+    "<title>Sign in</title><h1>Sign in to continue</h1>"
+    "<form><input name=email><input type=password><button>Sign in</button></form>"
+)
 
 
 def test_every_way_of_being_gone_is_told_once_and_can_be_undone(user, server):
@@ -52,11 +56,17 @@ def test_a_redirect_to_a_login_is_a_fault_and_no_move(user, server):
     publish(server, "/a", "/b", *numbered(3))
     user.configure(server.url())
     user.check()
-    server["/login"] = (
-        "<title>Sign in</title><h1>Sign in to continue</h1>"
-        "<form><input name=email><input type=password><button>Sign in</button></form>"
-    )
+    server["/login"] = LOGIN
     server.redirect("/a", "/login?next=/a", 302)
     server.redirect("/b", "/login?next=/b", 301)
     report = user.check()
     assert causes(report) == {"/a": "blocked", "/b": "blocked"} and not report["events"]
+
+
+def test_a_login_page_that_is_asked_for_is_watched_wherever_it_leads(user, server):
+    server.redirect("/login", "/session?next=/", 302)
+    server["/session"] = LOGIN
+    user.configure(server.url("/login"), crawl=False)
+    user.check()
+    server["/session"] = LOGIN.replace("to continue", "to go on")
+    assert news(user.check())["changed"] == ["/login"]

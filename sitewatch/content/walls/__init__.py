@@ -83,6 +83,15 @@ def screen(tree: LexborHTMLParser, text: str, url: str) -> bool:
     return False
 
 
+def is_bot_check(body: bytes) -> bool:
+    """Of an answer with status 503, which is far more often a plain error page."""
+    tree = LexborHTMLParser(body[:_MAX_TEXT])
+    page = glance_at(tree)
+    # Cloudflare's frame is the same around a refusal and around an origin that is down.
+    is_error = page is None or says(page, phrases.ERROR) or tree.css_first("#cf-error-details")
+    return page is not None and not is_error and _is_bot_wall(page, tree)
+
+
 def screen_text(text: str) -> None:
     """Raises Unreadable for a plain text that is no more than the name of an error."""
     if len(text) < TERSE and any(map(str.isalpha, text)):
