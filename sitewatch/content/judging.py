@@ -7,7 +7,7 @@ from sitewatch.content import formats, regions
 from sitewatch.content.diff.describing import Describer
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.grouping import groups_of
-from sitewatch.content.diff.units import Edit
+from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.formats.settling import settle
 from sitewatch.content.line_diff import line_changes
 from sitewatch.content.metadata import metadata_changes
@@ -71,26 +71,27 @@ def _text_changes(
     if not (before.outline and after.outline):
         return [], ()
     old, new = Places(before.outline), Places(after.outline)
-    edits = _edits(old, new, rules, after)
+    edits = _edits(old, new, rules)
     wobble = Wobble([], new, new)
     if again and again.outline and again.digest != after.digest:
         second = Places(again.outline)
-        wobble = Wobble(_edits(new, second, rules, again), new, second)
+        wobble = Wobble(_edits(new, second, rules), new, second)
     describer = Describer(old, new)
     rotation = Rotation(known, seen, describer.one)
     edits, settled = rotation.sift(edits, wobble)
     return without_doubles([*map(describer.group, groups_of(edits)), *settled]), rotation.memory
 
 
-def _edits(old: Places, new: Places, rules: PageRules, later: Version) -> list[Edit]:
+def _edits(old: Places, new: Places, rules: PageRules) -> list[Edit]:
     """Without those that a named region reports."""
-    edits = [
-        edit
-        for edit in edits_between(old, new)
-        if edit.unit.row or edit.unit.passage.claimed in (None, *later.empty_regions)
-    ]
+    edits = [e for e in edits_between(old, new) if not _is_claimed(e.unit, new if e.new else old)]
     mute(edits, rules)
     return edits
+
+
+def _is_claimed(unit: Unit, places: Places) -> bool:
+    passages = places.outline.within(unit.row) if unit.row else [unit.passage]
+    return all(passage.claimed for passage in passages)
 
 
 def _other_changes(

@@ -15,7 +15,7 @@ from sitewatch.content.page.selectors import selector_of
 from sitewatch.content.values import Change
 from sitewatch.vocabulary import Layer
 
-_MOST_SELECTORS = 100  # each costs a search of the whole page
+_SELECTOR_BUDGET = 1_000_000  # boxes searched; each selector costs a search of the whole page
 _UNSPACED_END = ("。", "！", "？", "」")
 _PRODUCT_PLACE = re.compile(
     r"pric(?:e|ing)|\bplans?\b|spec(?:s\b|ification)|features|tarif|preis|precio|prezz|料金|价格|цен",
@@ -53,7 +53,7 @@ class Describer:
         return change if edits[0].is_move or change.muted else with_amounts(change)
 
     def _selector_for(self, units: list[Unit], outline: Outline) -> str | None:
-        if self._selector.cache_info().currsize >= _MOST_SELECTORS:
+        if self._selector.cache_info().currsize * len(outline.boxes) > _SELECTOR_BUDGET:
             return None
         first, last = units[0].passage, units[-1].passage
         boxes: list[Box] = [box for box in first.box.lineage() if box.holds(last.index)]

@@ -2,14 +2,12 @@
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.diff.units import Edit
+from sitewatch.content.formats.lines import REORDERED
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.shapes import shape_of
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.page.text import squeezed
-from sitewatch.content.patterns import Patterns
-
-IGNORED_TEXT = "matches an `ignore_text` rule"
-REORDERED = "only the order changed (`ignore_order`)"
+from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 
 
 def mute(edits: list[Edit], rules: PageRules) -> None:

@@ -21,9 +21,11 @@ def selector_of(node: LexborNode) -> str:
     for element in _lineage(node):
         step = _named_step(element)
         below = "".join(f" > {each}" for each in steps)
-        for candidate in (step + below, *_under_an_id(element, step + below)):
-            if _is_named(candidate) and len(node.parser.css(candidate)) == 1:
-                return candidate
+        # Searching by position takes the square of the number of siblings.
+        tried = "" if ":nth-child" in below else below
+        for start in (step, *_under_an_id(element, step)):
+            if _is_named(start) and len(node.parser.css(start + tried)) == 1:
+                return start + below
         steps.insert(0, step + _position(element, step))
     return " > ".join(steps)
 
