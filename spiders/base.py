@@ -113,7 +113,7 @@ class SiteSpider(Spider):
             assert issubclass(spider, SiteSpider)
             await spider.plan(crawl)
         await crawl.checks.run(crawl.checks.page_at(scope.address(url)) for url in job.pages)
-        await crawl.intake.adopt_redirect_targets()
+        await crawl.follow_moves()
 
     async def _through_pipelines(self, item: CaptureItem) -> None:
         assert self.crawler.engine

@@ -3,6 +3,7 @@
 from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.spiders.base import SiteSpider
 from sitewatch.structure import membership
+from sitewatch.structure.frontier import Lead
 from sitewatch.structure.membership import Reading
 from sitewatch.structure.urls import Address
 
@@ -26,18 +27,21 @@ class DiscoverSpider(SiteSpider):
         appeared = membership.appeared(readings)
         listed_again = (checks.page_at(lead.address) for lead in appeared)
         await checks.run(p for p in listed_again if p.state == "missing" and checks.is_covered(p))
-        suspects = map(checks.page_at, _dropped_or_redated(crawl, readings))
+        redated = _redated(readings)
+        suspects = map(checks.page_at, _dropped(crawl, readings) + redated)
         await checks.run(page for page in suspects if page.checked_at and checks.is_covered(page))
         await crawl.intake.adopt_redirect_targets()
-        await crawl.intake.adopt(appeared)
+        # A sitemap can be published before its page.
+        retries = [Lead(url, 0) for url in redated if checks.page_at(url).state == "broken"]
+        await crawl.intake.adopt(appeared + retries)
 
 
-def _dropped_or_redated(crawl: SiteCrawl, readings: list[Reading]) -> list[Address]:
+def _dropped(crawl: SiteCrawl, readings: list[Reading]) -> list[Address]:
     edits = membership.sitemap_edits(readings, crawl.context.now())
-    addresses = [crawl.context.scope.address(url) for edit in edits for url in edit.left]
-    for reading in readings:
-        if reading.has_changed and (
-            reading.source.trust_page_dates or not reading.moves_most_dates()
-        ):
-            addresses += reading.redated()
-    return addresses
+    return [crawl.context.scope.address(url) for edit in edits for url in edit.left]
+
+
+def _redated(readings: list[Reading]) -> list[Address]:
+    changed = (reading for reading in readings if reading.has_changed)
+    trusted = (r for r in changed if r.source.trust_page_dates or not r.moves_most_dates())
+    return [address for reading in trusted for address in reading.redated()]

@@ -37,7 +37,7 @@ async def _crawl_links(crawl: SiteCrawl, walk: Walk) -> None:
     context, listings = crawl.context, crawl.listings
     await crawl.read_sitemaps(by_date=False)
     moved = await crawl.intake.adopt_redirect_targets()
-    await _read_feeds(crawl, walk.links_of(crawl.start).feeds)
+    await _read_feeds(crawl, walk.links_of(crawl.start).feeds_of_pages)
     start = Lead(crawl.start.address, 0)
     await walk.run(chain([start], _leads(listings.readings.values())))
 
@@ -57,8 +57,7 @@ async def _crawl_links(crawl: SiteCrawl, walk: Walk) -> None:
 async def _read_feeds(crawl: SiteCrawl, declared: Iterable[str]) -> list[Reading]:
     if not crawl.listings.were_read:
         return []
-    # A blog declares one feed of comments for each post.
-    of_pages = [url for url in declared if "comment" not in url.lower()][:MAX_DECLARED_FEEDS]
+    of_pages = list(declared)[:MAX_DECLARED_FEEDS]
     readings = await crawl.listings.read_feeds([*crawl.job.site.feeds, *of_pages])
     crawl.set_listings_aside()
     return readings

@@ -68,7 +68,7 @@ def _notes(crawl: SiteCrawl, walk: Walk) -> list[str]:
         )
     if skipped := len(walk.trapped - crawl.checks.done):
         notes.append(
-            f"Links to calendar dates, filters and sort orders were not followed ({skipped})."
-            " Name any that matter under `pages`."
+            "Links to calendar dates, filters, sort orders and actions such as edit or share were"
+            f" not followed ({skipped}). Name any that matter under `pages`."
         )
     return notes

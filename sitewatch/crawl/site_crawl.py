@@ -1,7 +1,7 @@
 """The coordinator of one site's run. The spiders say what it requests next."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from urllib.parse import urljoin
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from sitewatch.crawl.robots import compare_robots, last_shown
 from sitewatch.store import pages, sites
 from sitewatch.structure import health
 from sitewatch.structure.answers import Answer
-from sitewatch.structure.membership import Reading, sitemap_edits
+from sitewatch.structure.membership import Entries, Reading, sitemap_edits
 from sitewatch.structure.outcome import Findings, Job, Tally
 from sitewatch.structure.sitemaps import sitemaps_in_robots
 from sitewatch.structure.state import SiteState, Source
@@ -45,6 +45,14 @@ class SiteCrawl:
             self.context.home.add(outcome.baseline.text_digest)
             is_settled = self.start.baseline is None or outcome.target is not None
             self._follow_start(outcome.baseline.source_url, is_settled=is_settled)
+
+    async def follow_moves(self) -> None:
+        """If pages lead out of the site, its start page says whether all of it has moved."""
+        scope = self.context.scope
+        targets = (scope.address(o.target) for o in self.checks.redirects if o.target)
+        if self.context.site.crawl and not all(map(scope.is_under_root, targets)):
+            await self.check_start()
+        await self.intake.adopt_redirect_targets()
 
     async def read_sitemaps(self, *, by_date: bool) -> None:
         robots_url = urljoin(self._origin, "/robots.txt")
@@ -79,6 +87,7 @@ class SiteCrawl:
             findings.tally = self.checks.tally
         elif robots_failed or self._is_in_doubt():
             findings.tally, findings.is_sample = await self.check_sample(), True
+            await self.follow_moves()
         if self.listings.were_read:
             self._conclude_listings()
         if self.intake.ran_out_of_room or (self.covers_every_page and self.checks.over_limit):
@@ -126,12 +135,20 @@ class SiteCrawl:
             if reading.has_changed:
                 reading.source = self._with_dates_judged(reading)
                 if reading.source.kind == "feed":
-                    findings.in_feeds.update(reading.after)
+                    findings.in_feeds.update(self._pages_behind(reading.before | reading.after))
         findings.sources = listings.sources()
         findings.source_failures = listings.failures
         rules_changed = self.state.reach is None or self.state.reach.lost_ground(self.context.site)
         if not rules_changed:
             findings.sitemap_edits = sitemap_edits(readings, self.context.now())
+
+    def _pages_behind(self, entries: Entries) -> Iterator[str]:
+        """The key of each entry, and of the page that it redirects to, as a short link does."""
+        for key, entry in entries.items():
+            yield key
+            page, outcome = self.checks.page_at(entry.address), self.context.staging.outcome(key)
+            target = outcome.target if outcome else page.moved_to
+            yield self.context.scope.address(target).key if target else page.key
 
     def _with_dates_judged(self, reading: Reading) -> Source:
         """Dates lose our trust when most move and the pages do not, and regain it by resting."""

@@ -85,7 +85,7 @@ class Walk:
         for feed in links.feeds:
             self._intake.not_pages.add(scope.address(feed).key)
         if lead.depth <= _FEED_DEPTH:
-            self.feeds.update(dict.fromkeys(links.feeds))
+            self.feeds.update(dict.fromkeys(links.feeds_of_pages))
         settled = Age.OLD if page.baseline else Age.UNKNOWN
         for url in links.urls:
             link = scope.address(url)

@@ -112,9 +112,9 @@ def links_of(store: Store, doc_id: str) -> Links:
 
 
 def live_links(store: Store, site: str) -> Iterator[tuple[str, Links]]:
-    """The URL and the links of each page that is in good standing."""
-    sql = """SELECT url, body FROM page_states JOIN links USING (doc_id)
-        WHERE page_states.site = ? AND state = 'live' ORDER BY key"""
+    """The URL and the links of each page in good standing. A named one is read where it moved."""
+    sql = """SELECT url, body FROM page_states JOIN links USING (doc_id) WHERE page_states.site = ?
+        AND (state = 'live' OR (named AND result = 'content')) ORDER BY key"""
     for url, packed in store.execute(sql, [site]):
         yield url, _LINKS.decode(decompress(packed))
 

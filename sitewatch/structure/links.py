@@ -14,6 +14,7 @@ from sitewatch.structure.urls import Address, address_of, identify
 MAX_LINKS = 100_000
 
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
+_COMMENTS = re.compile(r"[/=_-]comments?(?:[/_?&-]|\.(?:xml|rss|atom)$|$)", re.IGNORECASE)
 _NEEDS_WHOLE_BASE = ("", "?", ";")
 
 
@@ -22,6 +23,12 @@ class Links(Struct, frozen=True, omit_defaults=True):
     # Those that have appeared since the last full run. Only what they lead to can be news.
     fresh: frozenset[str] = frozenset()
     feeds: tuple[str, ...] = ()
+
+    @property
+    def feeds_of_pages(self) -> list[str]:
+        """WordPress declares its posts, then all comments, then those of this post or category."""
+        feeds = [url for url in self.feeds if not _COMMENTS.search(url)]
+        return feeds if len(feeds) == len(self.feeds) else feeds[:1]
 
 
 def links_of(version: Version, source_url: str, hosts: Iterable[str]) -> Links:

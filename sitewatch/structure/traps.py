@@ -4,19 +4,31 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from sitewatch.structure.actions import is_action
 from sitewatch.structure.urls import Address
 
 _DATE = r"(?:19|[2-9]\d)\d\d(?:[-/]?(?:0?[1-9]|1[0-2]|[wW]\d\d?)(?:[-/]?[0-3]?\d)?)"
-_DATED_PATH = re.compile(r"(.*?[/_-])(?:19|2\d)\d\d[-/]\d\d?(?:[-/]\d\d?)?(?:/|\.\w+)?")
+_DATED_PATH = re.compile(
+    r"(?P<folder>.*?[/_-])(?:19|2\d)\d\d[-/]\d\d?(?P<day>[-/]\d\d?)?(?:/|\.\w+)?"
+)
 _DATE_VALUE = re.compile(rf"(?=.*[-/]){_DATE}(?:T.*)?")
-_DATE_NAME = re.compile(r"(?:.*[_-])?(?:year|month|week|day|date|ym)", re.IGNORECASE)
+_DATE_NAME = re.compile(r"(?:.*[_-])?(?:year|yr|month|week|day|date|ym)", re.IGNORECASE)
 _CALENDAR = re.compile(r"[ck]alend|(?<![a-z])(?:cal|agenda)(?![a-z])", re.IGNORECASE)
+_EVENTS = re.compile(r"/events?[/_-]", re.IGNORECASE)
 _ARRANGING = re.compile(
-    r"sort.*|order(?:_?by)?|dir(?:ection)?|(?:filter|facet).*|per_?page|page_?size|limit"
-    r"|(?:min|max)_?price|price_?(?:min|max)|layout|print|replytocom|add[-_]to[-_].*",
-    re.IGNORECASE,
+    r"(?i:sort.*|order(?:_?by)?|dir(?:ection)?|(?:filter|facet).*|(?:items_)?per_?page|page_?size"
+    r"|limit|(?:min|max)_?price|price_?(?:min|max)|layout|print|variant|rating_filter"
+    r"|product_list_.*|f\[\d*\]|s[kd])|[CO]"  # the last three: Drupal, phpBB, Apache's file lists
 )
 _PAGING = re.compile(r"p|pg|paged?|page_?(?:no|num|number)|start|offset", re.IGNORECASE)
+# Where one script serves every page, these say which. They are never facets.
+_NAMING = re.compile(
+    r"id|t|title|slug|sku|route|(?:page|post|article|story|news|topic|thread|doc|document|item"
+    r"|product|event|node|content)s?[_-]?id|post|article|topic|showtopic|doc|item|product|event",
+    re.IGNORECASE,
+)
+# Shopify joins any number of a collection's tags with plus signs.
+_MIXED_TAGS = re.compile(r"/collections/[^/]+/[^/]+\+[^/]+$")
 
 
 class Traps:
@@ -28,6 +40,8 @@ class Traps:
 
     def notice(self, link: Address) -> None:
         """Parameters that a path takes both alone and together are facets: any mix is a URL."""
+        if _subject(link) or is_action(link):
+            return
         names = _narrowing(link)
         alone = self._offered_alone[link.path]
         if len(names) == 1:
@@ -36,32 +50,48 @@ class Traps:
             self.facets.update((link.path, name) for name in mixed)
 
     def is_facet(self, link: Address) -> bool:
-        return any((link.path, name) in self.facets for name, _ in link.parameters)
+        is_narrowed = any((link.path, name) in self.facets for name, _ in link.parameters)
+        return is_narrowed and not _subject(link)
 
     def is_trap(self, link: Address, found_on: Address) -> bool:
         return (
             _loops(link)
+            or is_action(link)
             or _is_calendar_path(link, found_on)
-            or (bool(link.query) and self._is_view(link, found_on))
+            or bool(_MIXED_TAGS.search(link.path))
+            or (bool(link.query) and (self.is_facet(link) or _is_view(link, found_on)))
         )
 
-    def _is_view(self, link: Address, found_on: Address) -> bool:
-        same_path = link.path.rstrip("/") == found_on.path.rstrip("/")
-        on_calendar = bool(_CALENDAR.search(link.path))
-        names = _narrowing(link)
-        dated = any(_DATE_NAME.fullmatch(n) or _DATE_VALUE.fullmatch(v) for n, v in link.parameters)
-        return (
-            (dated and (same_path or on_calendar))
-            or (same_path and on_calendar)
-            or (same_path and any(_ARRANGING.fullmatch(name) for name in names))
-            or (same_path and len(names) > 3 and set(_narrowing(found_on)) < set(names))
-            or len(set(names)) < len(names)
-            or self.is_facet(link)
-        )
+
+def _is_view(link: Address, found_on: Address) -> bool:
+    names, subject = _narrowing(link), _subject(link)
+    if subject and subject != _subject(found_on):
+        return False
+    if len(set(names)) < len(names):
+        return True
+    on_calendar, dates = bool(_CALENDAR.search(link.path)), _dates(link)
+    if link.path.rstrip("/") != found_on.path.rstrip("/"):
+        return on_calendar and bool(dates)
+    # A list's own links to its years are an archive. It is a calendar if they lead on to more.
+    is_archive = dates == ["year"] and not _dates(found_on)
+    return (
+        on_calendar
+        or (bool(dates) and not is_archive)
+        or any(_ARRANGING.fullmatch(name) for name in names)
+        or (len(names) > 3 and set(_narrowing(found_on)) < set(names))
+    )
+
+
+def _subject(link: Address) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in link.parameters if _NAMING.fullmatch(name)]
 
 
 def _narrowing(link: Address) -> list[str]:
     return [name for name, _ in link.parameters if not _PAGING.fullmatch(name)]
+
+
+def _dates(link: Address) -> list[str]:
+    return [n for n, v in link.parameters if _DATE_NAME.fullmatch(n) or _DATE_VALUE.fullmatch(v)]
 
 
 def _loops(link: Address) -> bool:
@@ -77,5 +107,11 @@ def _is_calendar_path(link: Address, found_on: Address) -> bool:
     dated = _DATED_PATH.fullmatch(link.path)
     if not dated:
         return False
-    neighbour = _DATED_PATH.fullmatch(found_on.path)
-    return bool(_CALENDAR.search(dated[1]) or (neighbour and neighbour[1] == dated[1]))
+    folder, is_day = dated["folder"], bool(dated["day"])
+    if _CALENDAR.search(folder) or (_EVENTS.search(folder) and not is_day):
+        return True
+    other = _DATED_PATH.fullmatch(found_on.path)
+    if not other or other["folder"] != folder:
+        return False
+    # A month's archive lists the posts of its days.
+    return bool(other["day"]) or not is_day or bool(_EVENTS.search(folder))

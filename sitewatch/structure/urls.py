@@ -10,9 +10,16 @@ from urllib.parse import quote, unquote, unquote_plus, urljoin, urlsplit
 MAX_URL_LENGTH = 4096
 
 _PASSING_PARAMETER = re.compile(
-    r"utm_.*|pk_.*|mtm_.*|hsa_.*|_hs.*|mc_[ce]id|[gdy]clid|gclsrc|[gw]braid|gad_.*|fbclid|msclkid"
+    r"utm_.*|mtm_.*|hsa_.*|_hs.*|mc_[ce]id|[gdy]clid|gclsrc|[gw]braid|gad_.*|fbclid|msclkid"
+    r"|pk_(?:campaign|cpn|kwd|keyword|source|medium|content|[cv]id)"
+    r"|_pos|_ss|_psq|_fid|pr_(?:prod_strat|rec_p?id|ref_pid|seq)"  # Shopify
     r"|t[tw]clid|li_fat_id|igshid|srsltid|mkt_tok|_ga|_gl|ref_src|hsctatracking"
     r"|_?sid|.*sess(ion)?[_-]?id|aspsessionid.*|oscsid|zenid|cfid|cftoken",
+    re.IGNORECASE,
+)
+# These names have other uses, such as ?s=a+search and ?session=2026, so the value decides.
+_SESSION_PAIR = re.compile(
+    r"s=[0-9a-f]{32}|sess(?:ion)?(?:_?(?:key|token))?=(?=.*\d)(?=.*[a-z])[a-z0-9]{12,}",
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/;]*|/\([SF]\([^/]*\)\)", re.IGNORECASE)
@@ -95,6 +102,7 @@ def _identifies(pair: str, ignore_params: tuple[str, ...]) -> bool:
     name = unquote_plus(pair.partition("=")[0]).lower()
     return not (
         _PASSING_PARAMETER.fullmatch(name)
+        or _SESSION_PAIR.fullmatch(pair)
         or any(name == glob.lower() or fnmatchcase(name, glob.lower()) for glob in ignore_params)
     )
 

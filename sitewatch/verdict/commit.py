@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
-from sitewatch.store import events, runs, sites
+from sitewatch.store import events, journal, runs, sites
 from sitewatch.store.staging import Staging
 from sitewatch.structure import transitions
 from sitewatch.structure.events import Event, membership_change, source_event
@@ -94,12 +94,19 @@ def _robots_events(ruling: Ruling) -> list[Event]:
 
 def _sitemap_events(ruling: Ruling, explained: set[str]) -> list[Event]:
     """A URL that entered or left is no news of its own when its page came or went."""
+    if not ruling.findings.sitemap_edits:
+        return []
+    # A quick run may have followed a page's redirect before any run read the sitemap.
+    arrivals = journal.unreported(
+        ruling.store, ruling.site.name, ruling.state.reported_news, "arrived"
+    )
+    have_arrived = {page.key for page in arrivals}
 
     def is_news(url: str, *, has_left: bool) -> bool:
         key = ruling.scope.address(url).key
         page = ruling.stored(key)
         is_gone = page is not None and page.state in ("missing", "forgotten")
-        return key not in explained and not (has_left and is_gone)
+        return key not in explained and not (is_gone if has_left else key in have_arrived)
 
     found = []
     for edit in ruling.findings.sitemap_edits:

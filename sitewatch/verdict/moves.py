@@ -37,6 +37,8 @@ def moves_of(ruling: Ruling) -> Moves:
         elif outcome.result == "gone" and page.state == "live":
             gone[page.key] = page.baseline
     gone |= _baselines([ruling.stored(key) for key in ruling.findings.unreached])
+    if arrived:
+        moves.targets |= _awaited(ruling) & arrived.keys()
     if gone or arrived or moves.targets:
         _add_earlier_runs(ruling, gone, arrived)
         moves.unreported = set(arrived)
@@ -44,6 +46,12 @@ def moves_of(ruling: Ruling) -> Moves:
             ruling, moves, gone, {k: page for k, page in arrived.items() if k not in moves.targets}
         )
     return moves
+
+
+def _awaited(ruling: Ruling) -> set[str]:
+    """Where pages are known to have moved. The run that saw it may not have read the target."""
+    missing = pages.in_state(ruling.store, ruling.site.name, "missing")
+    return {ruling.scope.address(page.moved_to).key for page in missing if page.moved_to}
 
 
 def _add_earlier_runs(
