@@ -8,7 +8,7 @@ from sitewatch.content import formats, regions, walls
 from sitewatch.content.metadata import read_metadata
 from sitewatch.content.noise.zones import mute_ignored, mute_zones
 from sitewatch.content.page import links
-from sitewatch.content.page.elements import listed_pictures, reveal_addresses
+from sitewatch.content.page.elements import cells_by_role, listed_pictures, reveal_addresses
 from sitewatch.content.page.nesting import check_nesting
 from sitewatch.content.page.outline import Outline
 from sitewatch.content.page.sections import assign_headings, named_texts, sections_of
@@ -29,11 +29,12 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     """Raises Unreadable for a capture that must not become a baseline."""
     if data := formats.read_data(capture, rules, any_format):
         return Document(base_url=capture.url, data=data, readings=data.readings)
-    tree = _parse(formats.decode(capture))
+    source = formats.decode(capture)
+    tree = _parse(source)
     base = links.base_of(tree, capture.url)
     readings, claimed = regions.read_regions(tree, rules)
     ignored = frozenset(node.mem_id for css in rules.ignore for node in tree.css(css))
-    marks = Marks(ignored, claimed, listed_pictures(tree))
+    marks = Marks(ignored, claimed, listed_pictures(tree), cells_by_role(tree, source))
     outline = _outline(tree, _selected(tree, rules, ignored), marks, base)
     # Whether a page is a wall does not depend on which of its parts the user wants.
     whole = _outline(tree, None, Marks(), base) if rules.select or ignored else outline

@@ -85,7 +85,7 @@ def _text_changes(
 def _edits(old: Places, new: Places, rules: PageRules) -> list[Edit]:
     """Without those that a named region reports."""
     edits = [e for e in edits_between(old, new) if not _is_claimed(e.unit, new if e.new else old)]
-    mute(edits, rules)
+    mute(edits, rules, old.outline, new.outline)
     return edits
 
 

@@ -5,8 +5,11 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import groupby
 
+from sitewatch.content.amounts import find_prices
+from sitewatch.content.diff.items import home_of, mark_strangers
 from sitewatch.content.diff.matching import gaps, in_order, unique_pairs
 from sitewatch.content.diff.units import Unit
+from sitewatch.content.page.places import Places
 
 Stretch = tuple[list[Unit], list[Unit]]
 
@@ -17,9 +20,11 @@ _FIGURE = re.compile(r"\W*(?:[^\W\d]{0,4}\W*)\d")
 class Alignment:
     """Blocks that each page has once are anchors, and the rest find their place beside them."""
 
-    def __init__(self, old: list[Unit], new: list[Unit]) -> None:
+    def __init__(self, old: list[Unit], new: list[Unit], before: Places, after: Places) -> None:
         self._old, self._new = old, new
         anchors = unique_pairs(*([_anchor(unit) for unit in side] for side in (old, new)))
+        anchors = self._at_home(anchors, before, after)
+        mark_strangers(old, new, anchors, before, after)
         self._frame = self._steady(anchors)
         steady = set(self._frame)
         moved = [pair for pair in anchors if pair not in steady]
@@ -29,6 +34,28 @@ class Alignment:
         for step in (1, -1):
             for i, j in (*ends, *self._frame, *moved):
                 self._extend(i, j, step)
+
+    def _at_home(
+        self, anchors: list[tuple[int, int]], before: Places, after: Places
+    ) -> list[tuple[int, int]]:
+        """A feature that goes from one plan to another has left the first and joined the second."""
+        shifts = [0, *(j - i for i, j in anchors), len(self._new) - len(self._old)]
+        if not any(shifts):
+            return anchors
+        texts = {unit.text for unit in self._new}
+
+        def has_left(i: int, j: int) -> bool:
+            was, now = home_of(self._old[i], before), home_of(self._new[j], after)
+            return was != now and was in texts and self._old[i].text not in (was, now)
+
+        kept: list[tuple[int, int]] = []
+        for at, pair in enumerate(anchors, 1):
+            follows_one_kept = shifts[at] == shifts[at - 1] and (
+                at == 1 or kept[-1:] == [anchors[at - 2]]
+            )
+            if follows_one_kept or not has_left(*pair):
+                kept.append(pair)
+        return kept
 
     def _steady(self, anchors: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """The anchors that did not move. Headings decide, and the rest must fit between them."""
@@ -44,7 +71,9 @@ class Alignment:
             i, j = i + step, j + step
             if not (0 <= i < len(old) and 0 <= j < len(new)) or old[i].key != new[j].key:
                 return
-            if i in self._forward or j in self._backward:
+            if i in self._forward or j in self._backward or old[i].stranger or new[j].stranger:
+                return
+            if old[i].heading != new[j].heading:
                 return
             self._forward[i], self._backward[j] = j, i
             if has_moved:
@@ -66,7 +95,7 @@ class Alignment:
             if old or new:
                 found.append((old, new))
         for old, new in found:
-            if not (old and new):
+            if not (old and new) and not (self._old[old[0]] if old else self._new[new[0]]).stranger:
                 old, new = _slid(old, self._old), _slid(new, self._new)
             yield [self._old[i] for i in old], [self._new[j] for j in new]
 
@@ -85,15 +114,12 @@ class Alignment:
 
 def _anchor(unit: Unit) -> tuple[str, bool, bool] | None:
     """A price or a number says nothing about where it belongs: two plans may swap theirs."""
-    is_figure = not unit.row and len(unit.text) < 40 and _FIGURE.match(unit.text)
-    if (is_figure and not _is_numbered(unit)) or not (unit.row or _WORDS.search(unit.text)):
+    is_figure = len(unit.text) < 40 and (_FIGURE.match(unit.text) or not _WORDS.search(unit.text))
+    is_item = unit.passage.box.tag == "li" and not find_prices(unit.text) if is_figure else True
+    if not (is_item or unit.row or unit.passage.is_heading):
         return None
     # A heading is often repeated in a menu or a table of contents.
     return unit.key, unit.passage.is_heading, unit.passage.noise is None
-
-
-def _is_numbered(unit: Unit) -> bool:
-    return unit.passage.is_heading and unit.text[0].isalnum() and "/" not in unit.text
 
 
 def _run_after(at: int, left: set[int]) -> list[int]:

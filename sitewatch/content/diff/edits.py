@@ -1,7 +1,7 @@
 """Every cell, row, item and sentence that differs between two pages."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import count, pairwise
 
@@ -31,16 +31,19 @@ class _Differ:
     def __init__(self, before: Places, after: Places) -> None:
         self._before, self._after = before, after
         self._runs = count()
+        # A column that came or went is one event.
+        self._column_runs: dict[object, int] = defaultdict(lambda: next(self._runs))
 
     def edits(self) -> Iterator[Edit]:
-        alignment = Alignment(blocks_of(self._before.outline), blocks_of(self._after.outline))
+        before, after = self._before, self._after
+        alignment = Alignment(blocks_of(before.outline), blocks_of(after.outline), before, after)
         for old, new in alignment.stretches():
             yield from self._stretch(old, new)
-        yield from moves_in(alignment, self._before, self._after, self._runs)
+        yield from moves_in(alignment, self._runs)
 
     def _stretch(self, old: list[Unit], new: list[Unit]) -> Iterator[Edit]:
         old, new = ([each for block in side for each in sentences_of(block)] for side in (old, new))
-        same = matching.equal_pairs([unit.key for unit in old], [unit.key for unit in new])
+        same = matching.equal_pairs(*([u.stranger or u.key for u in side] for side in (old, new)))
         same = [(i, j) for i, j in same if _may_stay(old[i], new[j])]
         for gone, come in matching.gaps(same, len(old), len(new)):
             if gone or come:
@@ -79,6 +82,8 @@ class _Differ:
             for edit in self._stretch(gone, come):
                 for unit in filter(None, (edit.old, edit.new)):
                     unit.is_cell = True
+                if i is None or j is None:
+                    edit.run = self._column_runs[table_of(new_row), i, j]
                 yield edit
 
 
@@ -118,6 +123,8 @@ def _paired(old: list[Unit], new: list[Unit]) -> Iterator[tuple[Unit | None, Uni
 
 def _label(unit: Unit) -> str | None:
     """What stays of a unit when only its values change."""
+    if unit.stranger:
+        return None
     if unit.row:
         return next(filter(None, unit.key.split("|")), None)
     label = _DIGITS.sub("", unit.key)
@@ -125,13 +132,13 @@ def _label(unit: Unit) -> str | None:
 
 
 def _are_peers(old: Unit, new: Unit) -> bool:
-    if old.row or new.row:
+    if old.row or new.row or old.stranger or new.stranger:
         return _likeness(old, new) > 0
     return bool(old.passage.noise) == bool(new.passage.noise) or _likeness(old, new) > 0
 
 
 def _likeness(old: Unit, new: Unit) -> float:
-    if bool(old.row) != bool(new.row):
+    if bool(old.row) != bool(new.row) or old.stranger or new.stranger:
         return 0
     if old.row:
         left, right = (unit.key.removeprefix("|").split("|") for unit in (old, new))

@@ -1,25 +1,26 @@
 """Which edits make one event."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from rapidfuzz.fuzz import ratio
 
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.page.outline import Heading
+from sitewatch.content.page.outline import Box, Heading
 from sitewatch.content.page.sections import section_of
 
 _MOST_ROWS = 20  # more rows than this, added or removed together, make one event
 
 
 def groups_of(edits: list[Edit]) -> Iterator[list[Edit]]:
-    """Neighbours in one section go together. A price, a cell and a row each stand alone."""
-    for _, each in groupby(edits, lambda edit: edit.run):
-        run = list(each)
+    """Neighbours in one section go together. A price, a cell, a row and a card each stand alone."""
+    runs: dict[tuple[int, Box | None], list[Edit]] = {}
+    for edit in edits:
+        runs.setdefault((edit.run, edit.unit.stranger), []).append(edit)
+    for (_, card), run in runs.items():
         for reason in dict.fromkeys(edit.muted for edit in run):
             alike = [edit for edit in run if edit.muted == reason]
-            yield from [alike] if reason or alike[0].is_move else _split(alike)
+            yield from [alike] if reason or card or alike[0].is_move else _split(alike)
 
 
 def _split(run: list[Edit]) -> Iterator[list[Edit]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitewatch.content.page.links import file_identity
 from sitewatch.content.page.outline import Box, Outline, Passage
@@ -16,7 +17,7 @@ _END = re.compile(
 # "Dr. No", "e.g. This", "3. Mai", "J. Smith"
 _SHORT_FORM = re.compile(
     r"(?:(?<![^\s.(])(?:[^\W\d]|[A-Z][a-z]|Mrs|Prof|Inc|Ltd|Art|Abs|vs|ca|bzw|approx|incl|inkl)"
-    r"|(?:^|(?<=\b(?:am|um|om|em|en|ab|is) ))[\d.]{1,8}|: \d\d?)\.$"
+    r"|(?:^|(?<=\b(?:am|ab) )|(?<=\b(?:dem|den|der|vom|zum|bis) ))[\d.]{1,8}|: \d\d?)\.$"
 )
 
 
@@ -28,6 +29,7 @@ class Unit(Struct, eq=False, gc=False):
     is_cell: bool = False
     is_numbered: bool = False  # a row whose first cell only counts the rows
     files: tuple[tuple[str, str], ...] = ()
+    stranger: Box | None = None  # its card, when the other page has no such card
 
     @property
     def heading(self) -> str:
@@ -99,7 +101,7 @@ def sentences_of(block: Unit) -> list[Unit]:
     for at, text in enumerate(texts, 1):
         own = tuple(file for file in files if file[0] in text or at == len(texts))
         files = tuple(file for file in files if file not in own)
-        units.append(unit_of(text, block.passage, own))
+        units.append(replace(unit_of(text, block.passage, own), stranger=block.stranger))
     return units
 
 

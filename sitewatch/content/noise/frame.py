@@ -70,7 +70,7 @@ def is_unmarked_footer(box: Box, page: Layout) -> bool:
     if box.start < page.heart[1] or page.is_in_an_item(box) or page.outline.size(box) > 3000:
         return False
     if page.link_share(box) < 0.5:
-        is_brief = page.outline.size(box) < 300 and page.share(box) < 0.1
+        is_brief = page.outline.size(box) < 300 and (page.share(box) < 0.1 or bool(page.declared))
         return is_brief and _is_signed(box, page) and page.is_last(box) and page.is_outside(box)
     # A list of links that is the page's content may stand in one box with the footer.
     if page.share(box) > 0.15 and box.count > 3:

@@ -1,22 +1,41 @@
 """Gives each edit its reason to be muted, if it has one. The first that applies wins."""
 
+from collections.abc import Iterator
+
 from sitewatch.config.model import PageRules
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.formats.lines import REORDERED
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.shapes import shape_of
 from sitewatch.content.noise.zones import IGNORED
+from sitewatch.content.page.outline import Outline
 from sitewatch.content.page.text import squeezed
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 
 
-def mute(edits: list[Edit], rules: PageRules) -> None:
+def mute(edits: list[Edit], rules: PageRules, before: Outline, after: Outline) -> None:
     patterns = Patterns(rules.ignore_text)
     for edit in edits:
         edit.muted = _reason(edit, rules, patterns)
+    for edit in _in_ignored_text(edits, before, after) if patterns else ():
+        edit.muted = edit.muted or IGNORED_TEXT
     for reason, find in ECHOES:
         for edit in list(find([edit for edit in edits if not (edit.muted or edit.is_move)])):
             edit.muted = reason
+
+
+def _in_ignored_text(edits: list[Edit], before: Outline, after: Outline) -> Iterator[Edit]:
+    """An expression may span sentences, and then only whole passages show that it matched."""
+    was, now = ({"", *map(side.kept_text, side.passages)} for side in (before, after))
+    for edit in edits:
+        sides = ((edit.old, before, now), (edit.new, after, was))
+        kept = [
+            (unit.passage.text, own.kept_text(unit.passage), other)
+            for unit, own, other in sides
+            if unit
+        ]
+        if all(rest != text and rest in other for text, rest, other in kept) and not edit.is_move:
+            yield edit
 
 
 def _reason(edit: Edit, rules: PageRules, patterns: Patterns) -> str | None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from sitewatch.content.amounts import with_amounts
-from sitewatch.content.diff.units import Edit
+from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.noise.wobble import Wobble, spot_of
 from sitewatch.content.page.text import digest
 from sitewatch.content.values import ROTATING, Change, Sighting, Wavering
@@ -35,7 +35,7 @@ class Rotation:
     def sift(self, edits: list[Edit], wobble: Wobble) -> tuple[list[Edit], list[Change]]:
         """The edits that stand, muted or not, and the changes that only memory can tell."""
         open_edits = [edit for edit in edits if not edit.muted]
-        doubtful = wobble.contradicted(open_edits) | self._familiar(open_edits)
+        doubtful = wobble.contradicted(open_edits, self._has_rotated) | self._familiar(open_edits)
         tests = list(self._tests(edits, wobble))
         taken = {edit for edit, _ in tests}
         for edit in open_edits:
@@ -54,6 +54,10 @@ class Rotation:
     def memory(self) -> tuple[Wavering, ...]:
         spots = sorted(self._known.values(), key=lambda each: (not each.owed, each.calm))
         return tuple(spots[:_MOST_SPOTS])
+
+    def _has_rotated(self, unit: Unit) -> bool:
+        known = self._known.get(spot_of(unit))
+        return known is not None and _mark(unit.text) in known.variants
 
     def _familiar(self, edits: list[Edit]) -> set[Edit]:
         """Turns that a rotation has taken before."""

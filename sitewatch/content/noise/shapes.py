@@ -13,6 +13,7 @@ from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.units import Unit
 
 _LONGEST = 400  # characters; a longer sentence is prose
+_LONGEST_WITHOUT_FIGURES = 50
 
 
 class Shape(Struct, frozen=True):
@@ -34,6 +35,7 @@ _SPAN = rf"(?:(?:about|over|almost|less than) )?(?:{_SOME} ?{_UNIT}\b\.?,? ?){{1
 _AGO = (
     rf"\b{_SPAN}(?:ago|fa|geleden|temu|sedan|siden|önce|назад|atrás)\b"
     rf"|\b(?:il y a|vor|hace|há|před|acum) {_SPAN}|\b(?:just now|moments ago|à l.instant|gerade eben)"
+    r"|\b(?:yesterday|gestern|ayer|ieri|ontem|gisteren|wczoraj|вчера)\b|昨[日天]"
     r"|\d+ ?(?:秒|分钟?|分鐘|時間|小时|小時|日|天|週間|周|[かヶ个]月|초|분|시간|일|주|개월) ?[前전]"
     r"|(?:منذ|قبل) (?:\d+ )?(?:ثا|ثو|دق|ساع|يوم|أيام)\w*|לפני (?:\d+ )?(?:דק|שע|ימ|יום)\w*"
 )
@@ -44,8 +46,9 @@ _DAY = (
 _TIME = r"(?: ?[ap]\.?m\b\.?)?(?: ?(?:Z|UTC|GMT))?(?: ?[+-]\d\d:?\d\d)?"
 _ON_DAY = rf"(?:{_DAY}(?:T|,? (?:\w{{1,2}} |- )?))?"
 _NOW = re.compile(
-    r"current|local time|server time|time (?:is|now)|\bnow\b|generated|rendered|as of|checked"
-    r"|refreshed|retrieved|printed|today is|today.s date|uhrzeit|généré|generiert|現在|当前",
+    r"(?:current|local|server) (?:time|date)|time (?:is|now)|\bit(?: is|.s) now|generated|rendered"
+    r"|last checked|refreshed|retrieved|printed|today is|today.s date|uhrzeit|généré|generiert"
+    r"|現在時刻|当前时间",
     re.IGNORECASE,
 )
 _BINDING = re.compile(
@@ -83,13 +86,29 @@ def _is_no_deadline(unit: Unit) -> bool:
     return not (unit.is_cell or _BINDING.search(unit.text))
 
 
+def _is_a_stamp(unit: Unit) -> bool:
+    """People plan for round minutes, and a time with no day may be a duration or a record."""
+    if not _is_no_deadline(unit) or re.search(r"\d:\d\d:00", unit.text):
+        return False
+    return bool(re.search(rf"{_DAY}|^\W*\d\d:[\d:]+{_TIME}$", unit.text)) or _is_an_update(unit)
+
+
+def _is_an_update(unit: Unit) -> bool:
+    return bool(re.search(r"updated|as of|\bnow\b", unit.text, re.I)) and _is_no_deadline(unit)
+
+
+def _is_a_recent_year(unit: Unit) -> bool:
+    return bool(re.search(r"20(?:1[5-9]|[2-9]\d)", unit.text))
+
+
 def _tells_the_time(unit: Unit) -> bool:
     is_named = re.search(r"clock|current-?(?:time|date)|countdown", _names(unit), re.IGNORECASE)
     return bool(is_named or _NOW.search(unit.text)) and _is_no_deadline(unit) and _is_aside(unit)
 
 
 def _is_no_quota(unit: Unit) -> bool:
-    return _is_aside(unit) and not _QUOTA.search(unit.text)
+    is_feature = (unit.is_cell or unit.passage.box.tag == "li") and re.search(r"[05]\b", unit.text)
+    return _is_aside(unit) and not is_feature and not _QUOTA.search(unit.text)
 
 
 def _is_named_a_counter(unit: Unit) -> bool:
@@ -108,13 +127,15 @@ def _names(unit: Unit) -> str:
 
 SHAPES = (
     Shape("relative time", _AGO, _is_aside),
-    Shape("clock", rf"{_ON_DAY}\b\d\d?:\d\d:\d\d(?:\.\d+)?{_TIME}", _is_no_deadline),
-    Shape("clock", rf"{_ON_DAY}\b\d\d?:\d\d{_TIME}|{_DAY}", _tells_the_time),
+    Shape("clock", rf"{_ON_DAY}\b\d\d?:\d\d:\d\d(?:\.\d+)?{_TIME}", _is_a_stamp),
+    Shape("clock", rf"(?<=\D )\d\d?:\d\d(?!:){_TIME}\W*$", _is_an_update),
+    Shape("clock", rf"{_ON_DAY}\b\d\d?:\d\d(?::\d\d)?{_TIME}|{_DAY}", _tells_the_time),
     Shape("clock", r"\b\d+ ?[dh]\W{0,3}(?:\d+ ?[hm]\W{0,3}){1,2}\d+ ?s\b"),
     Shape("clock", r"(?:generated|rendered|loaded|served) in [\d.,]+ ?(?:ms|s|sec\w*)\b"),
     Shape(
         "copyright year",
         r"(?:©|\(c\)|copyright)\D{0,40}?(?:19|20)\d\d(?: ?[-–—,/] ?(?:20)?\d\d)?|20\d\d ?©",
+        _is_a_recent_year,
     ),
     Shape(
         "counter",
@@ -132,7 +153,7 @@ SHAPES = (
     ),
     Shape(
         "token",
-        r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{16,}\b"
+        r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=[a-f]*\d)(?=(?:\d*[a-f]){3})[\da-f]{16,}\b"
         r"|\b(?-i:(?=\w*\d\w*\d)(?=\w*[a-z][A-Z]\w*[a-z][A-Z])[A-Za-z\d]{20,})\b"
         r"|\b(?:(?:request|trace|session|correlation|ray|visitor|build)[ _-]?id|token|nonce)"
         r" ?[:=#]? ?(?=[\w-]*\d)[\w-]{4,}"
@@ -145,7 +166,7 @@ SHAPES = (
 def shape_of(old: Unit | None, new: Unit | None) -> str | None:
     """Why the difference is noise, if it is."""
     units = [unit for unit in (old, new) if unit]
-    if not all(map(_may_be_noise, units)) or not any(re.search(r"\d", u.text) for u in units):
+    if not all(map(_may_be_noise, units)):
         return None
     texts, reason = [unit.text for unit in units], None
     prices = [[price.amount for price in find_prices(text)] for text in texts]
@@ -153,7 +174,7 @@ def shape_of(old: Unit | None, new: Unit | None) -> str | None:
         return None
     for shape, pattern in _compiled():
         found = [pattern.findall(text) for text in texts]
-        if any(found) and any(map(shape.fits, units)):
+        if all(found) and any(map(shape.fits, units)):
             texts = [pattern.sub("", text) for text in texts]
             reason = reason or (shape.reason if found[0] != found[-1] or len(found) < 2 else None)
     rests = [re.findall(r"\w+", text) for text in texts]
@@ -161,7 +182,8 @@ def shape_of(old: Unit | None, new: Unit | None) -> str | None:
 
 
 def _may_be_noise(unit: Unit) -> bool:
-    return len(unit.text) <= _LONGEST and not unit.row and unit.passage.box.tag != "pre"
+    longest = _LONGEST if re.search(r"\d", unit.text) else _LONGEST_WITHOUT_FIGURES
+    return len(unit.text) <= longest and not unit.row and unit.passage.box.tag != "pre"
 
 
 @cache

@@ -1,7 +1,7 @@
 """What the second fetch says about each edit that the first one showed."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sitewatch.content.amounts import find_prices, is_price, without_prices
 from sitewatch.content.diff.units import Edit, Unit
@@ -44,7 +44,7 @@ class Wobble:
         self.spots = self._list_spots | {spot_of(edit.unit) for edit in self.edits}
         self.texts = {edit.old.text for edit in self.edits if edit.old}
 
-    def contradicted(self, edits: list[Edit]) -> set[Edit]:
+    def contradicted(self, edits: list[Edit], has_rotated: Callable[[Unit], bool]) -> set[Edit]:
         found = {edit for edit in edits if self._contradicts(edit)}
         arrivals: dict[int, list[Unit]] = {}
         runs: dict[int, list[Edit]] = {}
@@ -60,7 +60,9 @@ class Wobble:
                 e.new and e.new.passage in passages and not e.old and e not in found
                 for e in neighbours
             ):
-                found.update(_replaced([edit for edit in neighbours if edit.old], units))
+                found.update(
+                    _replaced([edit for edit in neighbours if edit.old], units, has_rotated)
+                )
         return found
 
     def variants(self) -> Iterator[Edit]:
@@ -69,20 +71,8 @@ class Wobble:
             old, new = edit.old, edit.new
             if old and new and _is_offer(old.text, new.text) and not self._is_listed(old):
                 places = self._first.of(old.passage), self._second.of(new.passage)
-                if places[0].region == places[1].region and not self._has_company(edit):
+                if places[0].region == places[1].region:
                     yield edit
-
-    def _has_company(self, edit: Edit) -> bool:
-        """Whether the item's name rotates along with its price."""
-        at = edit.unit.passage.index if edit.old is None else edit.old.passage.index
-        return any(
-            other.old is not None
-            and other.old.passage.index in (at - 1, at)
-            and other.old.passage.box.parent is (edit.old or edit.unit).passage.box.parent
-            and other.old.passage.linked > 0
-            and other is not edit
-            for other in self.edits[:200]
-        )
 
     def _contradicts(self, edit: Edit) -> bool:
         old, new = edit.old, edit.new
@@ -140,7 +130,9 @@ def _identity(unit: Unit) -> tuple[int, str]:
     return unit.passage.index, unit.key
 
 
-def _replaced(edits: list[Edit], arrivals: list[Unit]) -> Iterator[Edit]:
+def _replaced(
+    edits: list[Edit], arrivals: list[Unit], has_rotated: Callable[[Unit], bool]
+) -> Iterator[Edit]:
     """What the rotating text took the place of. A paragraph beside it may really have gone."""
     passages = {unit.passage for unit in arrivals}
     kinds = {_kind(unit) for unit in arrivals}
@@ -149,8 +141,9 @@ def _replaced(edits: list[Edit], arrivals: list[Unit]) -> Iterator[Edit]:
     bare = [
         each for each in gone if (each.box.tag, each.box.attributes.get("class")) == ("p", None)
     ]
+    known = {edit.old.passage for edit in edits if edit.old and has_rotated(edit.old)}
     size = sum(len(each.text) for each in passages) / len(passages)
-    bare.sort(key=lambda each: (each not in paired, abs(len(each.text) - size)))
+    bare.sort(key=lambda each: (each not in known, each not in paired, abs(len(each.text) - size)))
     spared = bare[len(passages) :]
     for edit in edits:
         if (

@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.page.text import digest, squeezed
+
 LEVELS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = frozenset(
     "address article aside blockquote body button caption center dd details dialog dir div dl dt"
@@ -57,7 +59,10 @@ def icon_in(element: LexborNode) -> str:
     if label := next(filter(None, labels), icon.text()).strip():
         return label
     markup = icon.html or ""
-    return "✗" if _NO.search(markup) else "✓" if _YES.search(markup) else ""
+    if _NO.search(markup) or _YES.search(markup):
+        return "✗" if _NO.search(markup) else "✓"
+    drawing = "".join(path.attrs.get("d") or "" for path in icon.css("path"))
+    return f"[icon {digest(squeezed(drawing), 4)}]" if drawing else ""
 
 
 def button_label(node: LexborNode) -> str:
@@ -71,6 +76,11 @@ def reveal_addresses(tree: LexborHTMLParser) -> None:
         with suppress(ValueError):
             key, *masked = bytes.fromhex(node.attrs.get("data-cfemail") or "")
             node.replace_with(bytes(byte ^ key for byte in masked).decode())
+
+
+def cells_by_role(tree: LexborHTMLParser, source: str) -> frozenset[int]:
+    cells = tree.css("[role=row] > [role]") if "columnheader" in source else []
+    return frozenset(cell.mem_id for cell in cells)
 
 
 def is_plain_code(pre: LexborNode) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.page.cards import Cards
+from sitewatch.content.page.grids import Grids
 from sitewatch.content.page.outline import Box, Heading, Outline, Passage
 from sitewatch.content.page.sections import SEPARATOR
 from sitewatch.content.page.tables import Grid, cells_of, table_of
@@ -26,6 +27,7 @@ class Place(Struct, frozen=True):
 class Places:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.cards = outline, Cards(outline)
+        self._grids = Grids(outline)
         self.grid = cache(lambda table: Grid.of_table(table, outline))
         self.of = cache(self._place)
         self._is_priced = cache(self._has_prices)
@@ -77,7 +79,7 @@ class Places:
             return [*self._caption(table), *labels], table
         if passage.noise or len(passage.text) > _LONGEST_FACT:
             return self._terms(passage), None
-        if labels := self.cards.grid_labels(passage):
+        if labels := self._grids.labels(passage):
             return labels, passage.box
         own = self._own_label(passage)
         if cards := self.cards.around(passage):

@@ -46,11 +46,23 @@ def label_in(passage: Passage) -> str:
     return text if is_name else ""
 
 
-def title_among(passages: Sequence[Passage], shared: frozenset[str] = frozenset()) -> str | None:
-    """`shared` is what the neighbouring cards also say, which tells none of them apart."""
+def title_among(
+    passages: Sequence[Passage],
+    shared: frozenset[str] = frozenset(),
+    extras: Sequence[Passage] = (),
+) -> str | None:
+    """`shared` is what the neighbouring cards also say, which tells none of them apart, and
+    `extras` what they have no counterpart of.
+    """
     labelled = [(passage, label) for passage in passages if (label := label_in(passage))]
     ranked = [
-        (_prominence(passage, label) - 3 * (label in shared) - 0.6 * at, label)
+        (
+            _prominence(passage, label)
+            - 3 * (label in shared)
+            - 1.5 * (passage in extras)
+            - 0.6 * at,
+            label,
+        )
         for at, (passage, label) in enumerate(labelled)
     ]
     score, label = max(ranked, key=lambda each: each[0], default=(0, None))

@@ -23,6 +23,7 @@ class Marks(Struct, frozen=True):
     ignored: frozenset[int] = frozenset()
     claimed: dict[int, str] = {}  # by a named region
     listed_pictures: frozenset[int] = frozenset()
+    cells: frozenset[int] = frozenset()  # inline elements that a role makes into table cells
 
 
 def read_outline(body: LexborNode, roots: list[LexborNode], marks: Marks, base: str) -> Outline:
@@ -36,7 +37,7 @@ def read_outline(body: LexborNode, roots: list[LexborNode], marks: Marks, base: 
 class _Walk:
     def __init__(self, builder: Builder, marks: Marks) -> None:
         self._builder, self._marks = builder, marks
-        self._marked = marks.ignored.union(marks.claimed)
+        self._marked = marks.ignored.union(marks.claimed, marks.cells)
         self._claims: list[tuple[LexborNode, int]] = []
 
     def outline(self) -> Outline:
@@ -66,7 +67,9 @@ class _Walk:
                 continue
             tag, child = node.tag or "", node.first_child
             if marked and node.mem_id in marked and tag not in UNSEEN:
-                leave = self._enter_marked(node, tag, tag in BLOCKS)
+                leave = self._enter_marked(
+                    node, tag, tag in BLOCKS or node.mem_id in self._marks.cells
+                )
             elif tag in INLINE:
                 parts.append(SEAM)
                 leave = None
