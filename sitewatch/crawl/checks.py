@@ -31,12 +31,13 @@ class Checks:
         self.tally = Tally()
         self.tried = self.answered = 0
         self._room_taken = 0
+        self._former_aliases: set[str] = set()  # stored ones that their page no longer leads to
 
     def page_at(self, address: Address) -> Page:
         """The stored page, or a blank one."""
         context, key = self._context, self.aliases.get(address.key, address.key)
         name = context.site.name
-        if key in context.scope.named:
+        if key in context.scope.named or key in self._former_aliases:
             page = pages.by_key(context.store, name, key)
         else:
             page = pages.find(context.store, name, key)
@@ -137,6 +138,8 @@ class Checks:
         )
         if outcome.alias_key:
             self.aliases[outcome.alias_key] = page.key
+        if outcome.baseline and page.alias_key and page.alias_key != outcome.alias_key:
+            self._former_aliases.add(page.alias_key)
         if outcome.result == "redirected" and page.baseline:
             self.redirects.append(outcome)
         if failure and page.state == "unread" and not failure.forbidden:

@@ -136,8 +136,6 @@ class PageCheck:
 
     def _links(self, item: CaptureItem, version: Version) -> Links | None:
         context, page = self._context, self._page
-        if not context.site.crawl:
-            return Links()
         hosts = (root.partition("/")[0] for root in context.scope.roots)
         links = links_of(version, item.capture.url, hosts)
         if page.baseline is None:

@@ -61,7 +61,8 @@ def screen(tree: LexborHTMLParser, text: str, url: str) -> bool:
 
     `text` is the page's visible text, and `url` the address that was asked for.
     """
-    page = None if _is_long(text) else glance_at(tree)
+    is_framed = not tree.body and tree.css_first("frameset > frame[src]")
+    page = None if is_framed or _is_long(text) else glance_at(tree)
     if page is None:
         return False
     if _is_bot_wall(page, tree):
