@@ -76,8 +76,12 @@ class Board:
     def borrow(self, run: str, attempt: str, digest: str) -> bytes | None:
         """A stored capture from the coordinator, or None if it does not answer."""
         self._push(f"sitewatch:asks:{run}", f"{attempt} {digest}".encode())
-        found = self.redis.blpop([_key(attempt, digest)], LEASE_SECONDS)
-        return decompress(found[1]) if found else None
+        for _ in range(LEASE_SECONDS // RENEW_SECONDS):
+            if found := self.redis.blpop([_key(attempt, digest)], RENEW_SECONDS):
+                return decompress(found[1])
+            if not self.is_wanted(run, attempt):
+                break
+        return None
 
     def next_ask(self, run: str) -> tuple[str, str] | None:
         """An attempt and the digest that it wants, or None after a moment without one."""

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from celery import Celery
 
 TASK = "sitewatch.run_site"
-_CONNECT_SECONDS = 5
-_ANSWER_SECONDS = 30
+_TIMEOUTS = {"socket_connect_timeout": 5, "socket_timeout": 30}
 
 
 class Broker:
@@ -33,8 +32,7 @@ class Broker:
             self.address = f"{parts.hostname}:{parts.port or 6379}"
             self.redis = Redis.from_url(
                 url,
-                socket_connect_timeout=_CONNECT_SECONDS,
-                socket_timeout=_ANSWER_SECONDS,
+                **_TIMEOUTS,
                 # A command that is sent twice would push a piece twice.
                 retry=Retry(NoBackoff(), 0),
             )
@@ -54,6 +52,8 @@ class Broker:
             # Celery would not verify the certificate.
             broker_use_ssl=self._url.startswith("rediss") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
             broker_connection_max_retries=None,
+            # Without these, an order sent to a Redis that has frozen would wait for ever.
+            broker_transport_options=_TIMEOUTS,
             accept_content=["json"],
             task_ignore_result=True,
             # With these two, a worker takes no more orders than it can start.

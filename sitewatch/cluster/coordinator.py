@@ -53,6 +53,8 @@ class _Coordinator:
                     time.sleep(RENEW_SECONDS)
                 elif arrived := board.take(self._attempts, "results"):
                     self._receive(*arrived)
+                    # Time spent on results, such as a long commit, is no wait for a worker.
+                    self._had_worker_at = time.monotonic()
 
     def _unfinished(self) -> int:
         return len(self._waiting) + len(self._attempts)
@@ -98,8 +100,10 @@ class _Coordinator:
             self._close(attempt_id)
 
     def _deserves_browser(self, errand: Errand, done: Done) -> bool:
-        has_browser = any(worker.browser for worker in self._workers)
-        return done.lacked_browser and has_browser and not errand.needs_browser
+        if errand.needs_browser or not done.lacked_browser:
+            return False
+        self._workers = _usable(self._board.workers())
+        return any(worker.browser for worker in self._workers)
 
     def _close(self, attempt_id: str) -> Attempt:
         self._board.withdraw(attempt_id)
@@ -121,7 +125,7 @@ class _Coordinator:
 
     def _look_for_workers(self) -> None:
         present = self._board.workers()
-        self._workers = [worker for worker in present if worker.version == version()]
+        self._workers = _usable(present)
         if self._workers:
             self._had_worker_at = time.monotonic()
         elif time.monotonic() - self._had_worker_at > LEASE_SECONDS:
@@ -138,19 +142,26 @@ class _Coordinator:
             )
 
     def _look_for_lost_attempts(self) -> None:
-        """An order can also be lost on its way, with a worker that died as it took it."""
+        """An order can be lost with its worker, on its way to one, or by one that lives on."""
         board, now = self._board, time.monotonic()
-        alive = {worker.name for worker in self._workers}
+        sites_of = {worker.name: worker.sites for worker in self._workers}
         served = {queue_name(browser=b and w.browser) for w in self._workers for b in (False, True)}
         moving = {queue for queue in served if board.queued(queue)}
         ids = list(self._attempts)
         for attempt_id, worker in zip(ids, board.claimants(ids), strict=True):
             attempt = self._attempts[attempt_id]
-            if worker in alive or (worker is None and attempt.queue in moving):
+            if worker:
+                is_in_hand = attempt.errand.job.site.name in sites_of.get(worker, ())
+            else:
+                is_in_hand = attempt.queue in moving
+            # A dead worker's lease has run out already, unless it is newer than the list.
+            patience = 2 * RENEW_SECONDS if worker and worker not in sites_of else LEASE_SECONDS
+            if is_in_hand or board.unread(attempt_id, "results"):
                 attempt.accounted_for_at = now
-            elif not board.unread(attempt_id, "results"):
-                # A worker that has just started may have claimed it since the list was read.
-                patience = 2 * RENEW_SECONDS if worker else LEASE_SECONDS
-                if now - attempt.accounted_for_at > patience:
-                    lost = f"Worker {worker} stopped answering." if worker else "No worker took it."
-                    self._give_up(attempt_id, Failed(lost))
+            elif now - attempt.accounted_for_at > patience:
+                lost = f"Worker {worker} stopped answering." if worker else "No worker took it."
+                self._give_up(attempt_id, Failed(lost))
+
+
+def _usable(workers: list[Worker]) -> list[Worker]:
+    return [worker for worker in workers if worker.version == version()]

@@ -39,4 +39,5 @@ def lending(
             yield thread.submit(serve)
         finally:
             is_over.set()
-            board.interrupt_asks(run)
+        # Only to save a second, so not after an error: the broker may have stopped answering.
+        board.interrupt_asks(run)

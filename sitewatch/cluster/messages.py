@@ -50,7 +50,10 @@ class Worker(Struct, frozen=True, kw_only=True):
 def version() -> str:
     """With a digest of the code, since two installs from git can differ under one number."""
     digest, root = sha256(), Path(sitewatch.__file__).parent
-    for file in sorted(root.glob("*/*.py")) + sorted(root.glob("*/*/*.py")):
+    # Not rglob, which does not follow the links to spiders/ and pipelines/. Rows travel by the
+    # position of their columns, so the SQL counts too.
+    patterns = ("*.py", "*/*.py", "*/*/*.py", "store/*/*.sql")
+    for file in (file for pattern in patterns for file in sorted(root.glob(pattern))):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return f"{sitewatch.__version__}+{digest.hexdigest()[:8]}"
 

@@ -7,6 +7,7 @@ import signal
 import socket
 import tempfile
 import time
+import traceback
 from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
@@ -47,7 +48,9 @@ class SiteWorker:
         app = self._broker.celery()
 
         def run_site(order: str) -> None:
-            self._take(msgspec.json.decode(order, type=Order))
+            # The coordinator notices an order that is dropped here, and sends another.
+            with suppress(RedisError):
+                self._take(msgspec.json.decode(order, type=Order))
 
         app.task(name=TASK)(run_site)
         consumer = app.WorkController(
@@ -105,7 +108,8 @@ class SiteWorker:
             except Exception as error:
                 is_known = isinstance(error, SitewatchError | RedisError)
                 reason = secrets.redact(str(error)) if is_known else f"{type(error).__name__}."
-                logger.warning("%r failed: %s", site, reason, exc_info=not is_known)
+                details = reason if is_known else secrets.redact(traceback.format_exc())
+                logger.warning("%r failed: %s", site, details)
                 failed = Failed(f"On worker {self._name}: {reason}", isinstance(error, ConfigError))
                 self._report(order, failed)
             finally:
@@ -119,7 +123,7 @@ class SiteWorker:
                 shift.work(self._engine, secrets, has_browser=self._has_browser)
 
     def _report(self, order: Order, failed: Failed) -> None:
-        """It keeps trying, since the coordinator waits for as long as this worker is alive."""
+        """It keeps trying, so that the coordinator learns the reason."""
         while True:
             with suppress(RedisError):
                 if self._board.is_wanted(order.run, order.attempt):

@@ -7,22 +7,45 @@ import sys
 from contextlib import ExitStack
 
 import pytest
+from redis import Redis
+
+from tests.server import certificate
 
 PASSWORD = "open-sesame"
 
 
 class Cluster:
-    def __init__(self, folder, running):
+    def __init__(self, folder, running, *, tls=False):
         self._folder, self._running = folder, running
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{port}/0"
-        options = ["--port", str(port), "--bind", "127.0.0.1", "--requirepass", PASSWORD]
+        options = ["--bind", "127.0.0.1", "--requirepass", PASSWORD]
+        if tls:
+            self.url = f"rediss://:{PASSWORD}@localhost:{port}/0"
+            self.certificate = folder / "redis.pem"
+            self.certificate.write_bytes(b"".join(certificate()))
+            options += ["--port", "0", "--tls-port", str(port), "--tls-auth-clients", "no"]
+            options += ["--tls-cert-file", "redis.pem", "--tls-key-file", "redis.pem"]
+        else:
+            options += ["--port", str(port)]
         self.redis = self._start(["redis-server", *options, "--save", ""], "Ready to accept")
 
     def worker(self, *arguments, launcher=("-m", "sitewatch"), **environment):
         command = [sys.executable, *launcher, "worker", "--broker", self.url, *arguments]
         return self._start(command, "is ready", TMPDIR=str(self._folder), **environment)
+
+    def end_leases(self, *kinds):
+        """As if their time had passed. Whoever is alive renews its own."""
+        with Redis.from_url(self.url) as redis:
+            for kind in kinds:
+                for key in redis.keys(f"sitewatch:{kind}:*"):
+                    redis.delete(key)
+
+    def restart_redis(self):
+        self.redis.kill()
+        self.redis.wait()
+        self.redis = self._start(self.redis.args, "Ready to accept")
 
     def _start(self, command, ready, **environment):
         process = subprocess.Popen(
@@ -44,6 +67,6 @@ class Cluster:
 
 
 @pytest.fixture
-def cluster(tmp_path):
+def cluster(tmp_path, request):
     with ExitStack() as running:
-        yield Cluster(tmp_path, running)
+        yield Cluster(tmp_path, running, **getattr(request, "param", {}))

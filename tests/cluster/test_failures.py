@@ -1,14 +1,29 @@
 """Workers, coordinators and brokers that die, stall or are absent."""
 
+import os
 import signal
 import threading
 
 import pytest
 
 from tests.sites import html, news, numbered, publish
+from tests.user import User
 
 EDITS = sorted(f"Page {path} was revised." for path in numbered(6))
 OTHER_VERSION = "import sitewatch; sitewatch.__version__ = '0.0.1'; import sitewatch.__main__"
+# Redis records this worker's first claim, and the answer is lost on its way back.
+DROPS_AN_ORDER = """
+import redis
+real = redis.Redis.set
+def set_once(self, key, *args, **options):
+    answer = real(self, key, *args, **options)
+    if key.endswith(":by"):
+        redis.Redis.set = real
+        raise redis.ConnectionError
+    return answer
+redis.Redis.set = set_once
+import sitewatch.__main__
+"""
 
 
 @pytest.fixture
@@ -36,6 +51,8 @@ def test_the_site_of_a_killed_worker_is_run_by_another(cluster, user, halfway):
     worker, run, go = halfway
     cluster.worker()
     worker.kill()
+    worker.wait()
+    cluster.end_leases("worker", "host")
     go.set()
     assert run.wait().status == 0
     assert recorded(user) == EDITS
@@ -45,6 +62,8 @@ def test_a_worker_that_comes_back_late_changes_nothing(cluster, user, halfway):
     worker, run, go = halfway
     cluster.worker()
     worker.send_signal(signal.SIGSTOP)
+    os.waitpid(worker.pid, os.WUNTRACED)
+    cluster.end_leases("worker", "host")
     go.set()
     assert run.wait().status == 0
     worker.send_signal(signal.SIGCONT)
@@ -53,17 +72,20 @@ def test_a_worker_that_comes_back_late_changes_nothing(cluster, user, halfway):
     assert recorded(user) == EDITS
 
 
-def test_a_killed_coordinator_loses_nothing(user, halfway):
+def test_a_killed_coordinator_loses_nothing(cluster, user, halfway):
     _, run, go = halfway
     run.signal(signal.SIGKILL)
     run.wait()
+    cluster.end_leases("run")
     go.set()
     user.check()
     assert recorded(user) == EDITS
 
 
-def test_a_broker_that_goes_away_ends_the_run_with_an_error(cluster, user, halfway):
-    _, run, _ = halfway
+def test_a_broker_that_goes_away_ends_the_run_and_its_return_finds_the_worker(
+    cluster, user, halfway
+):
+    worker, run, go = halfway
     cluster.redis.kill()
     done = run.wait()
     assert done.status == 1
@@ -71,13 +93,40 @@ def test_a_broker_that_goes_away_ends_the_run_with_an_error(cluster, user, halfw
     assert "open-sesame" not in done.err
     assert user.events() == []
 
+    cluster.restart_redis()
+    go.set()
+    user.check()
+    assert recorded(user) == EDITS
+    worker.kill()
+    assert "open-sesame" not in worker.stdout.read()
 
-def test_no_worker_and_a_worker_of_another_version_are_told_apart(cluster, server, user):
+
+def test_every_wait_has_an_end(cluster, server, tmp_path):
+    """Each case waits out a whole lease, so they run side by side, in databases of their own."""
+    publish(server)
+    runs, url = {}, cluster.url.removesuffix("0")
+    for case, number in (("no worker", 0), ("other version", 1), ("dropped order", 2)):
+        cluster.url, user = f"{url}{number}", User(tmp_path / case)
+        if case != "no worker":
+            cluster.worker(launcher=("-c", OTHER_VERSION if number == 1 else DROPS_AN_ORDER))
+        user.folder.mkdir()
+        user.configure(server.url(), tables={"broker": cluster.url})
+        runs[case] = user.start("check")
+    alone, outdated, dropped = (run.wait() for run in runs.values())
+    assert (alone.status, outdated.status, dropped.status) == (1, 1, 0)
+    assert "Start one with: sitewatch worker" in alone.err
+    assert "workers have version 0.0.1" in outdated.err
+    assert len(server.requests("/")) == 1
+
+
+@pytest.mark.parametrize("cluster", [{"tls": True}], indirect=True)
+def test_a_broker_s_certificate_is_verified(cluster, server, user):
+    publish(server)
     user.configure(server.url(), tables={"broker": cluster.url})
-    assert "Start one with: sitewatch worker" in user.run("check", status=1).err
-    cluster.worker(launcher=("-c", OTHER_VERSION))
-    assert "workers have version 0.0.1" in user.run("check", status=1).err
-    assert server.log == []
+    assert "certificate verify failed" in user.run("check", status=1).err
+    user.env["SSL_CERT_FILE"] = str(cluster.certificate)
+    cluster.worker(SSL_CERT_FILE=str(cluster.certificate))
+    assert len(user.check()["baselined"]) == 1
 
 
 @pytest.mark.parametrize("command", ["check", "worker"])

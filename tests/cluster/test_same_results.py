@@ -125,10 +125,6 @@ def test_a_shell_goes_on_to_a_worker_with_a_browser(cluster, server, user):
     def shell(request):
         if len(server.requests("/")) == 1:
             cluster.worker()
-            while len(user.json("status")["cluster"]["workers"]) < 2:
-                pass
-            # The coordinator learns of a new worker within a second.
-            return Reply(SHELL, pause=2.5)
         return SHELL
 
     server["/"] = shell
