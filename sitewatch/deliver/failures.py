@@ -14,6 +14,7 @@ _STATUS = re.compile(r"\b(?:error|status)[= ]([1-5][0-9]{2})\b")
 _SYMPTOMS = {
     r"SMTPAuth|\(53[045],|AUTH extension": "the mail server refused the login",
     r"\((?:45[0-2]|55[0-4]),": "the mail server refused the sender, a recipient or the message",
+    r"'ascii' codec": "a mail login can only hold ASCII characters",
     r"CERTIFICATE_VERIFY": "its TLS certificate could not be verified",
     r"\[SSL|STARTTLS": "no TLS connection could be made",
     r"refused": "it refused the connection",

@@ -1,6 +1,7 @@
 """A service that Apprise speaks to: e-mail, Slack, Teams, Discord, Telegram, ntfy and the rest."""
 
 import logging
+import re
 from collections.abc import Mapping
 from threading import Lock
 
@@ -20,12 +21,15 @@ _READ_MARKDOWN = {"NotifyDiscord", "NotifyMattermost", "NotifyZulip"}
 # Less than Apprise allows: Slack takes 3,000 characters in a block, and ntfy turns a message of
 # over 4,096 bytes into an attachment.
 _ROOM = {"NotifySlack": 3000, "NotifyNtfy": 3800}
+_CAUSE = re.compile(r"[\w ]*Exception")
 _loading = Lock()
 
 
 class Service:
     def __init__(self, url: str) -> None:
         silence_libraries()
+        # Only at this level does it log why a connection failed.
+        logging.getLogger("apprise").setLevel(logging.DEBUG)
         asset = AppriseAsset(app_id="sitewatch", app_desc="sitewatch", async_mode=False)
         with _loading:
             try:
@@ -77,5 +81,6 @@ class Service:
             body, subject, body_format=kind, attach=attached, log_level=logging.DEBUG
         ) as result:
             if not result:
-                said = (entry.message for entry in result.logs())
-                raise diagnosis(" ".join(line for line in said if "Payload" not in line))
+                # The other lines for debugging quote the message, which may say anything.
+                logs = (e for e in result.logs() if e.level != "DEBUG" or _CAUSE.match(e.message))
+                raise diagnosis(" ".join(entry.message for entry in logs))

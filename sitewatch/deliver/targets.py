@@ -1,13 +1,17 @@
 """Routes and their targets: which events each gets, and under what name its messages wait."""
 
+import re
 from collections.abc import Iterable
 from hashlib import sha256
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from sitewatch.config.model import Route, Site
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.structure.events import Event
+
+_LOGIN = re.compile(r"[\w+.-]+://[^/?#:]*:[^/?#]*@")
 
 
 class Address(Struct, frozen=True):
@@ -39,7 +43,7 @@ class Target(Struct, frozen=True):
 
     def address(self, secrets: Secrets) -> Address:
         key = self.route.secret if self.is_webhook else None
-        return Address(secrets.resolve(self.url), self.is_webhook, key and secrets.resolve(key))
+        return Address(_filled_in(self.url, secrets), self.is_webhook, key and secrets.resolve(key))
 
 
 def targets_of(routes: Iterable[Route]) -> list[Target]:
@@ -68,6 +72,13 @@ def wanted(route: Route, site: Site, events: Iterable[Event]) -> list[Event]:
         and _admits(route.kinds, event.kind)
         and _admits(route.regions, event.region)
     ]
+
+
+def _filled_in(url: str, secrets: Secrets) -> str:
+    """In `USER:PASSWORD@`, a value is escaped: its `@`, `/` or `#` would give another host."""
+    end = login.end() if (login := _LOGIN.match(url)) else 0
+    escaped = REFERENCE.sub(lambda name: quote(secrets.resolve(name[0]), safe=""), url[:end])
+    return escaped + secrets.resolve(url[end:])
 
 
 def _admits(names: tuple[str, ...], *values: str) -> bool:

@@ -6,7 +6,7 @@ import email.policy
 import json
 import threading
 
-from aiosmtpd.smtp import SMTP
+from aiosmtpd.smtp import SMTP, AuthResult
 from msgspec.structs import replace
 
 from sitewatch.clock import stamp
@@ -75,17 +75,25 @@ def apprise_url(desk, path, scheme="json"):
 
 
 class MailServer:
-    def __init__(self):
-        self.mails, self.refusal = [], None
+    """With `tls`, it takes mail only after STARTTLS, and from one who gives its `login`."""
+
+    def __init__(self, tls=None, login=None):
+        self.mails, self.refusal, self._login = [], None, login
+        guards = {"require_starttls": True, "auth_required": True, "authenticator": self._admit}
+        options = {"tls_context": tls, **guards} if tls else {}
         self._loop = asyncio.new_event_loop()
         listen = self._loop.create_server(
-            lambda: SMTP(self, hostname="localhost", loop=self._loop), "127.0.0.1", 0
+            lambda: SMTP(self, hostname="localhost", loop=self._loop, **options), "127.0.0.1", 0
         )
         self._listener = self._loop.run_until_complete(listen)
-        port = self._listener.sockets[0].getsockname()[1]
+        self.port = port = self._listener.sockets[0].getsockname()[1]
         self.url = f"mailto://127.0.0.1:{port}?from=watch@example.org&to=boss@example.org"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+
+    def _admit(self, server, session, envelope, mechanism, given):
+        is_right = (given.login.decode(), given.password.decode()) == self._login
+        return AuthResult(success=is_right, handled=False)
 
     async def handle_DATA(self, server, session, envelope):
         if self.refusal:
