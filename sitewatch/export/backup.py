@@ -30,7 +30,4 @@ def back_up(config: Config, store: Store, destination: str, now: datetime) -> Pa
 
 
 def _is_replaceable(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        return stream.read(16) in (b"", b"SQLite format 3\0")
+    return file.is_file() and (file.stat().st_size == 0 or archive.is_store(file))

@@ -73,6 +73,12 @@ def captures(store: Store, only: Filter, doc_ids: Sequence[str]) -> Iterator[Tak
     return store.rows(Taken, sql, only._asdict() | {"pages": json.dumps(doc_ids)})
 
 
+def is_store(file: Path) -> bool:
+    """By the `application_id` in its header, which a damaged store still shows."""
+    with file.open("rb") as stream:
+        return stream.read(72)[68:] == b"sitw"
+
+
 def copy_to(store: Store, file: Path) -> bool:
     """Copy one committed state of the store. Returns whether the copy passes SQLite's check."""
     with explained(file), closing(sqlite3.connect(file)) as copy:

@@ -29,6 +29,9 @@ def test_a_backup_replaces_an_older_backup_and_nothing_else(watched):
     watched.run("backup", "copy.db")
     watched.run("backup", "copy.db")
     assert "not a backup" in watched.run("backup", "notes.txt", status=2).err
+    with closing(sqlite3.connect(watched.folder / "customers.db")) as theirs:
+        theirs.execute("CREATE TABLE customers (name)")
+    assert "not a backup" in watched.run("backup", "customers.db", status=2).err
     assert "would overwrite" in watched.run("backup", "data/sitewatch.db", status=2).err
 
 
