@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from msgspec.structs import replace
+
 from sitewatch.config.model import Config, PageRules
+from sitewatch.report.digest import Digest
 from sitewatch.report.markup import inert_url
-from sitewatch.report.outline import Outline
+from sitewatch.report.outline import Outline, outline_of
 from sitewatch.report.wording import moment, printable
 from sitewatch.store import briefing, captures
 from sitewatch.store.database import Store, explained
@@ -23,10 +26,12 @@ def review_links(config: Config, events: Iterable[Event]) -> dict[str, str]:
     return {ref: f"{base}/captures/{ref}" for ref in refs if ref}
 
 
-def file_links(store: Store, outline: Outline) -> dict[str, str]:
-    """Writes each capture's exact bytes beside the store, as a file that runs no script."""
+def with_file_links(store: Store, digest: Digest) -> Digest:
+    """Unless it has links, writes its captures beside the store, as files that run no script."""
+    if digest.captures:
+        return digest
     folder, links = store.path.parent.resolve() / "evidence", {}
-    for ref in outline.captures():
+    for ref in outline_of(digest).captures():
         body = captures.body_of(store, ref)
         if body is None:
             continue
@@ -36,7 +41,7 @@ def file_links(store: Store, outline: Outline) -> dict[str, str]:
                 folder.mkdir(exist_ok=True)
                 file.write_bytes(body)
         links[ref] = file.as_uri()
-    return links
+    return replace(digest, captures=links)
 
 
 def readable_copies(store: Store, outline: Outline, limit: int) -> dict[str, str]:
