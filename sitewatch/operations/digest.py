@@ -11,7 +11,7 @@ from sitewatch.config.model import Config, Site
 from sitewatch.operations.series import series_of
 from sitewatch.report.digest import LAYERS, Digest, Entry, Gap, by_layer, gaps_of, pages_by_site
 from sitewatch.report.suggestions import MIN_CHANGES, Suggestion, suggest
-from sitewatch.store import briefing, notes, sites
+from sitewatch.store import briefing, notes, pages, sites
 from sitewatch.store import events as log
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
@@ -93,5 +93,6 @@ def _suggestions(
         if event.doc_id and event.site in by_name:
             by_page[event.site, event.doc_id].append(event)
     for (site, doc_id), of_page in by_page.items():
-        if len(of_page) >= MIN_CHANGES:
-            yield from suggest(by_name[site], of_page, briefing.count_checks(store, doc_id, since))
+        if len(of_page) >= MIN_CHANGES and (page := pages.by_id(store, doc_id)):
+            checks = briefing.count_checks(store, doc_id, since)
+            yield from suggest(by_name[site], page.url, of_page, checks)

@@ -136,5 +136,5 @@ def _ever_changing(store: Store, site: Site, page: Page) -> list[UnstablePassage
             f"It changed on {each.changes} of the last {each.checks} checks.",
             each.rule,
         )
-        for each in suggest(site, edits, len(checks))
+        for each in suggest(site, page.url, edits, len(checks))
     ]

@@ -25,9 +25,8 @@ def disagreements(site: Site, url: str, changes: list[Change]) -> list[UnstableP
         before, after = both_values(edits[0], 100)
         is_wanted = any(change.named or change.currency for change in alike)
         evidence = f'One fetch gave "{before}", and the next "{after}".'
-        found.append(
-            UnstablePassage(edits[0].region, evidence, None if is_wanted else rule_for(edits))
-        )
+        rule = None if is_wanted else rule_for(site, url, edits)
+        found.append(UnstablePassage(edits[0].region, evidence, rule))
     return found
 
 

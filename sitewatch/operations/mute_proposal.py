@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
+from sitewatch.report.suggestions import literal
 from sitewatch.report.words import word_diff
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import Page
@@ -24,18 +25,18 @@ class MuteProposal(Struct, frozen=True, kw_only=True):
     scope: Literal["page", "site"]
 
 
-def place_of(event: Event, site: Site | None) -> str | None:
+def place_of(event: Event, site: Site | None, page: Page | None) -> str | None:
     """The selector of the part that was edited: the event's own, or its named region's."""
-    regions = rules_for(site, event.source_url).regions if site else ()
+    regions = rules_for(site, page.url).regions if site and page else ()
     return event.selector or next((r.css for r in regions if r.name == event.region), None)
 
 
 def propose_mute(event: Event, site: Site, page: Page) -> MuteProposal:
     """Metadata, JSON and XML have no selector, but `ignore_text` also sees `region: value`."""
-    css, text = place_of(event, site) or "", text_pattern(event)
+    css, text = place_of(event, site, page) or "", text_pattern(event)
     content_type = page.baseline.content_type.lower() if page.baseline else ""
     if not css and any(kind in content_type for kind in _WITH_FIELDS):
-        text = f"^{_literal(event.region)}: .*"
+        text = f"^{literal(event.region)}: .*"
     # A selector that counts places is upset by one new paragraph.
     is_text_steadier = ":nth-" in css and _ANY_NUMBER in text and ".*" not in text
     return MuteProposal(
@@ -55,7 +56,7 @@ def text_pattern(event: Event) -> str:
     parts = [""]
     for piece in word_diff(before or after, after or before):
         if piece.kind == "same":
-            parts.append(_literal(piece.text))
+            parts.append(literal(piece.text))
         elif re.fullmatch(_ANY_NUMBER, piece.text):
             parts.append(_ANY_NUMBER)
         else:
@@ -63,9 +64,5 @@ def text_pattern(event: Event) -> str:
     pattern = "".join(now for was, now in pairwise(parts) if now != was)
     is_specific = re.search(r"(?<!\\)[^\W\d]{2}", pattern)
     fits = is_specific and all(re.search(pattern, value) for value in (before, after) if value)
-    literals = (f"^{_literal(value)}$" for value in (before, after) if value)
+    literals = (f"^{literal(value)}$" for value in (before, after) if value)
     return pattern if fits else "|".join(literals)
-
-
-def _literal(text: str) -> str:
-    return re.escape(text).replace("\\ ", " ")

@@ -1,14 +1,11 @@
 """Rules that a person proposes from an event or a capture: tried on the past, then written."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.config import edit, keys
-from sitewatch.config.address import bare_host
-from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Config, PageOverride, Region, Site
 from sitewatch.config.rules import rules_for
 from sitewatch.config.tables import read_table
@@ -17,13 +14,13 @@ from sitewatch.content.noise.zones import IGNORED
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.operations.replay import replay
 from sitewatch.report.replay import ReplayFault
+from sitewatch.report.suggestions import EVERY_PAGE, match_for
 from sitewatch.store import inbox, pages
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import Page
 
 PAGES_REPLAYED, VERSIONS_REPLAYED = 20, 100
-EVERY_PAGE = "*"
 _EVENTS_READ = 500
 
 
@@ -40,7 +37,7 @@ def mute_rule(site: Site, page: Page | None, by: str, value: str) -> PageOverrid
     if not value.strip():
         raise UsageError(f"Say what to mute: the {'selector' if by == 'css' else 'text'} is empty.")
     table = {"ignore" if by == "css" else "ignore_text": [value]}
-    match = _named(site, page) if page else EVERY_PAGE
+    match = match_for(site, page.url) if page else EVERY_PAGE
     return PageOverride(**_checked({"match": match, **table}, keys.PAGE_KEYS))
 
 
@@ -49,7 +46,7 @@ def region_rule(site: Site, page: Page, **given: str) -> Region:
     table: dict[str, object] = {key: value.strip() for key, value in given.items() if value.strip()}
     if "name" not in table or "css" not in table:
         raise UsageError("Click a part of the page, or type its selector, and give it a name.")
-    region = Region(**_checked({**table, "page": _named(site, page)}, keys.REGION_KEYS))
+    region = Region(**_checked({**table, "page": match_for(site, page.url)}, keys.REGION_KEYS))
     if any(r.name == region.name and r != region for r in rules_for(site, page.url).regions):
         raise UsageError(f"This page already has a region named {region.name!r}. Choose another.")
     return region
@@ -113,14 +110,6 @@ def _checked(table: dict[str, object], known: dict[str, keys.Key]) -> dict[str, 
         return read_table(table, known, "The rule")
     except ConfigError as error:
         raise UsageError(str(error)) from None
-
-
-def _named(site: Site, page: Page) -> str:
-    """The page as `match` and `page` name it. A star in its address must not make a glob."""
-    parts = urlsplit(page.url)
-    is_own = bare_host(page.url) == bare_host(site.url) and not parts.path.startswith("//")
-    name = (parts.path or "/") + (parts.query and f"?{parts.query}") if is_own else page.url
-    return name.replace("*", "%2A").replace("-", "%2D") if is_glob(name) else name
 
 
 def _edited_last(store: Store, site: Site) -> list[str]:

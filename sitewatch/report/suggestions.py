@@ -8,10 +8,13 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from sitewatch.config.address import bare_host
+from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Site
 from sitewatch.structure.events import Event
 
 MIN_CHANGES = 4
+EVERY_PAGE = "*"
 _NEARLY_EVERY = 0.75
 _ANCHOR = 40  # characters of constant text that a pattern keeps on each side
 _MIN_ANCHOR = 8
@@ -26,8 +29,8 @@ class Suggestion(Struct, frozen=True, kw_only=True):
     rule: str  # TOML, to go below the site's `[[site]]`
 
 
-def suggest(site: Site, events: Iterable[Event], checks: int) -> list[Suggestion]:
-    """`events` are those of one page, over a time in which it was checked `checks` times.
+def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[Suggestion]:
+    """`events` are those of the page at `url`, over a time in which it had `checks` checks.
 
     A price or a named region is watched for its changes, so it gets no rule.
     """
@@ -49,13 +52,13 @@ def suggest(site: Site, events: Iterable[Event], checks: int) -> list[Suggestion
                     region=last.region,
                     changes=changes,
                     checks=max(checks, changes),
-                    rule=rule_for(edits),
+                    rule=rule_for(site, url, edits),
                 )
             )
     return found
 
 
-def rule_for(edits: Sequence[Event]) -> str:
+def rule_for(site: Site, url: str, edits: Sequence[Event]) -> str:
     """The narrowest rule that covers these edits of one passage, the latest last."""
     import tomlkit
 
@@ -67,9 +70,21 @@ def rule_for(edits: Sequence[Event]) -> str:
         rule = {"ignore_text": [pattern]}
     else:
         rule = {"unstable": True}
-    path = urlsplit(last.source_url)._replace(scheme="", netloc="").geturl().replace("*", "%2A")
-    match = "*" if last.pages and "unstable" not in rule else path or "/"
+    match = EVERY_PAGE if last.pages and "unstable" not in rule else match_for(site, url)
     return "[[site.page]]\n" + tomlkit.dumps({"match": match, **rule})
+
+
+def match_for(site: Site, url: str) -> str:
+    """A page as a rule names it: by its own `url`, wherever that redirects to, and by no glob."""
+    parts = urlsplit(url)
+    is_own = bare_host(url) == bare_host(site.url) and not parts.path.startswith("//")
+    name = (parts.path or "/") + (parts.query and f"?{parts.query}") if is_own else url
+    return name.replace("*", "%2A").replace("-", "%2D") if is_glob(name) else name
+
+
+def literal(text: str) -> str:
+    """A regular expression for this very text, with its spaces left readable."""
+    return re.escape(text).replace("\\ ", " ")
 
 
 def _pattern(values: list[str]) -> str | None:
@@ -82,13 +97,9 @@ def _pattern(values: list[str]) -> str | None:
     start, end = " ".join(head), " ".join(tail)
     if len(start + end) < _MIN_ANCHOR:
         return None
-    return f"{_literal(start[-_ANCHOR:])}.*{_literal(end[:_ANCHOR])}"
+    return f"{literal(start[-_ANCHOR:])}.*{literal(end[:_ANCHOR])}"
 
 
 def _shared_start(texts: list[list[str]]) -> list[str]:
     columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
     return [column[0] for column in columns]
-
-
-def _literal(text: str) -> str:
-    return re.escape(text).replace("\\ ", " ")

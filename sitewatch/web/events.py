@@ -8,7 +8,7 @@ from sitewatch.operations.notes import write_note
 from sitewatch.operations.series import series_of
 from sitewatch.operations.surroundings import surroundings
 from sitewatch.report.words import word_diff
-from sitewatch.store import history, inbox, notes
+from sitewatch.store import history, inbox, notes, pages
 from sitewatch.web.context import back, event_or_404, find_site, now, store
 from sitewatch.web.inbox import wanted
 from sitewatch.web.phrases import is_edit
@@ -28,7 +28,7 @@ def event(event_id: str) -> str:
         event=shown,
         site=site,
         pieces=word_diff(shown.previous_value, shown.current_value),
-        mark=place_of(shown, site),
+        mark=place_of(shown, site, pages.by_id(store(), shown.doc_id or "")),
         lead=lead,
         tail=tail,
         kept={ref for ref in refs if history.digests_starting(store(), ref)},

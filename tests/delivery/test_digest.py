@@ -77,12 +77,15 @@ def test_a_fault_that_has_ended_is_told_apart_from_what_is_unchecked(user, serve
     assert re.search(told, user.run("digest").out, re.DOTALL)
 
 
-def test_a_suggested_rule_mutes_its_passage(user, server, route):
+def test_a_suggested_rule_mutes_its_passage_wherever_the_page_redirects_to(user, server, route):
     route()
+    server["/"] = Reply(status=302, headers={"Location": "/en"})
     tips = iter(["Take a nap", "Walk far", "Read more", "Sing aloud", "Drink tea", "Call home"])
 
     def check():
-        server["/"] = html("Home", f'<h2>Tip</h2><p id="tip">{next(tips)} before lunch today.</p>')
+        server["/en"] = html(
+            "Home", f'<h2>Tip</h2><p id="tip">{next(tips)} before lunch today.</p>'
+        )
         return user.check()
 
     for _ in range(5):

@@ -16,6 +16,7 @@ from sitewatch.report.suggestions import rule_for, suggest
 from tests.delivery.desks import change
 from tests.user import START
 
+URL = "https://acme.example/pricing"
 SITE = Site(name="acme", url="https://acme.example/", regions=(Region(name="Named", css="p"),))
 
 
@@ -76,18 +77,18 @@ def test_a_chart_has_a_dot_per_value_and_keeps_its_name_as_text():
 
 def test_only_a_passage_that_changes_on_nearly_every_check_gets_a_rule():
     noisy = edits(list("abcdef"), selector='div[data-x="1"]')
-    (found,) = suggest(SITE, noisy, checks=6)
+    (found,) = suggest(SITE, URL, noisy, checks=6)
     (rule,) = tomllib.loads(found.rule)["site"]["page"]
     assert rule == {"match": "/pricing", "ignore": ['div[data-x="1"]']}
-    assert not suggest(SITE, noisy, checks=30)
-    assert not suggest(SITE, noisy[:2], checks=2)
-    assert not suggest(SITE, edits(list("abcdef"), region="Named"), checks=6)
-    assert not suggest(SITE, edits([1, 2, 3, 4, 5, 6], currency="USD"), checks=6)
+    assert not suggest(SITE, URL, noisy, checks=30)
+    assert not suggest(SITE, URL, noisy[:2], checks=2)
+    assert not suggest(SITE, URL, edits(list("abcdef"), region="Named"), checks=6)
+    assert not suggest(SITE, URL, edits([1, 2, 3, 4, 5, 6], currency="USD"), checks=6)
 
 
 def test_without_a_selector_the_rule_is_a_pattern_or_else_the_whole_page():
     lines = [f"Tip (daily): {tip} Enjoy!" for tip in ("Nap.", "Walk far.", "Read.")]
-    (rule,) = tomllib.loads(rule_for(edits(lines)))["site"]["page"]
+    (rule,) = tomllib.loads(rule_for(SITE, URL, edits(lines)))["site"]["page"]
     assert re.fullmatch(rule["ignore_text"][0], "Tip (daily): Sing. Enjoy!")
     assert not re.search(rule["ignore_text"][0], "Enjoy!")
-    assert "unstable = true" in rule_for(edits(["one", "two", "three"]))
+    assert "unstable = true" in rule_for(SITE, URL, edits(["one", "two", "three"]))

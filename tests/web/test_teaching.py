@@ -156,9 +156,10 @@ def test_the_proposed_rule_quiets_the_next_edit_of_any_kind_of_place(user, serve
 
 def test_an_edit_in_a_named_region_is_muted_by_the_region_s_selector(user, server, visitor):
     user.configure(server.url(), region=[{"name": "Mood", "css": ".mood"}])
+    server["/"] = Reply(status=302, headers={"Location": "/en"})
 
     def check(mood):
-        server["/"] = html("Home", f'<p class="mood">{mood}</p>')
+        server["/en"] = html("Home", f'<p class="mood">{mood}</p>')
         return user.check()
 
     check("sunny"), check("rainy")
