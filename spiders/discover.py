@@ -25,8 +25,10 @@ class DiscoverSpider(SiteSpider):
 
         readings = list(listings.readings.values())
         appeared = membership.appeared(readings)
-        listed_again = (checks.page_at(lead.address) for lead in appeared)
-        await checks.run(p for p in listed_again if p.state == "missing" and checks.is_covered(p))
+        listed = (checks.page_at(lead.address) for lead in appeared)
+        returned = [page for page in listed if page.state == "missing" and checks.is_covered(page)]
+        crawl.findings.reached_orphans = {page.key for page in returned if page.orphan}
+        await checks.run(returned)
         redated = _redated(readings)
         suspects = map(checks.page_at, _dropped(crawl, readings) + redated)
         await checks.run(page for page in suspects if page.checked_at and checks.is_covered(page))

@@ -60,10 +60,16 @@ class Intake:
         return leads
 
     def redirect_of(self, lead: Lead) -> Lead | None:
+        """Where it leads. A redirect that fails today leads where it did, so nothing is lost."""
         outcome = self._context.staging.outcome(lead.address.key)
-        if outcome and outcome.result == "redirected" and outcome.target:
-            return replace(lead, address=self._context.scope.address(outcome.target))
-        return None
+        if not outcome or outcome.result not in ("redirected", "failed"):
+            return None
+        before = self._checks.page_at(lead.address)
+        target = outcome.target or before.moved_to
+        # As when /latest is pointed at a new release: the link is old, and its page is not.
+        age = lead.age if before.moved_to in (None, target) else Age.FRESH
+        address = self._context.scope.address
+        return replace(lead, address=address(target), age=age) if target else None
 
     def _is_wanted(self, lead: Lead) -> bool:
         admitted = self._context.scope.admits(lead.address)

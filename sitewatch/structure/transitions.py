@@ -133,7 +133,8 @@ def _never_read(page: Page, outcome: Outcome) -> Step:
         return Step(replace(page, state="skipped", moved_to=outcome.target))
     if is_broken_link(outcome):
         is_news = page.fresh and page.state not in ("broken", "unwatched")
-        broken = replace(page, state="broken", fresh=fresh, moved_to=None)
+        led_to = page.moved_to if outcome.result == "failed" else None
+        broken = replace(page, state="broken", fresh=fresh, moved_to=led_to)
         return Step(broken, None, "link_broken" if is_news else None)
     if page.state in ("broken", "skipped") and outcome.status is None:
         return Step(page)
