@@ -1,13 +1,11 @@
 """How far the git mirror has got, and what the store has gained since."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
-from sitewatch.structure.state import Page
 
 
 class Written(NamedTuple):
@@ -43,10 +41,6 @@ def last_news(store: Store) -> int:
     return int(store.value("SELECT seq FROM sqlite_sequence WHERE name = 'news'") or 0)
 
 
-def last_event(store: Store) -> int:
-    return int(store.value("SELECT max(seq) FROM event_log") or 0)
-
-
 def was_pruned_after(store: Store, line: int) -> bool:
     """Lines of news are numbered without gaps, so a gap is news that the mirror never saw."""
     kept = store.value("SELECT count(*) FROM news WHERE id > ?", [line])
@@ -71,11 +65,6 @@ def keys_unread(store: Store, site: str) -> list[str]:
     sql = """SELECT key FROM page_states
         WHERE site = ? AND state IN ('unread', 'broken') AND result = 'failed'"""
     return store.column(sql, [site])
-
-
-def pages_with(store: Store, site: str, keys: list[str]) -> Iterator[Page]:
-    sql = "SELECT * FROM page_states WHERE site = ? AND key = ?"
-    return (page for key in keys if (page := store.row(Page, sql, [site, key])))
 
 
 def events_after(store: Store, site: str, seq: int, limit: int) -> list[Event]:

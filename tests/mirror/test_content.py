@@ -73,6 +73,15 @@ def test_robots_and_sitemaps_are_mirrored_as_lines(user, server, mirror):
     assert "robots.txt" not in mirror.files()
 
 
+def test_a_rule_that_robots_txt_already_had_for_another_crawler_is_a_change(user, server, mirror):
+    theirs = "User-agent: BadBot\nDisallow: /shop\n\nUser-agent: *\nDisallow: /tmp\n"
+    for text in (theirs, f"{theirs}Disallow: /shop\n"):
+        server["/robots.txt"] = Reply(text, type="text/plain")
+        user.check()
+    assert mirror.subjects()[-1] == "acme: robots.txt changed"
+    assert "+Disallow: /shop" in mirror.last_change()
+
+
 def test_pages_that_go_move_come_back_or_are_forgotten(user, server, mirror):
     user.check()
     del server["/a"]

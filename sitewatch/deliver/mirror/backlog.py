@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from sitewatch.config.model import Site
 from sitewatch.deliver.mirror import files
-from sitewatch.store import mirror, pages, sites
+from sitewatch.store import inbox, mirror, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.store.mirror import Bookmark, Written
 from sitewatch.structure.state import Page, Source
@@ -26,7 +26,7 @@ class Backlog:
         self._sources: dict[str, str | None] = {}
         self.bookmark = Bookmark(
             news=mirror.last_news(store),
-            event=mirror.last_event(store),
+            event=inbox.last_seq(store),
             let_go=len(self._let_go),
             sources=self._read_sources(self.earlier.sources if self.earlier else {}),
         )
@@ -43,8 +43,9 @@ class Backlog:
         yield from self._sources.items()
         if self.earlier:
             yield from ((files.page_name(site, key), None) for key in self._let_go)
-            for page in mirror.pages_with(store, site.name, self._with_news):
-                yield from self._file_of(page)
+            for key in self._with_news:
+                if page := pages.by_key(store, site.name, key):
+                    yield from self._file_of(page)
             return
         # A store that was lost knows nothing of the pages that have gone since. The mirror does.
         kept = {files.page_name(site, key) for key in mirror.keys_unread(store, site.name)}

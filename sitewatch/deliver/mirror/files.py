@@ -70,8 +70,9 @@ def source_text(store: Store, site: Site, source: Source) -> str | None:
 def gist(source: Source, text: str) -> str:
     """Equal for texts that differ only in noise: many a robots.txt has the time in a comment."""
     if source.kind == "robots":
-        rules = {" ".join(line.partition("#")[0].split()) for line in text.splitlines()}
-        text = "\n".join(sorted(rules - {""}))
+        # In their order, since a rule belongs to the crawler named above it.
+        rules = (" ".join(line.partition("#")[0].split()) for line in text.splitlines())
+        text = "\n".join(filter(None, rules))
     return sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
