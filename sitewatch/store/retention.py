@@ -59,9 +59,10 @@ def expire_checks(store: Store, site: str, before: str) -> int:
 
 
 def expire_runs(store: Store, site: str, before: str) -> None:
-    """The last run of each mode stays."""
+    """The last run of each mode stays, and so do the last that went well and that did not."""
     sql = """DELETE FROM site_runs WHERE site = :site AND started_at < :before
-        AND started_at NOT IN (SELECT started_at FROM last_runs WHERE site = :site)"""
+        AND started_at NOT IN (SELECT started_at FROM last_runs WHERE site = :site
+            UNION SELECT max(started_at) FROM site_runs WHERE site = :site GROUP BY ok)"""
     store.execute(sql, {"site": site, "before": before})
 
 

@@ -55,7 +55,7 @@ def test_full_runs_remove_old_noise_and_keep_every_real_change(user, server):
     assert user.query("SELECT kind FROM versions") == [("baseline",), ("changed",)]
     assert user.query("SELECT count(*) FROM checks") == [(2,)]
     assert user.query("SELECT count(*) FROM site_runs") == [(2,)]
-    assert len(list((user.folder / "data" / "reports").iterdir())) == 1
+    assert len(list((user.folder / "data" / "reports").iterdir())) == 2  # its own, and the last
 
 
 def test_a_capture_that_only_a_token_told_apart_goes(user, server):
@@ -96,6 +96,17 @@ def test_forever_keeps_everything(watched):
     watched.configure(watched.url(), keep_muted="forever", keep_checks="forever")
     watched.wait(days=5000)
     assert watched.run("prune").out == "Nothing to remove.\n"
+
+
+def test_a_site_that_is_down_for_longer_than_checks_are_kept_keeps_its_last_success(user, server):
+    watch(user, server, keep_checks="1d")
+    visit(user, server, page())
+    [before] = user.json("status")["sites"]
+    server["/"] = Reply(status=500)
+    user.wait(days=2)
+    user.check(status=1)
+    [after] = user.json("status")["sites"]
+    assert after["last_success"] == before["last_success"] != after["last_run"]
 
 
 def test_each_site_has_its_own_retention(watched):
