@@ -16,8 +16,8 @@ def chart(series: Series) -> str:
         return ""
     amounts = [Decimal(point.amount or 0) for point in series.points]
     days = [datetime.fromisoformat(point.at) for point in series.points]
-    xs = _spread([day.timestamp() for day in days], _LEFT, _RIGHT)
-    ys = _spread([float(amount) for amount in amounts], _BOTTOM, _TOP)
+    xs = _spread([Decimal(day.timestamp()) for day in days], _LEFT, _RIGHT)
+    ys = _spread(amounts, _BOTTOM, _TOP)
     # Steps, not slopes: a price holds until the next one.
     line = f"M{xs[0]} {ys[0]}" + "".join(f"H{x}V{y}" for x, y in zip(xs[1:], ys[1:], strict=True))
     dots = "".join(f'<circle cx="{x}" cy="{y}" r="3"/>' for x, y in zip(xs, ys, strict=True))
@@ -33,9 +33,10 @@ def chart(series: Series) -> str:
     )
 
 
-def _spread(values: list[float], start: int, end: int) -> list[int]:
+def _spread(values: list[Decimal], start: int, end: int) -> list[int]:
     low, span = min(values), max(values) - min(values)
-    return [round(start + (end - start) * ((v - low) / span if span else 0.5)) for v in values]
+    shares = [float((value - low) / span) if span else 0.5 for value in values]
+    return [round(start + (end - start) * share) for share in shares]
 
 
 def _ends(left: str, left_y: int, right: str, right_y: int) -> str:

@@ -75,6 +75,11 @@ def test_a_chart_has_a_dot_per_value_and_keeps_its_name_as_text():
     assert picture.get("aria-label") == '"><script>: 5, 7, 6'
 
 
+def test_a_chart_takes_a_number_that_no_float_holds():
+    (series,) = Chains(edits([5, 10**400, 6])).latest()
+    assert chart(series).count("<circle") == 3
+
+
 def test_only_a_passage_that_changes_on_nearly_every_check_gets_a_rule():
     noisy = edits(list("abcdef"), selector='div[data-x="1"]')
     (found,) = suggest(SITE, URL, noisy, checks=6)
