@@ -129,6 +129,26 @@ def test_each_event_is_in_one_digest_however_late_it_is_sent(user, route, desk):
     assert values(desk, "/in") == [["before the route", "first"], ["second"], ["third"]]
 
 
+def test_only_a_first_digest_reaches_back(user, route, desk):
+    route(weekly(desk))
+    record(user, change(after="first"))
+    user.run("digest", "--send")
+    route(weekly(desk, when="now"))
+    record(user, change(after="at once"))
+    route(weekly(desk))
+    user.run("digest", "--send")
+    assert values(desk, "/in") == [["first"], ["at once"]]
+
+
+def test_a_digest_tells_nothing_of_a_site_outside_its_route(user, server, desk):
+    sites = [{"name": name, "url": server.url(f"/{name}")} for name in ("acme", "other-client")]
+    user.write_config({"site": sites, "route": [weekly(desk, sites=["acme"])]})
+    record(user, change(), change(site="other-client"))
+    user.run("digest", "--send")
+    (call,) = desk.log
+    assert b"acme" in call.body and b"other-client" not in call.body
+
+
 def test_digests_sent_during_a_run_wait_for_it_and_repeat_nothing(user, server, route, desk):
     route(weekly(desk))
     server["/"] = html("Home", "<p>Fast reports.</p>")

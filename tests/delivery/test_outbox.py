@@ -89,6 +89,17 @@ def test_a_message_is_parked_after_seven_days_and_can_be_sent_again(user, server
     assert values(desk, "/in") == [["young"], ["old"]]
 
 
+def test_one_routes_parked_messages_are_dropped_and_anothers_get_seven_more_days(user, route, desk):
+    desk.fallback = Reply(status=500)
+    route(hook(desk, "dropped"), hook(desk, "kept"))
+    record(user, change())
+    user.wait(days=7)
+    assert "Parked 1 message" in user.run("outbox", "--resend", status=1).err
+    user.run("outbox", "--discard", "--route", "dropped")
+    user.run("outbox", "--resend", status=1)
+    assert [(b["route"], b["owed"], b["parked"]) for b in user.json("outbox")] == [("kept", 1, 0)]
+
+
 @pytest.mark.parametrize(("name", "path"), [("renamed", "/old"), ("desk", "/mended")])
 def test_what_is_owed_follows_a_renamed_route_or_an_edited_address(user, route, desk, name, path):
     route(hook(desk, "desk", "/old"))
