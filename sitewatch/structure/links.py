@@ -14,6 +14,7 @@ from sitewatch.structure.urls import Address, address_of, identify
 MAX_LINKS = 100_000
 
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
+_SESSION = re.compile(r"sess(?:ion)?=(?!(?:19|20)\d\d(?!\w)).+", re.IGNORECASE)  # not a year's
 _COMMENTS = re.compile(r"[/=_-]comments?(?:[/_?&-]|\.(?:xml|rss|atom)$|$)", re.IGNORECASE)
 _NEEDS_WHOLE_BASE = ("", "?", ";")
 
@@ -72,7 +73,7 @@ def _session_parameters(addresses: list[Address]) -> tuple[str, ...]:
     for address in addresses:
         for name, value in address.parameters if address.query else ():
             values[name].add(value)
-            if _TOKEN.fullmatch(value):
+            if _TOKEN.fullmatch(value) or _SESSION.fullmatch(f"{name}={value}"):
                 paths[name, value].add(address.path)
     return tuple(
         name

@@ -79,10 +79,12 @@ def sitemap_edits(readings: Iterable[Reading], at: str) -> list[SourceEdit]:
         return []
     before = set().union(*(reading.before for reading in sitemaps))
     after = set().union(*(reading.after for reading in sitemaps))
+    # What seems to have left may be in a sitemap that has just appeared, and could not be read.
+    is_whole = all(r.earlier or r.source.capture or r.source.absent for r in sitemaps)
     edits = []
     for reading in changed:
         entered = _take(reading.after, before) if reading.is_comparable else ()
-        left = _take(reading.before, after)
+        left = _take(reading.before, after) if is_whole else ()
         if entered or left:
             edits.append(
                 SourceEdit(

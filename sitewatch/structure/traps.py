@@ -12,8 +12,9 @@ _DATED_PATH = re.compile(
     r"(?P<folder>.*?[/_-])(?:19|2\d)\d\d[-/]\d\d?(?P<day>[-/]\d\d?)?(?:/|\.\w+)?"
 )
 _DATE_VALUE = re.compile(rf"(?=.*[-/]){_DATE}(?:T.*)?")
-_DATE_NAME = re.compile(r"(?:.*[_-])?(?:year|yr|month|week|day|date|ym)", re.IGNORECASE)
+_DATE_NAME = re.compile(r"(?:.*[_-])?(?:year|yr|month|week|day|date|ym)|y", re.IGNORECASE)
 _CALENDAR = re.compile(r"[ck]alend|(?<![a-z])(?:cal|agenda)(?![a-z])", re.IGNORECASE)
+_NUMBER = re.compile(r"-?\d+")
 _EVENTS = re.compile(r"/events?[/_-]", re.IGNORECASE)
 _ARRANGING = re.compile(
     r"(?i:sort.*|order(?:_?by)?|dir(?:ection)?|(?:filter|facet).*|(?:items_)?per_?page|page_?size"
@@ -78,7 +79,7 @@ def _is_view(link: Address, found_on: Address) -> bool:
         on_calendar
         or (bool(dates) and not is_archive)
         or any(_ARRANGING.fullmatch(name) for name in names)
-        or (len(names) > 3 and set(_narrowing(found_on)) < set(names))
+        or (len(names) > (2 if subject else 3) and set(_narrowing(found_on)) < set(names))
     )
 
 
@@ -106,7 +107,7 @@ def _is_calendar_path(link: Address, found_on: Address) -> bool:
     """A dated page is a page, unless its path says calendar or only its neighbours link to it."""
     dated = _DATED_PATH.fullmatch(link.path)
     if not dated:
-        return False
+        return bool(_CALENDAR.search(link.path)) and _differ_by_number(link.path, found_on.path)
     folder, is_day = dated["folder"], bool(dated["day"])
     if _CALENDAR.search(folder) or (_EVENTS.search(folder) and not is_day):
         return True
@@ -115,3 +116,7 @@ def _is_calendar_path(link: Address, found_on: Address) -> bool:
         return False
     # A month's archive lists the posts of its days.
     return bool(other["day"]) or not is_day or bool(_EVENTS.search(folder))
+
+
+def _differ_by_number(one: str, other: str) -> bool:
+    return one != other and _NUMBER.sub("0", one) == _NUMBER.sub("0", other)

@@ -1,11 +1,16 @@
 """Workers, coordinators and brokers that die, stall or are absent."""
 
 import os
+import re
 import signal
 import threading
 
 import pytest
+from redis import Redis
 
+from sitewatch.cluster.board import Board
+from sitewatch.cluster.messages import Done
+from sitewatch.structure.outcome import Findings
 from tests.sites import html, news, numbered, publish
 from tests.user import User
 
@@ -80,6 +85,34 @@ def test_a_killed_coordinator_loses_nothing(cluster, user, halfway):
     go.set()
     user.check()
     assert recorded(user) == EDITS
+
+
+def test_a_result_that_lacks_a_piece_is_not_applied(cluster, user, halfway):
+    _, run, go = halfway
+    with Redis.from_url(cluster.url) as redis:
+        (claim,) = redis.keys("sitewatch:attempt:*:by")
+        done = Done(Findings(started_at="2026-03-02T07:01:00.000Z"), pieces=1, lacked_browser=False)
+        Board(redis).put(claim.decode().split(":")[2], "results", done)
+    go.set()
+    assert run.wait().status == 0
+    assert recorded(user) == EDITS
+
+
+def test_another_coordinator_waits_for_the_host(cluster, server, halfway, tmp_path):
+    _, run, go = halfway
+    other = User(tmp_path / "other")
+    other.folder.mkdir()
+    other.configure(server.url("/other"), crawl=False, tables={"broker": cluster.url})
+    server["/other"] = html("Other")
+    second = other.start("check")
+    with Redis.from_url(cluster.url) as redis, redis.monitor() as monitor:
+        # Until the lock has been asked for twice, and so refused, or a result is sent.
+        commands = (each["command"] for each in monitor.listen())
+        signs = (each for each in commands if re.match(r"SET \S+:host:|RPUSH \S+:results", each))
+        next(signs), next(signs)
+    assert server.requests("/other") == []
+    go.set()
+    assert (run.wait().status, second.wait().status) == (0, 0)
 
 
 def test_a_broker_that_goes_away_ends_the_run_and_its_return_finds_the_worker(

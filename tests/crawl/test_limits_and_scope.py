@@ -126,6 +126,7 @@ def test_session_links_make_no_news(server, user):
     user.configure(server.url())
     for session in ("k3J9x0QpL2mN8vB1", "Zq81LmN0pX7aT5cW"):
         links = [f"/a?visit={session}", f"/b?visit={session}", f"/c;jsessionid={session}"]
+        links += [f"/a?session={session[:3]}", f"/c?session={session[:3]}"]
         publish(server, "/a", "/b", "/c")
         server["/"] = html("Home", links=links)
         report = user.check()

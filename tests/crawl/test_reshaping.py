@@ -1,7 +1,7 @@
 """Sections and whole sites that move, seen by one mode after another."""
 
 from tests.server import Reply
-from tests.sites import html, news, numbered, path_of, paths, publish, told, urlset
+from tests.sites import html, news, numbered, path_of, paths, publish, sentences, told, urlset
 
 
 def moves(report):
@@ -86,3 +86,14 @@ def test_a_page_listed_before_it_is_published_is_new_when_its_date_moves(server,
     assert paths(user.check()["broken_links"]) == ["/soon"]
     server["/soon"], server["/sitemap.xml"] = html("Soon"), urlset(server, {"/soon": "2026-03-02"})
     assert told(user.check("discover")) == [("page_new", "/soon")]
+
+
+def test_text_that_every_page_has_makes_no_two_pages_alike(server, user):
+    small_print = f"<p>{sentences('small print', 60)}</p>"
+    server.replies = {path: html(path, small_print) for path in ("/stays", "/goes", "/comes")}
+    server["/"] = html("Home", links=["/stays", "/goes"])
+    user.configure(server.url())
+    user.check()
+    del server["/goes"]
+    server["/"] = html("Home", links=["/stays", "/comes"])
+    assert told(user.check()) == [("page_missing", "/goes"), ("page_new", "/comes")]

@@ -49,6 +49,13 @@ SITES = {
         "/index.php?date=2026-03-02",
     ),
     "a calendar": ("/calendar", "/calendar?event=12", "/calendar?y=2027 /calendar/2026/04"),
+    "numbered weeks": ("/calendar/7", "/calendar/event/7", "/calendar/8 /calendar/-1"),
+    "months by letter": ("/events", "/events?m=music", "/events?m=4&y=2026"),
+    "a category's filters": (
+        "/shop.php?id=3&colour=red",
+        "/shop.php?id=4 /shop.php?id=3&colour=red&page=2",
+        "/shop.php?id=3&colour=red&size=m",
+    ),
     "an archive": ("/news", "/news?year=2025", "/news?year=2025&month=4"),
     "an archive's year": ("/news?year=2025", "/news/story", "/news?year=2024"),
     "a list of files": ("/pub/", "/pub/notes.txt /pub/?c=tools", "/pub/?C=N;O=D"),
