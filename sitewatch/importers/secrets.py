@@ -8,7 +8,9 @@ from sitewatch.config.secrets import REFERENCE
 
 _HARMLESS_HEADER = re.compile(r"accept.*|user-agent|content-type|origin|sec-.*", re.IGNORECASE)
 _SECRET_HEADER = re.compile(r"auth|token|key|secret|cookie|sess|pass|sign|cred|jwt|srf", re.I)
-_SECRET_VALUE = re.compile(r"^(?:bearer|basic|token) |(?<![\w+=-])(?=[\w+=-]*\d)[\w+=-]{16}", re.I)
+_SECRET_VALUE = re.compile(
+    r"^(?:bearer|basic|token) |://[^/]*@|(?<![\w+=-])(?=[\w+=-]*\d)[\w+=-]{16}", re.IGNORECASE
+)
 _SECRET_PARAMETER = re.compile(r"api.?key|(?:.*[_-]|access|auth)?(?:token|secret|password)", re.I)
 _CREDENTIALS = re.compile(r"^(\s*https?://)([^/?#]*)@", re.IGNORECASE)
 

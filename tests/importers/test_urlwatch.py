@@ -69,6 +69,11 @@ def test_secrets_become_references_that_the_user_is_told_to_set(folder):
     assert "hunter2" not in folder.all_that_shows
 
 
+def test_a_login_in_a_headers_address_is_a_secret(folder):
+    folder.bring("urls.yaml", "url: acme.example\nreferer: https://me:hunter2@acme.example/")
+    assert "hunter2" not in folder.all_that_shows
+
+
 def test_a_later_import_does_not_reuse_a_reference_for_another_secret(folder):
     folder.bring("one.yaml", f"{URL}name: a.b\nheaders: {{X-Key: one}}")
     sites = folder.bring("two.yaml", "url: b.example\nname: a-b\nheaders: {X-Key: two}")
