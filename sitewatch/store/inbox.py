@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Struct
 
+from sitewatch.report.words import UNSPACED
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 from sitewatch.vocabulary import EventKind, Layer
 
 # The index knows words. It cannot find a sign, or a word in a script that has no spaces.
 _WORD = re.compile(r"[^\W_]")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _TERM = re.compile(r'"([^"]+)"|(\S+)')
 _SHORTEST_PREFIX = 3
 _SCANNED = ("region", "previous_value", "current_value", "decision")
