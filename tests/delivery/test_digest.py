@@ -5,8 +5,10 @@ import re
 import threading
 from urllib.request import urlopen
 
+import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from sitewatch.operations import digest_formats
 from tests.delivery.desks import PRICE, apprise_url, bodies, change, pricing, record, values
 from tests.server import Reply
 from tests.sites import html, publish
@@ -127,6 +129,13 @@ def test_each_event_is_in_one_digest_however_late_it_is_sent(user, route, desk):
     record(user, change(after="third"))
     user.run("digest", "--send")
     assert values(desk, "/in") == [["before the route", "first"], ["second"], ["third"]]
+
+
+@pytest.mark.parametrize("name", digest_formats.NAMES)
+def test_each_format_is_offered_and_links_to_the_review_page(user, route, name):
+    route(tables={"review_url": "https://watch.example"})
+    record(user, change(evidence_ref="a" * 64))
+    assert f"https://watch.example/captures/{'a' * 64}" in user.run("digest", "--format", name).out
 
 
 def test_only_a_first_digest_reaches_back(user, route, desk):
