@@ -52,7 +52,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         outline=outline,
         metadata=read_metadata(tree, capture, rules),
         readings=readings,
-        links=links.references(tree),
+        links=links.references(whole.hrefs),
         feeds=links.feeds(tree),
         not_found=not_found,
     )

@@ -8,6 +8,7 @@ from sitewatch.content.diff.describing import Describer
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.grouping import groups_of
 from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.fingerprints import fingerprint
 from sitewatch.content.formats.settling import settle
 from sitewatch.content.line_diff import line_changes
 from sitewatch.content.metadata import metadata_changes
@@ -32,6 +33,8 @@ def judge(
     again: Version | None = None,
 ) -> Judgement:
     """`seen` is when `before` was last confirmed, and `again` a second fetch just after `after`."""
+    if memory.fingerprint not in ("", fingerprint(rules)):
+        memory = _still_watched(memory, before.text)
     named, reported = regions.judge_regions(
         before.readings,
         after.readings,
@@ -55,9 +58,23 @@ def judge(
         changes, recent = mute_returns(changes, memory.recent)
     if rules.unstable:
         changes = [c if c.muted or c.named else replace(c, muted=UNSTABLE) for c in changes]
-    later = Memory(passages, held, reported, recent)
+    later = Memory(passages, held, reported, recent, fingerprint(rules) if passages or held else "")
     is_open = memory.unsettled or later.unsettled or any(not change.muted for change in changes)
     return Judgement(tuple(changes), later, wants_second_look=is_open and again is None)
+
+
+def _still_watched(memory: Memory, text: str) -> Memory:
+    """A rule that mutes a rotating passage must not make it look as if it had settled."""
+
+    def is_there(value: str | None) -> bool:
+        return value is not None and value in text
+
+    spots = (
+        replace(spot, owed=tuple(each for each in spot.owed if is_there(each.current_value)))
+        for spot in memory.passages
+    )
+    held = tuple(each for each in memory.held if is_there(each.current_value))
+    return replace(memory, passages=tuple(spots), held=held)
 
 
 def _text_changes(

@@ -82,6 +82,7 @@ class Memory(Struct, frozen=True, omit_defaults=True):
     held: tuple[Held, ...] = ()
     regions: tuple[Reported, ...] = ()
     recent: tuple[str, ...] = ()  # digests of past values, for `ignore_flapping`
+    fingerprint: str = ""  # of the rules under which `passages` and `held` were kept
 
     @property
     def unsettled(self) -> bool:

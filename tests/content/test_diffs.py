@@ -175,6 +175,12 @@ def test_a_value_that_moves_to_the_next_column_is_a_change():
     ]
 
 
+def test_a_row_that_moves_because_of_its_edit_is_one_changed_cell():
+    before = table("Part,Fee", "Oar,$1", "Cleat,$2", "Rope,$3", "Sail,$4")
+    after = table("Part,Fee", "Cleat,$2", "Rope,$3", "Sail,$4", "Oar,$5")
+    assert values(compared(before, after).changes) == [("$1", "$5")]
+
+
 def test_a_new_column_is_one_event():
     before = table("Part,Solo,Fleet", "Oar,1,3", "Cleat,4,6")
     after = table("Part,Solo,Crew,Fleet", "Oar,1,2,3", "Cleat,4,5,6")

@@ -55,6 +55,7 @@ def test_the_frame_and_its_widgets_are_muted(frame, where, markup, reason):
         ("@@前に更新", "3時間", "5分", "relative time"),
         ("منذ @@ ساعات", "3", "4", "relative time"),
         ("Page generated @@ UTC", "2026-03-01 10:00:07", "2026-03-02 11:30:41", "clock"),
+        ("Generated at @@", "2026-03-01T10:00:00Z", "2026-03-02T11:00:00Z", "clock"),
         ("Local time: @@", "9:41 AM", "3:05 PM", "clock"),
         ("Sale ends in @@", "2d 4h 10m 5s", "1d 3h 9m 55s", "clock"),
         ("© @@ Harbour Supply", "2019–2025", "2019–2026", "copyright year"),
@@ -120,6 +121,11 @@ def test_a_difference_in_the_shape_of_noise_is_muted(text, old, new, reason):
         ("<div hidden><p>Yearly: @@</p></div>", "$50", "$60"),
         (f"<h2>Members</h2><ul><li>{LINKS}</ul>", "Anchors", "Fenders"),
         ('<nav><a href="#a">Care</a> <a href="#b">@@</a></nav>', "Anchors", "Fenders"),
+        ("<p>Build @@</p>", "20260101", "20260202"),
+        ('<div id="consent"><h2>Consent</h2><p>Consent lasts @@ years.</p></div>', "two", "six"),
+        ('<div class="carousel"><p>Effective @@ 2026</p></div>', "1 May", "1 June"),
+        ('<div class="recommended"><h3>Recommended</h3><p>Crew</p><p>@@</p></div>', "$5", "$6"),
+        ("<h2>Recommended</h2><ul><li><a href=/a>Crew</a> @@ a month</ul>", "$5", "$6"),
         ("<button>@@</button>", "Add to basket", "Sold out"),
     ],
 )
@@ -132,13 +138,17 @@ def test_content_is_never_muted_by_a_guess(frame, markup, old, new):
     "source",
     [
         f'<body class="has-sidebar nav-open"><h1>Terms</h1>{INTRO}<p>@@</p>',
-        f'<div class="cookie-consent-page"><h1>Cookies</h1>{INTRO}<p>@@</p><button>OK</button></div>',
+        f'<div class="cookie-consent"><h1>Cookies</h1>{INTRO}<p>@@</p><button>OK</button></div>',
+        f"<div>{LINKS * 3} <a href=/x>@@ Ltd</a></div><h2>About us</h2><p>A club.</p>".replace(
+            "@@", "Oars", 3
+        ),
+        f"<header><h2>The finest @@ on the coast</h2></header><main><h1>Shop</h1>{INTRO}</main>",
         f'<div class="modal"><p>Terms</p>{INTRO}<p>@@</p></div>',
         f"<h1>Contents</h1><nav>{LINKS}</nav>",
         f"<div><h1>Members</h1>{INTRO}</div><div>{LINKS}</div><footer>© Harbour</footer>",
         f"<header><h1>Harbour</h1><p>The best @@ afloat</p></header><main>{INTRO}</main>",
         f"<main><h1>Harbour</h1>{INTRO}</main><section><h2>Care</h2><p>Rinse @@.</p></section>",
-        f'<div class="hero-banner"><h2>@@ for every boat</h2><a href="/a">Shop</a></div><div>{INTRO}</div>',
+        f'<div class="hero-banner"><h2>@@ for all</h2><a href="/a">Shop</a></div>{INTRO}',
         f'<header><nav><a href="/">Home</a></nav><h1>Harbour</h1>{INTRO}<p>@@</p>',
     ],
 )

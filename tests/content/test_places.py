@@ -4,7 +4,6 @@ from tests.content.pages import compared, edited, page, version_of
 
 PLANS = [("Dinghy", "$7", "$70"), ("Sloop", "$@@", "$240"), ("Clipper", "$95", "$950")]
 PERKS = "<ul><li>Daily forecasts</li><li>Tide tables</li></ul>"
-BADGE = "{badge}"
 
 
 def each(template, badge=""):
@@ -19,7 +18,8 @@ def each(template, badge=""):
 LAYOUTS = {
     "utility classes": each(
         '<div class="p-6 rounded-xl">{badge}<p class="text-lg font-semibold">{name}</p>'
-        f'<p class="text-sm">For weekends afloat.</p><p><span>{{price}}</span><span>/mo</span></p>{PERKS}</div>',
+        f'<p class="text-sm">For weekends afloat.</p>'
+        f"<p><span>{{price}}</span><span>/mo</span></p>{PERKS}</div>",
         '<span class="absolute rounded-full">Skippers love it</span>',
     ),
     "site builder": each(
@@ -63,7 +63,8 @@ LAYOUTS = {
     "definitions": f"<dl>{each('<dt>{name}</dt><dd>{price}</dd>')}</dl>",
     "list": f"<ul>{each('<li>{name}: {price} a month</li>')}</ul>",
     "plans in rows": f"<table>{each('<tr><td>{name}<td>{price}<td>{yearly}')}</table>",
-    "plans in columns": f"<table><tr><td>{each('<td>{name}')}<tr><td>Fee{each('<td>{price}')}</table>",
+    "plans in columns": f"<table><tr><td>{each('<td>{name}')}"
+    f"<tr><td>Fee{each('<td>{price}')}</table>",
     "price in the head": f"<table><tr><th>{each('<th><p>{name}<p>{price}')}"
     "<tr><td>Berths<td>1<td>4<td>9</table>",
     "rowspan": "<table><tr><th>Plan<th>Term<th>Fee"
@@ -76,7 +77,7 @@ LAYOUTS = {
     f"<div role=row>{each('<span role=cell>{price}</span>')}</div></div>",
     "rows of divs": f"<div><div><div>Plan</div>{each('<div>{name}</div>')}</div>"
     f"<div><div>Fee</div>{each('<div>{price}</div>')}</div></div>",
-    "rows of divs under a separate head": f"<div><div><div></div>{each('<div>{name}</div>')}</div></div>"
+    "a separate head": f"<div><div><div></div>{each('<div>{name}</div>')}</div></div>"
     f"<div><div><div>Fee</div>{each('<div>{price}</div>')}</div>"
     f"<div><div>Year</div>{each('<div>{yearly}</div>')}</div></div>",
     "one grid of divs": f"<div><div></div>{each('<div>{name}</div>')}<div>Month</div>"

@@ -8,8 +8,10 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.random_edits import BODIES, edited
+from sitewatch.config.model import Region
+from sitewatch.content import as_markdown
 from sitewatch.content.page.selectors import selector_of
-from tests.content.pages import compared
+from tests.content.pages import Watch, compared, page, version_of
 
 SYNONYMS = {"em": "i", "strong": "b", "code": "tt", "section": "div", "blockquote": "div"}
 VOID = ("br", "hr", "img", "input", "link", "meta", "col")
@@ -93,3 +95,52 @@ def test_any_edit_to_repetitive_content_is_reported(seed):
     before, after = (f"<h1>Parts of a boat</h1>{''.join(side)}" for side in (old, new))
     is_same = re.sub("<.*?>", "", before) == re.sub("<.*?>", "", after)
     assert is_same or compared(before, after).verdict == "changed"
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_tag_soup_never_breaks_a_comparison(seed):
+    chance = random.Random(seed)
+    tags = [
+        "div",
+        "p",
+        "a href=/x",
+        "a href=f.pdf",
+        "table",
+        "tr",
+        "td",
+        "td rowspan=2",
+        "th",
+        "h1",
+    ]
+    tags += ["h3", "li", "nav", "main", "footer", "pre", "br", "b", "dd", "dt", "img alt=A", "i"]
+    texts = [
+        "Oar",
+        "$",
+        "5",
+        "99",
+        "$5",
+        " ",
+        "Rope. Sail.",
+        "¶",
+        "3 hours ago",
+        "|",
+        "1",
+        "\u200d",
+    ]
+
+    def piece():
+        tag = chance.choice(tags)
+        return chance.choice([f"<{tag}>", f"</{tag.split()[0]}>", chance.choice(texts)])
+
+    pieces = [piece() for _ in range(120)]
+    old, new, again = (
+        "".join(piece() if chance.random() < 0.1 else p for p in pieces) for _ in "123"
+    )
+    rules = chance.choice(
+        [{}, {}, {"ignore": ("b", "li")}, {"regions": (Region(name="R", css="a, td"),)}]
+    )
+    watch = Watch(old, **rules)
+    for change in watch.check(new, again) + watch.check(again):
+        assert change.region and (change.previous_value or change.current_value)
+    assert compared(page(old), page(old), **rules).changes == ()
+    assert as_markdown(version_of(page(old), **rules))

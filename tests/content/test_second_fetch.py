@@ -76,8 +76,25 @@ def test_a_known_turn_of_a_rotation_must_stay_for_three_checks():
     assert [len(watch.check(tip(1))) for _ in range(4)] == [0, 0, 1, 0]
 
 
+def test_a_passage_whose_heading_rotates_with_it_is_muted():
+    def story(turn):
+        return f"<section><h2>Story {'ABCDEFGHIJ'[turn] * 9}</h2>{tip(turn, '')}</section>"
+
+    watch = Watch(story(0))
+    assert [watch.check(story(turn), story(turn + 1)) for turn in (1, 3, 5, 7)] == [[]] * 4
+
+
+def test_an_edit_caught_in_mid_deployment_settles_while_another_passage_rotates_on():
+    old, new = "<p>We ship on Monday.</p>", "<p>We ship on Friday.</p>"
+    watch = Watch(tip(0, old))
+    assert watch.check(tip(1, new), tip(2, old)) == []
+    found = watch.check(tip(3, new), tip(4, new))
+    assert values(found) == [("We ship on Monday.", "We ship on Friday.")]
+
+
 def test_a_list_drawn_from_a_pool_is_muted():
-    pool, chance = "Oar Cleat Winch Shackle Fender Anchor Rope Sail Bilge".split(), random.Random(1)
+    pool = ["Oar", "Cleat", "Winch", "Shackle", "Fender", "Anchor", "Rope", "Sail", "Bilge"]
+    chance = random.Random(1)
     watch = Watch(picks(*pool[:3]))
     for _ in range(12):
         assert watch.check(*(picks(*chance.sample(pool, 3)) for _ in range(2))) == []

@@ -83,7 +83,9 @@ class Alignment:
         """What is left on each side, in the pieces that stand at the same place."""
         left_old = set(range(len(self._old))).difference(self._forward)
         left_new = set(range(len(self._new))).difference(self._backward)
-        found = []
+        found = self._same_rows(sorted(left_old), sorted(left_new))
+        left_old.difference_update(old[0] for old, _ in found)
+        left_new.difference_update(new[0] for _, new in found)
         for i, j in self._moved.items():
             old, new = _run_after(i, left_old), _run_after(j, left_new)
             if old and new:
@@ -94,10 +96,19 @@ class Alignment:
             old, new = [i for i in old_gap if i in left_old], [j for j in new_gap if j in left_new]
             if old or new:
                 found.append((old, new))
-        for old, new in found:
+        for old, new in sorted(found, key=lambda stretch: (stretch[1] or stretch[0])[0]):
             if not (old and new) and not (self._old[old[0]] if old else self._new[new[0]]).stranger:
                 old, new = _slid(old, self._old), _slid(new, self._new)
             yield [self._old[i] for i in old], [self._new[j] for j in new]
+
+    def _same_rows(self, old: list[int], new: list[int]) -> list[tuple[list[int], list[int]]]:
+        """An edited row is known by its first cell, wherever the table's sorting has put it."""
+        labels = (
+            [(units[at].row_label, units[at].heading) if units[at].row else None for at in left]
+            for units, left in ((self._old, old), (self._new, new))
+        )
+        pairs = ((old[i], new[j]) for i, j in unique_pairs(*labels))
+        return [([i], [j]) for i, j in pairs if self._old[i].key != self._new[j].key]
 
     def moves(self) -> Iterator[tuple[Stretch, Stretch]]:
         """Each run of blocks that stands elsewhere now, and some that it has passed."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from sitewatch.content.amounts import find_prices, is_price, with_amounts
 from sitewatch.content.diff.units import Edit, Unit
@@ -69,25 +69,27 @@ def _place(places: Places, units: list[Unit], is_move: bool) -> Place:
     if last.passage is first.passage or (first.passage.is_heading and not is_move):
         return place
     other = places.of_row(last.row) if last.row else places.of(last.passage)
-    region, shared = (
-        SEPARATOR.join(commonprefix([one.split(SEPARATOR), two.split(SEPARATOR)]))
-        for one, two in ((place.region, other.region), (place.shared, other.shared))
-    )
+    region, shared = _common(place.region, other.region), _common(place.shared, other.shared)
     if not region and not is_move:
         return place
     return Place(region or "page", shared or "page", bool(region), place.is_item, place.has_prices)
 
 
+def _common(one: str, other: str) -> str:
+    pairs = zip(one.split(SEPARATOR), other.split(SEPARATOR), strict=False)
+    return SEPARATOR.join(name for name, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
 def _value(units: list[Unit], others: list[Unit]) -> str | None:
     """An address is shown where the other side has no link to it."""
     known = {address for unit in others for _, address in unit.files}
-    parts = []
+    parts: list[str] = []
     for at, unit in enumerate(units):
         if at and units[at - 1].passage is unit.passage and unit.passage.box.tag != "pre":
             parts.append("" if parts[-1].endswith(_UNSPACED_END) else " ")
         elif at:
             parts.append("\n")
-        parts.append(unit.text.strip(" |") if unit.row else unit.text)
+        parts.append((unit.row and unit.text.strip(" |")) or unit.text)
         parts += [f" ({address})" for _, address in unit.files if address not in known]
     return "".join(parts) or None
 

@@ -126,9 +126,9 @@ def _label(unit: Unit) -> str | None:
     if unit.stranger:
         return None
     if unit.row:
-        return next(filter(None, unit.key.split("|")), None)
+        return unit.row_label
     label = _DIGITS.sub("", unit.key)
-    return label if len(label) > 20 else None
+    return label if len(label) > 12 else None
 
 
 def _are_peers(old: Unit, new: Unit) -> bool:

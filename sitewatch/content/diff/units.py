@@ -32,6 +32,10 @@ class Unit(Struct, eq=False, gc=False):
     stranger: Box | None = None  # its card, when the other page has no such card
 
     @property
+    def row_label(self) -> str | None:
+        return next(filter(None, self.key.split("|")), None) if self.row else None
+
+    @property
     def heading(self) -> str:
         heading = self.passage.heading
         return heading.text if heading else ""

@@ -1,8 +1,12 @@
 """Evidence that a box is part of the frame that a site puts around each page."""
 
+import re
+
 from sitewatch.content.noise import phrases
 from sitewatch.content.noise.layout import Layout, links_in
 from sitewatch.content.page.outline import Box
+
+_OF_A_PART = re.compile(r"(?:card|panel|table|post|entry|item|box|plan)[-_]*footer", re.IGNORECASE)
 
 
 def is_navigation(box: Box, page: Layout) -> bool:
@@ -44,7 +48,7 @@ def is_unmarked_menu(box: Box, page: Layout) -> bool:
 
 
 def is_masthead(box: Box, page: Layout) -> bool:
-    if page.has_title(box) or page.is_in_an_item(box):
+    if page.has_title(box) or page.is_in_an_item(box) or page.has_a_headline(box):
         return False
     if page.is_outside_declared(box):
         return box.end <= page.main.start
@@ -58,7 +62,7 @@ def is_footer(box: Box, page: Layout) -> bool:
         return False
     if _is_signed(box, page) or _has_footer_links(box, page):
         return page.is_outside(box) or page.is_last(box) or box.tag == "footer"
-    if page.has_a_twin(box) or page.has_offer(box):
+    if page.has_a_twin(box) or page.has_offer(box) or _OF_A_PART.search(box.names):
         return False
     if box.tag == "footer" and not any(each.tag in ("section", "main") for each in box.lineage()):
         return True
@@ -74,6 +78,11 @@ def is_unmarked_footer(box: Box, page: Layout) -> bool:
         return is_brief and _is_signed(box, page) and page.is_last(box) and page.is_outside(box)
     # A list of links that is the page's content may stand in one box with the footer.
     if page.share(box) > 0.15 and box.count > 3:
+        return False
+    under_a_heading = (
+        page.outline.passages[box.start - 1].box.level or page.outline.passages[box.start].box.level
+    )
+    if not page.is_outside(box) and under_a_heading and box.count < 8:
         return False
     return (_is_signed(box, page) or _has_footer_links(box, page)) and page.is_last(box)
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.noise.phrases import AVAILABILITY, RECOMMENDED
 from sitewatch.content.page.outline import Box, Outline, Passage
@@ -31,6 +33,26 @@ class Layout:
         """Whether little follows it, other than what is outside the content too."""
         rest = self.outline.passages[box.end : self.main.end][:50]
         return sum(len(each.text) - each.linked for each in rest) < 300
+
+    def has_a_headline(self, box: Box) -> bool:
+        """A first screen's claim, which some pages keep in their header."""
+        headings = (each for each in self.outline.within(box) if each.box.level in (1, 2))
+        return any(
+            len(each.text) > 20 and not each.linked and not self._is_framed(each)
+            for each in headings
+        )
+
+    def _is_framed(self, passage: Passage) -> bool:
+        return any(box.holds(passage.index) for box in self._frame)
+
+    def _comes_late(self, heading: Passage) -> bool:
+        """Whether much of the page has been said before it, so that it cannot be the title."""
+        above = replace(self.root, end=heading.index)
+        frame = sum(self._weight(box) for box in self._frame if box.end <= heading.index)
+        said, whole = self._weight(above) - frame, self._weight(self.root) - frame
+        if heading.box.level == 1:
+            return said > 1000 and said > 0.6 * whole
+        return said > 0.3 * whole
 
     def is_in_an_item(self, box: Box) -> bool:
         tags = ("article", "blockquote", "li", "figure")
@@ -138,12 +160,12 @@ class Layout:
             for each in headings[:20]
             if is_a_name(each.text)
             if each.linked < len(each.text) / 2 or len(headings) == 1
-            if not any(box.holds(each.index) for box in self._frame)
+            if not self._is_framed(each)
         ]
         inside = [each for each in own if self.declared and self.declared.holds(each.index)]
-        if inside or not self.declared:
-            return next(iter(inside or own), None)
-        return next((each for each in own if each.box.level == 1), None)
+        if self.declared:
+            return next(iter(inside or [each for each in own if each.box.level == 1]), None)
+        return own[0] if own and not self._comes_late(own[0]) else None
 
     def _inferred_main(self) -> Box:
         """The smallest box with the title and the bulk of the text."""

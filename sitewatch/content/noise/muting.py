@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from sitewatch.config.model import PageRules
-from sitewatch.content.diff.units import Edit
+from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.formats.lines import REORDERED
+from sitewatch.content.noise import lexicon
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.shapes import shape_of
 from sitewatch.content.noise.zones import IGNORED
@@ -16,7 +17,7 @@ from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 def mute(edits: list[Edit], rules: PageRules, before: Outline, after: Outline) -> None:
     patterns = Patterns(rules.ignore_text)
     for edit in edits:
-        edit.muted = _reason(edit, rules, patterns)
+        edit.muted = _reason(edit, rules, patterns, after if edit.new else before)
     for edit in _in_ignored_text(edits, before, after) if patterns else ():
         edit.muted = edit.muted or IGNORED_TEXT
     for reason, find in ECHOES:
@@ -38,12 +39,12 @@ def _in_ignored_text(edits: list[Edit], before: Outline, after: Outline) -> Iter
             yield edit
 
 
-def _reason(edit: Edit, rules: PageRules, patterns: Patterns) -> str | None:
+def _reason(edit: Edit, rules: PageRules, patterns: Patterns, outline: Outline) -> str | None:
     old, new = edit.old, edit.new
     zones = [unit.passage.noise for unit in (old, new) if unit]
     if IGNORED in zones:
         return IGNORED
-    if all(zones):
+    if all(zones) and not _states_terms(edit.unit, outline):
         return zones[-1]
     if edit.is_move:
         return REORDERED if rules.ignore_order else None
@@ -54,3 +55,15 @@ def _reason(edit: Edit, rules: PageRules, patterns: Patterns) -> str | None:
         if was.strip("|") == now.strip("|"):
             return IGNORED_TEXT
     return shape_of(old, new)
+
+
+def _states_terms(unit: Unit, outline: Outline) -> bool:
+    """A date or a version within the content is never muted for being on a banner or a slide."""
+    passage = unit.passage
+    if passage.noise not in ("promotional banner", "carousel") or passage.linked:
+        return False
+    above = outline.passages[outline.main.start : passage.index] if outline.main else []
+    is_within = (
+        outline.main and outline.main.holds(passage.index) and any(not p.noise for p in above)
+    )
+    return bool(is_within and lexicon.TERMS.search(unit.text))

@@ -22,12 +22,13 @@ AVAILABILITY = _any(
     r"|ausverkauft|disponib|épuisé|agotado|esaurito|esgotado|voorraad|uitverkocht|dostępn|наличии"
     r"|在庫|売り切れ|有货|缺货|售罄|품절|재고|متوفر|במלאי"
 )
-OVERLAY = _any(r"banner|\bbar\b|[-_]bar|notice|pop-?up|modal|dialog|overlay|consent|fixed")
+OVERLAY = _any(r"banner|\bbar\b|[-_]bar|notice|pop-?up|modal|dialog|overlay|fixed")
 RECOMMENDED = _any(
     r"you (?:\w+ ){1,3}(?:like|interested)|\balso (?:bought|viewed|liked|read)|recently viewed"
-    r"|recommended for you|more like this|bought together|read next|^trending(?: now)?$"
-    r"|^(?:related|similar|recommended|suggested|popular|trending|more) (?:articles|posts|products"
-    r"|items|stories|reads|videos|content|jobs|listings)|^most (?:read|viewed)"
+    r"|recommended for you|more like this|bought together|read next"
+    r"|^(?:related|similar|recommended|suggested) (?:products|items|videos|content|jobs|listings)"
+    r"|^(?:related|similar|recommended|popular|trending|more) (?:articles|posts|stories|reads)"
+    r"|^most (?:read|viewed)"
     r"|(?:aimerez|aimer) aussi|(?:articles|produits) (?:similaires|associés|liés)|lire aussi"
     r"|récemment (?:vus|consultés)|könnten? .*(?:gefallen|interessieren)|ähnliche \w+|kauften auch"
     r"|zuletzt angesehen|(?:puede|podría|pueda) (?:interesar|gustar)|\w+ relacionad[oa]s"
@@ -43,3 +44,5 @@ FOOTER_LINK = _any(
     r"|kontakt|about|careers|/(?:www\.)?(?:twitter|x|facebook|linkedin|instagram|youtube)\.com"
 )
 SHARING = _any(r"shar(?:e|ing)|intent/|^mailto:\?|facebook\.com|linkedin\.com|twitter\.com")
+PROMOTION_NAME = _any(r"(?:promo\w*|announce\w*|sale)[-_]*(?:banner|bar|strip)")
+ADVERT_NAME = _any(r"(?<!\S)(?:ads?|advert\w*)(?:[-_]+(?:slot|unit|banner|box|container))?(?!\S)")

@@ -38,11 +38,12 @@ class Rotation:
         doubtful = wobble.contradicted(open_edits, self._has_rotated) | self._familiar(open_edits)
         tests = list(self._tests(edits, wobble))
         taken = {edit for edit, _ in tests}
+        vacated = {(e.run, spot_of(e.unit)) for e in open_edits if not e.new and self._continues(e)}
         for edit in open_edits:
             if edit in doubtful or edit in taken:
                 edit.muted = ROTATING
                 self._hold(edit)
-            elif self._continues(edit):
+            elif self._continues(edit) or (vacated and _fills(edit, vacated)):
                 self._hold(edit)
                 taken.add(edit)
         for edit in wobble.edits:
@@ -110,13 +111,13 @@ class Rotation:
         self._shown.setdefault(spot, []).extend(marks)
 
     def _settle(self, wobble: Wobble) -> list[Change]:
-        changes = []
+        changes: list[Change] = []
         for spot in dict.fromkeys([*self._known, *self._owed, *self._shown]):
             was = self._known.pop(spot, Wavering(spot=spot))
             is_shaky = spot in wobble.spots or (spot in self._shown and not was.rounds)
             calm = 0 if is_shaky else 1 if spot in self._stirred else was.calm + 1
             rounds = max(was.rounds + is_shaky, 2 * (spot in self._tested))
-            owed = _netted(self._owed.get(spot, []))
+            owed = _netted(self._owed.get(spot, []), wobble.first_shows)
             due = self._due(owed, was, calm, wobble)
             changes += _merged(due)
             variants = tuple(dict.fromkeys([*self._shown.get(spot, []), *was.variants]))
@@ -132,14 +133,14 @@ class Rotation:
 
     def _due(self, owed: list[Change], was: Wavering, calm: int, wobble: Wobble) -> list[Change]:
         if not calm:
-            # One passage may come to rest while another under the same heading goes on.
-            steady = (each for each in owed if each.previous_value and each.current_value)
+            # One passage may come to rest while another of the same markup goes on.
+            shown = {*was.variants, *self._shown.get(was.spot, ())}
             return [
                 each
-                for each in steady
-                if each.current_value not in wobble.texts
-                and _mark(each.current_value or "")
-                not in (*was.variants, *self._shown.get(was.spot, ()))
+                for each in owed
+                if each.current_value and each.current_value not in wobble.text
+                if _mark(each.current_value) not in shown
+                or (each in was.owed and each.previous_value)
             ]
         is_new = any(_mark(c.current_value) not in was.variants for c in owed if c.current_value)
         is_gone = not any(each.current_value for each in owed)
@@ -150,20 +151,26 @@ def _mark(text: str) -> str:
     return digest(text, 8)
 
 
+def _fills(edit: Edit, vacated: set[tuple[int, str]]) -> bool:
+    return edit.old is None and (edit.run, spot_of(edit.unit)) in vacated
+
+
 def _leads_to(owed: Change, edit: Edit) -> bool:
     if edit.old:
         return owed.current_value == edit.old.text
     return owed.current_value is None and owed.previous_value == edit.unit.text
 
 
-def _netted(owed: list[Change]) -> list[Change]:
-    """Without the text that left one place in a list and came to another."""
+def _netted(owed: list[Change], is_shown: Callable[[str], bool]) -> list[Change]:
+    """Without the text that left one place in a list and came to another, or has gone again."""
     kept = {each.previous_value for each in owed} & {each.current_value for each in owed}
     rest = (
         replace(
             each,
             previous_value=None if each.previous_value in kept else each.previous_value,
-            current_value=None if each.current_value in kept else each.current_value,
+            current_value=None
+            if each.current_value in kept or not is_shown(each.current_value or "")
+            else each.current_value,
         )
         for each in owed
     )

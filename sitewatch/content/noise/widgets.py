@@ -14,32 +14,48 @@ def is_consent(box: Box, page: Layout) -> bool:
     if not phrases.CONSENT.search(text):
         return False
     is_overlay = box.tag == "dialog" or (phrases.OVERLAY.search(box.names) and len(text) < 600)
-    return bool(is_overlay) or (_asks_to_accept(box) and (len(text) < 1500 or page.is_around(box)))
+    if page.is_around(box):
+        return (
+            bool(is_overlay)
+            or _asks_to_accept(box)
+            or (len(text) < 300 and not page.has_offer(box))
+        )
+    # A policy's own section on cookies has no buttons, and nor does it read like a notice.
+    is_notice = len(text) < 1500 and _asks_to_accept(box, "button, [role=button], a[class]")
+    return bool(is_overlay) or is_notice
 
 
 def is_unmarked_consent(box: Box, page: Layout) -> bool:
     if not 30 < page.outline.size(box) < 1000 or box.count > 12 or page.has_title(box):
         return False
     opening = " ".join(each.text for each in page.outline.within(box)[:2])
-    return "cookie" in opening.lower() and _asks_to_accept(box)
+    return "cookie" in opening.lower() and _asks_to_accept(box, "button, [role=button], a[class]")
 
 
-def _asks_to_accept(box: Box) -> bool:
-    labels = (each.text().strip() for each in box.node.css("button, a, [role=button]"))
+def _asks_to_accept(box: Box, controls: str = "button, [role=button], a") -> bool:
+    labels = (each.text().strip() for each in box.node.css(controls))
     return any(len(label) < 40 and phrases.ACCEPT.search(label) for label in labels)
 
 
 def is_promotion(box: Box, page: Layout) -> bool:
-    if page.has_title(box) or page.outline.size(box) > 600:
+    if page.has_title(box) or page.outline.size(box) > 600 or "hero" in box.names.lower():
         return False
     if page.is_outside_declared(box):
         return True
     if page.is_above_title(box) and not page.declared:
         return not page.is_in_an_item(box)
-    # Among the content, a banner must also be one that can be closed, or that asks for an address.
+    # Among the content, a banner must also sell something, or be one that can be closed.
     control = box.node.css_first("input[type=email], [data-dismiss], [data-bs-dismiss], .close")
-    is_advert = phrases.ADVERT.fullmatch(page.outline.passages[box.start].text)
-    return bool(is_advert) or (control is not None and not page.has_offer(box) and box.count < 8)
+    if phrases.ADVERT.fullmatch(page.outline.passages[box.start].text):
+        return True
+    if page.has_offer(box) or box.count > 7:
+        return False
+    text = page.outline.text_of(box)
+    is_advert = phrases.ADVERT_NAME.search(box.names) and page.link_share(box) > 0.5
+    is_sale = phrases.PROMOTION_NAME.search(box.names) and (
+        "%" in text or "!" in text or links_in(box)
+    )
+    return control is not None or bool(is_advert or is_sale)
 
 
 def is_unmarked_banner(box: Box, page: Layout) -> bool:
@@ -64,7 +80,9 @@ def is_recommendation(box: Box, page: Layout) -> bool:
         return page.link_share(box) > 0 or box.count > 1
     if page.is_just_below_title(box) or page.has_downloads(box) or page.share(box) > 0.5:
         return False
-    return page.link_share(box) > 0.3 and len(links_in(box)) > 1
+    if page.has_offer(box) and len(links_in(box)) < 3 and "recommended" in box.names:
+        return False  # the plan that the site recommends
+    return page.link_share(box) > (0.3 if len(links_in(box)) > 1 else 0.9)
 
 
 def is_unmarked_recommendation(box: Box, page: Layout) -> bool:
@@ -73,7 +91,7 @@ def is_unmarked_recommendation(box: Box, page: Layout) -> bool:
     if heading := page.teasers.get(box.start):
         others = (each.box.level for each in page.outline.within(box) if each is not heading)
         is_one_section = all(level == 0 or level > heading.box.level for level in others)
-        return is_one_section and page.link_share(box) > 0.2 and not page.has_downloads(box)
+        return is_one_section and page.link_share(box) > 0.1 and not page.has_downloads(box)
     # Linked pictures with captions, as a short tail to a long text.
     if box.start < page.heart[1] or page.link_share(box) < 0.8 or page.share(box) > 0.05:
         return False

@@ -2,25 +2,29 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
 
 from sitewatch.content.amounts import find_prices, is_price, without_prices
 from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.noise import phrases
 from sitewatch.content.page.outline import Box
 from sitewatch.content.page.places import Places
-from sitewatch.content.page.text import digest
+from sitewatch.content.page.text import digest, squeezed
 
 
 def spot_of(unit: Unit) -> str:
-    """Names a place on the page in a way that holds while its text rotates."""
-    passage = unit.passage
-    heading = passage.heading
-    while heading and heading.parent and (passage.is_heading or heading.level > 2):
+    """Names a place by its markup alone, since the heading over it may rotate too."""
+    boxes = islice(unit.passage.box.lineage(), 3)
+    return digest(repr([(box.tag, box.attributes.get("class")) for box in boxes]), 12)
+
+
+def _list_of(unit: Unit) -> tuple[str, str]:
+    """Tells one list from another of the same markup."""
+    passage, heading = unit.passage, unit.passage.heading
+    while heading and (heading.level > 2 or heading.index == passage.index):
         heading = heading.parent
-        if heading.level <= 2:
-            break
-    above = heading.text if heading and heading.index != passage.index else ""
-    return digest(repr((above, _kind(unit))), 12)
+    return spot_of(unit), heading.text if heading else ""
 
 
 def _kind(unit: Unit) -> tuple[str, str | None]:
@@ -39,10 +43,11 @@ class Wobble:
         self._shuffled = {edit.unit.passage.box.tag for edit in edits if edit.is_move}
         self._lists = list(self._rotating_lists())
         outline = first.outline
-        listed = (passage for box in self._lists for passage in outline.within(box))
-        self._list_spots = {spot_of(Unit(each.text, "", each)) for each in listed}
-        self.spots = self._list_spots | {spot_of(edit.unit) for edit in self.edits}
-        self.texts = {edit.old.text for edit in self.edits if edit.old}
+        listed = [Unit(p.text, "", p) for box in self._lists for p in outline.within(box)]
+        self._list_names = {_list_of(unit) for unit in listed}
+        units = [*listed, *(edit.old or edit.unit for edit in self.edits)]
+        self.spots = {spot_of(unit) for unit in units}
+        self.text = "\n".join(dict.fromkeys(unit.passage.text for unit in units))
 
     def contradicted(self, edits: list[Edit], has_rotated: Callable[[Unit], bool]) -> set[Edit]:
         found = {edit for edit in edits if self._contradicts(edit)}
@@ -65,6 +70,15 @@ class Wobble:
                 )
         return found
 
+    def first_shows(self, value: str) -> bool:
+        """Whether the first fetch has this sentence, cell or row. Addresses are not its text."""
+        cells = value.partition(" (http")[0].split("|")
+        return all(squeezed(cell) in self._first_text for cell in cells)
+
+    @cached_property
+    def _first_text(self) -> str:
+        return squeezed("".join(passage.text for passage in self._first.outline.passages))
+
     def variants(self) -> Iterator[Edit]:
         """Two prices, or two states of stock, for one and the same item: an A/B test."""
         for edit in self.edits:
@@ -79,7 +93,7 @@ class Wobble:
         if edit.is_move:
             return edit.unit.passage.box.tag in self._shuffled or spot_of(edit.unit) in self.spots
         if new is None:
-            return edit.unit.key in self._back or spot_of(edit.unit) in self._list_spots
+            return edit.unit.key in self._back or _list_of(edit.unit) in self._list_names
         if wobble := self._of.get(_identity(new)):
             return not (old and wobble.new and _price_holds(old.text, new.text, wobble.new.text))
         is_repriced = old is not None and self._is_same_item(old, new)
@@ -136,7 +150,8 @@ def _replaced(
     """What the rotating text took the place of. A paragraph beside it may really have gone."""
     passages = {unit.passage for unit in arrivals}
     kinds = {_kind(unit) for unit in arrivals}
-    gone = list(dict.fromkeys(edit.old.passage for edit in edits if edit.old))
+    stay = {e.old.passage for e in edits if e.old and e.new and e.new.passage not in passages}
+    gone = list(dict.fromkeys(e.old.passage for e in edits if e.old and e.old.passage not in stay))
     paired = {e.old.passage for e in edits if e.old and e.new and e.new.passage in passages}
     bare = [
         each for each in gone if (each.box.tag, each.box.attributes.get("class")) == ("p", None)
@@ -144,7 +159,7 @@ def _replaced(
     known = {edit.old.passage for edit in edits if edit.old and has_rotated(edit.old)}
     size = sum(len(each.text) for each in passages) / len(passages)
     bare.sort(key=lambda each: (each not in known, each not in paired, abs(len(each.text) - size)))
-    spared = bare[len(passages) :]
+    spared = {*bare[len(passages) :], *stay}
     for edit in edits:
         if (
             edit.old

@@ -52,7 +52,8 @@ ZONES = (
     Zone(
         "recommendations",
         widgets.is_recommendation,
-        names=r"recommendations?|recs|related|recently viewed|(?:up|cross) ?sells?|also like",
+        names=r"recommend(?:ed|ations?)|recs|related"
+        r"|recently viewed|(?:up|cross) ?sells?|also like",
     ),
     Zone("carousel", widgets.is_carousel, names=r"carousel|slider|swiper|slick|splide|ticker"),
     Zone("sharing buttons", widgets.is_toolbar, names=r"share|sharing|social|toolbar"),
@@ -73,13 +74,14 @@ def mute_zones(outline: Outline, chosen: frozenset[int]) -> None:
     """`chosen` are the elements that `select` names, which are wanted whatever they look like."""
     page = Layout(outline)
     outline.main, done = page.main, 0
-    first, last = page.heart
+    (first, last), teasers = page.heart, page.teasers
     for box in outline.boxes:
-        if box.start < done or box.start == box.end:
+        start, attributes = box.start, box.attributes
+        if start < done or start == box.end:
             continue
-        get = box.attributes.get
-        zones = _named_zones(box.tag, get("class"), _wordy(get("id")))
-        if box.end <= first or box.start >= last or box.start in page.teasers:
+        id_ = _wordy(attributes["id"]) if "id" in attributes else None
+        zones = _named_zones(box.tag, attributes.get("class"), id_)
+        if box.end <= first or start >= last or start in teasers:
             zones += _UNNAMED
         for zone in zones:
             if zone.is_shown(box, page):

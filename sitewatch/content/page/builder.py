@@ -21,6 +21,7 @@ _HALF_ENDS = frozenset(f"{SIGNS}0123456789")
 class Builder:
     def __init__(self, body: LexborNode, base: str) -> None:
         self.parts: list[str] = []  # of the passage that is being read
+        self.hrefs: list[str] = []
         self._base = base
         self._box = Box(body, "html", {}, None, 0)
         self._boxes = [self._box]
@@ -39,7 +40,7 @@ class Builder:
     def outline(self) -> Outline:
         self._box.end = len(self._passages)
         kept = [box for box in self._boxes if box.end > box.start or box.tag in CELLS]
-        return Outline(self._passages, kept if self._passages else self._boxes[:1])
+        return Outline(self._passages, kept if self._passages else self._boxes[:1], self.hrefs)
 
     def open(self, node: LexborNode, tag: str) -> None:
         if self._link is not None:
@@ -90,6 +91,7 @@ class Builder:
 
     def open_link(self, node: LexborNode) -> Callable[[], None] | None:
         parts, href = self.parts, node.attrs.get("href")
+        self.hrefs.append(href or "")
         if href is None or self._link_from is not None:
             parts.append(SEAM)
             return None

@@ -8,17 +8,18 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sitewatch.content.page.text import digest, squeezed
 
 LEVELS = {f"h{level}": level for level in range(1, 7)}
-BLOCKS = frozenset(
-    "address article aside blockquote body button caption center dd details dialog dir div dl dt"
-    " fieldset figcaption figure footer form header hgroup hr label legend li main marquee menu nav"
-    " noscript ol optgroup option p pre search section select summary table tbody td textarea tfoot"
-    " th thead tr ul".split()
-).union(LEVELS)
-UNSEEN = frozenset(
-    "-comment script style template svg iframe object canvas audio video title datalist rp rt"
-    " noembed noframes annotation wbr".split()
-)
-INLINE = frozenset("span code em strong b i small sup sub u abbr font time cite tt".split())
+_BLOCKS = """address article aside blockquote body button caption center dd details dialog dir div
+dl dt fieldset figcaption figure footer form header hgroup hr label legend li main marquee menu nav
+noscript ol optgroup option p pre search section select summary table tbody td textarea tfoot th
+thead tr ul"""
+_UNSEEN = """-comment script style template svg iframe object canvas audio video title datalist rp
+rt noembed noframes annotation wbr area frame"""
+_INLINE = "span code em strong b i small sup sub u abbr font time cite tt"  # the commonest
+
+BLOCKS = frozenset((*_BLOCKS.split(), *LEVELS))
+UNSEEN = frozenset(_UNSEEN.split())
+INLINE = frozenset(_INLINE.split())
+REFERRING = {"area": "href", "frame": "src", "iframe": "src"}
 ROLES = {
     "navigation": "nav",
     "menubar": "nav",
@@ -92,7 +93,8 @@ def listed_pictures(tree: LexborHTMLParser) -> frozenset[int]:
     """Described pictures that stand three or more together with no text: a wall of logos."""
     is_bare: dict[int, bool] = {}
     groups: dict[int, dict[int, str]] = {}
-    for picture in tree.tags("img"):
+    pictures = tree.tags("img")
+    for picture in pictures if len(pictures) > 2 else ():
         if not (label := (picture.attrs.get("alt") or "").strip()):
             continue
         top = picture

@@ -24,15 +24,13 @@ def base_of(tree: LexborHTMLParser, url: str) -> str:
     return url
 
 
-def references(tree: LexborHTMLParser) -> tuple[str, ...]:
-    found = [node.attrs.get("href") for tag in ("a", "area") for node in tree.tags(tag)]
-    found += [node.attrs.get("src") for tag in ("frame", "iframe") for node in tree.tags(tag)]
-    pages = dict.fromkeys([each.partition("#")[0].strip() for each in found if each])
-    return tuple(filter(None, pages))
+def references(hrefs: list[str]) -> tuple[str, ...]:
+    pages = dict.fromkeys([href.partition("#")[0] for href in hrefs])
+    return tuple(filter(None, dict.fromkeys([page.strip() for page in pages])))
 
 
 def feeds(tree: LexborHTMLParser) -> tuple[str, ...]:
-    links = (node.attributes for node in tree.tags("link"))
+    links = (node.attributes for node in (tree.head.css("link") if tree.head else ()))
     return tuple(
         href
         for link in links

@@ -84,9 +84,10 @@ class Heading(Struct, eq=False, gc=False):
 
 
 class Outline:
-    def __init__(self, passages: list[Passage], boxes: list[Box]) -> None:
+    def __init__(self, passages: list[Passage], boxes: list[Box], hrefs: list[str]) -> None:
         self.passages = passages
         self.boxes = boxes  # those with text, and all cells; a parent comes before its children
+        self.hrefs = hrefs  # of its links, image maps and frames, as written
         self.main: Box | None = None
         self.zones: dict[Box, str] = {}  # the muted boxes, with the reason
         self._kept: dict[Passage, str] = {}

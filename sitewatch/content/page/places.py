@@ -48,7 +48,7 @@ class Places:
         has_prices = item is not None and self._is_priced(item)
         region = _joined([*names, *labels])
         if not region:
-            landmark = _landmark(passage)
+            landmark = _landmark(passage) or passage.noise
             return Place(landmark or "page", landmark or "page", landmark is not None)
         own = int(bool(path) and (path[0].level == 1 or self._is_first(path[0].index)))
         shared = _joined([*names[own:], *labels]) or "page"

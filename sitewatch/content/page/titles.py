@@ -65,7 +65,7 @@ def title_among(
         )
         for at, (passage, label) in enumerate(labelled)
     ]
-    score, label = max(ranked, key=lambda each: each[0], default=(0, None))
+    score, label = max(ranked, key=lambda each: each[0], default=(-2, ""))
     return label if score > -2 else None
 
 

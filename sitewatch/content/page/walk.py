@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from sitewatch.content.page import elements
 from sitewatch.content.page.builder import Builder
-from sitewatch.content.page.elements import BLOCKS, INLINE, UNSEEN
+from sitewatch.content.page.elements import BLOCKS, INLINE, REFERRING, UNSEEN
 from sitewatch.content.page.nesting import MAX_DEPTH, too_deep
 from sitewatch.content.page.outline import Outline
 from sitewatch.content.page.text import SEAM, squeezed, visible
@@ -82,6 +82,8 @@ class _Walk:
             elif tag == "a":
                 leave = builder.open_link(node)
             elif tag in UNSEEN:
+                if tag in REFERRING:
+                    builder.hrefs.append(node.attrs.get(REFERRING[tag]) or "")
                 leave = child = None
             else:
                 leave = self._enter(node, tag)
