@@ -1,9 +1,8 @@
-"""What all commands share: the configuration, the clock, and how errors end."""
+"""What all commands share: the configuration, the clock, and the common options."""
 
 import logging
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -13,12 +12,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sitewatch import __version__
+from sitewatch.cli.group import Commands
+from sitewatch.cli.group import exiting_on_error as exiting_on_error
+from sitewatch.cli.output import say
 from sitewatch.clock import Clock, utc_now
-from sitewatch.errors import SitewatchError, UsageError
+from sitewatch.errors import ConfigError, SitewatchError, UsageError
 
 if TYPE_CHECKING:
+    from click.types import OptionHelpExtra
+
     from sitewatch.config.model import Config
     from sitewatch.store.database import Store
+
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,12 +43,27 @@ class App:
     def config(self) -> "Config":
         from sitewatch.config.load import load_config
 
-        return load_config(self.config_path)
+        path = self.config_path
+        above = (folder / path.name for folder in path.parent.parents)
+        if not path.exists() and (found := next(filter(os.path.isfile, above), None)):
+            raise ConfigError(
+                f"There is no {path}, but there is {found}. Go to its folder, or give --config."
+            )
+        return load_config(path)
 
     def store(self) -> "Store":
         from sitewatch.store.database import Store
 
         return Store(self.config.data)
+
+    def say_if_never_checked(self, store: "Store") -> None:
+        """So that an empty answer is not taken for "nothing changed"."""
+        from sitewatch.store.sites import state_of
+
+        if not self.config.sites:
+            say("No site is watched yet. Add one with: sitewatch add URL", "warning", err=True)
+        elif not any(state_of(store, site.name).baselined_at for site in self.config.sites):
+            say("No site has a baseline yet. Take it with: sitewatch check", "warning", err=True)
 
     def since(self, text: str) -> datetime:
         """The moment that a `--since` names: a time ago, or a date, which is taken as UTC."""
@@ -97,34 +117,38 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON a
 site_option = click.option("--site", metavar="NAME", help="Only this site.")
 
 
+def since_option(default: str | None = None, remark: str = "") -> Callable[[Function], Function]:
+    text = f"A time ago (12h, 7d) or a date (2026-03-01). {remark}".strip()
+    return click.option("--since", default=default, show_default=True, metavar="WHEN", help=text)
+
+
+def number_option(
+    name: str, least: int, most: int | None = None, **details: Any
+) -> Callable[[Function], Function]:
+    kind = click.IntRange(least, most)
+    return click.option(name, cls=_Number, type=kind, metavar="N", show_default=True, **details)
+
+
+class _Number(click.Option):
+    def get_help_extra(self, context: click.Context) -> "OptionHelpExtra":
+        """Without "0<=x<=65535". A number out of range is told so."""
+        extra = super().get_help_extra(context)
+        extra.pop("range", None)
+        return extra
+
+
 def with_app(function: Function) -> Any:
     """Gives a command `--config`, and the `App` as its first argument."""
     return config_option(click.make_pass_decorator(App, ensure=True)(function))
 
 
-@contextmanager
-def exiting_on_error() -> Iterator[None]:
-    try:
-        yield
-    except SitewatchError as error:
-        from sitewatch.report.wording import printable
-
-        click.echo(f"sitewatch: {printable(str(error))}", err=True)
-        sys.exit(error.exit_status)
-
-
-class _Commands(click.Group):
-    def invoke(self, context: click.Context) -> Any:
-        with exiting_on_error():
-            return super().invoke(context)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="sitewatch")
 @config_option
 @verbose_option
 def main() -> None:
     """Find a site's new, missing, moved and changed pages, and say what changed.
 
-    Start with `sitewatch check URL`, or see it work with `sitewatch demo`.
+    Start with `sitewatch check URL`, or see it work with `sitewatch demo`. Each command has its
+    own --help.
     """

@@ -14,6 +14,7 @@ from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Mode
 
 if TYPE_CHECKING:
+    from sitewatch.config.model import Site
     from sitewatch.operations.check import RunRequest
     from sitewatch.operations.observer import Observer
     from sitewatch.operations.work import Workers
@@ -54,11 +55,51 @@ def check(
 
     if due and mode:
         raise UsageError("--due chooses each site's mode by itself. Leave out --mode or --due.")
+    _refuse_mistyped_names(app, targets)
     request, added = watchlist.targets_of(app.config_path, targets)
     for site in added:
         say(f"Added {site.name} ({site.url}) to {app.config_path}", err=True)
     request = replace(request, mode=mode or "full", due=due, hold=hold, report_file=report_file)
-    sys.exit(run_and_tell(app, request, as_json=as_json, workers=workers_for(app, broker)))
+    status = run_and_tell(app, request, as_json=as_json, workers=workers_for(app, broker))
+    if added and not as_json:
+        _say_next_step(app, added)
+    sys.exit(status)
+
+
+def _refuse_mistyped_names(app: App, targets: tuple[str, ...]) -> None:
+    """Most names look like a host, so a slip in one would add a site and send it requests."""
+    from difflib import get_close_matches
+
+    from sitewatch.config.address import complete_url
+    from sitewatch.config.load import load_config
+    from sitewatch.operations import lookup
+
+    bare = [text for text in targets if "/" not in text and ":" not in text]
+    if not bare or not app.config_path.exists():
+        return
+    config = load_config(app.config_path)  # not `app.config`, which is to hold the added sites
+    names = [site.name for site in config.sites]
+    for text in (text for text in bare if text not in names):
+        if not lookup.looks_like_url(text):
+            config.site(text)
+        near = get_close_matches(text.lower(), names, n=1, cutoff=0.9)
+        if near and not lookup.site_starting_at(config, complete_url(text)):
+            raise UsageError(
+                f"{config.path} has no site named {text!r}. Did you mean {near[0]!r}? To add a"
+                f" new site, give its whole URL: {complete_url(text)}"
+            )
+
+
+def _say_next_step(app: App, added: "list[Site]") -> None:
+    from sitewatch.store.sites import state_of
+
+    with app.store() as store:
+        unread = [site for site in added if not state_of(store, site.name).baselined_at]
+    for site in unread:
+        say(f"If {site.url} is a mistake, take it out: sitewatch remove {site.name}", err=True)
+    if not unread and sys.stdout.isatty():
+        say("Next, see what has changed since: sitewatch check")
+        say("To have that run regularly: sitewatch schedule")
 
 
 def run_and_tell(
@@ -86,7 +127,7 @@ def run_and_tell(
     if as_json:
         print_json(result.report)
     elif has_terminal and not result.report.scrape_sessions:
-        say("Nothing is due.")
+        say("Nothing is due. Leave out --due to check now.")
     else:
         say_lines(summary(result.report, only_news=not has_terminal), err=err)
     for problem in result.problems:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitewatch.cli.app import App, verbose_option, with_app
+from sitewatch.cli.app import App, number_option, verbose_option, with_app
 from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
@@ -55,18 +55,11 @@ def overview_for(app: App, given: str | None) -> "Overview | None":
 
 @click.command()
 @broker_option
-@click.option(
-    "--sites",
-    type=click.IntRange(1, 500),
-    default=50,
-    show_default=True,
-    metavar="N",
-    help="Sites to run at once.",
-)
+@number_option("--sites", 1, 500, default=50, help="Sites to run at once.")
 @verbose_option
 @with_app
 def worker(app: App, broker: str | None, sites: int) -> None:
-    """Run the sites that `check --broker` hands out, until stopped.
+    """Check the sites that `check --broker` hands out, until stopped.
 
     It needs no configuration and keeps no state. It reads each ${NAME} in a site's headers from
     its own environment or .env file.

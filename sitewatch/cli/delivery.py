@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitewatch.cli.app import App, json_option, with_app
-from sitewatch.cli.output import print_json, say
+from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
@@ -50,7 +50,8 @@ def outbox(app: App, resend: bool, discard: bool, route: str | None, as_json: bo
     with app.store() as store:
         found = [backlog for backlog in backlogs(store) if route in (None, backlog.route)]
     if route and not found and all(each.name != route for each in app.config.routes):
-        raise UsageError(f"{app.config_path} has no route named {route!r}.")
+        names = ", ".join(each.name for each in app.config.routes) or "none yet"
+        raise UsageError(f"{app.config_path} has no route named {route!r}. Its routes: {names}.")
     if as_json:
         print_json(found)
         return
@@ -60,11 +61,6 @@ def outbox(app: App, resend: bool, discard: bool, route: str | None, as_json: bo
         say("Send the parked messages again with --resend, or drop them with --discard.")
     if not found:
         say("The outbox is empty.")
-
-
-def waiting() -> None:
-    if sys.stderr.isatty():
-        say("Waiting for a run to finish…", err=True)
 
 
 def finish(result: "Dispatched", *, quiet: bool = False) -> None:
@@ -82,9 +78,10 @@ def _settle_parked(app: App, route: str | None, *, resend: bool) -> None:
     from sitewatch.report.wording import count
 
     if resend:
-        finish(operations.resend(app.config, route, app.clock, waiting))
+        finish(operations.resend(app.config, route, app.clock, say_waiting))
     else:
-        say(f"Dropped {count(operations.discard(app.config, route, waiting), 'parked message')}.")
+        dropped = operations.discard(app.config, route, say_waiting)
+        say(f"Dropped {count(dropped, 'parked message')}.")
 
 
 def _describe(backlog: "Backlog") -> None:

@@ -4,20 +4,14 @@ import sys
 
 import click
 
-from sitewatch.cli.app import App, json_option, site_option, with_app
-from sitewatch.cli.delivery import finish, waiting
-from sitewatch.cli.output import print_json, say
+from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
+from sitewatch.cli.delivery import finish
+from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
 
 
 @click.command()
-@click.option(
-    "--since",
-    default="7d",
-    show_default=True,
-    metavar="WHEN",
-    help="A time ago (12h, 7d) or a date (2026-03-01). With --send, for a route's first digest.",
-)
+@since_option("7d", "With --send, for a route's first digest.")
 @click.option(
     "--format",
     "form",
@@ -30,17 +24,20 @@ from sitewatch.errors import UsageError
 @click.option(
     "--send",
     is_flag=True,
-    help='Print nothing, and send each route with when = "digest" what it has not had yet.',
+    help='Send it instead: each route with when = "digest" gets what it has not had yet.',
 )
 @with_app
 def digest(app: App, since: str, form: str, site: str | None, send: bool) -> None:
-    """Print or send the briefing: what changed, by layer, and what could not be checked."""
+    """Print or send the briefing on a period.
+
+    It says what changed, by layer, and what could not be checked.
+    """
     if send:
         from sitewatch.operations.outbox import send_digests
 
         if site:
             raise UsageError("With --send, each route's `sites` decides. Leave out --site.")
-        result = send_digests(app.config, app.since(since), app.clock, waiting)
+        result = send_digests(app.config, app.since(since), app.clock, say_waiting)
         finish(result, quiet=not sys.stdout.isatty())
     from sitewatch.operations.digest_document import digest_document
 
@@ -52,13 +49,13 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
 @click.command()
 @click.argument("subject", required=False, metavar="[EVENT or LAYER]")
 @click.argument("words", nargs=-1, metavar="[TEXT]")
-@click.option("--remove", type=click.IntRange(1, 2**62), metavar="NUMBER", help="Remove this note.")
+@number_option("--remove", 1, 2**62, help="Remove the note with this number.")
 @json_option
 @with_app
 def note(
     app: App, subject: str | None, words: tuple[str, ...], remove: int | None, as_json: bool
 ) -> None:
-    """Write a line for the digest on an event or a layer, or list the notes.
+    """Add a line of your own to the digest, or list those lines.
 
     EVENT is an id from `sitewatch events`, or its start. LAYER is product, message or site. A note
     on a layer appears in the digests that cover the time when it was written.

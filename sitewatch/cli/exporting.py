@@ -8,17 +8,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from sitewatch.cli.app import App, Function, site_option, with_app
+from sitewatch.cli.app import App, Function, config_option, since_option, site_option, with_app
 from sitewatch.cli.output import say
 from sitewatch.clock import stamp
 
 if TYPE_CHECKING:
     from sitewatch.store.database import Store
     from sitewatch.store.views import Filter, Table
-
-_since_option = click.option(
-    "--since", metavar="WHEN", help="A time ago (12h, 7d) or a date (2026-03-01)."
-)
 
 
 def _table_options(function: Function) -> Any:
@@ -36,17 +32,18 @@ def _table_options(function: Function) -> Any:
         type=click.Choice(["jsonl", "csv"], case_sensitive=False),
         help="Default: csv for a FILE that ends in .csv, else jsonl.",
     )
-    return form(output(site_option(_since_option(function))))
+    return form(output(site_option(since_option()(function))))
 
 
 @click.group()
+@config_option
 def export() -> None:
     """Get data out, as JSON Lines, CSV, Markdown or WARC."""
 
 
 @export.command()
 @_table_options
-@click.option("--muted", is_flag=True, help="The muted events instead.")
+@click.option("--muted", is_flag=True, help="Write the muted events instead, with their reasons.")
 @with_app
 def events(
     app: App, form: str | None, output: Path, site: str | None, since: str | None, muted: bool
@@ -99,7 +96,7 @@ def notes(app: App, form: str | None, output: Path, site: str | None, since: str
 @export.command()
 @click.argument("folder", type=click.Path(path_type=Path, file_okay=False))
 @site_option
-@_since_option
+@since_option()
 @with_app
 def markdown(app: App, folder: Path, site: str | None, since: str | None) -> None:
     """Write each page's latest text to a Markdown file in FOLDER.
@@ -122,7 +119,7 @@ def markdown(app: App, folder: Path, site: str | None, since: str | None) -> Non
 @click.argument("file", type=click.Path(path_type=Path))
 @click.argument("urls", nargs=-1, metavar="[URL]...")
 @site_option
-@_since_option
+@since_option()
 @with_app
 def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: str | None) -> None:
     """Write the stored captures to a web archive.
@@ -154,6 +151,7 @@ def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["S
         # A site that was removed from the configuration still has its history.
         if site and site not in archive.site_names(store):
             app.config.site(site)
+        app.say_if_never_checked(store)
         yield store, only
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitewatch.cli.app import App, json_option, site_option, with_app
+from sitewatch.cli.app import App, json_option, since_option, site_option, with_app
 from sitewatch.cli.output import print_json, say, say_lines
 from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @json_option
 @with_app
 def history(app: App, url: str, site: str | None, as_json: bool) -> None:
-    """List a page's versions, oldest first, with what changed in each.
+    """List a page's versions, with what changed in each.
 
     A doc_id serves in place of the URL. `diff` takes the numbers shown, and `evidence` the
     references.
@@ -115,13 +115,13 @@ def evidence(app: App, ref: str) -> None:
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[SITE or URL]...")
 @site_option
-@click.option("--since", metavar="WHEN", help="A time ago (12h, 7d) or a date (2026-03-01).")
+@since_option()
 @json_option
 @with_app
 def replay(
     app: App, targets: tuple[str, ...], site: str | None, since: str | None, as_json: bool
 ) -> None:
-    """Show what today's rules would have reported over stored history.
+    """Try today's rules on the stored history.
 
     Edit a rule, then replay every site, or the sites and pages named, to see which edits would no
     longer be reported and which newly would. It sends no request and changes nothing.

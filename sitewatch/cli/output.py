@@ -9,6 +9,8 @@ import click
 if TYPE_CHECKING:
     from sitewatch.report.summary import Line
 
+# For a terminal that cannot show them. An edit must not read "$229 ? $249".
+_PLAIN_SIGNS = str.maketrans({"→": "->", "›": ">", "…": "..."})
 _STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True},
     "detail": {"dim": True},
@@ -22,9 +24,16 @@ def say(text: str, tone: str = "plain", *, err: bool = False, nl: bool = True) -
     """One line. Whatever it holds stays text, also where the terminal lacks its characters."""
     from sitewatch.report.wording import printable
 
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
+    if not encoding.lower().startswith("utf"):
+        text = text.translate(_PLAIN_SIGNS)
     shown = printable(text).encode(encoding, "replace").decode(encoding)
     click.secho(shown, err=err, nl=nl, **_STYLES.get(tone, {}))
+
+
+def say_waiting() -> None:
+    if sys.stderr.isatty():
+        say("Waiting for another run to finish.", err=True)
 
 
 def say_lines(lines: Iterable["Line"], *, err: bool = False) -> None:

@@ -3,6 +3,7 @@
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from sitewatch.cli.output import say_waiting
 from sitewatch.operations.observer import Observer
 from sitewatch.report.wording import printable
 
@@ -13,7 +14,7 @@ class ProgressBar(Observer):
             SpinnerColumn(),
             TextColumn("{task.description}", markup=False),
             BarColumn(),
-            TextColumn("{task.completed:,} pages"),
+            TextColumn("{task.completed:,} checked"),
             TimeElapsedColumn(),
             console=Console(stderr=True),
             transient=True,
@@ -22,7 +23,7 @@ class ProgressBar(Observer):
         self._checked = self._known = 0
 
     def waiting(self) -> None:
-        self._progress.console.print("Waiting for another run to finish.")
+        say_waiting()
 
     def starting(self, known_pages: int) -> None:
         self._known = known_pages

@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from sitewatch.cli.app import App, json_option, site_option, with_app
+from sitewatch.cli.app import App, json_option, since_option, site_option, with_app
 from sitewatch.cli.output import print_json, say, say_lines
 from sitewatch.clock import stamp
 from sitewatch.vocabulary import Layer
@@ -15,14 +15,14 @@ from sitewatch.vocabulary import Layer
 @click.option(
     "--layer", type=click.Choice(get_args(Layer), case_sensitive=False), help="Only this layer."
 )
-@click.option("--since", metavar="WHEN", help="A time ago (12h, 7d) or a date (2026-03-01).")
+@since_option()
 @click.option("--muted", is_flag=True, help="List the muted events instead, with their reasons.")
 @json_option
 @with_app
 def events(
     app: App, site: str | None, layer: str | None, since: str | None, muted: bool, as_json: bool
 ) -> None:
-    """List events, oldest first."""
+    """List what changed, from what to what, oldest first."""
     from sitewatch.report.summary import event_lines
     from sitewatch.store import events as log
     from sitewatch.store import sites
@@ -33,6 +33,7 @@ def events(
         if site and not sites.state_of(store, site).baselined_at:
             app.config.site(site)
         found = list(log.search(store, site=site, layer=layer, since=start, muted=muted))
+        app.say_if_never_checked(store)
     if as_json:
         print_json(found)
         return
@@ -44,24 +45,22 @@ def events(
 
 
 @click.command()
-@click.option(
-    "--since",
-    default="7d",
-    show_default=True,
-    metavar="WHEN",
-    help="A time ago (12h, 7d) or a date (2026-03-01).",
-)
+@since_option("7d")
 @site_option
 @json_option
 @with_app
 def report(app: App, since: str, site: str | None, as_json: bool) -> None:
-    """Report on a period from the store, whatever runs fell in it."""
+    """List the changed, new and missing pages of a period.
+
+    It reads the store, whatever runs fell in the period, and sends no request.
+    """
     from sitewatch.operations.reports import period_report
     from sitewatch.report.summary import summary
 
     covered = [app.config.site(site)] if site else app.config.sites
     with app.store() as store:
         found = period_report(store, covered, app.since(since), app.clock())
+        app.say_if_never_checked(store)
     if as_json:
         print_json(found)
     else:

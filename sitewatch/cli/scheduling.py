@@ -26,7 +26,7 @@ digest_option = click.option(
 @click.group()
 @config_option
 def schedule() -> None:
-    """Run sitewatch regularly.
+    """Check regularly, with cron, systemd, GitHub Actions or others.
 
     Every schedule runs `check --due` each hour, or more often if a cadence calls for it, and
     the digest each week. All but `run` only print an entry, for you to install.
@@ -46,6 +46,7 @@ def cron(app: App, digest: str) -> None:
 @schedule.command()
 @digest_option
 @click.option(
+    "-o",
     "--output",
     type=click.Path(path_type=Path, file_okay=False),
     metavar="FOLDER",

@@ -2,19 +2,12 @@
 
 import click
 
-from sitewatch.cli.app import App, with_app
+from sitewatch.cli.app import App, number_option, with_app
 from sitewatch.cli.output import say
 
 
 @click.command()
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8470,
-    show_default=True,
-    metavar="N",
-    help="0 takes any free port.",
-)
+@number_option("--port", 0, 65535, default=8470, help="The port to listen on; 0 takes a free one.")
 @click.option(
     "--host",
     default="127.0.0.1",
@@ -31,10 +24,11 @@ from sitewatch.cli.output import say
 )
 @with_app
 def serve(app: App, port: int, host: str, names: tuple[str, ...]) -> None:
-    """Open the review page: read events, compare versions, mute or watch with a click.
+    """Serve the review page for your browser, until stopped.
 
-    Scheduled runs go on beside it. The password is SITEWATCH_PASSWORD, from the environment or
-    from the .env beside the configuration.
+    Read events and compare versions there, and mute or watch a passage with a click. Scheduled
+    runs go on beside it. The password, if any, is SITEWATCH_PASSWORD, from the environment or from
+    the .env beside the configuration.
     """
     from sitewatch.web.server import ReviewServer
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from sitewatch.cli.app import App, with_app
+from sitewatch.cli.app import App, number_option, with_app
 from sitewatch.cli.output import say
 
 
@@ -12,9 +12,9 @@ from sitewatch.cli.output import say
 @click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
 @with_app
 def init(app: App, folder: Path | None) -> None:
-    """Set up a folder with sitewatch.toml, scrapy.cfg and .gitignore.
+    """Set up a folder to watch sites from.
 
-    Nothing that is already there is overwritten.
+    It writes sitewatch.toml, scrapy.cfg and .gitignore, and overwrites nothing.
     """
     from sitewatch.config.edit import init_folder
 
@@ -22,16 +22,16 @@ def init(app: App, folder: Path | None) -> None:
     written = init_folder(path)
     for file in written:
         say(f"Wrote {file}")
-    say("Next: sitewatch add URL" if written else f"{path.parent} is already set up.")
+    say("Next, add a site: sitewatch add URL" if written else f"{path.parent} is already set up.")
 
 
 @click.command()
 @click.argument("url")
-@click.option("--name", metavar="NAME", help="Default: made from the URL.")
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="For routes. Can be repeated.")
+@click.option("--name", metavar="NAME", help="What to call it. Default: made from the URL.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="A label for routes. Repeatable.")
 @click.option("--no-crawl", is_flag=True, help="Watch this page alone.")
-@click.option("--max-depth", type=click.IntRange(0), metavar="N", help="Links to follow from URL.")
-@click.option("--max-pages", type=click.IntRange(1), metavar="N", help="Pages to watch at most.")
+@number_option("--max-depth", 0, help="Follow at most this many links in a row from URL.")
+@number_option("--max-pages", 1, help="Watch at most this many pages.")
 @with_app
 def add(
     app: App,
@@ -42,7 +42,10 @@ def add(
     max_depth: int | None,
     max_pages: int | None,
 ) -> None:
-    """Add a site to the configuration, without fetching it."""
+    """Add a site to the configuration, without fetching it.
+
+    Its crawl starts at URL and stays under it: from /docs/, it watches /docs/ and below.
+    """
     from sitewatch.operations.watchlist import add_site
 
     site = add_site(

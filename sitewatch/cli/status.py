@@ -13,7 +13,7 @@ from sitewatch.cli.output import print_json, say_lines
 @json_option
 @with_app
 def status(app: App, sites: tuple[str, ...], broker: str | None, as_json: bool) -> None:
-    """Show each site's health, its last runs, and what needs attention.
+    """List the sites, with their health and what needs attention.
 
     It reads the store and sends no request. The exit status is 0 whatever it finds.
     """

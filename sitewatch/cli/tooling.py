@@ -9,7 +9,7 @@ from sitewatch.cli.output import print_json
 @click.command()
 @click.argument("name", type=click.Choice(["report", "event", "config"], case_sensitive=False))
 def schema(name: str) -> None:
-    """Print the JSON Schema of the report, an event or sitewatch.toml."""
+    """Print the JSON Schema of a report, event or configuration."""
     from sitewatch.export.schemas import schema_of
 
     print_json(schema_of(name))
@@ -18,7 +18,7 @@ def schema(name: str) -> None:
 @click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
 def completion(shell: str) -> None:
-    """Print a script that lets a shell complete commands and options.
+    """Print a script that makes a shell complete commands.
 
     \b
     In ~/.bashrc:    eval "$(sitewatch completion bash)"

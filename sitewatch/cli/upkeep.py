@@ -5,7 +5,7 @@ import sys
 import click
 
 from sitewatch.cli.app import App, with_app
-from sitewatch.cli.output import say
+from sitewatch.cli.output import say, say_waiting
 from sitewatch.errors import UsageError
 
 
@@ -13,18 +13,15 @@ from sitewatch.errors import UsageError
 @click.option("--dry-run", is_flag=True, help="Say what would be removed, and remove nothing.")
 @with_app
 def prune(app: App, dry_run: bool) -> None:
-    """Remove what is older than keep_muted, keep_checks and keep_history.
+    """Remove old events, versions and checks from the store.
 
-    Every full run does this too. A capture stays for as long as anything points at it.
+    `keep_muted`, `keep_checks` and `keep_history` say how old. Every full run does this too. A
+    capture stays for as long as anything points at it.
     """
     from sitewatch.operations import pruning
     from sitewatch.report.wording import count
 
-    def waiting() -> None:
-        if sys.stderr.isatty():
-            say("Waiting for a run to end.", err=True)
-
-    pruned = pruning.prune(app.config, app.clock(), dry_run=dry_run, on_wait=waiting)
+    pruned = pruning.prune(app.config, app.clock(), dry_run=dry_run, on_wait=say_waiting)
     counts = {
         "muted event": pruned.muted_events,
         "event": pruned.events,
@@ -43,7 +40,7 @@ def prune(app: App, dry_run: bool) -> None:
 @click.argument("destination", type=click.Path())
 @with_app
 def backup(app: App, destination: str) -> None:
-    """Copy the store to one file. It is safe during a run.
+    """Copy the store to one file, even during a run.
 
     DESTINATION is a file, or a folder in which the copy is named after the time.
     """

@@ -11,7 +11,10 @@ from sitewatch.cli.output import say
 @site_option
 @with_app
 def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
-    """Accept the pages that `check --hold` holds: all, or those named."""
+    """Accept the pages that `check --hold` holds, or those named.
+
+    Later reports no longer list them for that change.
+    """
     from sitewatch.operations import lookup, watchlist
     from sitewatch.report.wording import count
 

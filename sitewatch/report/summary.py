@@ -72,7 +72,8 @@ def _counts(session: Session) -> str:
     parts += [f"{session.failed:,} failed"] if session.failed else []
     parts += [session.health] if session.health != "ok" else []
     effort = f" ({count(session.requests, 'request')}, {session.seconds:.1f} s)"
-    return (", ".join(parts) or "nothing new") + (effort if session.requests else "")
+    nothing = "nothing new" if session.requests or session.docs_count else "not checked yet"
+    return (", ".join(parts) or nothing) + (effort if session.requests else "")
 
 
 def _site_lines(report: Report, session: Session, events: list[Event]) -> Iterator[Line]:
