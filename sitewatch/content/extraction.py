@@ -133,7 +133,7 @@ def _first_heading(outline: Outline | None) -> str:
 def _first_paragraph(outline: Outline | None) -> str:
     if outline is None or outline.main is None:
         return ""
-    content = [p.text for p in outline.within(outline.main)[:200] if not (p.noise or p.box.level)]
-    return next(
-        (text for text in content if len(text) >= _SHORTEST_PARAGRAPH), "".join(content[:1])
-    )
+    content = [p for p in outline.within(outline.main)[:200] if not (p.noise or p.box.level)]
+    prose = (p for p in content if len(p.text) - p.linked >= _SHORTEST_PARAGRAPH)
+    paragraphs = [each.text for each in prose if each.box.tag != "pre"]
+    return next(iter(paragraphs or [each.text for each in content]), "")

@@ -250,3 +250,19 @@ def test_a_download_in_a_cell_is_named_by_its_row():
 def test_markup_alone_is_no_event(old, new):
     result = edited("@@", old, new)
     assert (result.changes, result.muted) == ((), ())
+
+
+def test_a_value_that_changes_column_is_found_far_from_the_other_edits():
+    filler = "".join(f"<p>Line {number}.</p>" for number in range(500))
+    before, after = (
+        page(f"<table><tr><td>Oar{cells}</table>{filler}<p>{word}</p>{filler}")
+        for cells, word in (("<td>x<td>", "Low"), ("<td><td>x", "High"))
+    )
+    assert values(compared(before, after).changes) == [("x", None), (None, "x"), ("Low", "High")]
+
+
+def test_a_section_with_a_new_heading_and_edited_text_is_one_event():
+    result = edited("<h2>@@</h2><p>All that we know of the @@ is here.</p>", "Hull", "Mainsail")
+    assert [(change.kind, change.region) for change in result.changes] == [
+        ("changed", "Harbour › Mainsail")
+    ]

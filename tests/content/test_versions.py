@@ -50,7 +50,7 @@ def test_text_in_deep_nesting_and_after_the_body_is_kept():
         "<div>" * 200_000,
         "<span>" * 10_500,
         "<svg>" + "<path>" * 30_000,
-        "<i>" * 1_000_001,
+        "<br>" * 500_001,
         "<p " + " ".join(f"a{n}" for n in range(50_000)) + ">",
         "<p>" + "".join(f"<b x={n}>" for n in range(3000)) + "<p>a" * 3000,
     ],

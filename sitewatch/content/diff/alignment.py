@@ -42,7 +42,7 @@ class Alignment:
         shifts = [0, *(j - i for i, j in anchors), len(self._new) - len(self._old)]
         if not any(shifts):
             return anchors
-        texts = {unit.text for unit in self._new}
+        texts = {passage.text for passage in after.outline.passages}
 
         def has_left(i: int, j: int) -> bool:
             was, now = home_of(self._old[i], before), home_of(self._new[j], after)

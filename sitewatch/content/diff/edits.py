@@ -13,6 +13,7 @@ from sitewatch.content.diff import matching
 from sitewatch.content.diff.alignment import Alignment
 from sitewatch.content.diff.moves import moves_in
 from sitewatch.content.diff.units import Edit, Unit, blocks_of, sentences_of, unit_of
+from sitewatch.content.diff.window import windows
 from sitewatch.content.page.outline import Box, Outline
 from sitewatch.content.page.places import Places
 from sitewatch.content.page.tables import table_of
@@ -36,7 +37,9 @@ class _Differ:
 
     def edits(self) -> Iterator[Edit]:
         before, after = self._before, self._after
-        alignment = Alignment(blocks_of(before.outline), blocks_of(after.outline), before, after)
+        outlines = before.outline, after.outline
+        old, new = map(blocks_of, outlines, windows(*outlines))
+        alignment = Alignment(old, new, before, after)
         for old, new in alignment.stretches():
             yield from self._stretch(old, new)
         yield from moves_in(alignment, self._runs)

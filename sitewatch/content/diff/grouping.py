@@ -37,21 +37,23 @@ def _split(run: list[Edit]) -> Iterator[list[Edit]]:
             groups.append([edit])
             continue
         sections = [_owner(unit, owners) for unit in (edit.old, edit.new) if unit]
-        group = next((owners[each] for each in sections if each in owners), None)
-        if group is None:
-            group = _same_section(edit.unit, groups) or []
-        if not group:
+        found = [owners[each] for each in sections if each in owners]
+        group = found[0] if found else _same_section(edit.unit, groups) or []
+        if found and found[-1] is not group:  # the text shows that two headings are one section's
+            group += found[-1]
+            found[-1].clear()
+        if not (group or found):
             groups.append(group)
         group.append(edit)
         owners.update(dict.fromkeys(sections, group))
-    yield from groups
+    yield from filter(None, groups)
 
 
 def _owner(unit: Unit, owners: dict[Heading | None, list[Edit]]) -> Heading | None:
     """A section that came or went takes its subsections with it."""
     section = section_of(unit.passage)
     for heading in section.path if section else ():
-        first = owners[heading][0] if heading in owners else None
+        first = next(iter(owners.get(heading, ())), None)
         if first and not (first.old and first.new) and first.unit.passage.index == heading.index:
             return heading
     return section
@@ -61,7 +63,7 @@ def _same_section(unit: Unit, groups: list[list[Edit]]) -> list[Edit] | None:
     """The text that came, for the text that went from under the same heading."""
     if unit.passage.is_heading:
         return None
-    for group in groups[:1] + groups[-1:]:
+    for group in filter(None, groups[:1] + groups[-1:]):
         first = group[0]
         if first.unit.heading == unit.heading and not (first.unit.row or _is_repriced(first)):
             return group

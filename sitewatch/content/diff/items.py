@@ -9,7 +9,7 @@ from sitewatch.content.page.places import Places
 
 _LONGEST_TITLE = 90
 _RENAMED = 75  # per cent alike
-_MOST_CARDS = 2000
+_MOST_TITLES = 2000
 
 
 def home_of(unit: Unit, places: Places) -> str:
@@ -27,8 +27,10 @@ def mark_strangers(
     """Marks the cards that only one page has, so that their prices pass for no other card's."""
     gone = _unknown_cards(old, new, {old[i].passage.index for i, _ in anchors}, before)
     come = _unknown_cards(new, old, {new[j].passage.index for _, j in anchors}, after)
-    for units, cards, others in ((old, gone, come), (new, come, gone)):
-        titles = [title for title, _ in others.values()][:_MOST_CARDS]
+    for units, cards, others, theirs in ((old, gone, come, new), (new, come, gone, old)):
+        known = {unit.key for unit in units} if cards else set()
+        unknown = (unit.text for unit in theirs if unit.key not in known)
+        titles = [text for text in unknown if len(text) <= _LONGEST_TITLE][:_MOST_TITLES]
         rests = {rest for _, rest in others.values()}
         owners = {
             index: box

@@ -64,10 +64,10 @@ def unit_of(text: str, passage: Passage, files: tuple[tuple[str, str], ...] = ()
     return Unit(text, key, passage, files=files)
 
 
-def blocks_of(outline: Outline) -> list[Unit]:
+def blocks_of(outline: Outline, window: range | None = None) -> list[Unit]:
     """A unit for each row of data, and for each passage outside one."""
     blocks, done, tried, rank = [], 0, None, 0
-    for passage in outline.passages:
+    for passage in outline.passages[window.start : window.stop] if window else outline.passages:
         if passage.index < done:
             continue
         cell = passage.cell

@@ -96,7 +96,7 @@ def is_below_footer(box: Box, page: Layout) -> bool:
 
 
 def is_sidebar(box: Box, page: Layout) -> bool:
-    is_after_text = box.start >= page.heart[1] and page.share(box) < 0.15
+    is_after_text = box.start >= page.heart[1] and page.share(box) < 0.15 and box.count > 3
     is_linked = page.link_share(box) > (0.5 if page.is_around(box) else 0.9 if is_after_text else 1)
     return is_linked and not page.has_offer(box) and not page.has_downloads(box)
 

@@ -18,7 +18,8 @@ ACCEPT = _any(
     r"|同意|接受|동의|قبول|موافق"
 )
 AVAILABILITY = _any(
-    r"\bstock\b|sold out|availab|pre-?order|back-?order|discontinued|verfügbar|lieferbar|auf lager"
+    r"\bstock\b|sold out|\b(?:un)?availab|pre-?order|back-?order|discontinued"
+    r"|verfügbar|lieferbar|auf lager"
     r"|ausverkauft|disponib|épuisé|agotado|esaurito|esgotado|voorraad|uitverkocht|dostępn|наличии"
     r"|在庫|売り切れ|有货|缺货|售罄|품절|재고|متوفر|במלאי"
 )

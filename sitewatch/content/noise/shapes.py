@@ -5,6 +5,7 @@ An edit is muted when its two sides are the same but for what these expressions 
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from functools import cache
 from itertools import islice
 
@@ -17,6 +18,7 @@ from sitewatch.content.page.text import squeezed
 
 _LONGEST = 400  # characters; a longer sentence is prose
 _LONGEST_WITHOUT_FIGURES = 50
+_LONGEST_ALONE = 60  # what came or went is noise only if it is nothing else
 
 
 class Shape(Struct, frozen=True):
@@ -145,18 +147,23 @@ def shape_of(old: Unit | None, new: Unit | None) -> str | None:
     units = [unit for unit in (old, new) if unit]
     if not all(map(_may_be_noise, units)):
         return None
-    texts, reason = [unit.text for unit in units], None
-    prices = [[price.amount for price in find_prices(text)] for text in texts]
-    if prices[0] != (prices[1] if old and new else []):
+    if len(units) == 1 and len(units[0].text) > _LONGEST_ALONE:
         return None
+    texts, reason = [unit.text for unit in units], None
     for shape, pattern in _compiled():
-        found = [pattern.findall(text) for text in texts]
-        if all(found) and any(map(shape.fits, units)):
+        if all(map(pattern.search, texts)) and any(map(shape.fits, units)):
+            found = [pattern.findall(text) for text in texts]
             texts = [pattern.sub("", text) for text in texts]
             reason = reason or (shape.reason if found[0] != found[-1] or len(found) < 2 else None)
+    if reason is None or _prices(old) != _prices(new):
+        return None
     if old and new:
         return reason if squeezed(texts[0]) == squeezed(texts[1]) else None
     return None if re.search(r"\w", texts[0]) else reason
+
+
+def _prices(unit: Unit | None) -> list[Decimal]:
+    return [price.amount for price in find_prices(unit.text)] if unit else []
 
 
 def _may_be_noise(unit: Unit) -> bool:

@@ -15,6 +15,8 @@ from sitewatch.content.page.outline import Box, Outline
 
 IGNORED = "matches an `ignore` rule"
 
+_SMALL = 50  # passages
+_MOST_READINGS = 30  # of the whole page, for larger candidates
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -75,6 +77,8 @@ def mute_zones(outline: Outline, chosen: frozenset[int]) -> None:
     page = Layout(outline)
     outline.main, done = page.main, 0
     (first, last), teasers = page.heart, page.teasers
+    # Unclosed tags nest thousands of candidates, each of which holds the rest of the page.
+    budget = _MOST_READINGS * len(outline.passages)
     for box in outline.boxes:
         start, attributes = box.start, box.attributes
         if start < done or start == box.end:
@@ -83,6 +87,9 @@ def mute_zones(outline: Outline, chosen: frozenset[int]) -> None:
         zones = _named_zones(box.tag, attributes.get("class"), id_)
         if box.end <= first or start >= last or start in teasers:
             zones += _UNNAMED
+        if zones and box.count > _SMALL:
+            budget -= box.count
+            zones = zones if budget > 0 else ()
         for zone in zones:
             if zone.is_shown(box, page):
                 if not (page.is_the_content(box) or box.node.mem_id in chosen):

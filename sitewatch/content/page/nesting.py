@@ -5,14 +5,14 @@ from collections import Counter
 
 from sitewatch.content.values import Unreadable
 
-MAX_TAGS = 1_000_000
+MAX_TAGS = 500_000  # that open an element
 MAX_DEPTH = 10_000  # the parser's time grows with the square of the depth
 MAX_ATTRIBUTES = 10_000  # on one tag
-MAX_REOPENED = 4_000_000  # unclosed formatting tags, times all tags: each block opens them again
+MAX_REOPENED = 1_000_000  # unclosed formatting tags, times all tags: each block opens them again
 
 # Below these sizes, the worst markup parses in about a second.
 _FEW_TAGS_TO_NEST = 2 * MAX_DEPTH
-_FEW_TAGS_TO_REOPEN = 3000
+_FEW_TAGS_TO_REOPEN = 1400
 _FEW_CHARACTERS = 150_000
 _FEW_UNCLOSED = 20
 
@@ -37,8 +37,8 @@ def too_deep() -> Unreadable:
 
 def check_nesting(source: str) -> None:
     tags = source.count("<")
-    if tags > MAX_TAGS:
-        raise _refusal(f"has over {MAX_TAGS:,} tags")
+    if tags > MAX_TAGS and tags - min(source.count("</"), MAX_TAGS) > MAX_TAGS:
+        raise _refusal(f"has over {MAX_TAGS:,} elements")
     if len(source) > _FEW_CHARACTERS and _most_attributes(source) > MAX_ATTRIBUTES:
         raise _refusal(f"has a tag with over {MAX_ATTRIBUTES:,} attributes")
     if tags > _FEW_TAGS_TO_REOPEN:

@@ -66,13 +66,14 @@ def _position(element: LexborNode, step: str) -> str:
     if element.parent is None:
         return ""
     tag, *classes = step.split(".")
-    siblings = [each for each in element.parent.iter() if each.is_element_node]
-    alike = [
+    alike = (
         each
-        for each in siblings
-        if (tag in ("*", each.tag) or tag == f"#{each.id}")
-        and set(classes) <= set((each.attrs.get("class") or "").split())
-    ]
-    if len(alike) < 2:
+        for each in element.parent.iter()
+        if each.is_element_node and each.mem_id != element.mem_id
+        if tag in ("*", each.tag, f"#{each.id}")
+        if set(classes) <= set((each.attrs.get("class") or "").split())
+    )
+    if next(alike, None) is None:
         return ""
-    return f":nth-child({[each.mem_id for each in siblings].index(element.mem_id) + 1})"
+    siblings = [each.mem_id for each in element.parent.iter() if each.is_element_node]
+    return f":nth-child({siblings.index(element.mem_id) + 1})"
