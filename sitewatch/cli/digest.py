@@ -8,6 +8,7 @@ from sitewatch.cli.app import App, json_option, number_option, since_option, sit
 from sitewatch.cli.delivery import finish
 from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
+from sitewatch.operations import digest_formats
 
 
 @click.command()
@@ -15,7 +16,7 @@ from sitewatch.errors import UsageError
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["md", "html", "json"], case_sensitive=False),
+    type=click.Choice(digest_formats.NAMES, case_sensitive=False),
     default="md",
     show_default=True,
     help="What to print. The HTML is one file that needs nothing else.",

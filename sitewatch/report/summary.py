@@ -78,7 +78,8 @@ def _counts(session: Session) -> str:
 
 def _site_lines(report: Report, session: Session, events: list[Event]) -> Iterator[Line]:
     site = session.site
-    for event in events[:_SHOWN]:
+    # One new page can bring many broken links, which must not push it off the list.
+    for event in sorted(events, key=lambda event: event.kind == "link_broken")[:_SHOWN]:
         yield from event_lines(event, "  ")
     if len(events) > _SHOWN:
         yield Line(f"  …and {len(events) - _SHOWN:,} more. List them with `sitewatch events`.")
