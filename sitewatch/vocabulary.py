@@ -1,6 +1,6 @@
 """The fixed words of the public interface."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 Mode = Literal["full", "quick", "discover"]
 Layer = Literal["site", "product", "message"]
@@ -8,6 +8,7 @@ Confidence = Literal["anchored", "positional"]
 Health = Literal["ok", "degraded", "paused"]
 MissingReason = Literal["404", "410", "soft_404", "moved", "not_discovered"]
 EditKind = Literal["changed", "added", "removed"]
+EDIT_KINDS = get_args(EditKind)
 EventKind = Literal[
     EditKind,
     "page_new",

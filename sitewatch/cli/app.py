@@ -13,7 +13,6 @@ import click
 
 from sitewatch import __version__
 from sitewatch.cli.group import Commands
-from sitewatch.cli.group import exiting_on_error as exiting_on_error
 from sitewatch.cli.output import say
 from sitewatch.clock import Clock, utc_now
 from sitewatch.errors import ConfigError, SitewatchError, UsageError

@@ -130,7 +130,7 @@ def run_and_tell(
         say("Nothing is due. Leave out --due to check now.")
     else:
         say_lines(summary(result.report, only_news=not has_terminal), err=err)
-    for problem in result.problems:
+    for problem in result.problems + result.warnings:
         say(f"sitewatch: {problem}", "bad", err=True)
     return result.exit_status
 

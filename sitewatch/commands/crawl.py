@@ -9,8 +9,9 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.conf import closest_scrapy_cfg
 
-from sitewatch.cli.app import App, exiting_on_error, log_requests
+from sitewatch.cli.app import App, log_requests
 from sitewatch.cli.check import run_and_tell
+from sitewatch.cli.group import exiting_on_error
 from sitewatch.errors import UsageError
 from sitewatch.operations import lookup
 from sitewatch.operations.check import RunRequest

@@ -1,10 +1,10 @@
 """Reading and rewriting the files that a user also edits by hand."""
 
 import json
-import os
 from pathlib import Path
 
 from sitewatch.errors import ConfigError
+from sitewatch.whole_files import whole_file
 
 MAX_FILE_BYTES = 50_000_000
 
@@ -27,24 +27,9 @@ def read_text(path: Path) -> str:
 
 def replace_text(path: Path, text: str) -> None:
     """Write the whole file or none of it, keeping its encoding, owner, mode and links to it."""
-    import tempfile
-
-    target = path.resolve()
-    if not target.exists():
-        target.touch()  # takes the mode that the user's umask gives
-    before = target.stat()
-    with target.open("r+b") as file:  # fails on a read-only file, which a rename would not
-        encoding = json.detect_encoding(file.read(4))
-    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(text.encode(encoding))
-            file.flush()
-            os.fsync(handle)
-        draft.chmod(before.st_mode)
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            os.chown(draft, before.st_uid, before.st_gid)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    encoding = "utf-8"
+    if path.exists():
+        with path.open("r+b") as file:  # fails on a read-only file, which a rename would not
+            encoding = json.detect_encoding(file.read(4))
+    with whole_file(path, survive_crash=True) as stream:
+        stream.write(text.encode(encoding))

@@ -32,9 +32,18 @@ class Secrets:
         longest_first = sorted(known, key=len, reverse=True)
         return re.sub("|".join(map(re.escape, longest_first)), lambda m: known[m[0]], text)
 
-    def _value(self, name: str) -> str:
+    def has(self, name: str) -> bool:
+        return bool(self._given(name))
+
+    def is_in_file(self, name: str) -> bool:
+        return bool(self._in_file.get(name))
+
+    def _given(self, name: str) -> str:
         # CI systems pass a secret that does not exist as an empty variable.
-        value = os.environ.get(name, "").strip() or (self._in_file.get(name) or "").strip()
+        return os.environ.get(name, "").strip() or (self._in_file.get(name) or "").strip()
+
+    def _value(self, name: str) -> str:
+        value = self._given(name)
         if not value:
             raise ConfigError(
                 f"${{{name}}} has no value. Set {name} in the environment, "

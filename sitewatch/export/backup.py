@@ -6,9 +6,10 @@ from pathlib import Path
 
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError, UsageError
-from sitewatch.export.files import draft_of, refuse_own_files, writing_to
+from sitewatch.export.files import refuse_own_files, writing_to
 from sitewatch.store import archive
 from sitewatch.store.database import Store
+from sitewatch.whole_files import draft_of
 
 
 def back_up(config: Config, store: Store, destination: str, now: datetime) -> Path:
@@ -20,7 +21,7 @@ def back_up(config: Config, store: Store, destination: str, now: datetime) -> Pa
         refuse_own_files(config, file)
         if file.exists() and not _is_replaceable(file):
             raise UsageError(f"{file} exists, and is not a backup. Name another file.")
-    with draft_of(file) as draft:
+    with writing_to(file), draft_of(file) as draft:
         draft.chmod(store.path.stat().st_mode)
         if not archive.copy_to(store, draft):
             raise SitewatchError(

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.store.database import FILE_NAME
+from sitewatch.whole_files import whole_file
 
 
 def refuse_own_files(config: Config, file: Path) -> None:
@@ -21,33 +22,10 @@ def refuse_own_files(config: Config, file: Path) -> None:
 
 
 @contextmanager
-def draft_of(file: Path) -> Iterator[Path]:
-    """A path to write to. It takes the place of `file` only if nothing goes wrong."""
-    target = Path(os.path.realpath(file))
-    draft = target.with_name(f".sitewatch-{os.getpid()}.partial")
-    try:
-        with writing_to(file):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(b"")
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield draft
-            draft.replace(target)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-@contextmanager
 def opened(file: Path) -> Iterator[BinaryIO]:
-    """A file appears whole or not at all. A pipe or device is written to as it is."""
-    with writing_to(file):
-        if file.exists() and not file.is_file():
-            with file.open("wb") as stream:
-                yield stream
-        else:
-            with draft_of(file) as draft, draft.open("wb") as stream:
-                yield stream
+    """An export can be made again, and waiting for the disk would slow one of many files."""
+    with writing_to(file), whole_file(file, survive_crash=False) as stream:
+        yield stream
 
 
 @contextmanager

@@ -40,6 +40,7 @@ class RunResult(Struct, frozen=True):
     report: Report
     problems: tuple[str, ...] = ()  # beside those in the report, each a sentence
     least_status: int = 0
+    warnings: tuple[str, ...] = ()  # they leave the exit status as it is
 
     @property
     def exit_status(self) -> int:
@@ -116,8 +117,9 @@ def _hand_over(
     if report.mode == "full":
         pruning.expire_reports(config, clock())
     reports.publish(store, report, Path(request.report_file) if request.report_file else None)
-    problems += heartbeat.beat(config, secrets, report, is_sound=not problems)
-    return RunResult(report, tuple(problems), max((e.exit_status for e in errors), default=0))
+    warnings = heartbeat.beat(config, secrets, report, is_sound=not problems)
+    least_status = max((error.exit_status for error in errors), default=0)
+    return RunResult(report, tuple(problems), least_status, tuple(warnings))
 
 
 def _chosen_sites(config: Config, request: RunRequest) -> list[Site]:

@@ -57,6 +57,7 @@ def prune(config: Config, now: datetime, *, dry_run: bool, on_wait: Callable[[],
             if dry_run:
                 raise _TakenBack
         if not dry_run:
+            retention.repack(store)
             retention.return_space(store)
         reports = _old_reports(config, now)
         pruned.reports = len(reports)

@@ -1,6 +1,5 @@
 """Reports, read from the store and written to files."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -18,6 +17,7 @@ from sitewatch.store import events, journal, pages, runs, sites
 from sitewatch.store.database import Store
 from sitewatch.structure.state import News, Page
 from sitewatch.vocabulary import Mode
+from sitewatch.whole_files import whole_file
 
 
 def run_report(
@@ -86,23 +86,14 @@ def publish(store: Store, report: Report, file: Path | None) -> None:
 
 
 def write_report(report: Report, file: Path) -> None:
-    """The file appears whole, or not at all."""
-    partial = file.with_name(f".{file.name}.{os.getpid()}.partial")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as stream:
+        with whole_file(file, survive_crash=True) as stream:
             stream.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(file)
     except OSError as error:
         raise SitewatchError(
             f"Cannot write the report to {file}: {error.strerror}. Name a file that can be written."
             " The run itself is stored, and `sitewatch report` shows it."
         ) from error
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def _by_page(store: Store, news: Iterable[News]) -> Iterator[tuple[Page, list[News]]]:

@@ -19,6 +19,7 @@ from sitewatch.store import inbox, pages
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import Page
+from sitewatch.vocabulary import EDIT_KINDS
 
 PAGES_REPLAYED, VERSIONS_REPLAYED = 20, 100
 _EVENTS_READ = 500
@@ -114,5 +115,5 @@ def _checked(table: dict[str, object], known: dict[str, keys.Key]) -> dict[str, 
 
 def _edited_last(store: Store, site: Site) -> list[str]:
     events = inbox.newest(store, inbox.Filter(site=site.name), _EVENTS_READ)
-    edits = (event for event in events if event.kind in ("changed", "added", "removed"))
+    edits = (event for event in events if event.kind in EDIT_KINDS)
     return [event.doc_id for event in edits if event.doc_id]

@@ -9,10 +9,10 @@ from sitewatch.report.digest import Digest, Entry, Gap, by_weight, newest_first
 from sitewatch.report.notes import Note
 from sitewatch.report.series import Point
 from sitewatch.report.suggestions import Suggestion
+from sitewatch.vocabulary import EDIT_KINDS
 
 MAX_SHOWN = 200  # events in each part
 _MAX_EARLIER = 10
-_EDITS = ("changed", "added", "removed")
 _FAULTS = ("fault", "recovered")
 _TITLES = {
     "product": ("Product", "Prices, plans, specifications and availability"),
@@ -67,12 +67,17 @@ class Outline(Struct, frozen=True, kw_only=True):
 def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
     entries = digest.entries
     layers = [
-        _part(*_TITLES[each.layer], each.notes, [e for e in each.events if e.kind in _EDITS], limit)
+        _part(
+            *_TITLES[each.layer],
+            each.notes,
+            [e for e in each.events if e.kind in EDIT_KINDS],
+            limit,
+        )
         for each in digest.layers
     ]
     pages: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
-        if entry.kind not in _EDITS + _FAULTS:
+        if entry.kind not in EDIT_KINDS + _FAULTS:
             pages[entry.site].append(entry)
     share = max(1, limit // max(1, len(pages)))
     still_open = {(gap.site, gap.message) for gap in digest.unchecked}

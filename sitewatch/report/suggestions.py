@@ -12,6 +12,7 @@ from sitewatch.config.address import bare_host
 from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Site
 from sitewatch.structure.events import Event
+from sitewatch.vocabulary import EDIT_KINDS
 
 MIN_CHANGES = 4
 EVERY_PAGE = "*"
@@ -37,7 +38,7 @@ def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[
     named = {region.name for region in site.regions}
     passages: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        is_edit = event.kind in ("changed", "added", "removed") and not event.muted
+        is_edit = event.kind in EDIT_KINDS and not event.muted
         if is_edit and not event.currency and event.region not in named:
             passages[event.selector or event.region].append(event)
     found = []

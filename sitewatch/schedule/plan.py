@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from sitewatch.config.model import Config
-from sitewatch.config.secrets import REFERENCE
+from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import UsageError
 from sitewatch.fetch.browser_path import find_browser
 from sitewatch.schedule.timing import DigestTime, minutes_between_checks
@@ -84,16 +84,8 @@ def secret_names(config: Config) -> list[str]:
 
 def secrets_not_in_file(config: Config) -> list[str]:
     """A scheduler does not have the shell's variables, so only `.env` counts."""
-    from io import StringIO
-
-    from dotenv import dotenv_values
-
-    from sitewatch.config.files import read_text
-
-    file = config.folder / ".env"
-    text = read_text(file) if file.is_file() else ""
-    given = dotenv_values(stream=StringIO(text, None), interpolate=False)
-    return [name for name in secret_names(config) if not given.get(name)]
+    secrets = Secrets(config.folder)
+    return [name for name in secret_names(config) if not secrets.is_in_file(name)]
 
 
 def _program() -> tuple[str, ...]:

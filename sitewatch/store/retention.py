@@ -1,5 +1,8 @@
 """Removing rows that are past their time, and the captures that nothing points at any more."""
 
+import sqlite3
+from contextlib import suppress
+
 from sitewatch.store.database import Store
 
 _ALWAYS_SWEPT = 5000  # captures: a sweep of so few takes some milliseconds
@@ -97,6 +100,12 @@ def has_capture(store: Store, digest: str) -> bool:
 
 def free_bytes(store: Store) -> int:
     return int(store.value("PRAGMA freelist_count") * store.value("PRAGMA page_size"))
+
+
+def repack(store: Store) -> None:
+    """Close the gaps within pages too. Without room for a second copy, they stay."""
+    with suppress(sqlite3.OperationalError):
+        store.execute("VACUUM")
 
 
 def return_space(store: Store) -> None:

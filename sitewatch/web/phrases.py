@@ -16,7 +16,7 @@ from sitewatch.report.chart import chart
 from sitewatch.report.series import percent
 from sitewatch.report.words import Piece, word_diff
 from sitewatch.structure.events import Event
-from sitewatch.vocabulary import EventKind
+from sitewatch.vocabulary import EDIT_KINDS, EventKind
 from sitewatch.web.context import now
 
 _BRIEF = 240
@@ -46,7 +46,7 @@ KINDS: dict[EventKind, Look] = {
 
 
 def is_edit(event: Event) -> bool:
-    return event.kind in ("changed", "added", "removed")
+    return event.kind in EDIT_KINDS
 
 
 def can_mute(event: Event) -> bool:

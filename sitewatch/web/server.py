@@ -13,7 +13,7 @@ from waitress.server import create_server
 from sitewatch.clock import Clock
 from sitewatch.config.load import load_config
 from sitewatch.config.secrets import Secrets
-from sitewatch.errors import ConfigError, SitewatchError, UsageError
+from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.web.app import compile_templates, create_app
 from sitewatch.web.safety import PASSWORD_VARIABLE, Access, is_loopback
 
@@ -70,12 +70,8 @@ def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
 
 
 def _password(folder: Path) -> str | None:
-    try:
-        return Secrets(folder).resolve(f"${{{PASSWORD_VARIABLE}}}")
-    except ConfigError as error:
-        if "has no value" in str(error):
-            return None
-        raise
+    secrets = Secrets(folder)
+    return secrets.resolve(f"${{{PASSWORD_VARIABLE}}}") if secrets.has(PASSWORD_VARIABLE) else None
 
 
 def _is_every_address(host: str) -> bool:

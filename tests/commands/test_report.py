@@ -41,6 +41,12 @@ def test_the_file_the_archive_and_standard_output_agree(site, user):
     assert report["rescraped"] == [changed["doc_id"]]
 
 
+def test_a_link_to_the_report_stays_a_link(site, user):
+    (user.folder / "latest.json").symlink_to("week.json")
+    report = user.check("full", "--report", "latest.json")
+    assert json.loads((user.folder / "week.json").read_text()) == report
+
+
 def test_news_waits_for_the_next_report_when_the_file_cannot_be_written(site, user):
     done = user.run("check", "--report", "sitewatch.toml/week.json", status=1)
     assert "Cannot write the report" in done.err

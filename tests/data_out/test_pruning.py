@@ -109,6 +109,14 @@ def test_a_site_that_is_down_for_longer_than_checks_are_kept_keeps_its_last_succ
     assert after["last_success"] == before["last_success"] != after["last_run"]
 
 
+def test_a_pruned_check_leaves_its_id_to_no_other(user, server):
+    watch(user, server, keep_checks="0s")
+    visit(user, server, page())
+    user.run("prune")
+    visit(user, server, page())
+    assert user.query("SELECT id FROM url_checks") == [(2,)]
+
+
 def test_each_site_has_its_own_retention(watched):
     other = {"name": "other", "url": watched.url(), "keep_history": "0s", "keep_checks": "0s"}
     watched.write_config({"site": [{"name": "acme", "url": watched.url()}, other]})

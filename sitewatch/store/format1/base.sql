@@ -161,8 +161,9 @@ CREATE INDEX event_log_by_run ON event_log (run_id, site);
 CREATE INDEX event_log_by_time ON event_log (observed_at);
 CREATE INDEX event_log_by_page ON event_log (doc_id, observed_at);
 
+-- AUTOINCREMENT, because other programs may poll by `id`, and rows are pruned.
 CREATE TABLE url_checks (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     url_id TEXT NOT NULL,
     url TEXT NOT NULL,
     site TEXT NOT NULL,

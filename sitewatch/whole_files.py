@@ -1,0 +1,41 @@
+"""A file that sitewatch writes appears whole, or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def draft_of(file: Path) -> Iterator[Path]:
+    """A path to write to. If all goes well, it becomes `file`, with its mode, owner and links."""
+    target = Path(os.path.realpath(file))
+    draft = target.with_name(f".sitewatch-{os.urandom(4).hex()}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(exist_ok=False)
+        if target.exists():
+            before = target.stat()
+            draft.chmod(before.st_mode)
+            if hasattr(os, "geteuid") and os.geteuid() == 0:
+                os.chown(draft, before.st_uid, before.st_gid)
+        yield draft
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def whole_file(file: Path, *, survive_crash: bool) -> Iterator[BinaryIO]:
+    """A pipe or a device is written to as it is."""
+    if file.exists() and not file.is_file():
+        with file.open("wb") as stream:
+            yield stream
+        return
+    with draft_of(file) as draft, draft.open("wb") as stream:
+        yield stream
+        if survive_crash:
+            stream.flush()
+            os.fsync(stream.fileno())
