@@ -15,7 +15,7 @@ from sitewatch.clock import utc_now
 from sitewatch.config.load import load_config
 from sitewatch.config.model import Mirror
 from sitewatch.config.secrets import Secrets
-from sitewatch.operations import mirroring
+from sitewatch.operations.running import mirroring
 from sitewatch.store import captures, journal, pages
 from sitewatch.store.compression import compress
 from sitewatch.store.database import Store

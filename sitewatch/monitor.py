@@ -8,8 +8,8 @@ import msgspec
 
 from sitewatch.config.load import find_config, load_config
 from sitewatch.operations import lookup, watchlist
-from sitewatch.operations.check import RunRequest
-from sitewatch.operations.child import run_in_child
+from sitewatch.operations.running.check import RunRequest
+from sitewatch.operations.running.child import run_in_child
 from sitewatch.report.shape import Report
 from sitewatch.store.database import Store
 

@@ -26,7 +26,7 @@ _forks.set_forkserver_preload(
     [
         __name__,
         "sitewatch.cli",
-        "sitewatch.operations.engine",
+        "sitewatch.operations.running.engine",
         "sitewatch.verdict.commit",
         "scrapy.extensions.feedexport",
         "sqlite_utils",

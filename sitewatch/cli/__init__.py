@@ -1,14 +1,58 @@
 """The `sitewatch` command. Each imports what it needs when it runs: cron pays for imports."""
 
-from contextlib import suppress
-from importlib import import_module
-from pkgutil import iter_modules
-
+from sitewatch.cli import (
+    check,
+    cluster,
+    delivery,
+    demo,
+    digest,
+    doctor,
+    exporting,
+    history,
+    importing,
+    reading,
+    scheduling,
+    serve,
+    setup,
+    status,
+    tooling,
+    upkeep,
+    watchlist,
+)
 from sitewatch.cli.app import main
 
-for module in (m for m in iter_modules(__path__) if m.name != "progress"):
-    with suppress(ImportError):
-        for command in getattr(import_module(f"{__name__}.{module.name}"), "COMMANDS", ()):
-            main.add_command(command)
+for command in (
+    check.check,
+    cluster.worker,
+    delivery.test_route,
+    delivery.outbox,
+    demo.demo,
+    digest.digest,
+    digest.note,
+    doctor.doctor,
+    exporting.export,
+    history.history,
+    history.diff,
+    history.evidence,
+    history.replay,
+    importing.import_command,
+    reading.events,
+    reading.report,
+    scheduling.schedule,
+    serve.serve,
+    setup.init,
+    setup.add,
+    setup.remove,
+    status.status,
+    tooling.schema,
+    tooling.completion,
+    upkeep.prune,
+    upkeep.backup,
+    watchlist.accept,
+    watchlist.forget,
+    watchlist.pause,
+    watchlist.resume,
+):
+    main.add_command(command)
 
 __all__ = ["main"]

@@ -15,9 +15,9 @@ from sitewatch.vocabulary import Mode
 
 if TYPE_CHECKING:
     from sitewatch.config.model import Site
-    from sitewatch.operations.check import RunRequest
-    from sitewatch.operations.observer import Observer
-    from sitewatch.operations.work import Workers
+    from sitewatch.operations.running.check import RunRequest
+    from sitewatch.operations.running.observer import Observer
+    from sitewatch.operations.running.work import Workers
 
 
 @click.command()
@@ -112,7 +112,7 @@ def run_and_tell(
     workers: "Workers | None" = None,
 ) -> int:
     """Returns the exit status. With `err`, the summary goes to standard error."""
-    from sitewatch.operations.check import run_check
+    from sitewatch.operations.running.check import run_check
     from sitewatch.report.summary import summary
 
     result = run_check(
@@ -142,6 +142,3 @@ def _observer() -> "Observer | None":
     from sitewatch.cli.progress import ProgressBar
 
     return ProgressBar()
-
-
-COMMANDS = [check]

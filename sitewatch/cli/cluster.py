@@ -13,7 +13,7 @@ from sitewatch.errors import UsageError
 if TYPE_CHECKING:
     from sitewatch.cluster.broker import Broker
     from sitewatch.cluster.overview import Overview
-    from sitewatch.operations.work import Workers
+    from sitewatch.operations.running.work import Workers
 
 broker_option = click.option(
     "--broker",
@@ -75,6 +75,3 @@ def worker(app: App, broker: str | None, sites: int) -> None:
         logger.setLevel(level)
         logger.handlers, logger.propagate = [logging.StreamHandler()], False
     site_worker.serve()
-
-
-COMMANDS = [worker]

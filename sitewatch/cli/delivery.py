@@ -10,7 +10,7 @@ from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
-    from sitewatch.operations.dispatch import Dispatched
+    from sitewatch.operations.sending.dispatch import Dispatched
     from sitewatch.store.outbox import Backlog
 
 
@@ -22,7 +22,7 @@ def test_route(app: App, names: tuple[str, ...]) -> None:
 
     It shows a made-up price change. The exit status is 1 if a target did not take it.
     """
-    from sitewatch.operations.trial import try_routes
+    from sitewatch.operations.sending.trial import try_routes
 
     finish(try_routes(app.config, names, app.clock()))
 
@@ -74,7 +74,7 @@ def finish(result: "Dispatched", *, quiet: bool = False) -> None:
 
 
 def _settle_parked(app: App, route: str | None, *, resend: bool) -> None:
-    from sitewatch.operations import outbox as operations
+    from sitewatch.operations.sending import outbox as operations
     from sitewatch.report.wording import count
 
     if resend:
@@ -97,6 +97,3 @@ def _describe(backlog: "Backlog") -> None:
         say(f"  Last tried {moment(backlog.last_attempt_at)} UTC: {backlog.last_error}", "bad")
     if backlog.for_next_digest:
         say(f"  {count(backlog.for_next_digest, 'event')} for the next digest")
-
-
-COMMANDS = [test_route, outbox]

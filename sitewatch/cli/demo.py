@@ -49,6 +49,3 @@ def _suggest(folder: Path, port: int) -> None:
         say(f"  sitewatch {filled:<35}# {purpose}")
     say("To make edits of your own in site/, serve it again and run `sitewatch check`:", "heading")
     say(f"  python3 -m http.server {port} --bind 127.0.0.1 --directory site")
-
-
-COMMANDS = [demo]

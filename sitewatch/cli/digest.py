@@ -8,7 +8,7 @@ from sitewatch.cli.app import App, json_option, number_option, since_option, sit
 from sitewatch.cli.delivery import finish
 from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
-from sitewatch.operations import digest_formats
+from sitewatch.operations.briefing import digest_formats
 
 
 @click.command()
@@ -34,13 +34,13 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
     It says what changed, by layer, and what could not be checked.
     """
     if send:
-        from sitewatch.operations.outbox import send_digests
+        from sitewatch.operations.sending.outbox import send_digests
 
         if site:
             raise UsageError("With --send, each route's `sites` decides. Leave out --site.")
         result = send_digests(app.config, app.since(since), app.clock, say_waiting)
         finish(result, quiet=not sys.stdout.isatty())
-    from sitewatch.operations.digest_document import digest_document
+    from sitewatch.operations.briefing.digest_document import digest_document
 
     with app.store() as store:
         text = digest_document(store, app.config, app.since(since), app.clock(), site, form)
@@ -65,7 +65,7 @@ def note(
     sitewatch note 3fa8c1d2 "We match this from Monday."
     sitewatch note product "All three rivals have now raised prices."
     """
-    from sitewatch.operations.notes import write_note
+    from sitewatch.operations.briefing.notes import write_note
     from sitewatch.report.wording import moment
     from sitewatch.store import notes
 
@@ -87,6 +87,3 @@ def note(
             say(f"Note {each.id} on {on}, {moment(each.written_at)} UTC: {each.text}")
         if not found:
             say("No notes.")
-
-
-COMMANDS = [digest, note]

@@ -23,7 +23,7 @@ def doctor(app: App, url: str, site: str | None, as_json: bool) -> None:
 
     The URL need not be watched, and nothing is stored. The exit status is 1 if a stage fails.
     """
-    from sitewatch.operations.doctor import diagnose
+    from sitewatch.operations.diagnosing.doctor import diagnose
     from sitewatch.report.diagnosis import diagnosis_lines
 
     found = diagnose(app.config_path, url, site, app.clock)
@@ -32,6 +32,3 @@ def doctor(app: App, url: str, site: str | None, as_json: bool) -> None:
     else:
         say_lines(diagnosis_lines(found))
     sys.exit(int(found.has_failed))
-
-
-COMMANDS = [doctor]

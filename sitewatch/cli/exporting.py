@@ -177,6 +177,3 @@ def _write(app: App, table: "Table", form: str | None, file: Path) -> None:
             write_csv(table, stream, with_bom=str(file) != "-")
         else:
             write_lines(table, stream)
-
-
-COMMANDS = [export]

@@ -26,7 +26,7 @@ def history(app: App, url: str, site: str | None, as_json: bool) -> None:
     A doc_id serves in place of the URL. `diff` takes the numbers shown, and `evidence` the
     references.
     """
-    from sitewatch.operations.history import history_of, one_page
+    from sitewatch.operations.past.history import history_of, one_page
     from sitewatch.report.history import history_lines
 
     with app.store() as store:
@@ -70,8 +70,9 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
 
 
 def _difference(app: App, what: tuple[str, ...], site: str | None) -> "Difference":
-    from sitewatch.operations import differences, lookup
-    from sitewatch.operations.history import one_page
+    from sitewatch.operations import lookup
+    from sitewatch.operations.past import differences
+    from sitewatch.operations.past.history import one_page
 
     if len(what) == 2 and (_is_file(what[0]) or not differences.VERSION.fullmatch(what[1].strip())):
         return differences.between_files(Path(what[0]), Path(what[1]))
@@ -102,7 +103,7 @@ def evidence(app: App, ref: str) -> None:
     REF is an event's `evidence_ref`, `previous_evidence_ref` or `id`, or a reference that `history`
     shows. On a terminal, control characters are replaced: redirect to a file for the exact bytes.
     """
-    from sitewatch.operations.history import find_capture
+    from sitewatch.operations.past.history import find_capture
 
     with app.store() as store:
         body = find_capture(store, ref).body
@@ -126,7 +127,7 @@ def replay(
     Edit a rule, then replay every site, or the sites and pages named, to see which edits would no
     longer be reported and which newly would. It sends no request and changes nothing.
     """
-    from sitewatch.operations.replay import replay_named
+    from sitewatch.operations.past.replay import replay_named
     from sitewatch.report.replay import replay_lines
 
     start = stamp(app.since(since)) if since else None
@@ -136,6 +137,3 @@ def replay(
         print_json(found)
     for each in () if as_json else found:
         say_lines(replay_lines(each))
-
-
-COMMANDS = [history, diff, evidence, replay]

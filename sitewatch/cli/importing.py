@@ -28,6 +28,3 @@ def import_command(app: App, file: Path, crawl: bool, dry_run: bool) -> None:
         say(line)
     if all(outcome.result == "left_out" for outcome in imported.outcomes):
         raise UsageError(f"Nothing in {file} can be imported. The reasons are above.")
-
-
-COMMANDS = [import_command]

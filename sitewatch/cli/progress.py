@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from sitewatch.cli.output import say_waiting
-from sitewatch.operations.observer import Observer
+from sitewatch.operations.running.observer import Observer
 from sitewatch.report.wording import printable
 
 

@@ -65,6 +65,3 @@ def report(app: App, since: str, site: str | None, as_json: bool) -> None:
         print_json(found)
     else:
         say_lines(summary(found))
-
-
-COMMANDS = [events, report]

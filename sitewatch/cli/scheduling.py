@@ -154,6 +154,3 @@ def _write(folder: Path, texts: dict[str, str]) -> None:
             say(f"Wrote {folder / name}")
     except OSError as error:
         raise UsageError(f"Cannot write to {folder}: {error.strerror}. Name another.") from None
-
-
-COMMANDS = [schedule]

@@ -40,6 +40,3 @@ def serve(app: App, port: int, host: str, names: tuple[str, ...]) -> None:
     locked = " It asks for the password." if server.access.password else ""
     say(f"The review page is at {server.url} (Ctrl-C stops it).{locked}")
     server.run()
-
-
-COMMANDS = [serve]

@@ -75,6 +75,3 @@ def remove(app: App, site: str) -> None:
     name = site_named(app.config, site).name
     remove_site(app.config_path, name)
     say(f"Removed {name} from {app.config_path}. Its history stays in the store.")
-
-
-COMMANDS = [init, add, remove]

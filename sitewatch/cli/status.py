@@ -19,7 +19,7 @@ def status(app: App, sites: tuple[str, ...], broker: str | None, as_json: bool) 
     """
     from msgspec.structs import asdict
 
-    from sitewatch.operations.status import status_of
+    from sitewatch.operations.diagnosing.status import status_of
     from sitewatch.report.status import status_lines
 
     found = status_of(app.config, app.clock(), [app.config.site(name) for name in sites])
@@ -29,6 +29,3 @@ def status(app: App, sites: tuple[str, ...], broker: str | None, as_json: bool) 
     else:
         say_lines(status_lines(found))
         say_lines(cluster.lines() if cluster else ())
-
-
-COMMANDS = [status]

@@ -30,6 +30,3 @@ def completion(shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer
     click.echo(completer(main, {}, "sitewatch", "_SITEWATCH_COMPLETE").source())
-
-
-COMMANDS = [schema, completion]

@@ -53,6 +53,3 @@ def backup(app: App, destination: str) -> None:
         file = back_up(app.config, store, destination, app.clock())
     if sys.stdout.isatty():
         say(f"Backed up to {file}: {file.stat().st_size / 1e6:,.1f} MB.")
-
-
-COMMANDS = [prune, backup]

@@ -71,6 +71,3 @@ def resume(app: App, site: str, accept: bool) -> None:
         watchlist.resume(store, found, accept_state=accept)
     then = " The next quick or full run reports what it finds as news." if accept else ""
     say(f"Resumed {found.name}.{then}")
-
-
-COMMANDS = [accept, forget, pause, resume]

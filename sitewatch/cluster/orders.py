@@ -12,7 +12,7 @@ from sitewatch.cluster.broker import TASK, Broker
 from sitewatch.cluster.messages import Order
 from sitewatch.config.model import Site
 from sitewatch.config.rules import named_urls
-from sitewatch.operations.work import Work
+from sitewatch.operations.running.work import Work
 from sitewatch.store import sites, transfer
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging

@@ -14,7 +14,7 @@ from sitewatch.cli.check import run_and_tell
 from sitewatch.cli.group import exiting_on_error
 from sitewatch.errors import UsageError
 from sitewatch.operations import lookup
-from sitewatch.operations.check import RunRequest
+from sitewatch.operations.running.check import RunRequest
 from sitewatch.vocabulary import Mode
 
 _ARGUMENTS = ("site", "report", "max_depth", "max_pages")

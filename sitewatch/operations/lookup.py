@@ -43,8 +43,8 @@ def known_pages(config: Config, store: Store, text: str, site: str | None = None
     if found := pages_named(config, store, text, site):
         return found
     raise UsageError(
-        f"No site has a page {text!r}. Give its URL or its doc_id as a report lists it"
-        " (`sitewatch report --json`)."
+        f"No site has a page {text!r}. Give the whole URL or the doc_id of a page that"
+        " `sitewatch check` has read; `sitewatch export pages` lists them."
     )
 
 

@@ -11,7 +11,7 @@ from sitewatch.config.model import Config, Site
 from sitewatch.config.rules import named_urls, same_page
 from sitewatch.errors import UsageError
 from sitewatch.operations import lookup
-from sitewatch.operations.check import RunRequest
+from sitewatch.operations.running.check import RunRequest
 from sitewatch.store import journal, locks, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.structure import transitions

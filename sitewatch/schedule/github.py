@@ -13,7 +13,7 @@ from msgspec import Struct
 from sitewatch.config.model import Config
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
-from sitewatch.operations.mirroring import BRANCH_VARIABLE, REMOTE_VARIABLE, folder_of
+from sitewatch.operations.running.mirroring import BRANCH_VARIABLE, REMOTE_VARIABLE, folder_of
 from sitewatch.schedule.origin import installed_from
 from sitewatch.schedule.plan import digest_job, refuse_unprintable, secret_names
 from sitewatch.schedule.timing import DigestTime, cron_times, minutes_between_checks

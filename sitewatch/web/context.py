@@ -13,7 +13,7 @@ from sitewatch.clock import Clock
 from sitewatch.config.files import read_text
 from sitewatch.config.load import parse_config
 from sitewatch.config.model import Config, Site
-from sitewatch.operations.check_queue import CheckQueue
+from sitewatch.operations.running.check_queue import CheckQueue
 from sitewatch.store import inbox, pages
 from sitewatch.store.database import Store
 from sitewatch.structure.state import Page

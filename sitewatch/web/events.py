@@ -3,10 +3,10 @@
 from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from sitewatch.operations.mute_proposal import place_of
-from sitewatch.operations.notes import write_note
-from sitewatch.operations.series import series_of
-from sitewatch.operations.surroundings import surroundings
+from sitewatch.operations.briefing.notes import write_note
+from sitewatch.operations.briefing.series import series_of
+from sitewatch.operations.past.surroundings import surroundings
+from sitewatch.operations.review.mute_proposal import place_of
 from sitewatch.report.words import word_diff
 from sitewatch.store import history, inbox, notes, pages
 from sitewatch.web.context import back, event_or_404, find_site, now, store

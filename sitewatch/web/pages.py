@@ -3,8 +3,8 @@
 from flask import Blueprint, render_template, request
 
 from sitewatch.config.model import Site
-from sitewatch.operations.differences import between_versions
-from sitewatch.operations.series import amounts_on_page
+from sitewatch.operations.briefing.series import amounts_on_page
+from sitewatch.operations.past.differences import between_versions
 from sitewatch.store import inbox, journal, notes, site_health
 from sitewatch.web.context import find_site, page_or_404, store
 

@@ -10,9 +10,9 @@ from flask.typing import ResponseReturnValue
 from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
 from sitewatch.operations import watchlist
-from sitewatch.operations.check_queue import Progress
-from sitewatch.operations.outline import outline
-from sitewatch.operations.status import site_status
+from sitewatch.operations.diagnosing.status import site_status
+from sitewatch.operations.review.outline import outline
+from sitewatch.operations.running.check_queue import Progress
 from sitewatch.report.status import concerns
 from sitewatch.report.wording import count
 from sitewatch.store import inbox, site_health, site_tree

@@ -7,10 +7,10 @@ from flask.typing import ResponseReturnValue
 from sitewatch.config import edit
 from sitewatch.config.rules import rules_for
 from sitewatch.errors import UsageError
-from sitewatch.operations import teaching
-from sitewatch.operations.history import StoredCapture
-from sitewatch.operations.mute_proposal import propose_mute
-from sitewatch.operations.picking import Picking
+from sitewatch.operations.past.history import StoredCapture
+from sitewatch.operations.review import teaching
+from sitewatch.operations.review.mute_proposal import propose_mute
+from sitewatch.operations.review.picking import Picking
 from sitewatch.store import inbox
 from sitewatch.structure.state import Page
 from sitewatch.web.captures import as_capture, is_html, stored_capture

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from sitewatch.clock import stamp
 from sitewatch.config.load import load_config
-from sitewatch.operations import delivery
+from sitewatch.operations.sending import delivery
 from sitewatch.store import events
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from sitewatch.content import Capture
-from sitewatch.operations.picking import Picking
+from sitewatch.operations.review.picking import Picking
 from sitewatch.web.inert import inert_html
 from tests.server import Reply
 from tests.sites import html

@@ -2,7 +2,7 @@
 
 import random
 
-from sitewatch.operations.outline import PER_LEVEL, outline
+from sitewatch.operations.review.outline import PER_LEVEL, outline
 from sitewatch.store import pages
 from sitewatch.store.database import Store
 from sitewatch.structure.state import Page

@@ -8,9 +8,9 @@ import pytest
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture
-from sitewatch.operations import teaching
-from sitewatch.operations.mute_proposal import text_pattern
-from sitewatch.operations.picking import Picking
+from sitewatch.operations.review import teaching
+from sitewatch.operations.review.mute_proposal import text_pattern
+from sitewatch.operations.review.picking import Picking
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import Page
 from tests.server import Reply

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
-from sitewatch.operations.series import series_of
+from sitewatch.operations.briefing.series import series_of
 from sitewatch.report.digest import LAYERS, Digest, Entry, Gap, by_layer, gaps_of, pages_by_site
 from sitewatch.report.suggestions import MIN_CHANGES, Suggestion, suggest
 from sitewatch.store import briefing, notes, pages, sites

@@ -8,8 +8,8 @@ from sitewatch.config.model import Config
 from sitewatch.deliver import webhook
 from sitewatch.deliver.queues import Message
 from sitewatch.deliver.targets import Address, covers
-from sitewatch.operations.capture_links import readable_copies, review_links
-from sitewatch.operations.digest import digest_of, entries_of
+from sitewatch.operations.briefing.capture_links import readable_copies, review_links
+from sitewatch.operations.briefing.digest import digest_of, entries_of
 from sitewatch.report.digest import LAYERS, Digest
 from sitewatch.report.message import alert, digest_message, digest_subject
 from sitewatch.report.outline import outline_of

@@ -1,6 +1,6 @@
 """Markdown."""
 
-from sitewatch.operations.capture_links import with_file_links
+from sitewatch.operations.briefing.capture_links import with_file_links
 from sitewatch.report.digest import Digest
 from sitewatch.report.documents import as_markdown
 from sitewatch.report.outline import outline_of

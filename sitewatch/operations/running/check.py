@@ -12,9 +12,11 @@ from sitewatch.clock import Clock, utc_now
 from sitewatch.config.model import Config, Site
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError, UsageError
-from sitewatch.operations import delivery, heartbeat, mirroring, pruning, reports
-from sitewatch.operations.observer import Observer
-from sitewatch.operations.work import Work, Workers
+from sitewatch.operations import pruning, reports
+from sitewatch.operations.running import heartbeat, mirroring
+from sitewatch.operations.running.observer import Observer
+from sitewatch.operations.running.work import Work, Workers
+from sitewatch.operations.sending import delivery
 from sitewatch.report.shape import Report
 from sitewatch.store import journal, locks, pages, runs, sites
 from sitewatch.store.database import Store
@@ -94,7 +96,7 @@ def _crawl(
     work.observer.starting(sum(pages.count_watched(work.store, j.site.name) for j in work.jobs))
     try:
         if workers is None:
-            from sitewatch.operations.engine import run_here
+            from sitewatch.operations.running.engine import run_here
 
             run_here(work, mode, secrets, settings)
             return []

@@ -41,7 +41,7 @@ def send_owed(store: Store, config: Config, secrets: Secrets, clock: Clock) -> l
     _release_stranded(store, config, clock())
     if not outbox.routes_with(store, "owed"):
         return []
-    from sitewatch.operations.dispatch import dispatch
+    from sitewatch.operations.sending.dispatch import dispatch
 
     return dispatch(store, config, secrets, clock).problems
 

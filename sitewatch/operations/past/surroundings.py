@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable, extract
 from sitewatch.errors import UsageError
-from sitewatch.operations.history import find_capture
+from sitewatch.operations.past.history import find_capture
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 

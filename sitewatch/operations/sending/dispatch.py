@@ -15,7 +15,7 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.deliver.failures import NotDelivered
 from sitewatch.deliver.queues import Message, Queue, queues_of
 from sitewatch.deliver.targets import targets_of
-from sitewatch.operations.messages import send_message
+from sitewatch.operations.sending.messages import send_message
 from sitewatch.report.wording import count
 from sitewatch.store import outbox
 from sitewatch.store.database import Store

@@ -12,8 +12,8 @@ from msgspec import Struct
 from sitewatch import errors
 from sitewatch.clock import utc_now
 from sitewatch.config.load import load_config
-from sitewatch.operations.check import RunRequest, RunResult, run_check
-from sitewatch.operations.observer import Observer
+from sitewatch.operations.running.check import RunRequest, RunResult, run_check
+from sitewatch.operations.running.observer import Observer
 
 
 class _Order(Struct):

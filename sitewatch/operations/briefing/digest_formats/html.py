@@ -1,6 +1,6 @@
 """One HTML file. It gets forwarded, so without a review page it carries its captures along."""
 
-from sitewatch.operations.capture_links import readable_copies
+from sitewatch.operations.briefing.capture_links import readable_copies
 from sitewatch.report.digest import Digest
 from sitewatch.report.documents import as_html
 from sitewatch.report.outline import outline_of

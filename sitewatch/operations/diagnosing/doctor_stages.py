@@ -8,8 +8,8 @@ from sitewatch.content.amounts import as_text
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.reading import amounts_in
 from sitewatch.crawl.item import CaptureItem
-from sitewatch.operations.doctor_rules import disagreements
-from sitewatch.operations.probe import Look
+from sitewatch.operations.diagnosing.doctor_rules import disagreements
+from sitewatch.operations.diagnosing.probe import Look
 from sitewatch.report.diagnosis import (
     Diagnosis,
     RegionMatch,

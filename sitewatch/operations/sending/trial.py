@@ -13,7 +13,7 @@ from sitewatch.deliver.failures import NotDelivered
 from sitewatch.deliver.service import Service
 from sitewatch.deliver.targets import Address, Target, targets_of
 from sitewatch.errors import UsageError
-from sitewatch.operations.dispatch import Dispatched
+from sitewatch.operations.sending.dispatch import Dispatched
 from sitewatch.report.digest import Entry
 from sitewatch.report.message import alert
 from sitewatch.structure.events import Event

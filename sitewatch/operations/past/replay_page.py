@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
-from sitewatch.operations.history import capture_of
-from sitewatch.operations.replay_record import Record
+from sitewatch.operations.past.history import capture_of
+from sitewatch.operations.past.replay_record import Record
 from sitewatch.report.replay import ReplayFault
 from sitewatch.store import history, journal
 from sitewatch.store.database import Store

@@ -13,10 +13,11 @@ from sitewatch.config.address import complete_url
 from sitewatch.config.files import read_text
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
-from sitewatch.operations import doctor_stages, lookup
-from sitewatch.operations.doctor_rules import with_effect
-from sitewatch.operations.probe import look_twice
-from sitewatch.operations.replay import replay
+from sitewatch.operations import lookup
+from sitewatch.operations.diagnosing import doctor_stages
+from sitewatch.operations.diagnosing.doctor_rules import with_effect
+from sitewatch.operations.diagnosing.probe import look_twice
+from sitewatch.operations.past.replay import replay
 from sitewatch.report.diagnosis import Diagnosis, UnstablePassage
 from sitewatch.report.suggestions import suggest
 from sitewatch.report.wording import reason_of

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sitewatch.operations.observer import Observer
+from sitewatch.operations.running.observer import Observer
 
 
 @contextmanager

@@ -6,9 +6,9 @@ from importlib import import_module
 from msgspec.structs import replace
 
 from sitewatch.config.model import Config
-from sitewatch.operations import digest_formats
-from sitewatch.operations.capture_links import review_links
-from sitewatch.operations.digest import period_digest
+from sitewatch.operations.briefing import digest_formats
+from sitewatch.operations.briefing.capture_links import review_links
+from sitewatch.operations.briefing.digest import period_digest
 from sitewatch.store.database import Store
 
 

@@ -10,7 +10,7 @@ from sitewatch.config.model import PageRules, Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture, Sighting, Unreadable, extract, judge
 from sitewatch.errors import UsageError
-from sitewatch.operations.history import SHORTEST_REF, capture_of
+from sitewatch.operations.past.history import SHORTEST_REF, capture_of
 from sitewatch.report.difference import Difference, Edit, Side
 from sitewatch.report.wording import count
 from sitewatch.store import briefing, history, journal

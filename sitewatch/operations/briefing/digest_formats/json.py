@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sitewatch.operations.capture_links import with_file_links
+from sitewatch.operations.briefing.capture_links import with_file_links
 from sitewatch.report.digest import Digest
 from sitewatch.store.database import Store
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError
-from sitewatch.operations import delivery
-from sitewatch.operations.observer import Observer
+from sitewatch.operations.running.observer import Observer
+from sitewatch.operations.sending import delivery
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
 from sitewatch.structure.events import Event

@@ -8,9 +8,9 @@ from typing import Literal
 
 from sitewatch.clock import Clock
 from sitewatch.errors import SitewatchError
-from sitewatch.operations.check import RunRequest
-from sitewatch.operations.child import run_in_child
-from sitewatch.operations.observer import Observer
+from sitewatch.operations.running.check import RunRequest
+from sitewatch.operations.running.child import run_in_child
+from sitewatch.operations.running.observer import Observer
 from sitewatch.report.shape import Session
 
 _OUTCOME_KEPT = timedelta(minutes=5)

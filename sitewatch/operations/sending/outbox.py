@@ -12,9 +12,9 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.deliver.queues import heir, parcel_for, sealed
 from sitewatch.deliver.targets import Target, covers, targets_of, wanted
 from sitewatch.errors import UsageError
-from sitewatch.operations.delivery import refuse_unusable
-from sitewatch.operations.digest import unchecked
-from sitewatch.operations.dispatch import Dispatched, dispatch
+from sitewatch.operations.briefing.digest import unchecked
+from sitewatch.operations.sending.delivery import refuse_unusable
+from sitewatch.operations.sending.dispatch import Dispatched, dispatch
 from sitewatch.store import events, locks, outbox
 from sitewatch.store.database import Store
 from sitewatch.store.outbox import Parcel

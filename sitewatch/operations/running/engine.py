@@ -10,9 +10,9 @@ from scrapy.settings import Settings
 
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError
-from sitewatch.operations.interruption import stopping_on_signals
-from sitewatch.operations.observer import Observer
-from sitewatch.operations.work import Work
+from sitewatch.operations.running.interruption import stopping_on_signals
+from sitewatch.operations.running.observer import Observer
+from sitewatch.operations.running.work import Work
 from sitewatch.spiders.base import Assignment
 from sitewatch.store import sites
 from sitewatch.vocabulary import Mode

@@ -12,7 +12,7 @@ from sitewatch.config.tables import read_table
 from sitewatch.content.noise.muting import IGNORED_TEXT
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.errors import ConfigError, UsageError
-from sitewatch.operations.replay import replay
+from sitewatch.operations.past.replay import replay
 from sitewatch.report.replay import ReplayFault
 from sitewatch.report.suggestions import EVERY_PAGE, match_for
 from sitewatch.store import inbox, pages

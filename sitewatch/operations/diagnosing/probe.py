@@ -13,8 +13,8 @@ from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.item import CaptureItem
 from sitewatch.fetch.fetcher import Fetcher
-from sitewatch.operations.engine import run_spider
-from sitewatch.operations.observer import Observer
+from sitewatch.operations.running.engine import run_spider
+from sitewatch.operations.running.observer import Observer
 from sitewatch.spiders.base import Assignment, SiteSpider
 from sitewatch.store import sites
 from sitewatch.store.database import Store

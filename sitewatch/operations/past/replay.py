@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from sitewatch.config.model import Config, Site
-from sitewatch.operations.history import one_page
 from sitewatch.operations.lookup import looks_like_url
-from sitewatch.operations.replay_page import PageReplay
-from sitewatch.operations.replay_record import Record, urls_of
+from sitewatch.operations.past.history import one_page
+from sitewatch.operations.past.replay_page import PageReplay
+from sitewatch.operations.past.replay_record import Record, urls_of
 from sitewatch.report.replay import Replay
 from sitewatch.store import history, journal, pages
 from sitewatch.store.database import Store

@@ -1,0 +1,1 @@
+"""The digest, with its notes and series."""

@@ -1,0 +1,1 @@
+"""Stored versions: listed, compared and replayed."""

@@ -1,0 +1,1 @@
+"""What the review page alone does: a site's tree, and rules taught by clicking."""

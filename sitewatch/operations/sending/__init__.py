@@ -1,0 +1,1 @@
+"""Messages: into the outbox, and out along the routes."""
