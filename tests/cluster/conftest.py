@@ -4,7 +4,9 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from redis import Redis
@@ -67,6 +69,7 @@ class Cluster:
 
 
 @pytest.fixture
-def cluster(tmp_path, request):
-    with ExitStack() as running:
-        yield Cluster(tmp_path, running, **getattr(request, "param", {}))
+def cluster(request):
+    # Not `tmp_path`, which is too long for the socket that Chromium makes under a worker's TMPDIR.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, ExitStack() as running:
+        yield Cluster(Path(folder), running, **getattr(request, "param", {}))

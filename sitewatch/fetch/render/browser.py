@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from time import monotonic
 
 from playwright.async_api import Error as PlaywrightError
 from scrapy import signals
@@ -18,6 +19,7 @@ from sitewatch.structure.answers import Answer, Failure
 
 MAX_OPEN_PAGES = 4
 LAUNCH_SECONDS = 60
+RELAUNCH_SECONDS = 300  # after a launch that failed: a worker outlives the cause
 ARGUMENTS = [
     # Every name and address fails to resolve, so whatever is not relayed goes nowhere.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -39,6 +41,7 @@ class Browser:
         self._setting = setting
         self._handler: Handler | None = None
         self._unavailable: Failure | None = None
+        self._next_launch = 0.0
         self._entrance = asyncio.Lock()
         self._room = asyncio.Semaphore(MAX_OPEN_PAGES)
         crawler.signals.connect(self.close, signals.engine_stopped, weak=False)
@@ -74,8 +77,8 @@ class Browser:
     async def _start(self) -> Handler:
         path, named = find_browser(self._setting), named_browser(self._setting)
         if named and not path:
-            self._unavailable = _no_browser(f"The browser {named!r} was not found.")
-        if self._unavailable:
+            raise FetchFailed(_no_browser(f"The browser {named!r} was not found."))
+        if self._unavailable and monotonic() < self._next_launch:
             raise FetchFailed(self._unavailable)
         self._handler = handler = Handler(self._crawler)
         try:
@@ -83,6 +86,7 @@ class Browser:
         except Exception as error:  # a bare one, when the driver dies as it starts
             await self.close()
             self._unavailable = _no_browser(_why_not(path, error))
+            self._next_launch = monotonic() + RELAUNCH_SECONDS
             raise FetchFailed(self._unavailable) from None
         return handler
 

@@ -9,8 +9,8 @@ from sitewatch.config import edit, keys
 from sitewatch.config.model import Config, PageOverride, Region, Site
 from sitewatch.config.rules import rules_for
 from sitewatch.config.tables import read_table
-from sitewatch.content.noise.muting import IGNORED_TEXT
 from sitewatch.content.noise.zones import IGNORED
+from sitewatch.content.patterns import IGNORED_TEXT
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.operations.past.replay import replay
 from sitewatch.report.replay import ReplayFault
