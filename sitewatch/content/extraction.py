@@ -28,7 +28,9 @@ def extract(capture: Capture, rules: PageRules, any_format: bool = False) -> Ver
 def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> Document:
     """Raises Unreadable for a capture that must not become a baseline."""
     if data := formats.read_data(capture, rules, any_format):
-        return Document(base_url=capture.url, data=data, readings=data.readings)
+        return Document(
+            base_url=capture.url, data=data, readings=data.readings, not_found=data.not_found
+        )
     source = formats.decode(capture)
     tree = _parse(source)
     base = links.base_of(tree, capture.url)

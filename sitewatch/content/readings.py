@@ -75,3 +75,4 @@ class Data(Struct, frozen=True, kw_only=True):
     content: Any = None  # what the format compares
     readings: tuple[Reading, ...] = ()
     claimed: frozenset[Slot] = frozenset()  # the parts of `content` that regions answer for
+    not_found: bool = False  # it says no more than that

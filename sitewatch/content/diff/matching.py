@@ -4,10 +4,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 Pair = tuple[int | None, int | None]
 
+_MAX_EFFORT = 2_000_000_000  # aligning costs about the length times the distance
 _MOST_COMPARISONS = 10_000  # for one gap; a larger one is paired by position or not at all
 
 
@@ -34,11 +33,20 @@ def in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return run[::-1]
 
 
-def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    numbers: dict[Hashable, int] = {}
-    left, right = ([numbers.setdefault(key, len(numbers)) for key in side] for side in (old, new))
-    blocks = Levenshtein.editops(left, right).as_matching_blocks()
-    return [(block.a + at, block.b + at) for block in blocks for at in range(block.size)]
+def equal_pairs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The positions of the items that stayed. None did, if two huge sequences are far apart."""
+    from rapidfuzz.distance import Levenshtein
+
+    # Without the items that only one side has, the two are usually the same.
+    codes = {item: code for code, item in enumerate(set(before).intersection(after))}
+    old, new = ([at for at, item in enumerate(side) if item in codes] for side in (before, after))
+    left, right = [codes[before[at]] for at in old], [codes[after[at]] for at in new]
+    furthest = _MAX_EFFORT // (len(left) + len(right) + 1)
+    distance = Levenshtein.distance(left, right, score_cutoff=furthest, score_hint=64)
+    if distance > furthest:
+        return []
+    blocks = Levenshtein.editops(left, right, score_hint=distance).as_matching_blocks()
+    return [(old[each.a + at], new[each.b + at]) for each in blocks for at in range(each.size)]
 
 
 def gaps(pairs: list[tuple[int, int]], old: int, new: int) -> Iterator[tuple[range, range]]:

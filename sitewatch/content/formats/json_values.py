@@ -1,6 +1,7 @@
 """JSON, compared by value."""
 
 import json
+from collections.abc import Iterator
 from math import isfinite
 from typing import Any
 
@@ -14,6 +15,7 @@ from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Data, Reading, Slot
 from sitewatch.content.values import Change, Unreadable
+from sitewatch.content.walls import says_not_found
 
 _ERROR_KEYS = {"error", "errors", "error_description", "message", "detail", "code", "status"}
 _ERROR_KEYS |= {"success", "ok", "statusCode", "timestamp", "path", "request_id", "requestId"}
@@ -52,10 +54,7 @@ def read(source: Source, rules: PageRules) -> Data:
         raise source.broken("JSON", str(error)) from None
     except RecursionError:
         raise source.too_deep("JSON", MAX_DEPTH) from None
-    fields = value if isinstance(value, dict) else {}
-    if (fields.get("error") or fields.get("errors")) and set(fields) <= _ERROR_KEYS:
-        message = "The server answered with an error in JSON. Open the address to read it."
-        raise Unreadable("blocked", message)
+    not_found = _screen(value)
     text = msgspec.json.format(written(value))
     readings, claimed = _regions(value, rules)
     return Data(
@@ -67,12 +66,35 @@ def read(source: Source, rules: PageRules) -> Data:
         content=value,
         readings=readings,
         claimed=frozenset(claimed),
+        not_found=not_found,
     )
 
 
 def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
     diff = TreeDiff(rules.ignore_order, before.claimed | after.claimed, name=after.title)
     return list(diff.changes(before.content, after.content))
+
+
+def _screen(value: Any) -> bool:
+    """Whether it only says "not found". Raises Unreadable if it only reports another error."""
+    if not (isinstance(value, dict) and set(value) <= _ERROR_KEYS):
+        return False
+    if any(map(says_not_found, _statements(value))):
+        return True
+    if value.get("error") or value.get("errors"):
+        message = "The server answered with an error in JSON. Open the address to read it."
+        raise Unreadable("blocked", message)
+    return False
+
+
+def _statements(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [each for key, each in value.items() if key != "path"]
+    if isinstance(value, list):
+        for each in value[:20]:
+            yield from _statements(each)
+    else:
+        yield str(value).replace("_", " ")
 
 
 def _number(numeral: str) -> float:

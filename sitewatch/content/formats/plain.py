@@ -32,13 +32,13 @@ def is_text(source: Source) -> bool:
 def read(source: Source, rules: PageRules) -> Data:
     lines = [" ".join(words) for line in source.text.splitlines() if (words := line.split())]
     text = "\n".join(lines)
-    screen_text(text)
     return Data(
         format="text",
         title=source.name,
         summary=lines[0][:200] if lines else "",
         text=text,
         sections=((source.name, text),),
+        not_found=screen_text(text),
     )
 
 

@@ -1,7 +1,9 @@
 """Evidence that a box is part of the frame that a site puts around each page."""
 
 import re
+from itertools import islice
 
+from sitewatch.content.amounts import is_price
 from sitewatch.content.noise import phrases
 from sitewatch.content.noise.layout import Layout, links_in
 from sitewatch.content.page.outline import Box
@@ -29,7 +31,9 @@ def _lists_the_content(box: Box, page: Layout) -> bool:
         return False
     links = links_in(box)
     within = sum(len(href) > 1 and href[0] == "#" for href in links)
-    is_index = len(links) > 2 and (page.is_just_below_title(box) or page.share(box) > 0.25)
+    is_headed = box.start > 0 and page.outline.passages[box.start - 1].box.level > 0
+    is_large = page.share(box) > 0.25 or page.part_of_main(box) > 0.4
+    is_index = len(links) > 2 and (page.is_just_below_title(box) or is_headed or is_large)
     return 2 * within > len(links) or is_index or page.has_downloads(box)
 
 
@@ -44,6 +48,8 @@ def is_unmarked_menu(box: Box, page: Layout) -> bool:
         return False
     if page.link_share(box) < 0.7 or page.outline.size(box) > 40 * box.count + 200:
         return False
+    if page.continues_main(box):
+        return False
     return len(links_in(box)) > 2 and not page.has_downloads(box) and not page.has_offer(box)
 
 
@@ -56,9 +62,13 @@ def is_masthead(box: Box, page: Layout) -> bool:
 
 
 def is_footer(box: Box, page: Layout) -> bool:
+    if _is_a_price_tag(box, page):
+        return False
     if page.is_outside_declared(box):
         return box.start >= page.main.end or box.tag == "footer"
     if page.is_in_an_item(box) or page.has_title(box):
+        return False
+    if page.is_above_the_footer(box) and not links_in(box):
         return False
     if _is_signed(box, page) or _has_footer_links(box, page):
         return page.is_outside(box) or page.is_last(box) or box.tag == "footer"
@@ -72,6 +82,8 @@ def is_footer(box: Box, page: Layout) -> bool:
 
 def is_unmarked_footer(box: Box, page: Layout) -> bool:
     if box.start < page.heart[1] or page.is_in_an_item(box) or page.outline.size(box) > 3000:
+        return False
+    if page.is_above_the_footer(box) or any(map(page.is_listed, islice(box.lineage(), 3))):
         return False
     if page.link_share(box) < 0.5:
         is_brief = page.outline.size(box) < 300 and (page.share(box) < 0.1 or bool(page.declared))
@@ -96,9 +108,17 @@ def is_below_footer(box: Box, page: Layout) -> bool:
 
 
 def is_sidebar(box: Box, page: Layout) -> bool:
-    is_after_text = box.start >= page.heart[1] and page.share(box) < 0.15 and box.count > 3
+    is_after_text = box.start >= page.heart[1] and page.part_of_main(box) < 0.15 and box.count > 3
     is_linked = page.link_share(box) > (0.5 if page.is_around(box) else 0.9 if is_after_text else 1)
     return is_linked and not page.has_offer(box) and not page.has_downloads(box)
+
+
+def _is_a_price_tag(box: Box, page: Layout) -> bool:
+    """The foot of a card, or a bar with a product's price and its button."""
+    passages = page.outline.within(box) if box.count < 5 else []
+    return any(len(p.text) < 20 and is_price(p.text) for p in passages) and not _is_signed(
+        box, page
+    )
 
 
 def _is_signed(box: Box, page: Layout) -> bool:
@@ -107,5 +127,7 @@ def _is_signed(box: Box, page: Layout) -> bool:
 
 def _has_footer_links(box: Box, page: Layout) -> bool:
     links = links_in(box)
-    usual = sum(bool(phrases.FOOTER_LINK.search(href)) for href in links)
-    return usual > 1 and usual * 12 >= len(links) and page.outline.size(box) < 60 * box.count + 200
+    usual = [found[-1] for href in links if (found := phrases.FOOTER_LINK.findall(href))]
+    is_varied = len(set(usual)) > 1  # a directory links to the same page of each of its entries
+    is_terse = page.outline.size(box) < 60 * box.count + 200
+    return is_varied and is_terse and len(usual) * 12 >= len(links)

@@ -1,28 +1,19 @@
-"""Where a page's own content is. The rules for muted zones take their evidence from here."""
+"""Where a box stands on its page. The rules for muted zones take their evidence from here."""
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from sitewatch.content.amounts import find_prices
-from sitewatch.content.noise.phrases import AVAILABILITY, RECOMMENDED
-from sitewatch.content.page.outline import Box, Outline, Passage
-from sitewatch.content.page.sections import is_a_name
+from sitewatch.content.noise.landmarks import Landmarks
+from sitewatch.content.noise.phrases import AVAILABILITY, COPYRIGHT, RECOMMENDED
+from sitewatch.content.page.outline import Box, Passage
 
-_FRAME = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
 _SUB = ("h2", "h3", "h4", "h5")
-_BULK = 0.7
 
 
-class Layout:
-    def __init__(self, outline: Outline) -> None:
-        self.outline, self.root = outline, outline.boxes[0]
-        self.declared = self._declared_main()
-        self.title = self._title()
-        self.main = self.declared or self._inferred_main()
-
+class Layout(Landmarks):
     def is_outside(self, box: Box) -> bool:
         return box.end <= self.main.start or box.start >= self.main.end
 
@@ -42,18 +33,6 @@ class Layout:
             for each in headings
         )
 
-    def _is_framed(self, passage: Passage) -> bool:
-        return any(box.holds(passage.index) for box in self._frame)
-
-    def _comes_late(self, heading: Passage) -> bool:
-        """Whether much of the page has been said before it, so that it cannot be the title."""
-        above = replace(self.root, end=heading.index)
-        frame = sum(self._weight(box) for box in self._frame if box.end <= heading.index)
-        said, whole = self._weight(above) - frame, self._weight(self.root) - frame
-        if heading.box.level == 1:
-            return said > 1000 and said > 0.6 * whole
-        return said > 0.3 * whole
-
     def is_in_an_item(self, box: Box) -> bool:
         tags = ("article", "blockquote", "li", "figure")
         return any(each.tag in tags for each in box.lineage())
@@ -62,15 +41,34 @@ class Layout:
         """Each card of a list has its own header and footer."""
         return self._twins[box.tag, box.attributes.get("class")] > 1
 
+    def is_listed(self, box: Box) -> bool:
+        """One of three or more of its kind, side by side within the content."""
+        kin = self._siblings[box.parent, box.tag, box.attributes.get("class")]
+        return kin > 2 and "class" in box.attributes and not self.is_around(box)
+
+    def is_above_the_footer(self, box: Box) -> bool:
+        """Within the content of a page whose footer comes after that content."""
+        return self._has_outer_footer and not self.is_outside(box)
+
+    def part_of_main(self, box: Box) -> float:
+        """Links count in full here, since they are all that a directory has."""
+        return 0 if self.is_around(box) else self.outline.size(box) / self.outline.size(self.main)
+
+    def continues_main(self, box: Box) -> bool:
+        """In a large headed section between a `main` that closed early and the footer."""
+        start, end = self.main.end, self._footer_start
+        if not start <= box.start < end or self.outline.passages[start].box.level != 2:
+            return False
+        return 2 * self.outline.size(replace(box, start=start, end=end)) > self.outline.size(
+            self.main
+        )
+
     def share(self, box: Box) -> float:
         """Of the page's text, in which links count for a quarter."""
         return self._weight(box) / max(self._weight(self.root), 1)
 
     def is_outside_declared(self, box: Box) -> bool:
         return self.declared is not None and self.is_outside(box) and not self.has_title(box)
-
-    def has_title(self, box: Box) -> bool:
-        return self.title is not None and box.holds(self.title.index)
 
     def is_above_title(self, box: Box) -> bool:
         return self.title is not None and box.end <= self.title.index
@@ -124,66 +122,25 @@ class Layout:
         found = (each for each in headings if len(each.text) < 60 and RECOMMENDED.search(each.text))
         return {at: each for each in found for at in (each.index, each.index + 1)}
 
-    def _weight(self, box: Box) -> float:
-        return (self.outline.size(box) + 3 * self.outline.prose(box)) / 4
+    @cached_property
+    def _footer_start(self) -> int:
+        footers = (box for box in self._frame if box.tag == "footer")
+        return next((box.start for box in footers if box.start >= self.main.end), 0)
 
-    def _declared_main(self) -> Box | None:
-        mains = [box for box in self.outline.boxes if box.tag == "main"]
-        if not mains:
-            return None
-        first, last = mains[0], mains[-1]
-        main = next((box for box in first.lineage() if box.end >= last.end), self.root)
-        others = self._weight(self.root) - self._weight(main) - self._framing(main)
-        # Some pages close `main` early, or give the name to their first screen alone.
-        return main if self._weight(main) >= min(others / 4, 2000) else None
+    @cached_property
+    def _has_outer_footer(self) -> bool:
+        after = self.outline.passages[self.main.end :][:200]
+        return bool(self._footer_start) or any(COPYRIGHT.search(each.text) for each in after)
 
-    def _framing(self, main: Box) -> float:
-        frame = (box for box in self._frame if not main.holds(box.start))
-        return sum(self._weight(box) for box in frame if not box.holds(main.start))
+    @cached_property
+    def _siblings(self) -> Counter[tuple[Box | None, str, str | None]]:
+        boxes = self.outline.boxes
+        return Counter((box.parent, box.tag, box.attributes.get("class")) for box in boxes)
 
     @cached_property
     def _twins(self) -> Counter[tuple[str, str | None]]:
         return Counter((box.tag, box.attributes.get("class")) for box in self.outline.boxes)
 
-    @cached_property
-    def _frame(self) -> list[Box]:
-        return outermost(box for box in self.outline.boxes if box.tag in _FRAME)
-
-    def _title(self) -> Passage | None:
-        """The page's own heading, rather than the site's name in its masthead."""
-        outline = self.outline
-        headings = [outline.passages[box.start] for box in outline.boxes if box.tag == "h1"]
-        if not headings:
-            headings = [outline.passages[box.start] for box in outline.boxes if box.tag == "h2"][:3]
-        own = [
-            each
-            for each in headings[:20]
-            if is_a_name(each.text)
-            if each.linked < len(each.text) / 2 or len(headings) == 1
-            if not self._is_framed(each)
-        ]
-        inside = [each for each in own if self.declared and self.declared.holds(each.index)]
-        if self.declared:
-            return next(iter(inside or [each for each in own if each.box.level == 1]), None)
-        return own[0] if own and not self._comes_late(own[0]) else None
-
-    def _inferred_main(self) -> Box:
-        """The smallest box with the title and the bulk of the text."""
-        main, whole = self.root, self._weight(self.root)
-        for box in self.outline.boxes:
-            is_bulk = box.parent is main and self._weight(box) >= _BULK * whole
-            if is_bulk and box.count > 1 and (self.title is None or self.has_title(box)):
-                main = box
-        return main
-
 
 def links_in(box: Box) -> list[str]:
     return [link.attrs.get("href") or "" for link in box.node.css("a[href]")]
-
-
-def outermost(boxes: Iterable[Box]) -> list[Box]:
-    found: list[Box] = []
-    for box in boxes:
-        if not found or box.start >= found[-1].end:
-            found.append(box)
-    return found

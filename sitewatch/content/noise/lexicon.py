@@ -3,23 +3,30 @@
 import re
 
 COUNT = r"\d[\d,. ]*(?:[kKM万]|mil)?\+?"
-_SOME = r"(?:\d+|an?|one|a few|une?|eine[mr]|una?|uma?|een)"
+_SOME = r"(?:\d+\+?|an?|one|a few|une?|eine[mr]|una?|uma?|een)"
 _UNIT = (
     r"(?:s|m|h|d|w|j|mo|y|secs?|mins?|hrs?|se[ck]ond\w*|sekund\w*|segundos?|minu\w+|hours?|heures?"
     r"|stunden?|std|horas?|or[ae]|uur|uren|godz\w*|timm\w+|days?|jours?|tag(?:en)?|d[ií]as?"
     r"|giorn[oi]"
     r"|dag(?:en|ar)?|dni|dzień|weeks?|semaines?|wochen?|semanas?|settiman[ae]|weken|months?|mois"
     r"|monat(?:en)?|mes(?:es|[ei])?|maand(?:en)?|years?|ans?|jahr(?:en)?|a[ñn]os?|ann[oi]|jaar"
-    r"|saat|dakika|gün|секунд\w*|минут\w*|час\w*|дн\w+|день|недел\w+|месяц\w*)"
+    r"|saat|dakika|gün|секунд\w*|минут\w*|час\w*|дн\w+|день|недел\w+|месяц\w*"
+    r"|хвилин\w*|годин\w*|tim(?:e|er)|hodin\w+|dn(?:y|em)|tunti\w*|päivä\w*|zile|oră|hafta|ay"
+    r"|menit|jam|hari|minggu|bulan|phút|giờ|ngày|tuần|tháng|λεπτ\w+|ώρ\w+|η?μέρ\w+)"
 )
 _SPAN = rf"(?:(?:about|over|almost|less than) )?(?:{_SOME} ?{_UNIT}\b\.?,? ?){{1,3}}"
 AGO = (
-    rf"\b{_SPAN}(?:ago|fa|geleden|temu|sedan|siden|önce|назад|atrás)\b"
-    rf"|\b(?:il y a|vor|hace|há|před|acum) {_SPAN}|\b(?:just now|moments ago|à l.instant"
-    r"|gerade eben)"
+    rf"\b{_SPAN}(?:ago|fa|geleden|temu|sedan|siden|sitten|önce|назад|тому|atrás|(?:yang )?lalu"
+    r"|trước)\b|\b\d+ (?:perce|órája|napja|hete)\b|\d+ (?:मिनट|घंटे|दिन) पहले"
+    r"|\d+ ?(?:นาที|ชั่วโมง|วัน)ที่แล้ว"
+    r"|(?:(?<=posted )|(?<=updated )|(?<=added ))(?:today|last (?:week|month|year))\b"
+    rf"|\b(?:il y a|vor|hace|há|před|acum|πριν(?: από)?) {_SPAN}"
+    r"|\b(?:just now|moments ago|à l.instant|gerade eben)"
     r"|\b(?:yesterday|gestern|ayer|ieri|ontem|gisteren|wczoraj|вчера)\b|昨[日天]"
     r"|\d+ ?(?:秒|分钟?|分鐘|時間|小时|小時|日|天|週間|周|[かヶ个]月|초|분|시간|일|주|개월) ?[前전]"
-    r"|(?:منذ|قبل) (?:\d+ )?(?:ثا|ثو|دق|ساع|يوم|أيام)\w*|לפני (?:\d+ )?(?:דק|שע|ימ|יום)\w*"
+    r"(?![まかの以]| ?까지| ?부터)"  # "until 3 days before" is a deadline
+    r"|(?:منذ|قبل) (?:\d+ )?(?:ثا|ثو|دق|ساع|يوم|أيام)\w*\b(?! من)"
+    r"|לפני (?:\d+ )?(?:דק|שע|ימ|יום)\w*"
 )
 DAY = (
     r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
@@ -31,37 +38,58 @@ MINUTE = rf"(?<![\d:])\d\d?:\d\d(?::\d\d(?:\.\d+)?)?{TIME}"
 SECOND = rf"(?<![\d:])\d\d?:\d\d:\d\d(?:\.\d+)?{TIME}"
 CTIME = r"\w{3} \w{3} \d\d? \d\d:\d\d:\d\d(?: [A-Z]{3,4})? \d{4}"
 NOW = re.compile(
-    r"(?:current|local|server) (?:time|date)|time (?:is|now)|\bit(?: is|.s) now|generated|rendered"
+    r"(?:current|server) (?:time|date)|^\D*local time|time (?:is|now)|\bit(?: is|.s) now"
+    r"|(?<!\bare )(?<!\bis )(?<!\bbe )(?:generated|rendered)|heure actuelle|hora actual|hora atual"
+    r"|текущее время|aktuelle zeit|현재 시각"
     r"|last checked|refreshed|retrieved|printed|today is|today.s date|uhrzeit|généré|generiert"
     r"|現在時刻|当前时间",
     re.IGNORECASE,
 )
 BINDING = re.compile(
     r"effective|deadline|\bdue\b|until|expir|valid|\bends?\b|\bstarts?\b|\bopens?\b|\bcloses?\b"
-    r"|scheduled|\bby\b|before|frist|gültig|\bbis\b|vigueur|limite|jusqu|vigencia|plazo|hasta|締切|截止",
+    r"|scheduled|\bby\b|before|frist|gültig|\bbis\b|vigueur|limite|jusqu|vigencia|plazo|hasta|締切|截止"
+    r"|vigore?\b|\bentro\b|scadenza|prazo|\baté\b|\bдо\b|마감",
     re.IGNORECASE,
 )
+VIEWS = (
+    r"(?:(?:page ?)?views?|visit(?:or)?s?|hits|vues?|visites?|visiteurs|aufrufe|besucher|vistas"
+    r"|visitas|visitantes|visualiz\w+|weergaven|wyświetle\w+|visninge?a?r|zobrazení|katselua"
+    r"|megtekintés|görüntüle\w+|lượt xem|dilihat|просмотр\w*|перегляд\w*|προβολές|مشاهد\w+|צפיות)"
+)
 AUDIENCE = (
-    r"(?:(?:page ?)?views?|visit(?:or)?s?|hits|reads|likes?|shares|comments?|followers?|votes?"
-    r"|reviews?|ratings?|évaluations|downloads|sold|watching|online|vues?|visites?|visiteurs|avis|commentaires?"
-    r"|aufrufe|besucher|bewertungen|kommentare|vistas|visitas|visualiz\w+|opiniones|comentarios"
-    r"|recensioni|weergaven|wyświetle\w+|просмотр\w*|отзыв\w*|مشاهد\w+|צפיות"
+    rf"(?:{VIEWS}|reads|likes?|shares|comments?|followers?|subscribers|votes?|reviews?|ratings?"
+    r"|évaluations|downloads|sold|watching|online|avis|commentaires?|bewertungen|kommentare"
+    r"|opiniones|comentarios|recensioni|отзыв\w*"
     r"|(?:other )?(?:people|persons?|users|members|guests|customers|others|shoppers)"
     r"(?: are| have| is)?(?: currently)? (?:online|view|look|watch|bought|found|read|like)\w*)\b"
 )
 QUOTA = re.compile(
     r"\bper\b|/ ?[^\W\d]|up to|limit|includ|\bmax|\bmin|at least|a month|monthly|\bpro\b|\bpar\b"
+    r"|\b(?:each|every|can|must|gets?|allow\w*)\b|每|最多|最大|上限|まで|최대"
     r"|jusqu|bis zu|hasta|\bfree\b|\bplan\b|(?<![\d.,])\d{1,3}(?:[,. ]?000|[kM])\b(?![.,]\d)",
     re.IGNORECASE,
 )
 COUNTER_NAME = re.compile(
-    r"(?:view|visit|visitor|hit|like|vote|rating|review|comment|online)s?[-_]*(?:count|num|total)"
+    r"(?:view|visit|visitor|hit|like|vote|review|comment|online)s?[-_]*(?:count|num|total)"
+    r"|ratings?[-_]*(?:count|total)|(?:fa|bi|icon)-eye\b"
     r"|(?<!\S)(?:post|page|article)?[-_]*(?:views|visits|visitors|hits|likes)(?!\S)",
     re.IGNORECASE,
 )
-FINGERPRINT = re.compile(r"sha-?\d|md5|checksum|fingerprint|wallet|address|\bkey\b|\bcode\b", re.I)
-
-
+FINGERPRINT = re.compile(
+    r"sha-?\d|md5|checksum|fingerprint|wallet|address|\bkey\b|\bcode\b|coupon|voucher", re.I
+)
+STOCK = (
+    r"(?<![\d.,])[1-9][\d,]*\+? (?:(?:items?|units?|pieces?|pcs|stück|unidades|pezzi) )?"
+    r"(?:left\b|in stock|(?:available|disponib\w+|verfügbar)\W*$|remaining in stock|en stock"
+    r"|auf lager|op voorraad|в наличии)"
+    r"|(?:stock|nur noch|plus que|quedan|restam|disponibili|na stanie|осталось"
+    r"|残り|仅剩|库存|在庫|재고)"
+    r"[:：]? ?\(?[1-9]\d*(?! ?(?:days|tage|jours|d[ií]as|дн|日|天|\d))"
+)
+EFFECTIVE = re.compile(
+    r"(?:effective|last (?:updated|revised|modified)|version|gültig ab|vigueur|vigencia).{0,25}\d",
+    re.I,
+)
 TERMS = re.compile(
     rf"(?:{BINDING.pattern}).*\d|version \d|\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d\d"
     r"|\d\w{0,2}\.? (?:jan|feb|mar|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"

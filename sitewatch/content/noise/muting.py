@@ -58,12 +58,14 @@ def _reason(edit: Edit, rules: PageRules, patterns: Patterns, outline: Outline) 
 
 
 def _states_terms(unit: Unit, outline: Outline) -> bool:
-    """A date or a version within the content is never muted for being on a banner or a slide."""
-    passage = unit.passage
-    if passage.noise not in ("promotional banner", "carousel") or passage.linked:
+    """The content's date or version is never muted for being on a banner, a slide or a header."""
+    passage, main = unit.passage, outline.main
+    if main is None or passage.linked:
         return False
-    above = outline.passages[outline.main.start : passage.index] if outline.main else []
-    is_within = (
-        outline.main and outline.main.holds(passage.index) and any(not p.noise for p in above)
-    )
-    return bool(is_within and lexicon.TERMS.search(unit.text))
+    if passage.noise == "site header":
+        is_last = not all(p.noise for p in outline.passages[passage.index : passage.index + 3])
+        return is_last and bool(lexicon.EFFECTIVE.search(unit.text))
+    if passage.noise not in ("promotional banner", "carousel") or not main.holds(passage.index):
+        return False
+    is_within = not all(p.noise for p in outline.passages[main.start : passage.index])
+    return is_within and bool(lexicon.TERMS.search(unit.text))

@@ -25,18 +25,23 @@ AVAILABILITY = _any(
 )
 OVERLAY = _any(r"banner|\bbar\b|[-_]bar|notice|pop-?up|modal|dialog|overlay|fixed")
 RECOMMENDED = _any(
-    r"you (?:\w+ ){1,3}(?:like|interested)|\balso (?:bought|viewed|liked|read)|recently viewed"
+    r"you(?:.ll| may| might| could| will| also) (?:\w+ ){0,2}(?:like|love|enjoy|interested)"
+    r"|\balso (?:bought|viewed|liked|read)|recently viewed"
     r"|recommended for you|more like this|bought together|read next"
     r"|^(?:related|similar|recommended|suggested) (?:products|items|videos|content|jobs|listings)"
     r"|^(?:related|similar|recommended|popular|trending|more) (?:articles|posts|stories|reads)"
     r"|^most (?:read|viewed)"
     r"|(?:aimerez|aimer) aussi|(?:articles|produits) (?:similaires|associés|liés)|lire aussi"
+    r"|(?:vus|consultés) récemment"
     r"|récemment (?:vus|consultés)|könnten? .*(?:gefallen|interessieren)|ähnliche \w+|kauften auch"
     r"|zuletzt angesehen|(?:puede|podría|pueda) (?:interesar|gustar)|\w+ relacionad[oa]s"
     r"|potrebbe\w* (?:anche )?(?:interessar|piacer)|\w+ correlati|gerelateerde|podobne \w+"
     r"|похожие|рекомендуем|関連(?:記事|商品)|あなたへのおすすめ|最近(?:見た|チェック|浏览)|猜你喜欢|相关(?:推荐|文章)"
+    r"|vist[oi]s? (?:recientemente|recentemente|di recente)|(?:onlangs|recent) bekeken"
+    r"|ostatnio oglądane|вы (?:недавно )?смотрели|최근 본|こちらもおすすめ"
     r"|추천 상품|관련 기사|قد يعجبك|ذات صلة"
 )
+LISTING = _any(r"^(?:more|popular|trending|most)\b|\b(?:jobs|listings)\b")
 ADVERT = _any(
     r"\W*(?:advertisement|sponsored|ad|anzeige|werbung|publicité|publicidad|реклама|広告)\W*"
 )

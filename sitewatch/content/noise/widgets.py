@@ -22,14 +22,21 @@ def is_consent(box: Box, page: Layout) -> bool:
         )
     # A policy's own section on cookies has no buttons, and nor does it read like a notice.
     is_notice = len(text) < 1500 and _asks_to_accept(box, "button, [role=button], a[class]")
-    return bool(is_overlay) or is_notice
+    return bool(is_overlay) or (is_notice and not _is_data(box, page))
 
 
 def is_unmarked_consent(box: Box, page: Layout) -> bool:
     if not 30 < page.outline.size(box) < 1000 or box.count > 12 or page.has_title(box):
         return False
+    if _is_data(box, page):
+        return False
     opening = " ".join(each.text for each in page.outline.within(box)[:2])
     return "cookie" in opening.lower() and _asks_to_accept(box, "button, [role=button], a[class]")
+
+
+def _is_data(box: Box, page: Layout) -> bool:
+    """A policy's table of cookies, or a baker's."""
+    return not page.is_around(box) and bool(box.node.css_first("table, dl") or page.has_offer(box))
 
 
 def _asks_to_accept(box: Box, controls: str = "button, [role=button], a") -> bool:
@@ -39,6 +46,8 @@ def _asks_to_accept(box: Box, controls: str = "button, [role=button], a") -> boo
 
 def is_promotion(box: Box, page: Layout) -> bool:
     if page.has_title(box) or page.outline.size(box) > 600 or "hero" in box.names.lower():
+        return False
+    if page.is_listed(box) or _is_the_first_screen(box, page):
         return False
     if page.is_outside_declared(box):
         return True
@@ -58,6 +67,11 @@ def is_promotion(box: Box, page: Layout) -> bool:
     return control is not None or bool(is_advert or is_sale)
 
 
+def _is_the_first_screen(box: Box, page: Layout) -> bool:
+    """A headline just before content that has no title of its own."""
+    return page.title is None and box.end == page.main.start and page.has_a_headline(box)
+
+
 def is_unmarked_banner(box: Box, page: Layout) -> bool:
     """A line with a link or a button, at the very top, above the site's own navigation."""
     if box.start > 3 or not page.is_above_title(box) or page.outline.size(box) > 250:
@@ -72,7 +86,7 @@ def is_overlay(box: Box, page: Layout) -> bool:
 
 
 def is_recommendation(box: Box, page: Layout) -> bool:
-    if page.has_title(box):
+    if page.has_title(box) or _is_an_offer(box, page) or _is_the_listing(box, page):
         return False
     if box.start in page.teasers:
         return True
@@ -80,8 +94,8 @@ def is_recommendation(box: Box, page: Layout) -> bool:
         return page.link_share(box) > 0 or box.count > 1
     if page.is_just_below_title(box) or page.has_downloads(box) or page.share(box) > 0.5:
         return False
-    if page.has_offer(box) and len(links_in(box)) < 3 and "recommended" in box.names:
-        return False  # the plan that the site recommends
+    if page.has_offer(box) and len(links_in(box)) < (3 if "recommended" in box.names else 2):
+        return False  # the plan or the add-on that the site recommends
     return page.link_share(box) > (0.3 if len(links_in(box)) > 1 else 0.9)
 
 
@@ -89,6 +103,8 @@ def is_unmarked_recommendation(box: Box, page: Layout) -> bool:
     if box.count < 2 or page.has_title(box):
         return False
     if heading := page.teasers.get(box.start):
+        if _is_an_offer(box, page) or _is_the_listing(box, page):
+            return False
         others = (each.box.level for each in page.outline.within(box) if each is not heading)
         is_one_section = all(level == 0 or level > heading.box.level for level in others)
         return is_one_section and page.link_share(box) > 0.1 and not page.has_downloads(box)
@@ -99,9 +115,27 @@ def is_unmarked_recommendation(box: Box, page: Layout) -> bool:
     return pictures > 2 and page.outline.size(box) > 25 * pictures and not page.has_offer(box)
 
 
+def _is_an_offer(box: Box, page: Layout) -> bool:
+    """A plan under a badge such as "Recommended for you", beside other plans."""
+    if box.parent is None or len(links_in(box)) > 1 or not page.has_offer(box):
+        return False
+    passages = page.outline.passages
+    beside = (passages[at] for at in (box.start - 1, box.end) if box.parent.holds(at))
+    others = (each for one in beside for each in one.box.lineage() if each.parent is box.parent)
+    return any(
+        each.tag == box.tag and page.has_offer(each) and not page.has_title(each) for each in others
+    )
+
+
+def _is_the_listing(box: Box, page: Layout) -> bool:
+    """Under "More articles", a blog's index lists its articles."""
+    heading = page.teasers.get(box.start)
+    return bool(heading and phrases.LISTING.search(heading.text)) and page.part_of_main(box) > 0.3
+
+
 def is_carousel(box: Box, page: Layout) -> bool:
     """Plans and products are also put on slides, so one with a price is content."""
-    if page.has_title(box) or page.has_offer(box) or page.share(box) > 0.5:
+    if page.has_title(box) or page.has_offer(box) or page.part_of_main(box) > 0.5:
         return False
     turns = box.node.css_first(
         "[data-ride], [data-bs-ride], [aria-roledescription], [data-autoplay]"

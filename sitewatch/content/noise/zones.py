@@ -48,7 +48,7 @@ ZONES = (
     Zone(
         "promotional banner",
         widgets.is_promotion,
-        names=r"promo\w*|banner|announce\w*|advert\w*|ads?|newsletter|(?:top|hello) ?bar",
+        names=r"promo(?!ted)\w*|banner|announce\w*|advert\w*|ads?|newsletter|(?:top|hello) ?bar",
     ),
     Zone("pop-up", widgets.is_overlay, ("dialog",), r"modal|dialog|pop ?up|drawer|offcanvas|toast"),
     Zone(

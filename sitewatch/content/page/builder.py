@@ -11,11 +11,14 @@ from sitewatch.content.page.outline import CELLS, Box, Outline, Passage
 from sitewatch.content.page.text import SEAM, SIGNS, spaced, visible
 
 # Site builders give the sign, the amount and the cents a block each.
+_CODES = "USD|EUR|GBP|CHF|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK"
 _HALVES = re.compile(
-    rf"[A-Z]{{0,2}}[{SIGNS}]\n\d[\d.,]*(?:\D.{{0,20}})?|\d[\d.,]*\n[€₽₫₴]\D{{0,20}}"
+    rf"(?P<worded>(?:{_CODES})\n\d[\d.,]*(?:\D.{{0,20}})?"
+    rf"|\d[\d.,]*\n(?:{_CODES}|kr|zł|Kč|円|元)\b\D{{0,20}})"
+    rf"|[A-Z]{{0,2}}[{SIGNS}]\n\d[\d.,]*(?:\D.{{0,20}})?|\d[\d.,]*\n[€₽₫₴]\D{{0,20}}"
     rf"|[{SIGNS}]? ?\d+\n[.,]\d\d\D{{0,20}}|[{SIGNS}] ?\d+\n(?P<cents>00|95|\d9)"
 )
-_HALF_ENDS = frozenset(f"{SIGNS}0123456789")
+_HALF_ENDS = frozenset(f"{SIGNS}0123456789DRPFKN")  # the letters end the codes
 
 
 class Builder:
@@ -155,6 +158,8 @@ class Builder:
         cell = self._box if self._box.tag in CELLS else self._box.cell
         if not halves or last.cell is not cell or self._box.tag in ("li", "option"):
             return False
+        if halves["worded"]:
+            text = f" {text}"
         last.text += f".{text}" if halves["cents"] else text
         last.seamed += text
         return True

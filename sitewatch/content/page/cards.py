@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.page.outline import Box, Outline, Passage
-from sitewatch.content.page.titles import title_among
+from sitewatch.content.page.titles import title_among, with_name_above
 
 _MOST_PASSAGES = 80
 _MOST_CHARACTERS = 3000
@@ -56,7 +56,10 @@ class Cards:
             return None
         shared = frozenset(passage.text for each in neighbours for passage in outline.within(each))
         top = self._top(box)
-        title = title_among(top, shared, self._extras(box, top, neighbours)) or self._logo(box)
+        extras = self._extras(box, top, neighbours)
+        title = title_among(top, shared, extras) or self._logo(box)
+        if title and len(title.split()) > 3 and self._is_priced(box):
+            title = with_name_above(title, [p for p in top if p not in extras], shared)
         return Card(box, title) if title else None
 
     def _extras(self, box: Box, top: list[Passage], neighbours: list[Box]) -> list[Passage]:

@@ -11,7 +11,8 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u20
 _NO_MEANING = re.compile(r"[\s\u200c\u200d\ufe0f]+")
 # Elements that touch in the source are often set apart by a style sheet.
 _TOUCHING = re.compile(
-    rf"\0(?:(?<=[a-zß-ÿа-я\d.!?:%€]\0)(?=\0*(?:[A-ZÀ-ÞА-Я][a-zß-ÿа-я]|[{SIGNS}]\0*\d))"
+    rf"\0(?:(?:(?<=[a-zß-ÿа-я\d.!?:%€]\0)|(?<=[A-Z]{{2}}\0))"
+    rf"(?=\0*(?:[A-ZÀ-ÞА-Я][a-zß-ÿа-я]|[{SIGNS}]\0*\d))"
     r"|(?<=[a-zß-ÿа-я]{3}\0)(?=\0*\d)|(?<=[\d€]\0)(?=\0*[a-z]{3})|(?<=[.,]\d\d\0)(?=\0*\d))"
 )
 _RAISED_CENTS = re.compile(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.page.outline import Passage
@@ -67,6 +68,16 @@ def title_among(
     ]
     score, label = max(ranked, key=lambda each: each[0], default=(-2, ""))
     return label if score > -2 else None
+
+
+def with_name_above(title: str, passages: Sequence[Passage], shared: frozenset[str]) -> str:
+    """Some plans have their name in small letters, over a slogan in large ones."""
+    for above, passage in pairwise(passages):
+        name = label_in(above)
+        is_name = name and len(name.split()) < 3 and not _BADGE_TEXT.fullmatch(name)
+        if is_name and name not in shared and passage.text == title and not passage.linked:
+            return f"{name}: {title}"
+    return title
 
 
 def _prominence(passage: Passage, label: str) -> float:

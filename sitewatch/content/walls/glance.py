@@ -44,6 +44,12 @@ class Glance:
         """Without the site's menus, as a page is that a firewall or a server wrote."""
         return not self.has_furniture and len(self.controls) < 5
 
+    @property
+    def typed_fields(self) -> list[str]:
+        return [
+            kind for kind in self.fields if kind not in ("hidden", "submit", "button", "checkbox")
+        ]
+
     def read(self, parent: LexborNode, depth: int = 0) -> None:
         if depth > 200:
             raise _TooLong

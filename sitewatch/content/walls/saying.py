@@ -3,9 +3,9 @@
 import re
 
 from sitewatch.content.amounts import find_prices
-from sitewatch.content.walls import phrases
+from sitewatch.content.walls import failures
 from sitewatch.content.walls.glance import BRIEF, TERSE, Glance
-from sitewatch.content.walls.phrases import Wording, any_of, folded
+from sitewatch.content.walls.wording import Wording, any_of, folded
 
 _TOPIC = re.compile(
     r"\b(how|why|what|when|fix\w*|means?|explained|guide|errors|pages|codes|handling|troubleshoot\w*)\b"
@@ -24,7 +24,7 @@ def says(page: Glance, wording: Wording) -> bool:
     if leads or (is_named and is_said):
         return page.is_bare or page.size < (BRIEF if page.has_code else 2 * BRIEF)
     is_headed = any(map(any_of(wording.name).fullmatch, _parts(page.headings[:1])))
-    if is_headed and not page.has_code and (page.is_bare or wording is phrases.NOT_FOUND):
+    if is_headed and not page.has_code and (page.is_bare or wording is failures.NOT_FOUND):
         return True
     if is_named:
         return page.size < (TERSE if page.has_code else BRIEF)
@@ -72,7 +72,7 @@ def _parts(lines: list[str], is_title: bool = False) -> list[str]:
 
 def bare(headline: str) -> str:
     words = " ".join(re.sub(r"[^\w'-]+|\B-\B", " ", headline).split())
-    return " ".join(any_of(phrases.FILLER).sub("", words).split())
+    return " ".join(any_of(failures.FILLER).sub("", words).split())
 
 
 def speaks(lines: list[str], wording: Wording, whole: bool = False) -> bool:

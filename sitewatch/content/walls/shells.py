@@ -4,9 +4,9 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sitewatch.content.walls import phrases
+from sitewatch.content.walls import refusals
 from sitewatch.content.walls.glance import BRIEF, TERSE, Glance
-from sitewatch.content.walls.phrases import any_of, folded
+from sitewatch.content.walls.wording import any_of, folded
 
 MOUNT = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-view], [ui-view]"
 _SCRIPT = 'script:not([type*="json"]):not([type*="template"])'
@@ -34,8 +34,8 @@ def _shows_nothing(page: Glance, tree: LexborHTMLParser) -> bool:
 
 def _is_placeholder(line: str) -> bool:
     said = folded(line)
-    asks = len(said) < TERSE and any_of(phrases.ASKS_FOR_SCRIPTS).search(said)
-    return bool(asks or any_of(phrases.LOADING).fullmatch(said))
+    asks = len(said) < TERSE and any_of(refusals.ASKS_FOR_SCRIPTS).search(said)
+    return bool(asks or any_of(refusals.LOADING).fullmatch(said))
 
 
 def _is_vacant(node: LexborNode) -> bool:
