@@ -80,3 +80,19 @@ def test_a_currency_code_in_a_block_of_its_own_belongs_to_the_price(price):
         "9",
         "USD",
     )
+
+
+def test_a_long_list_of_cookies_does_not_outweigh_the_page():
+    cookies = f'{INTRO * 40}<div class="footer"><button>Accept all</button></div>'
+    source = f'<div class="cky-modal">{cookies}</div><main><h1>Members</h1><ul>{LINKS}</ul></main>'
+    assert edited(source, "Anchors", "Fenders", frame=str).changes
+
+
+def test_links_that_fill_main_are_content_although_its_heading_comes_after_them():
+    source = f"<main><ul>{LINKS * 3}</ul><h1>Join us</h1><p>Write to Ann.</p></main>"
+    assert edited(source, "Anchors", "Fenders", frame=str).changes
+
+
+def test_a_directory_is_no_error_page_for_its_form_s_message():
+    source = f"<ul>{LINKS * 4}</ul><p>Your vote was not sent. Please try again later.</p>"
+    assert edited(source, "Anchors", "Fenders", frame=str).verdict == "changed"

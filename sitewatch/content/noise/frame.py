@@ -48,7 +48,7 @@ def is_unmarked_menu(box: Box, page: Layout) -> bool:
         return False
     if page.link_share(box) < 0.7 or page.outline.size(box) > 40 * box.count + 200:
         return False
-    if page.continues_main(box):
+    if page.continues_main(box) or (page.declared and page.part_of_main(box) > 0.4):
         return False
     return len(links_in(box)) > 2 and not page.has_downloads(box) and not page.has_offer(box)
 

@@ -1,10 +1,12 @@
 """Finds a page's title and its main content."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec.structs import replace
 
+from sitewatch.content.noise.phrases import ACCEPT, CONSENT_NAME
 from sitewatch.content.page.outline import Box, Outline, Passage
 from sitewatch.content.page.sections import is_a_name
 
@@ -53,7 +55,11 @@ class Landmarks:
 
     @cached_property
     def _frame(self) -> list[Box]:
-        return _outermost(box for box in self.outline.boxes if box.tag in _FRAME)
+        return _outermost(
+            box
+            for box in self.outline.boxes
+            if box.tag in _FRAME or (box.end - box.start > 20 and _is_a_consent_manager(box))
+        )
 
     def _title(self) -> Passage | None:
         """The page's own heading, rather than the site's name in its masthead."""
@@ -81,6 +87,13 @@ class Landmarks:
             if is_bulk and box.count > 1 and (self.title is None or self.has_title(box)):
                 main = box
         return main
+
+
+def _is_a_consent_manager(box: Box) -> bool:
+    """Its list of cookies can be many times as long as the page."""
+    if not re.search(CONSENT_NAME, box.names, re.IGNORECASE) or box.node.css_first("main, h1"):
+        return False
+    return any(ACCEPT.search(button.text()) for button in box.node.css("button"))
 
 
 def _outermost(boxes: Iterable[Box]) -> list[Box]:

@@ -52,7 +52,8 @@ class Layout(Landmarks):
 
     def part_of_main(self, box: Box) -> float:
         """Links count in full here, since they are all that a directory has."""
-        return 0 if self.is_around(box) else self.outline.size(box) / self.outline.size(self.main)
+        size = 0 if self.is_outside(box) else self.outline.size(box)
+        return size / max(self.outline.size(self.main), 1)
 
     def continues_main(self, box: Box) -> bool:
         """In a large headed section between a `main` that closed early and the footer."""
@@ -75,6 +76,8 @@ class Layout(Landmarks):
 
     def is_the_content(self, box: Box) -> bool:
         """Such a box is never muted, whatever its tag or name."""
+        if box.tag == "main":
+            return True
         if self.declared and self.is_outside(box):
             return False
         if box.start <= self.main.start and self.main.end <= box.end and self.declared:

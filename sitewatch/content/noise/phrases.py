@@ -12,6 +12,9 @@ CONSENT = _any(
     r"cookie|consent|traceurs|einwillig|datenschutz|privacy|ciastecz|çerez|eväste|kakor|süti"
     r"|куки|クッキー|쿠키|ملفات تعريف|עוגיות"
 )
+CONSENT_NAME = (
+    r"cookies?\w*|consent|gdpr|rgpd|cmp|onetrust|didomi|tarteaucitron\w*|usercentrics|cky"
+)
 ACCEPT = _any(
     r"\b(?:accept|agree|allow|got it|ok\b|reject|decline|refus|akzept|zustimm|ablehn|acept|rechaz"
     r"|accett|aceit|akkoord|akcept|zgadzam|godkänn|hyväksy|kabul|souhlas|принять|соглас)"

@@ -76,7 +76,8 @@ def is_unmarked_banner(box: Box, page: Layout) -> bool:
     """A line with a link or a button, at the very top, above the site's own navigation."""
     if box.start > 3 or not page.is_above_title(box) or page.outline.size(box) > 250:
         return False
-    if not page.is_outside(box) and page.title and page.title.index - box.end < 4:
+    is_by_the_title = page.title is not None and page.title.index - box.end < 4
+    if not page.is_outside(box) and (is_by_the_title or box.count > 6):
         return False
     return box.node.css_first("a, button") is not None or page.link_share(box) == 1
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from sitewatch.content.noise import frame, widgets
 from sitewatch.content.noise.layout import Layout
+from sitewatch.content.noise.phrases import CONSENT_NAME
 from sitewatch.content.page.outline import Box, Outline
 
 IGNORED = "matches an `ignore` rule"
@@ -34,7 +35,7 @@ ZONES = (
         "cookie banner",
         widgets.is_consent,
         ("dialog",),
-        r"cookies?\w*|consent|gdpr|rgpd|cmp|onetrust|didomi|tarteaucitron\w*|usercentrics|cky",
+        CONSENT_NAME,
     ),
     Zone("navigation", frame.is_navigation, ("nav", "search"), r"\w*nav|nav(?:bar|ig)\w*|\w*menu"),
     Zone(

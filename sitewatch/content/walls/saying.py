@@ -32,7 +32,8 @@ def says(page: Glance, wording: Wording) -> bool:
         return page.size < 2 * BRIEF and not page.has_code
     if is_hinted:
         return page.size < TERSE / 2 and (len(page.lines) < 2 or not page.has_furniture)
-    return is_said and page.size < BRIEF and not _has_own_subject(page)
+    is_a_listing = len(page.controls) > 15 and wording is not failures.NOT_FOUND
+    return is_said and page.size < BRIEF and not (is_a_listing or _has_own_subject(page))
 
 
 def _has_own_subject(page: Glance) -> bool:
