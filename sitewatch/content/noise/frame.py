@@ -83,8 +83,12 @@ def is_footer(box: Box, page: Layout) -> bool:
 def is_unmarked_footer(box: Box, page: Layout) -> bool:
     if box.start < page.heart[1] or page.is_in_an_item(box) or page.outline.size(box) > 3000:
         return False
-    if page.is_above_the_footer(box) or any(map(page.is_listed, islice(box.lineage(), 3))):
+    if page.is_above_the_footer(box) or not _reads_like_a_footer(box, page):
         return False
+    return not any(map(page.is_listed, islice(box.lineage(), 3)))
+
+
+def _reads_like_a_footer(box: Box, page: Layout) -> bool:
     if page.link_share(box) < 0.5:
         is_brief = page.outline.size(box) < 300 and (page.share(box) < 0.1 or bool(page.declared))
         return is_brief and _is_signed(box, page) and page.is_last(box) and page.is_outside(box)

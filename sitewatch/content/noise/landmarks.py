@@ -11,6 +11,7 @@ from sitewatch.content.page.outline import Box, Outline, Passage
 from sitewatch.content.page.sections import is_a_name
 
 _FRAME = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
+_CONSENT = re.compile(CONSENT_NAME)
 _BULK = 0.7
 
 
@@ -91,7 +92,7 @@ class Landmarks:
 
 def _is_a_consent_manager(box: Box) -> bool:
     """Its list of cookies can be many times as long as the page."""
-    if not re.search(CONSENT_NAME, box.names, re.IGNORECASE) or box.node.css_first("main, h1"):
+    if not _CONSENT.search(box.names.lower()) or box.node.css_first("main, h1"):
         return False
     return any(ACCEPT.search(button.text()) for button in box.node.css("button"))
 

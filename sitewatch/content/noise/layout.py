@@ -43,8 +43,9 @@ class Layout(Landmarks):
 
     def is_listed(self, box: Box) -> bool:
         """One of three or more of its kind, side by side within the content."""
-        kin = self._siblings[box.parent, box.tag, box.attributes.get("class")]
-        return kin > 2 and "class" in box.attributes and not self.is_around(box)
+        if "class" not in box.attributes or self.is_around(box):
+            return False
+        return self._siblings[box.parent, box.tag, box.attributes["class"]] > 2
 
     def is_above_the_footer(self, box: Box) -> bool:
         """Within the content of a page whose footer comes after that content."""

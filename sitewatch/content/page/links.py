@@ -62,5 +62,6 @@ def download_of(link: LexborNode, href: str, base: str) -> tuple[str, str] | Non
 
 
 def file_identity(address: str) -> str:
-    """Mirrors and the shards of a CDN serve one file under many hosts."""
-    return address.split("/", 3)[-1]
+    """Mirrors and the shards of a CDN serve one file under many hosts of one domain."""
+    host, _, path = address.partition("//")[2].partition("/")
+    return ".".join(host.lower().partition(":")[0].split(".")[-2:]) + f"/{path}"
