@@ -9,12 +9,14 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from sitewatch.errors import SitewatchError
 
 FORMAT = 1  # the number of migrations
 FILE_NAME = "sitewatch.db"
 _BUSY_SECONDS = 120
+_SQL_TYPES = (str, int, float, bytes)
 
 Row = TypeVar("Row", bound=Struct)
 Parameters = Sequence[object] | Mapping[str, object]
@@ -94,8 +96,15 @@ class Store:
         """Insert each value as a row, with `columns` beside its fields, in place of its twin."""
         for value in values:
             sql = _insert(table, value.__struct_fields__ + tuple(columns))
-            fields = map(_storable, msgspec.structs.astuple(value))
+            fields = map(_storable, astuple(value))
             self.execute(sql, (*fields, *columns.values()))
+
+    def update(self, table: str, key: str, old: Struct, new: Struct) -> None:
+        """Write only the fields that differ, which spares the indexes on the others."""
+        fields = zip(new.__struct_fields__, astuple(old), astuple(new), strict=True)
+        if changed := {name: now for name, was, now in fields if was != now}:
+            sql = f"UPDATE {table} SET {' = ?, '.join(changed)} = ? WHERE {key} = ?"
+            self.execute(sql, (*map(_storable, changed.values()), getattr(old, key)))
 
     def _format(self) -> int:
         found: int = self.value("PRAGMA user_version")
@@ -151,6 +160,6 @@ def _insert(table: str, columns: tuple[str, ...]) -> str:
 
 
 def _storable(value: object) -> object:
-    if value is None or isinstance(value, str | int | float | bytes):
+    if value is None or isinstance(value, _SQL_TYPES):
         return value
     return msgspec.json.encode(value, order="deterministic").decode()

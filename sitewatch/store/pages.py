@@ -94,6 +94,14 @@ def save(store: Store, page: Page) -> None:
     store.put("page_states", [page])
 
 
+def save_over(store: Store, stored: Page, page: Page) -> None:
+    """As `save`, and faster where the page as it is stored is at hand."""
+    if stored.checked_at is None:
+        save(store, page)
+    else:
+        store.update("page_states", "doc_id", stored, page)
+
+
 def delete_unlinked(store: Store, site: str, run_id: str) -> None:
     """The links that are no pages, and that a full run has not met again."""
     sql = """DELETE FROM page_states WHERE site = ? AND state IN ('broken', 'skipped')

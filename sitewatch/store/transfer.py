@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from sitewatch.store.database import Store
 
@@ -58,7 +58,7 @@ def _pieces(store: Store, table: Table, condition: str, site: str) -> Iterator[R
     size = 0
     for row in store.execute(f"SELECT {', '.join(columns)} FROM {table} WHERE {condition}", [site]):
         rows.append(row)
-        size += sum(len(value) for value in row if isinstance(value, str | bytes))
+        size += len(msgpack.encode(row))
         if size >= PIECE_BYTES:
             yield Rows(table, rows)
             rows, size = [], 0

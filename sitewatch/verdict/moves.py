@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sitewatch.config.rules import rules_for
-from sitewatch.content import Unreadable, extract
+from sitewatch.content import Unreadable
 from sitewatch.store import journal, pages
 from sitewatch.structure import transitions
 from sitewatch.structure.moves import find_moves
@@ -90,6 +90,8 @@ def _match(
 
 
 def _text_of(ruling: Ruling, page: Baseline) -> str:
+    from sitewatch.content import extract
+
     capture = page.with_body(ruling.staging.body_of(page.capture))
     with suppress(Unreadable):
         return extract(capture, rules_for(ruling.site, page.source_url)).text

@@ -41,14 +41,14 @@ class PageVerdict:
 
     def _apply(self, outcome: Outcome) -> None:
         ruling = self._ruling
-        before = ruling.page_before(outcome)
+        stored = ruling.page_before(outcome)
         if outcome.key in ruling.findings.uncovered:
             return
-        before = replace(before, named=outcome.key in ruling.scope.named)
+        before = replace(stored, named=outcome.key in ruling.scope.named)
         step = transitions.advance(before, outcome, self._context(outcome))
         is_excused = step.page.excused or (ruling.state.accepting and bool(outcome.failure))
         page = replace(step.page, run_id=ruling.run_id, depth=outcome.depth, excused=is_excused)
-        self._save(replace(step, page=page), before, outcome.at)
+        self._save(replace(step, page=page), stored, outcome.at)
         self._save_content(page, before, outcome)
         self._faults.after_check(page, outcome)
 
@@ -64,7 +64,7 @@ class PageVerdict:
         )
 
     def _save(self, step: Step, before: Page, at: str) -> None:
-        pages.save(self._ruling.store, step.page)
+        pages.save_over(self._ruling.store, before, step.page)
         if step.news:
             self._add_news(step.page, step.news, at)
         if step.event:
