@@ -31,6 +31,8 @@ SOLO = '<div><h3>Solo</h3><p>$5</p><a href="/buy">Start a trial</a></div>'
         '<section><h2>Pay as you would like</h2><p><a href="/c">By card</a> or @@</p></section>',
         '<div id="copyright"><h2>Copyright</h2><p>Do not copy our @@.</p></div>',
         "<footer>Prices include @@.</footer>",
+        '<footer>Effective 1 May for @@ · <a href="/old">Earlier terms</a></footer>',
+        '<div class="promo-banner">@@ go on 1 May 2026 <a href="/n">More</a></div>',
         '<div class="job promoted"><p>Sponsored</p><h3>Maker of @@</h3></div>',
         '<div class="upsell"><a href="/a">@@ for $5 a month</a></div>',
         '<div class="cookies"><dl><dt>id<dd>Cookie for @@</dl><button>Accept</button></div>',
@@ -80,6 +82,16 @@ def test_a_currency_code_in_a_block_of_its_own_belongs_to_the_price(price):
         "9",
         "USD",
     )
+
+
+def test_the_last_entry_of_a_directory_is_no_footer():
+    entries = each(f'<div><a href="/m/{{at}}">{{name}}</a> {SOCIAL}</div>', ("Ropes", "Oars", "@@"))
+    assert edited(f"<h1>Members</h1>{INTRO}{entries}{FOOT}", "Anchors", "Fenders", str).changes
+
+
+def test_a_signed_footer_inside_main_is_still_a_footer():
+    source = page("<footer>© Harbour, made in @@</footer>", below=FOOT)
+    assert edited(source, "Leeds", "York", frame=str).verdict == "unchanged"
 
 
 def test_a_long_list_of_cookies_does_not_outweigh_the_page():

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from sitewatch.content.amounts import is_price
-from sitewatch.content.noise import phrases
+from sitewatch.content.noise import lexicon, phrases
 from sitewatch.content.noise.layout import Layout, links_in
 from sitewatch.content.page.outline import Box
 
@@ -68,7 +68,7 @@ def is_footer(box: Box, page: Layout) -> bool:
         return box.start >= page.main.end or box.tag == "footer"
     if page.is_in_an_item(box) or page.has_title(box):
         return False
-    if page.is_above_the_footer(box) and not links_in(box):
+    if page.is_above_the_footer(box) and _is_a_closing_note(box, page):
         return False
     if _is_signed(box, page) or _has_footer_links(box, page):
         return page.is_outside(box) or page.is_last(box) or box.tag == "footer"
@@ -115,6 +115,13 @@ def is_sidebar(box: Box, page: Layout) -> bool:
     is_after_text = box.start >= page.heart[1] and page.part_of_main(box) < 0.15 and box.count > 3
     is_linked = page.link_share(box) > (0.5 if page.is_around(box) else 0.9 if is_after_text else 1)
     return is_linked and not page.has_offer(box) and not page.has_downloads(box)
+
+
+def _is_a_closing_note(box: Box, page: Layout) -> bool:
+    """Small print of the content's own, or its date."""
+    if box.tag == "footer" and _is_signed(box, page):
+        return False
+    return not links_in(box) or bool(lexicon.EFFECTIVE.search(page.outline.text_of(box)))
 
 
 def _is_a_price_tag(box: Box, page: Layout) -> bool:

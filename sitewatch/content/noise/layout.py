@@ -43,9 +43,7 @@ class Layout(Landmarks):
 
     def is_listed(self, box: Box) -> bool:
         """One of three or more of its kind, side by side within the content."""
-        if "class" not in box.attributes or self.is_around(box):
-            return False
-        return self._siblings[box.parent, box.tag, box.attributes["class"]] > 2
+        return not self.is_around(box) and self._siblings[_kind(box)] > 2
 
     def is_above_the_footer(self, box: Box) -> bool:
         """Within the content of a page whose footer comes after that content."""
@@ -137,13 +135,16 @@ class Layout(Landmarks):
         return bool(self._footer_start) or any(COPYRIGHT.search(each.text) for each in after)
 
     @cached_property
-    def _siblings(self) -> Counter[tuple[Box | None, str, str | None]]:
-        boxes = self.outline.boxes
-        return Counter((box.parent, box.tag, box.attributes.get("class")) for box in boxes)
+    def _siblings(self) -> Counter[object]:
+        return Counter(map(_kind, self.outline.boxes))
 
     @cached_property
     def _twins(self) -> Counter[tuple[str, str | None]]:
         return Counter((box.tag, box.attributes.get("class")) for box in self.outline.boxes)
+
+
+def _kind(box: Box) -> object:
+    return box.parent, box.tag, box.attributes.get("class") or box.count
 
 
 def links_in(box: Box) -> list[str]:

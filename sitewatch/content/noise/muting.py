@@ -60,7 +60,7 @@ def _reason(edit: Edit, rules: PageRules, patterns: Patterns, outline: Outline) 
 def _states_terms(unit: Unit, outline: Outline) -> bool:
     """The content's date or version is never muted for being on a banner, a slide or a header."""
     passage, main = unit.passage, outline.main
-    if main is None or passage.linked:
+    if main is None or passage.linked > 0.7 * len(passage.text):
         return False
     if passage.noise == "site header":
         is_last = not all(p.noise for p in outline.passages[passage.index : passage.index + 3])

@@ -47,7 +47,7 @@ def _asks_to_accept(box: Box, controls: str = "button, [role=button], a") -> boo
 def is_promotion(box: Box, page: Layout) -> bool:
     if page.has_title(box) or page.outline.size(box) > 600 or "hero" in box.names.lower():
         return False
-    if page.is_listed(box) or _is_the_first_screen(box, page):
+    if _is_the_first_screen(box, page) or page.is_listed(box):
         return False
     if page.is_outside_declared(box):
         return True
