@@ -28,10 +28,10 @@ def is_consent(box: Box, page: Layout) -> bool:
 def is_unmarked_consent(box: Box, page: Layout) -> bool:
     if not 30 < page.outline.size(box) < 1000 or box.count > 12 or page.has_title(box):
         return False
-    if _is_data(box, page):
-        return False
     opening = " ".join(each.text for each in page.outline.within(box)[:2])
-    return "cookie" in opening.lower() and _asks_to_accept(box, "button, [role=button], a[class]")
+    if "cookie" not in opening.lower() or _is_data(box, page):
+        return False
+    return _asks_to_accept(box, "button, [role=button], a[class]")
 
 
 def _is_data(box: Box, page: Layout) -> bool:
