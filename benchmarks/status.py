@@ -1,6 +1,6 @@
 """The cost of `sitewatch status` on stores with a month of history, written directly.
 
-python benchmarks/status.py
+python -m benchmarks.status
 """
 
 import tempfile

@@ -17,10 +17,11 @@ _FEW_CHARACTERS = 150_000
 _FEW_UNCLOSED = 20
 
 _TAG = re.compile(r"<(/?[a-zA-Z][^\s/<>]*+)(?:[^<>]*+(?<!/)>|(?<=<div)|(?<=<section))")
-_FORMATTING = re.compile(
-    r"<(/?)(?=[bcefinstuBCEFINSTU])((?i:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u))"
-    r"([\s/][^<>]*+)?>"
-)
+_FORMATTING_NAMES = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+# The lookaheads only turn other tags away sooner.
+_FORMATTING_NAME = rf"(?=[bcefinstuBCEFINSTU])(?!span)(?i:{_FORMATTING_NAMES})"
+_FORMATTING = re.compile(rf"<(/?)({_FORMATTING_NAME})([\s/][^<>]*+)?>")
+_FORMATTING_WITH_ATTRIBUTES = re.compile(rf"<{_FORMATTING_NAME}[\s/][^<>]*+>")
 _LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * MAX_ATTRIBUTES},}}")
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 _RAW_TEXT = ("script", "style", "textarea")
@@ -41,7 +42,7 @@ def check_nesting(source: str) -> None:
         raise _refusal(f"has over {MAX_TAGS:,} elements")
     if len(source) > _FEW_CHARACTERS and _most_attributes(source) > MAX_ATTRIBUTES:
         raise _refusal(f"has a tag with over {MAX_ATTRIBUTES:,} attributes")
-    if tags > _FEW_TAGS_TO_REOPEN:
+    if tags > _FEW_TAGS_TO_REOPEN and _kinds_of_formatting(source) * tags > MAX_REOPENED:
         unclosed = _unclosed_formatting(source)
         if unclosed > _FEW_UNCLOSED and unclosed * tags > MAX_REOPENED:
             raise _refusal(f"leaves {unclosed:,} different formatting tags open")
@@ -58,8 +59,17 @@ def _refusal(fault: str) -> Unreadable:
 
 
 def _most_attributes(source: str) -> int:
+    blocks = range(0, len(source) - MAX_ATTRIBUTES, MAX_ATTRIBUTES)
+    # A tag that is long enough covers a whole block.
+    if all(source.find("<", start, start + MAX_ATTRIBUTES) >= 0 for start in blocks):
+        return 0
     tags = (_QUOTED.sub(" ", tag) for tag in _LONG_TAG.findall(source))
     return max((len(tag.replace("/", " ").split()) for tag in tags), default=0)
+
+
+def _kinds_of_formatting(source: str) -> int:
+    """A bound on `_unclosed_formatting` that costs a quarter as much."""
+    return len(set(_FORMATTING_WITH_ATTRIBUTES.findall(source))) + len(_FORMATTING_NAMES.split("|"))
 
 
 def _unclosed_formatting(source: str) -> int:

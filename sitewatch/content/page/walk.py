@@ -72,6 +72,11 @@ class _Walk:
                 )
             elif tag in INLINE:
                 parts.append(SEAM)
+                # Most are a word in a sentence, which needs no way back.
+                if child is not None and child.tag_id == _TEXT_NODE and child.next is None:
+                    parts.append(child.text_content or "")
+                    node = node.next
+                    continue
                 leave = None
             elif tag in BLOCKS:
                 builder.open(node, tag)
