@@ -5,7 +5,11 @@ import threading
 
 import pytest
 
+from sitewatch.config.load import load_config
+from sitewatch.config.secrets import Secrets
 from sitewatch.deliver.failures import NotDelivered, in_time
+from sitewatch.operations.sending.delivery import send_owed
+from sitewatch.store.database import Store
 from tests.delivery.desks import apprise_url, bodies, change, record, values
 from tests.server import Reply, in_turn
 from tests.sites import html
@@ -46,6 +50,19 @@ def test_a_dead_target_is_retried_alone_and_in_order(user, route, desk):
     user.run("outbox", "--resend")
     assert values(desk, "/down") == values(desk, "/up") == [["first"], ["second"]]
     assert "empty" in user.run("outbox").out
+
+
+def test_a_message_that_cannot_be_written_stops_no_other_target(user, route, desk, monkeypatch):
+    route(hook(desk, "in"), {"name": "chat", "to": [apprise_url(desk, "/chat")]})
+    record(user, change())
+    monkeypatch.setattr("sitewatch.operations.sending.messages.alert", lambda *_: {}["s3cret"])
+    config = load_config(user.config)
+    with Store(config.data) as store:
+        (said,) = send_owed(store, config, Secrets(user.folder), lambda: user.now)
+    assert "failed to write the message (KeyError)" in said and "s3cret" not in said
+    assert values(desk, "/in") == [["New"]] and not desk.requests("/chat")
+    user.run("outbox", "--resend")
+    assert len(desk.requests("/chat")) == 1
 
 
 def test_a_hanging_target_delays_no_other(user, route, desk):

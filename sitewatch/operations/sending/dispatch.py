@@ -56,13 +56,20 @@ def _drain(config: Config, queue: Queue, clock: Clock) -> Dispatched:
                 with store.transaction():
                     outbox.delete(store, message.parcels)
                 sent.append(message)
-        except NotDelivered as failure:
-            problem = _hold_back(store, messages[len(sent) :], str(failure), clock())
+        except Exception as failure:
+            problem = _hold_back(store, messages[len(sent) :], _reason(failure), clock())
             done.problems.append(f"Could not deliver to {queue.target.name}: {problem}")
     if sent:
         events = count(sum(len(message.event_ids) for message in sent), "event")
         done.sent.append(f"Sent {count(len(sent), 'message')} ({events}) to {queue.target.name}.")
     return done
+
+
+def _reason(failure: Exception) -> str:
+    """A message that cannot be written stays owed, so raising would end every later run here."""
+    if isinstance(failure, NotDelivered):
+        return str(failure)
+    return f"sitewatch failed to write the message ({type(failure).__name__}); please report this"
 
 
 def _hold_back(store: Store, messages: list[Message], reason: str, now: datetime) -> str:
