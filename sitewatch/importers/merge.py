@@ -9,7 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from sitewatch.config.address import complete_url, default_name
-from sitewatch.config.edit import Draft, editing, free_name
+from sitewatch.config.draft import Draft, editing
+from sitewatch.config.edit import free_name
 from sitewatch.config.model import Site
 from sitewatch.config.values import HEADERS
 from sitewatch.errors import UsageError

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from sitewatch.config import edit
+from sitewatch.config.draft import init_folder
 from sitewatch.config.load import load_config
 from sitewatch.config.model import PageOverride, Region
 from sitewatch.errors import ConfigError, UsageError
@@ -51,16 +52,16 @@ def path(tmp_path):
 
 def test_init_makes_a_valid_folder_and_never_overwrites(tmp_path):
     path = tmp_path / "new" / "sitewatch.toml"
-    assert [file.name for file in edit.init_folder(path)] == [path.name, "scrapy.cfg", ".gitignore"]
+    assert [file.name for file in init_folder(path)] == [path.name, "scrapy.cfg", ".gitignore"]
     assert load_config(path).sites == ()
     assert "sitewatch.settings" in path.with_name("scrapy.cfg").read_text()
-    assert edit.init_folder(path) == []
+    assert init_folder(path) == []
 
 
 def test_init_extends_a_gitignore(path):
     gitignore = path.with_name(".gitignore")
     gitignore.write_bytes(b"*.log\r\n/data")
-    assert gitignore in edit.init_folder(path)
+    assert gitignore in init_folder(path)
     assert gitignore.read_bytes() == b"*.log\r\n/data\r\n.env\r\n"
     assert path.read_text() == MINE
 
