@@ -20,7 +20,8 @@ def says(page: Glance, wording: Wording) -> bool:
     is_named = any(map(any_of(wording.name).fullmatch, titles))
     is_hinted = any(map(any_of(wording.hint).fullmatch, titles))
     leads = speaks([page.title, *page.headings[:1]], wording, whole=True)
-    is_said = speaks(page.lines, wording)
+    # The search is slow, and decides nothing on a longer page whose headlines give no sign.
+    is_said = (is_named or is_hinted or page.size < BRIEF) and speaks(page.lines, wording)
     if leads or (is_named and is_said):
         return page.is_bare or page.size < (BRIEF if page.has_code else 2 * BRIEF)
     is_headed = any(map(any_of(wording.name).fullmatch, _parts(page.headings[:1])))
