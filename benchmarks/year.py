@@ -1,13 +1,14 @@
 """A year of daily full runs on 1,000 pages of the PostgreSQL manual, with an injected clock.
 
-python -m benchmarks.year [DAYS]
+python -m benchmarks.year [--days N] [--every N]
 
 Each day, every page gets a new token, clock and view counter, and 1% get a real edit.
+The whole takes hours on a slow machine. `--every 5` takes each fifth page.
 """
 
+import argparse
 import random
 import shutil
-import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
 from itertools import islice
@@ -39,7 +40,7 @@ def days_of(pages, count):
     start = datetime.now(UTC) - timedelta(days=count - 1)
     for day in range(count):
         now, shown = start + timedelta(days=day), {}
-        edited = dice.sample(with_prose, PAGES // 100) if day else []
+        edited = dice.sample(with_prose, len(pages) // 100) if day else []
         for path in edited:
             pages[path] = pages[path].replace("<p>", f"<p>Note {day} is for {path}. ", 1)
         for path, page in pages.items():
@@ -61,8 +62,8 @@ def run_again(saved, server, now, shown):
         return run(folder, server, now, shown).cpu
 
 
-def main(days):
-    pages, wrong, saved = dict(islice(pages_of(POSTGRES).items(), PAGES)), 0, []
+def main(days, every):
+    pages, wrong, saved = dict(islice(pages_of(POSTGRES).items(), 0, PAGES, every)), 0, []
     with Server() as server, tempfile.TemporaryDirectory() as scratch:
         first, *others = map(server.url, pages)
         folder = configure(Path(scratch, "year"), {"url": first, "crawl": False, "pages": others})
@@ -73,9 +74,9 @@ def main(days):
             changed = {page["url"] for page in cost.json["changed"]}
             wrong += len(changed ^ set(map(server.url, edited)))
             if day % 30 == 1:
-                print(f"Run {day + 1}: {cost}; {megabytes(folder):.0f} MB stored", flush=True)
+                print(f"Run {day + 1}: {cost}; {megabytes(folder):.1f} MB stored", flush=True)
         measure(folder, "sitewatch", "prune")
-        print(f"After prune: {megabytes(folder):.0f} MB, reports included.")
+        print(f"After prune: {megabytes(folder):.1f} MB, reports included.")
         # A machine's speed drifts within an hour, so the two runs are repeated in turns.
         turns = [[run_again(*each) for each in saved] for _ in range(3)]
     second, last = map(median, zip(*turns, strict=True))
@@ -84,4 +85,7 @@ def main(days):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 365)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--days", type=int, default=365)
+    parser.add_argument("--every", type=int, default=1, choices=(1, 2, 5, 10))
+    main(**vars(parser.parse_args()))
