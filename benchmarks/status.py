@@ -7,8 +7,7 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
-from measuring import configure, measure
-
+from benchmarks.measuring import configure, measure
 from sitewatch.clock import stamp, utc_now
 from sitewatch.store.database import Store
 
