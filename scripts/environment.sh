@@ -1,4 +1,5 @@
-# Sourced by `run` and `test`. `install TARGET` puts the project in .venv, at the pinned versions.
+# Sourced by `run` and `test`. `install TARGET [PIP_FLAG]` puts the project in .venv, at the pinned
+# versions.
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 venv=$root/.venv
@@ -14,6 +15,6 @@ install() {
     fi
     echo "Installing sitewatch in $venv. This takes about a minute, once." >&2
     "$python" -m venv "$venv" >&2
-    (cd "$root" && "$venv/bin/pip" install -q --disable-pip-version-check -c constraints.txt -e "$1") >&2
+    (cd "$root" && "$venv/bin/pip" install -q --disable-pip-version-check -c constraints.txt -e "$@") >&2
     touch "$stamp"
 }
