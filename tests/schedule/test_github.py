@@ -77,10 +77,10 @@ def test_a_mirror_outside_the_repository_is_refused(user):
     [
         ("https://u:s3cret@git.example/o/sw", "abc", "git+https://git.example/o/sw@abc"),
         ("ssh://git@git.example:2222/o/sw.git", "abc", "git+https://git.example/o/sw.git@abc"),
-        ("https://files.example:8443/sw.whl", None, "https://files.example:8443/sw.whl"),
+        ("https://git.example:8443/o/sw/archive", None, "https://git.example:8443/o/sw/archive"),
         ("file:///repository/our%20tools/sw", None, "./our tools/sw"),
         ("file:///repository", None, "./"),
-        ("file:///downloads/sw.whl", None, None),
+        ("file:///elsewhere/sw", None, None),
     ],
 )
 def test_it_installs_from_where_this_copy_came_from(url, commit, requirement):
