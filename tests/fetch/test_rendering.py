@@ -175,6 +175,17 @@ def test_a_page_that_reloads_for_ever_is_a_fault(site, web):
     assert site.fetch(render=True).cause == "http_error"
 
 
+def test_a_page_that_looks_the_same_after_each_reload_has_not_settled(site, web):
+    reload = "if (++sessionStorage.n < 6) location.reload(); else root.id = 'last'"
+    web["/"] = app(f"sessionStorage.n ??= 0; setInterval(() => {{ {reload} }}, 100)")
+    assert b'<div id="last">' in site.fetch(render=True).body
+
+
+def test_a_page_that_sets_off_and_stays_is_read(site, web):
+    web["/"] = app("dispatchEvent(new Event('beforeunload'))", PROSE)
+    assert b"Enough words" in site.fetch(render=True).body
+
+
 def test_scripts_are_fetched_once_a_run_and_waiting_for_a_turn_costs_no_time(run, web):
     web["/a"] = web["/b"] = "<div id=root></div><script src=/app.js></script>"
     web["/app.js"] = script("fetch('/busy').then(r => r.text()).then(t => root.append(t))")

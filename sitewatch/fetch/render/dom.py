@@ -3,22 +3,25 @@
 import asyncio
 from collections.abc import Callable
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
-QUIET_SECONDS = 0.3
+# Counted in looks, not seconds: on a busy machine a page may get no turn to run for a while.
+_QUIET_POLLS = 6
 _POLL_SECONDS = 0.05
 
 # Counts changes to the DOM, and the short timers that have yet to fire: a page often shows its
 # content from one. Timers that set timers without end are a clock, and are not waited for.
+# A page counts as leaving only for a while, since a `mailto:` link takes it nowhere.
 WATCH = """(() => {
-  const state = {changes: 0, timers: new Set()};
+  const state = {changes: 0, timers: new Set(), leaving: 0};
   Object.defineProperty(window, "__sitewatch", {value: state});
   new MutationObserver(() => state.changes++)
     .observe(document, {subtree: true, childList: true, characterData: true});
   const {setTimeout: set, clearTimeout: clear} = window;
+  addEventListener("beforeunload", () => { state.leaving++; set(() => state.leaving--, 3000); });
   let depth = 0;
   window.setTimeout = (run, delay, ...rest) => {
     if (typeof run !== "function" || delay > 3000) return set(run, delay, ...rest);
@@ -35,7 +38,9 @@ WATCH = """(() => {
 })()"""
 
 _STATE = """() => [
-  window.__sitewatch?.changes, window.__sitewatch?.timers.size, document.readyState === "complete"
+  window.__sitewatch?.changes,
+  window.__sitewatch?.timers.size,
+  document.readyState === "complete" && !window.__sitewatch?.leaving,
 ]"""
 
 # Open shadow roots are written in place of their hosts' children, as a reader sees them.
@@ -55,22 +60,32 @@ _WRITE = """limit => {
 }"""
 
 
-async def settle(page: Page, activity: Callable[[], tuple[int, bool]], patience: float) -> None:
+class Activity(NamedTuple):
+    """What the page has asked for so far, and whether any of it is still to come."""
+
+    navigations: int
+    requests: int
+    loading: bool
+
+
+async def settle(page: Page, activity: Callable[[], Activity], patience: float) -> None:
     """Returns once nothing has loaded or changed for a moment.
 
-    `activity` gives the number of requests so far, and whether any is still open. A page that
-    never rests is taken as it is after `patience` seconds, not counting the time it spent loading.
+    A page that never rests is taken as it is after `patience` seconds, not counting the time it
+    spent loading.
     """
-    seen, quiet_since, polled = None, monotonic(), monotonic()
+    seen, quiet_polls, polled = None, 0, monotonic()
     while True:
+        # Whole documents can come and go during one look, each with the same number of changes.
+        before = activity()
         changes, timers, complete = await _evaluate(page, _STATE)
-        requests, loading = activity()
-        now = monotonic()
-        if loading or not complete or timers or seen != (changes, requests):
-            seen, quiet_since = (changes, requests), now
-        if complete and not loading:
+        after, now = activity(), monotonic()
+        is_loaded = complete and not after.loading and after.navigations == before.navigations
+        is_quiet = is_loaded and not timers and seen == (changes, after)
+        seen, quiet_polls = (changes, after), quiet_polls + 1 if is_quiet else 0
+        if is_loaded:
             patience -= now - polled
-            if now - quiet_since >= QUIET_SECONDS or patience <= 0:
+            if quiet_polls >= _QUIET_POLLS or patience <= 0:
                 return
         polled = now
         await asyncio.sleep(_POLL_SECONDS)

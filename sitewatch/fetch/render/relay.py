@@ -15,6 +15,7 @@ from sitewatch.fetch.failures import FetchFailed
 from sitewatch.fetch.follower import MAX_REDIRECTS, EndlessRedirects, Follower, Trail
 from sitewatch.fetch.hop import Hop, Traffic, header
 from sitewatch.fetch.identity import Identity
+from sitewatch.fetch.render.dom import Activity
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.structure.answers import Answer, Failure, Redirect
 
@@ -53,8 +54,9 @@ class Relay:
         self._navigations = 0
         self._open: set[asyncio.Task[bool]] = set()
 
-    def activity(self) -> tuple[int, bool]:
-        return self._requests, bool(self._open) or self._document_is_due
+    def activity(self) -> Activity:
+        loading = bool(self._open) or self._document_is_due
+        return Activity(self._navigations, self._requests, loading)
 
     async def answer(self, route: Route) -> None:
         task = asyncio.create_task(self._answer(route))

@@ -112,6 +112,15 @@ class Visit:
 
     async def _capture(self, page: Page) -> None:
         self._opened = True
+        while True:
+            await self._await_content(page)
+            settled = self._relay.activity().navigations
+            body, blank = await dom.write(page, self._relay.document.hop.max_size)
+            # Otherwise the page left meanwhile, and what was written may be half of the next one.
+            if self._relay.activity().navigations == settled:
+                return self._end(self._outcome_of(body, blank))
+
+    async def _await_content(self, page: Page) -> None:
         activity, patience = self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2)
         if self._ask.wait_for:
             await self._await_match(page, self._ask.wait_for)
@@ -121,7 +130,6 @@ class Visit:
                     await dom.settle(page, activity, patience)
         else:
             await dom.settle(page, activity, patience)
-        self._end(self._outcome_of(*await dom.write(page, self._relay.document.hop.max_size)))
 
     async def _await_match(self, page: Page, selector: str) -> None:
         try:
