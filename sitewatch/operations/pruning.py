@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
-from sitewatch.store import locks, retention
+from sitewatch.store import locks, retention, text_search
 from sitewatch.store.database import Store, explained
 
 _REPORT_NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d{6}Z)-[0-9a-f]+\.json")
@@ -51,7 +51,7 @@ def prune(config: Config, now: datetime, *, dry_run: bool, on_wait: Callable[[],
         with suppress(_TakenBack), store.transaction():
             pruned = _expire(store, config.sites, now)
             pruned.captures = retention.sweep(store)
-            retention.compact_search_index(store)
+            text_search.compact(store)
             pruned.bytes = retention.free_bytes(store)
             copies = _copies_of_removed_captures(store)
             if dry_run:

@@ -6,6 +6,7 @@ from secrets import token_hex
 from msgspec.structs import replace
 
 from sitewatch.store.database import Store
+from sitewatch.store.text_search import index_characters
 from sitewatch.structure.events import Event
 
 
@@ -15,6 +16,7 @@ def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
     for event in events:
         stored = replace(event, id=token_hex(8))
         store.put("event_log", [stored], run_id=run_id)
+        index_characters(store, stored)
         if not stored.muted:
             told.append(stored)
     return told

@@ -1,22 +1,14 @@
 """Events as a person goes through them: newest first, filtered, and marked as read."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
 
-from sitewatch.report.words import UNSPACED
+from sitewatch.store import text_search
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 from sitewatch.vocabulary import EventKind, Layer
-
-# The index knows words. It cannot find a sign, or a word in a script that has no spaces.
-_WORD = re.compile(r"[^\W_]")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_TERM = re.compile(r'"([^"]+)"|(\S+)')
-_SHORTEST_PREFIX = 3
-_SCANNED = ("region", "previous_value", "current_value", "decision")
 
 # An edit that many pages share is one event, which carries the `doc_id` of only the first.
 _ON_PAGE = """seq IN (WITH page (id) AS (VALUES (?))
@@ -117,31 +109,8 @@ def _chosen(wanted: Filter) -> tuple[str, list[object]]:
     conditions.append("muted IS NOT NULL" if wanted.muted else "muted IS NULL")
     if wanted.unread:
         conditions.append("+seq IN unread_events")
-    for test, terms in _text_tests(wanted.text):
+    for test, terms in text_search.conditions(wanted.text):
         conditions.append(test)
         values += terms
     index = "" if wanted.doc_id or wanted.run_id else "INDEXED BY event_log_for_inbox"
     return f"SELECT seq FROM event_log {index} WHERE {' AND '.join(conditions)}", values
-
-
-def _text_tests(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Every word and "quoted phrase" must occur. A word may be the start of a longer one."""
-    phrases, scanned = [], []
-    for quoted, word in dict.fromkeys(_TERM.findall(text.replace("\0", " "))):
-        term = quoted or word
-        if _WORD.search(term) and not _UNSPACED.search(term):
-            is_prefix = word[-_SHORTEST_PREFIX:].isalpha() and len(word) >= _SHORTEST_PREFIX
-            phrases.append('"{}"{}'.format(term.replace('"', '""'), "*" * is_prefix))
-        else:
-            scanned.append(term)
-    if phrases:
-        indexed = "+seq IN (SELECT rowid FROM event_search WHERE event_search MATCH ?)"
-        yield indexed, [" ".join(phrases)]
-    if scanned:
-        anywhere = " OR ".join(f"{column} GLOB ?" for column in _SCANNED)
-        every = " AND ".join([f"({anywhere})"] * len(scanned))
-        globs = ["*" + re.sub(r"[*?[]", r"[\g<0>]", term) + "*" for term in scanned]
-        yield (
-            f"+seq IN (SELECT seq FROM event_log WHERE {every})",
-            [glob for glob in globs for _ in _SCANNED],
-        )

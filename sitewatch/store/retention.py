@@ -89,11 +89,6 @@ def sweep(store: Store) -> int:
     return removed
 
 
-def compact_search_index(store: Store) -> None:
-    """Until its parts are merged, it keeps the words of removed events, and marks for them."""
-    store.execute("INSERT INTO event_search (event_search) VALUES ('optimize')")
-
-
 def has_capture(store: Store, digest: str) -> bool:
     return bool(store.value("SELECT 1 FROM captures WHERE digest = ?", [digest]))
 

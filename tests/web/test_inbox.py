@@ -1,12 +1,14 @@
 """Finding events, and marking them."""
 
+import random
 import sqlite3
 from contextlib import closing
 
 import feedparser
 import pytest
+from msgspec.structs import replace
 
-from sitewatch.store import events
+from sitewatch.store import events, inbox
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
 from sitewatch.web.inbox import PER_PAGE
@@ -54,6 +56,38 @@ def filled(user):
 )
 def test_filters_and_search(visitor, filled, query, found):
     assert visitor.texts("/", SUBJECTS, **query) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "found_by", "not_found_by"),
+    [
+        (
+            "新しいAPIの料金は100円です",
+            ["料", "料金 api", "APIの料金", "100円", "acme 円"],
+            ["金料"],
+        ),
+        ("ราคาป่าไม้", ["ป่า", "ราคา"], ["ป้า"]),
+        ("C++ costs 5% → a-b>c ⚠️", ["++", "+", "% →", "⚠", "costs %"], ["->", "+++", "€", "37"]),
+    ],
+)
+def test_signs_and_words_without_spaces_are_found(user, visitor, text, found_by, not_found_by):
+    record(user, "Wanted", current_value=text)
+    record(user, "Other", current_value="Nothing of the kind")
+    for term in found_by + not_found_by:
+        assert visitor.texts("/", SUBJECTS, q=term) == ["Wanted"] * (term in found_by), term
+
+
+@pytest.mark.parametrize("alphabet", ["料金の新プかが", "+-*\"'€_^("])
+def test_a_search_by_characters_finds_just_the_texts_that_hold_them(tmp_path, alphabet):
+    dice = random.Random(alphabet)
+    texts = ["".join(dice.choices(alphabet, k=12)) for _ in range(40)]
+    blank = Event(site="acme", kind="added", source_url="", region="", observed_at="")
+    with Store(tmp_path) as store:
+        events.record(store, "run", [replace(blank, current_value=text) for text in texts])
+        for _ in range(100):
+            term = "".join(dice.choices(alphabet.replace('"', ""), k=dice.randint(1, 4)))
+            found = inbox.newest(store, inbox.Filter(text=term), len(texts))
+            assert [event.current_value for event in found[::-1]] == [t for t in texts if term in t]
 
 
 @pytest.mark.parametrize(
@@ -108,8 +142,9 @@ def test_mark_all_spares_what_the_filter_hides_and_what_came_since(user, visitor
 
 
 def test_a_pruned_event_leaves_the_count_and_the_search(user, visitor, filled):
-    user.query("DELETE FROM event_log WHERE region = 'Terms'")
-    assert visitor.texts("/", "#unread") == ["2 unread"]
+    user.query("DELETE FROM event_log WHERE region IN ('Terms', 'News')")
+    assert visitor.texts("/", "#unread") == ["1 unread"]
+    assert user.query("SELECT rowid FROM event_characters WHERE unspaced MATCH '料'") == []
     assert user.query("SELECT rowid FROM event_search WHERE event_search MATCH 'refund'") == []
 
 

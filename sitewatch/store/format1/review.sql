@@ -14,6 +14,12 @@ CREATE VIRTUAL TABLE event_search USING fts5 (
     tokenize = 'unicode61 remove_diacritics 2'
 );
 
+-- What that index cannot find, by `seq`. It is filled by `text_search.py`.
+CREATE VIRTUAL TABLE event_characters USING fts5 (
+    signs, unspaced, columnsize = 0,
+    tokenize = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+
 CREATE TRIGGER event_enters_inbox AFTER INSERT ON event_log BEGIN
     INSERT INTO unread_events (seq) SELECT new.seq WHERE new.muted IS NULL;
     INSERT INTO event_search
@@ -24,6 +30,7 @@ END;
 
 CREATE TRIGGER event_leaves_inbox AFTER DELETE ON event_log BEGIN
     DELETE FROM unread_events WHERE seq = old.seq;
+    DELETE FROM event_characters WHERE rowid = old.seq;
     INSERT INTO event_search
         (event_search, rowid, region, previous_value, current_value, source_url, decision, muted)
     VALUES ('delete', old.seq, old.region, old.previous_value, old.current_value, old.source_url,

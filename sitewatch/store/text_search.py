@@ -1,0 +1,75 @@
+"""Finding events by their text.
+
+SQLite's index knows words between spaces. It finds no sign, and nothing inside a sentence of
+Chinese, Japanese or Thai, so a second index holds those character by character.
+"""
+
+import re
+from collections.abc import Iterator
+
+from sitewatch.report.words import UNSPACED
+from sitewatch.store.database import Store
+from sitewatch.structure.events import Event
+
+_TERM = re.compile(r'"([^"]+)"|(\S+)')
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_SIGNS = re.compile(r"(?:[^\w\s]|_)+")
+_UNSPACED = re.compile(f"([{UNSPACED}])")
+_SHORTEST_PREFIX = 3
+
+_BY_WORDS = """+seq IN (SELECT rowid FROM event_search WHERE event_search MATCH ?
+    UNION ALL SELECT rowid FROM event_characters WHERE unspaced MATCH ?)"""
+_BY_SIGNS = "+seq IN (SELECT rowid FROM event_characters WHERE signs MATCH ?)"
+
+
+def index_characters(store: Store, event: Event) -> None:
+    """For an event that was just stored. Its words are indexed by a trigger."""
+    shown = (event.region, event.previous_value, event.current_value, event.decision)
+    text = "\n".join(filter(None, shown))
+    # The 0 keeps signs that stood apart from matching a phrase.
+    signs = " 0 ".join(map(_spelled, dict.fromkeys(_SIGNS.findall(text))))
+    everything = "\n".join((text, event.source_url, event.muted or ""))
+    unspaced = _spaced(everything) if _UNSPACED.search(everything) else None
+    if signs or unspaced:
+        sql = """INSERT INTO event_characters (rowid, signs, unspaced)
+            VALUES ((SELECT seq FROM event_log WHERE id = ?), ?, ?)"""
+        store.execute(sql, [event.id, signs, unspaced])
+
+
+def conditions(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Tests of an event's `seq`, each with its values.
+
+    Every word and "quoted phrase" must occur. A word may be the start of a longer one.
+    """
+    words, signs = [], []
+    for quoted, word in dict.fromkeys(_TERM.findall(text.replace("\0", " "))):
+        term = quoted or word
+        if _LETTER_OR_DIGIT.search(term):
+            end = _spaced(word)[-_SHORTEST_PREFIX:]
+            is_prefix = end.isalpha() and len(end) == _SHORTEST_PREFIX
+            words.append(_phrase(_spaced(term)) + "*" * is_prefix)
+        else:
+            signs += [_phrase(_spelled(run)) for run in term.split()]
+    if words:
+        yield _BY_WORDS, [" ".join(words)] * 2
+    if signs:
+        yield _BY_SIGNS, [" ".join(signs)]
+
+
+def compact(store: Store) -> None:
+    """Until its parts are merged, an index keeps the words of removed events."""
+    for index in ("event_search", "event_characters"):
+        store.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+
+
+def _spaced(text: str) -> str:
+    return " ".join(filter(None, _UNSPACED.split(text)))
+
+
+def _spelled(signs: str) -> str:
+    """As numbers, which the index takes for words."""
+    return " ".join([str(ord(sign)) for sign in signs])
+
+
+def _phrase(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""'))
