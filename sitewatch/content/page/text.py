@@ -8,7 +8,6 @@ SEAM = "\0"  # where an inline element starts; the parser leaves no NUL in a pag
 SIGNS = "$€£¥₹₽₩₪₫₺₴₦₱฿￥"
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u061c]")
-_NO_MEANING = re.compile(r"[\s\u200c\u200d\ufe0f]+")
 # Elements that touch in the source are often set apart by a style sheet.
 _TOUCHING = re.compile(
     rf"\0(?:(?:(?<=[a-zß-ÿа-я\d.!?:%€]\0)|(?<=[A-Z]{{2}}\0))"
@@ -38,7 +37,8 @@ def plain(seamed: str) -> str:
 
 def squeezed(text: str) -> str:
     """What is compared: two texts that are the same here differ only in whitespace."""
-    return "".join(text.split()) if text.isascii() else _NO_MEANING.sub("", text)
+    text = "".join(text.split())
+    return text.replace("\u200c", "").replace("\u200d", "").replace("\ufe0f", "")
 
 
 def digest(text: str, length: int = 32) -> str:
