@@ -16,6 +16,7 @@ from sitewatch.structure.state import Page
 from sitewatch.web.captures import as_capture, is_html, stored_capture
 from sitewatch.web.context import config, event_or_404, page_or_404, site_or_404, store
 from sitewatch.web.phrases import can_mute
+from sitewatch.web.previews import take_turn
 
 _REGION_KEYS = ("name", "css", "kind", "layer", "decision")
 
@@ -39,7 +40,7 @@ def mute(event_id: str) -> ResponseReturnValue:
             inbox.mark(store(), [event.id], read=True)
             flash(f"Muted from the next check on. The rule is in {config().path.name}.")
             return redirect(url_for("inbox.events", _anchor=f"event-{event.id}"), 303)
-        preview = teaching.preview_mute(store(), site, page, rule)
+        preview = take_turn(lambda past: teaching.preview_mute(past, site, page, rule))
     except UsageError as problem:
         error = str(problem)
     shown = {"event": event, "site": site, "page": page, "form": form, "preview": preview}
@@ -62,7 +63,7 @@ def watch(doc_id: str) -> ResponseReturnValue:
                 flash(f"Watching “{region.name}”. The rule is in {config().path.name}.")
                 return redirect(url_for("pages.page", doc_id=doc_id), 303)
             found = Picking(as_capture(capture)).by_css(form["css"])
-            preview = teaching.preview_region(store(), site, page, region)
+            preview = take_turn(lambda past: teaching.preview_region(past, site, page, region))
     except UsageError as problem:
         error = str(problem)
     shown = {"page": page, "site": site, "capture": capture, "form": form, "preview": preview}

@@ -21,8 +21,8 @@ _QUIET = [flag for flag in ARGUMENTS if flag.startswith(("--disable-", "--no-pin
 class Visitor:
     """Someone without JavaScript."""
 
-    def __init__(self, user, access):
-        self.client = create_app(user.config, access, lambda: user.now).test_client()
+    def __init__(self, user, access, clock=None):
+        self.client = create_app(user.config, access, clock or (lambda: user.now)).test_client()
 
     def open(self, path, status=200, **query):
         return self._page(self.client.get(str(URL(path).update_query(query))), status)

@@ -10,6 +10,7 @@ from sitewatch.operations.lookup import looks_like_url
 from sitewatch.operations.past.history import one_page
 from sitewatch.operations.past.replay_page import PageReplay
 from sitewatch.operations.past.replay_record import Record, urls_of
+from sitewatch.operations.stepwise import Stepwise, to_the_end
 from sitewatch.report.replay import Replay
 from sitewatch.store import history, journal, pages
 from sitewatch.store.database import Store
@@ -40,7 +41,11 @@ def replay(
     store: Store, site: Site, *, page: Page | None = None, since: str | None = None
 ) -> Replay:
     """`site` may hold rules that are not written yet. `since` is a stamp."""
-    since = since or ""
+    return to_the_end(replaying(store, site, page=page, since=since or ""))
+
+
+def replaying(store: Store, site: Site, *, page: Page | None, since: str = "") -> Stepwise[Replay]:
+    """A step is one stored change."""
     result, record = Replay(site=site.name), Record(store, site.name)
     by_run: dict[str, list[Outcome]] = defaultdict(list)
     urls: dict[str, set[str]] = defaultdict(set)  # of the pages asked for, by run
@@ -51,9 +56,11 @@ def replay(
     )
     for each in chosen:
         past = PageReplay(store, site, each, record)
-        steps = past.steps(since)
-        for step in steps:
+        steps = []
+        for step in past.steps(since):
+            steps.append(step)
             by_run[step.run_id].append(step.outcome)
+            yield
         if page is None or each.doc_id == page.doc_id:
             for step in steps:
                 urls[step.run_id].add(step.url)

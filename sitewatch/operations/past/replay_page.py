@@ -36,9 +36,8 @@ class PageReplay:
         self._wavering = WaveringRegions(history.rotating_regions(store, page.doc_id))
         self.faults: dict[str, ReplayFault] = {}
 
-    def steps(self, since: str) -> list[Step]:
+    def steps(self, since: str) -> Iterator[Step]:
         """Earlier captures are judged too, since `min_change` and flapping count from them."""
-        steps = []
         earlier: tuple[StoredVersion, Version] | None = None
         for stored in self._stored():
             version = self._extract(stored, is_asked=stored.at >= since)
@@ -48,9 +47,8 @@ class PageReplay:
             if version and earlier:
                 outcome = self._judged(outcome, earlier, (stored, version))
             if stored.at >= since and (earlier or (stored.kind != "baseline" and not version)):
-                steps.append(Step(stored.run_id, stored.source_url, outcome))
+                yield Step(stored.run_id, stored.source_url, outcome)
             earlier = (stored, version) if version else earlier
-        return steps
 
     def _stored(self) -> Iterator[StoredVersion]:
         """A capture in which the rules of its day saw no difference is kept only while latest."""

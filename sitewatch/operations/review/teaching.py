@@ -12,7 +12,8 @@ from sitewatch.config.tables import read_table
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT
 from sitewatch.errors import ConfigError, UsageError
-from sitewatch.operations.past.replay import replay
+from sitewatch.operations.past.replay import replaying
+from sitewatch.operations.stepwise import Stepwise
 from sitewatch.report.replay import ReplayFault
 from sitewatch.report.suggestions import EVERY_PAGE, match_for
 from sitewatch.store import inbox, pages
@@ -53,7 +54,7 @@ def region_rule(site: Site, page: Page, **given: str) -> Region:
     return region
 
 
-def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Preview:
+def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Stepwise[Preview]:
     """A rule for every page is also tried on the pages that were edited last."""
     altered = replace(site, overrides=(*site.overrides, rule))
     others = _edited_last(store, site) if rule.match == EVERY_PAGE else []
@@ -61,8 +62,8 @@ def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Pr
     muted: dict[str, Event] = {}
     for doc_id in list(dict.fromkeys([page.doc_id, *others]))[:PAGES_REPLAYED]:
         each = pages.by_id(store, doc_id) or page
-        result = replay(store, altered, page=each)
-        anyway = _silenced_anyway(store, site, each, result.silenced)
+        result = yield from replaying(store, altered, page=each)
+        anyway = yield from _silenced_anyway(store, site, each, result.silenced)
         muted |= {event.id: event for event in result.silenced if event.id not in anyway}
         kept |= {event.id for event in result.kept}
         found.pages += 1
@@ -75,9 +76,9 @@ def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> Pr
     return found
 
 
-def preview_region(store: Store, site: Site, page: Page, region: Region) -> Preview:
+def preview_region(store: Store, site: Site, page: Page, region: Region) -> Stepwise[Preview]:
     regions = tuple(dict.fromkeys((*site.regions, region)))
-    result = replay(store, replace(site, regions=regions), page=page)
+    result = yield from replaying(store, replace(site, regions=regions), page=page)
     named = [event for event in result.new + result.kept if event.region == region.name]
     return Preview(
         versions=result.versions,
@@ -97,13 +98,16 @@ def save_mute(config: Config, site: Site, rule: PageOverride) -> None:
         )
 
 
-def _silenced_anyway(store: Store, site: Site, page: Page, silenced: list[Event]) -> set[str]:
+def _silenced_anyway(
+    store: Store, site: Site, page: Page, silenced: list[Event]
+) -> Stepwise[set[str]]:
     """The ids of the events that today's rules mute already. Often that needs no second replay."""
     rules = rules_for(site, page.url)
     is_first_rule = not (rules.ignore or rules.ignore_text)
     if all(is_first_rule and event.muted in (IGNORED, IGNORED_TEXT) for event in silenced):
         return set()
-    return {event.id for event in replay(store, site, page=page).silenced}
+    today = yield from replaying(store, site, page=page)
+    return {event.id for event in today.silenced}
 
 
 def _checked(table: dict[str, object], known: dict[str, keys.Key]) -> dict[str, Any]:

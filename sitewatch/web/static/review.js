@@ -75,6 +75,19 @@ for (const form of all(".filters")) form.addEventListener("focusin", () => form.
 for (const form of all("form[data-previewed]"))
   form.addEventListener("input", () => all(".preview").forEach(part => part.hidden = true));
 
+// A long preview is replayed in turns, one for each request. Editing the rule ends it.
+async function finish(preview) {
+  for (let turn; !preview.hidden && (turn = preview.querySelector("[data-next-turn]"));) {
+    const text = await fetch(turn.dataset.nextTurn).then(response => response.text(), () => "");
+    const next = new DOMParser().parseFromString(text, "text/html").querySelector("#preview");
+    // Then the view, or the browser, says what went wrong.
+    if (!next) return preview.hidden || location.replace(turn.dataset.nextTurn);
+    preview.replaceChildren(...next.children);
+    preview.ariaBusy = next.ariaBusy;
+  }
+}
+all("#preview").forEach(finish);
+
 // Typing in a field chooses the option that it stands under.
 for (const field of all(".choice + input"))
   field.addEventListener("input", () => field.previousElementSibling.control.checked = true);
