@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from sitewatch.content.values import Version
 from sitewatch.structure.state import Baseline
 
 _SKETCH_SIZE = 128
@@ -43,10 +44,19 @@ def find_moves(
 
     def sketches(pages: dict[str, Baseline]) -> dict[str, _Sketch]:
         return {
-            key: _sketch(page, _phrases(text_of(page)) - template) for key, page in pages.items()
+            key: _sketch(page.title, _phrases(text_of(page)) - template)
+            for key, page in pages.items()
         }
 
     return moves | _alike(sketches(old), sketches(new))
+
+
+def is_same_page(before: Version, after: Version) -> bool:
+    """For two pages that a redirect connects, which need less in common than strangers do."""
+    one, other = (_sketch(each.title, _phrases(each.text)) for each in (before, after))
+    if one.title and one.title == other.title:
+        return True
+    return bool(one.phrases) and _likeness(one, other) >= _ALIKE_UNDER_ONE_TITLE
 
 
 def _identical(gone: dict[str, Baseline], arrived: dict[str, Baseline]) -> dict[str, str]:
@@ -91,9 +101,9 @@ def _phrases(text: str) -> set[int]:
     return {zlib.crc32(" ".join(triple).encode()) for triple in triples}
 
 
-def _sketch(page: Baseline, phrases: set[int]) -> _Sketch:
+def _sketch(title: str, phrases: set[int]) -> _Sketch:
     enough = phrases if len(phrases) >= _FEWEST_PHRASES else ()
-    return _Sketch(page.title, frozenset(heapq.nsmallest(_SKETCH_SIZE, enough)))
+    return _Sketch(title, frozenset(heapq.nsmallest(_SKETCH_SIZE, enough)))
 
 
 def _likeness(one: _Sketch, other: _Sketch) -> float:

@@ -10,6 +10,7 @@ from sitewatch.structure.state import News, NewsKind, Page
 from sitewatch.structure.transitions import Step
 from sitewatch.verdict.faults import SiteFaults
 from sitewatch.verdict.links import note_who_links, settle_links
+from sitewatch.verdict.move_edits import edits_in_moves
 from sitewatch.verdict.moves import moves_of
 from sitewatch.verdict.ruling import Ruling
 
@@ -19,6 +20,7 @@ class PageVerdict:
         self._ruling, self._faults = ruling, faults
         self._moves = moves_of(ruling)
         self._edited: set[str] = set()
+        self._arrived: set[str] = set()
         self._to_tell: list[tuple[Step, Page, str]] = []  # with the page as it was, and the time
         self.explained: set[str] = set()  # the keys of pages that came or went in this run
 
@@ -37,7 +39,9 @@ class PageVerdict:
         if ruling.is_full or self._to_tell:
             note_who_links(ruling)
         pages.mark_in_feed(ruling.store, ruling.site.name, ruling.findings.in_feeds)
-        return events + [self._event(*told) for told in self._to_tell]
+        events += [self._event(*told) for told in self._to_tell]
+        moved = edits_in_moves(ruling, self._arrived)
+        return events + [event for event, _ in content_events(ruling.site.name, moved)]
 
     def _apply(self, outcome: Outcome) -> None:
         ruling = self._ruling
@@ -107,6 +111,8 @@ class PageVerdict:
             pending=ruling.hold and kind in ("changed", "new", "missing"),
         )
         journal.add_news(ruling.store, news)
+        if kind == "arrived":
+            self._arrived.add(page.key)
 
     def _apply_earlier_moves(self) -> None:
         """For the end of a move that an earlier run found."""
