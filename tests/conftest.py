@@ -1,9 +1,13 @@
+import signal
 from contextlib import ExitStack
 
 import pytest
 
 from tests.server import Server
 from tests.user import User
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -62,6 +62,14 @@ def in_turn(*replies):
     return lambda request: waiting.pop(0) if len(waiting) > 1 else waiting[0]
 
 
+def reserve(host="127.0.0.1", port=0):
+    """A socket that keeps a port from other tests. It refuses callers, and lets a server listen."""
+    holder = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind((host, port))
+    return holder
+
+
 class Server:
     """Listens at once, until `close()`. With `tls`, its certificate is a self-signed one."""
 
@@ -70,8 +78,9 @@ class Server:
         self.fallback = Reply("<h1>Not found</h1>", status=404)
         self.log = []
         self.closed = threading.Event()
-        self._listener = _Listener(self, host, port, tls)
-        self.port = self._listener.server_address[1]
+        self._reserved = reserve(host, port)
+        self.port = self._reserved.getsockname()[1]
+        self._listener = _Listener(self, host, self.port, tls)
         name = f"[{host}]" if ":" in host else host
         self.origin = f"{'https' if tls else 'http'}://{name}:{self.port}"
         threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
@@ -90,6 +99,7 @@ class Server:
 
     def __exit__(self, *error):
         self.close()
+        self._reserved.close()
 
     def url(self, path="/"):
         return self.origin + path

@@ -1,7 +1,6 @@
 """A real Redis on loopback, and real workers."""
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 from redis import Redis
 
-from tests.server import certificate
+from tests.server import certificate, reserve
 
 PASSWORD = "open-sesame"
 
@@ -19,8 +18,7 @@ PASSWORD = "open-sesame"
 class Cluster:
     def __init__(self, folder, running, *, tls=False):
         self._folder, self._running = folder, running
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        port = running.enter_context(reserve()).getsockname()[1]
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{port}/0"
         options = ["--bind", "127.0.0.1", "--requirepass", PASSWORD]
         if tls:

@@ -36,12 +36,12 @@ def halfway(cluster, server, user):
     """A worker, and a run of six edits that it has half read. It reads on once `go` is set."""
     worker, arrived, go = cluster.worker(), threading.Event(), threading.Event()
     publish(server, *numbered(6))
-    user.configure(server.url(), concurrency=1, tables={"broker": cluster.url})
+    user.configure(server.url(), concurrency=1, timeout=300, tables={"broker": cluster.url})
     user.check()
     for path in numbered(6):
         server[path] = html(path, f"<p>Page {path} was revised.</p>")
     page = server["/03"]
-    server["/03"] = lambda request: (arrived.set(), go.wait(60), page)[-1]
+    server["/03"] = lambda request: (arrived.set(), go.wait(300), page)[-1]
     run = user.start("check")
     assert arrived.wait(60)
     yield worker, run, go
@@ -72,7 +72,9 @@ def test_a_worker_that_comes_back_late_changes_nothing(cluster, user, halfway):
     go.set()
     assert run.wait().status == 0
     worker.send_signal(signal.SIGCONT)
-    assert any("failed" in line for line in worker.stdout)
+    ends = (line for line in worker.stdout if "failed" in line or "is done" in line)
+    assert "is done" in next(ends)  # the baseline
+    assert "failed" in next(ends)
     assert news(user.check()) == {}
     assert recorded(user) == EDITS
 

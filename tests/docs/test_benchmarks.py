@@ -7,7 +7,7 @@ import pytest
 
 import benchmarks
 
-HELPERS = {"manuals", "measuring"}
+HELPERS = {"manuals", "measuring", "web_store"}
 NAMES = sorted({module.name for module in iter_modules(benchmarks.__path__)} - HELPERS)
 
 

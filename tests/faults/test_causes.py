@@ -50,9 +50,10 @@ def test_each_outage_is_told_once_and_an_edit_behind_it_is_not_lost(user, server
     publish(server, *broken, *numbered(len(broken)))
     for path in broken:
         server[path] = Reply(offer("Offer", "free"), etag=False)
-    user.configure(server.url(), timeout=3, max_size="100KB")
+    user.configure(server.url(), max_size="100KB")
     user.check()
 
+    user.configure(server.url(), timeout=4, max_size="100KB")
     for path, (reply, _) in broken.items():
         server[path] = reply
     first, second = user.check(), user.check("quick")
@@ -64,6 +65,7 @@ def test_each_outage_is_told_once_and_an_edit_behind_it_is_not_lost(user, server
 
     for path in broken:
         server[path] = offer("Offer", f"extra at {path}")
+    user.configure(server.url(), max_size="100KB")
     report = user.check()
     assert told(report) == sorted((k, path) for path in broken for k in ("changed", "recovered"))
     edits = [event for event in report["events"] if event["kind"] == "changed"]

@@ -3,7 +3,6 @@ import os
 import pytest
 
 from tests.fetch.running import Run
-from tests.server import Server
 
 
 @pytest.fixture(autouse=True)
@@ -14,17 +13,9 @@ def no_proxy_variables(monkeypatch):
 
 
 @pytest.fixture
-def serve():
+def serve(new_server):
     """Starts servers, with any of `Server`'s options."""
-    servers = []
-
-    def start(**options):
-        servers.append(Server(**options))
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.close()
+    return new_server
 
 
 @pytest.fixture

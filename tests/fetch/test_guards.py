@@ -14,7 +14,7 @@ from sitewatch.errors import ConfigError
 from sitewatch.fetch import guard
 from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.identity import Identity
-from tests.server import Reply
+from tests.server import Reply, reserve
 
 PUBLIC, PRIVATE = "127.0.0.2", "127.0.0.1"
 
@@ -27,9 +27,11 @@ def names(monkeypatch):
 
 @pytest.fixture
 def public(serve):
-    server = serve(host=PUBLIC)
-    server.origin = f"http://acme.test:{server.port}"
-    return server
+    # One test listens on the same port of the private address.
+    with reserve() as private:
+        server = serve(host=PUBLIC, port=private.getsockname()[1])
+        server.origin = f"http://acme.test:{server.port}"
+        yield server
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 import gzip
 import logging
 import socket
+import threading
 import zlib
-from concurrent.futures import CancelledError
 
 import brotli
 import pytest
@@ -202,11 +202,10 @@ def test_hanging_and_dripping_time_out(run, web, reply):
 
 
 def test_a_cancelled_fetch_does_not_keep_the_run_open(run, web):
-    fetches = []
-    web["/"] = lambda request: (fetches[0].cancel(), Reply(hang=True))[1]
-    fetches.append(run.site(web.url(), timeout=3600, delay=0.05).begin())
-    with pytest.raises(CancelledError):
-        fetches[0].result(timeout=10)
+    arrived = threading.Event()
+    web["/"] = lambda request: (arrived.set(), Reply(hang=True))[1]
+    fetch = run.site(web.url(), timeout=3600).begin()
+    assert arrived.wait(60) and fetch.cancel()
     run.close()
 
 

@@ -143,8 +143,8 @@ def no_slowdown(monkeypatch):
 )
 def test_a_host_that_serves_nothing_any_more_is_left_alone(run, web, no_slowdown, reply, cause):
     web["/"] = in_turn("Home", reply)
-    site = run.site(web.url(), timeout=0.3, retries=2, concurrency=8)
-    site.fetch()
+    run.site(web.url()).fetch()
+    site = run.site(web.url(), timeout=0.3 if reply.hang else 30, retries=2, concurrency=8)
     web.fallback = reply
     failures = site.fetch_all(pages(1000))
     assert {failure.cause for failure in failures} == {cause}

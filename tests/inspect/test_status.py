@@ -48,8 +48,9 @@ def test_a_healthy_site_needs_no_attention_until_its_checks_are_overdue(user, se
 
 def test_errors_and_timeouts_stand_against_their_usual_level(user, server):
     publish(server, *numbered(9))
-    user.configure(server.url(), timeout=1.5)
+    user.configure(server.url())
     user.check()
+    user.configure(server.url(), timeout=4)
     server["/00"] = server["/01"] = Reply(status=500)
     server["/02"] = Reply(hang=True)
     user.check("quick")

@@ -3,7 +3,7 @@
 import signal
 import socket
 import time
-from contextlib import closing
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -14,6 +14,7 @@ from sitewatch.fetch.browser_path import find_browser
 from sitewatch.fetch.render.browser import ARGUMENTS
 from sitewatch.web.app import create_app
 from sitewatch.web.safety import Access
+from tests.server import reserve
 
 _QUIET = [flag for flag in ARGUMENTS if flag.startswith(("--disable-", "--no-pings"))]
 
@@ -49,11 +50,10 @@ def visitor(user):
 @pytest.fixture
 def serve(user):
     """Starts `sitewatch serve`, and gives its origin. Ctrl-C must end it cleanly."""
-    started = []
+    started, ports = [], ExitStack()
 
     def start(*options):
-        with closing(socket.create_server(("127.0.0.1", 0))) as spare:
-            port = spare.getsockname()[1]
+        port = ports.enter_context(reserve()).getsockname()[1]
         started.append(user.start("serve", "--port", port, *options))
         while started[-1].process.is_alive():
             with socket.socket() as probe:
@@ -62,7 +62,8 @@ def serve(user):
             time.sleep(0.02)
         pytest.fail(started.pop().wait().err)
 
-    yield start
+    with ports:
+        yield start
     for running in started:
         running.signal(signal.SIGINT)
         done = running.wait()

@@ -1,6 +1,7 @@
 """What a person does on the review page, in Chromium, beside real runs."""
 
 import re
+import threading
 import tomllib
 
 from playwright.sync_api import expect
@@ -69,7 +70,8 @@ def test_click_a_price_to_watch_it_and_the_next_edit_arrives_under_its_name(
     origin = serve()
     tab.goto(origin)
     tab.locator(".entry h3 a").click()
-    tab.get_by_role("link", name="Watch this").click()
+    with tab.expect_navigation():
+        tab.get_by_role("link", name="Watch this").click()
     tab.frame_locator("iframe").locator("#team .price span").click()
     expect(tab.locator("#found")).to_have_text("$259")
     expect(tab.get_by_label("Name")).to_have_value("Team price")
@@ -82,7 +84,8 @@ def test_click_a_price_to_watch_it_and_the_next_edit_arrives_under_its_name(
     tab.keyboard.press("Enter")
     expect(tab.locator("#found")).to_have_text("$259")
     tab.get_by_label("Decision").fill("our own price")
-    tab.get_by_role("button", name="Preview").click()
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Preview").click()
     expect(tab.locator("section.preview")).to_contain_text(re.compile(r"1 past edit.*249", re.S))
     tab.get_by_label("Name").fill("Their Team price")
     expect(tab.get_by_role("button", name="Save the rule")).to_be_hidden()
@@ -131,11 +134,14 @@ def test_the_inbox_is_worked_by_keyboard(user, server, serve, tab):
 
 def test_paste_a_url_in_an_empty_folder_and_check_it_again(user, server, serve, tab):
     publish(server, "/a", "/b")
+    home, progress_was_seen = server["/"], threading.Event()
+    server["/"] = lambda request: (progress_was_seen.wait(25), home)[-1]
     tab.goto(serve())
     tab.get_by_role("link", name="Add a site").click()
     tab.get_by_label("URL").fill(f" 127.0.0.1:{server.port} ")
     tab.get_by_role("button", name="Add site").click()
     expect(tab.get_by_role("progressbar")).to_be_visible()
+    progress_was_seen.set()
     expect(tab.get_by_text("Took the baseline of 3 pages.")).to_be_visible()
 
     publish(server, "/a", "/b", "/c")
