@@ -76,7 +76,9 @@ def test_wait_for_outlasts_a_quiet_page_and_ignores_an_open_request(run, web):
 )
 def test_the_timeout_holds(run, web, page, wait_for, advice):
     web["/"], web["/hangs"] = page, Reply(hang=True)
-    failure = run.site(web.url(), timeout=1).fetch(render=True, wait_for=wait_for)
+    failure = run.site(web.url(), timeout=4 if wait_for else 1).fetch(
+        render=True, wait_for=wait_for
+    )
     assert failure.cause == "timeout" and advice in failure.message
 
 
@@ -181,6 +183,13 @@ def test_a_page_that_looks_the_same_after_each_reload_has_not_settled(site, web)
     assert b'<div id="last">' in site.fetch(render=True).body
 
 
+def test_wait_for_holds_for_the_page_that_a_script_leads_to(run, web):
+    web["/"] = app("setTimeout(() => location.href = '/next', 600)", "<p id=price>Old</p>")
+    web["/next"] = Reply("<h1>Next</h1><script src=/slow.js></script><p id=price>New", pause=2)
+    web["/slow.js"] = Reply("", type="text/javascript", pause=1)
+    assert b'id="price"' in run.site(web.url()).fetch(render=True, wait_for="#price").body
+
+
 def test_a_page_that_sets_off_and_stays_is_read(site, web):
     web["/"] = app("dispatchEvent(new Event('beforeunload'))", PROSE)
     assert b"Enough words" in site.fetch(render=True).body
@@ -189,8 +198,8 @@ def test_a_page_that_sets_off_and_stays_is_read(site, web):
 def test_scripts_are_fetched_once_a_run_and_waiting_for_a_turn_costs_no_time(run, web):
     web["/a"] = web["/b"] = "<div id=root></div><script src=/app.js></script>"
     web["/app.js"] = script("fetch('/busy').then(r => r.text()).then(t => root.append(t))")
-    busy = iter([Reply(status=429, headers={"Retry-After": "6"})])
+    busy = iter([Reply(status=429, headers={"Retry-After": "10"})])
     web["/busy"] = lambda request: next(busy, "Ready")
-    site = run.site(web.url(), timeout=5.5, retries=1)
+    site = run.site(web.url(), timeout=9, retries=1)
     assert all(b">Ready<" in site.fetch(path, render=True).body for path in ("/a", "/b"))
     assert len(web.requests("/app.js")) == 1

@@ -78,11 +78,12 @@ async def settle(page: Page, activity: Callable[[], Activity], patience: float) 
     while True:
         # Whole documents can come and go during one look, each with the same number of changes.
         before = activity()
-        changes, timers, complete = await _evaluate(page, _STATE)
+        changes, timers, is_here = await _evaluate(page, _STATE)
         after, now = activity(), monotonic()
-        is_loaded = complete and not after.loading and after.navigations == before.navigations
+        is_loaded = is_here and not after.loading and after.navigations == before.navigations
         is_quiet = is_loaded and not timers and seen == (changes, after)
-        seen, quiet_polls = (changes, after), quiet_polls + 1 if is_quiet else 0
+        quiet_polls = quiet_polls + 1 if is_quiet else 0
+        seen = changes, after
         if is_loaded:
             patience -= now - polled
             if quiet_polls >= _QUIET_POLLS or patience <= 0:

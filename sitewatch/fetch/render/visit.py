@@ -113,23 +113,25 @@ class Visit:
     async def _capture(self, page: Page) -> None:
         self._opened = True
         while True:
-            await self._await_content(page)
-            settled = self._relay.activity().navigations
+            navigations = await self._await_content(page)
             body, blank = await dom.write(page, self._relay.document.hop.max_size)
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
-            if self._relay.activity().navigations == settled:
+            if self._relay.activity().navigations == navigations:
                 return self._end(self._outcome_of(body, blank))
 
-    async def _await_content(self, page: Page) -> None:
+    async def _await_content(self, page: Page) -> int:
+        """Returns how many navigations had led to the document that showed it."""
         activity, patience = self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2)
-        if self._ask.wait_for:
-            await self._await_match(page, self._ask.wait_for)
-            # The element may come a moment before its text.
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(AFTER_WAIT_FOR_SECONDS, self._timeout / 4)):
-                    await dom.settle(page, activity, patience)
-        else:
+        if not self._ask.wait_for:
             await dom.settle(page, activity, patience)
+            return activity().navigations
+        await self._await_match(page, self._ask.wait_for)
+        navigations = activity().navigations
+        # The element may come a moment before its text.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(AFTER_WAIT_FOR_SECONDS, self._timeout / 4)):
+                await dom.settle(page, activity, patience)
+        return navigations
 
     async def _await_match(self, page: Page, selector: str) -> None:
         try:
