@@ -15,7 +15,10 @@ _TERM = re.compile(r'"([^"]+)"|(\S+)')
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _SIGNS = re.compile(r"(?:[^\w\s]|_)+")
 _UNSPACED = re.compile(f"([{UNSPACED}])")
-_SHORTEST_PREFIX = 3
+_GLYPH_CHOICES = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors
+_STOP_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}])[、。，．！？]+(?=[{UNSPACED}])")
+_STOP = "\ue000"  # for private use, which the index takes for a letter
+_MAY_BE_A_PREFIX = re.compile(rf"[^\W\d_{UNSPACED}]{{3}}$")
 
 _BY_WORDS = """+seq IN (SELECT rowid FROM event_search WHERE event_search MATCH ?
     UNION ALL SELECT rowid FROM event_characters WHERE unspaced MATCH ?)"""
@@ -25,7 +28,7 @@ _BY_SIGNS = "+seq IN (SELECT rowid FROM event_characters WHERE signs MATCH ?)"
 def index_characters(store: Store, event: Event) -> None:
     """For an event that was just stored. Its words are indexed by a trigger."""
     shown = (event.region, event.previous_value, event.current_value, event.decision)
-    text = "\n".join(filter(None, shown))
+    text = _GLYPH_CHOICES.sub("", "\n".join(filter(None, shown)))
     # The 0 keeps signs that stood apart from matching a phrase.
     signs = " 0 ".join(map(_spelled, dict.fromkeys(_SIGNS.findall(text))))
     everything = "\n".join((text, event.source_url, event.muted or ""))
@@ -42,12 +45,11 @@ def conditions(text: str) -> Iterator[tuple[str, list[str]]]:
     Every word and "quoted phrase" must occur. A word may be the start of a longer one.
     """
     words, signs = [], []
-    for quoted, word in dict.fromkeys(_TERM.findall(text.replace("\0", " "))):
+    terms = _TERM.findall(_GLYPH_CHOICES.sub("", text).replace("\0", " "))
+    for quoted, word in dict.fromkeys(terms):
         term = quoted or word
         if _LETTER_OR_DIGIT.search(term):
-            end = _spaced(word)[-_SHORTEST_PREFIX:]
-            is_prefix = end.isalpha() and len(end) == _SHORTEST_PREFIX
-            words.append(_phrase(_spaced(term)) + "*" * is_prefix)
+            words.append(_phrase(_spaced(term)) + ("*" if _MAY_BE_A_PREFIX.search(word) else ""))
         else:
             signs += [_phrase(_spelled(run)) for run in term.split()]
     if words:
@@ -63,7 +65,8 @@ def compact(store: Store) -> None:
 
 
 def _spaced(text: str) -> str:
-    return " ".join(filter(None, _UNSPACED.split(text)))
+    """A comma or a full stop becomes a word, so that no match reaches across it unasked."""
+    return " ".join(_UNSPACED.split(_STOP_IN_UNSPACED.sub(_STOP, text)))
 
 
 def _spelled(signs: str) -> str:
