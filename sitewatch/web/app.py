@@ -15,6 +15,7 @@ from sitewatch.operations.running.check_queue import CheckQueue
 from sitewatch.store.database import FILE_NAME, explain
 from sitewatch.store.inbox import count_unread
 from sitewatch.web import captures, context, events, inbox, pages, phrases, sites, teaching
+from sitewatch.web.previews import Unfinished
 from sitewatch.web.safety import Access, Gate, add_headers
 
 
@@ -27,6 +28,7 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app.extensions["sitewatch"] = context.Setting(config, clock, CheckQueue(config, clock))
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(phrases.FILTERS)
+    app.jinja_env.tests["unfinished"] = lambda preview: isinstance(preview, Unfinished)
     app.jinja_env.globals.update(
         phrases.GLOBALS,
         all_sites=lambda: context.config().sites,

@@ -10,7 +10,7 @@ from werkzeug.serving import make_server
 
 from sitewatch.web.previews import MOST_UNFINISHED
 from sitewatch.web.safety import Access
-from tests.sites import html
+from tests.sites import html, publish
 from tests.web.conftest import Visitor
 
 PLANTS = ("Ferns", "Roses", "Tulips", "Lilies", "Daisies")
@@ -57,6 +57,24 @@ def test_turns_add_up_to_the_whole_preview_while_runs_go_on(user, page, visitor,
         assert seen == ["1", "2", "3", "4"]
         assert len(shown.css("#preview li")) == 4
         assert shown.css_first("#preview").text() == visitor.open(view).css_first("#preview").text()
+
+
+def test_a_run_between_two_turns_invents_no_edit(user, server, hurried):
+    user.configure(server.url())
+    publish(server, "/a", "/b", "/z")
+
+    def check(notice, price):
+        for path in ("/a", "/b", "/z"):
+            server[path] = html(path, f"<p>{notice}</p><h2>Team</h2><p id=price>${price}</p>")
+        return user.check()
+
+    check("We are open.", 10)
+    last = max(check("We are closed.", 10)["changed"], key=lambda page: page["url"])
+    shown = hurried.open(f"/pages/{last['doc_id']}/watch?css=%23price&name=Price&kind=price")
+    check("We are closed.", 20)
+    while url := next_turn(shown):
+        shown = hurried.open(url)
+    assert shown.css_first("#preview h2").text() == "It would have reported 1 past edit"
 
 
 def test_a_turn_never_goes_on_with_another_rule_s_preview(page, hurried):

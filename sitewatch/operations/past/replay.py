@@ -45,7 +45,7 @@ def replay(
 
 
 def replaying(store: Store, site: Site, *, page: Page | None, since: str = "") -> Stepwise[Replay]:
-    """A step is one stored change."""
+    """A step is one stored change. For one page, no query stays open from one step to the next."""
     result, record = Replay(site=site.name), Record(store, site.name)
     by_run: dict[str, list[Outcome]] = defaultdict(list)
     urls: dict[str, set[str]] = defaultdict(set)  # of the pages asked for, by run

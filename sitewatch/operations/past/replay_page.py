@@ -11,7 +11,7 @@ from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, ju
 from sitewatch.operations.past.history import capture_of
 from sitewatch.operations.past.replay_record import Record
 from sitewatch.report.replay import ReplayFault
-from sitewatch.store import history, journal
+from sitewatch.store import history, journal, pages
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
 from sitewatch.structure import baselines
@@ -53,12 +53,14 @@ class PageReplay:
     def _stored(self) -> Iterator[StoredVersion]:
         """A capture in which the rules of its day saw no difference is kept only while latest."""
         versions = journal.versions_of(self._store, self._page.doc_id)
-        baseline = self._page.baseline
+        # Read anew, since a run may have committed since the replay began.
+        page = pages.by_id(self._store, self._page.doc_id) or self._page
+        baseline = page.baseline
         yield from versions
         if versions and baseline and baseline.capture != versions[-1].capture:
             yield replace(
                 versions[-1],
-                run_id=f"after {self._page.run_id}",
+                run_id=f"after {page.run_id}",
                 at=baseline.read_at,
                 kind="noise",
                 capture=baseline.capture,
