@@ -1,11 +1,17 @@
 """An edit is not lost because its page moved at the same time."""
 
+import json
+import sys
 from itertools import count
 
 import pytest
 
 from sitewatch.verdict import move_edits
 from tests.sites import html, news, path_of, publish, sentences
+
+COMPARES_THREE = (
+    "from sitewatch.verdict import move_edits as m; m.MOST_COMPARED = 3; import sitewatch.__main__"
+)
 
 
 def plans(path, price, body=""):
@@ -81,14 +87,16 @@ def test_two_old_addresses_of_one_page_give_its_edit_once(site, user):
 
 
 def test_the_report_says_when_more_pages_were_edited_than_compared(server, user):
-    names = range(move_edits.MOST_COMPARED + 1)
+    names = range(4)
     publish(server, *(f"/old/{name}" for name in names))
     user.configure(server.url())
     user.check()
     for name in names:
         server[f"/new/{name}"] = html(f"/old/{name}", "<p>Now in our new library.</p>")
         server.redirect(f"/old/{name}", f"/new/{name}")
-    report = user.check()
+    report = json.loads(
+        user.program(sys.executable, "-c", COMPARES_THREE, "check", "--json").stdout
+    )
     [edit] = [event for event in report["events"] if event["kind"] == "added"]
-    assert len(edit["pages"]) == move_edits.MOST_COMPARED
-    assert "501 pages were edited as they moved" in str(report["scrape_sessions"])
+    assert len(edit["pages"]) == 3
+    assert "4 pages were edited as they moved" in str(report["scrape_sessions"])
