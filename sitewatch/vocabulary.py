@@ -34,3 +34,6 @@ Cause = Literal[
     "region_empty",
     "degraded",
 ]
+
+# The scripts that are written without spaces (Thai to Khmer, kana, Han), for a character class.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"

@@ -5,9 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-# Scripts without spaces (Thai to Khmer, kana, Han) are compared by character. A number keeps its
-# separators, and a word its combining marks, which \w leaves out.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+from sitewatch.vocabulary import UNSPACED
+
+# Scripts without spaces are compared by character. A number keeps its separators, and a word its
+# combining marks, which \w leaves out.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"\d+(?:[.,:]\d+)+|(?:[^\W{UNSPACED}]|[{_MARKS}])+|\s+|.", re.DOTALL)
 # Aligning costs time and memory by the product of the two lengths.

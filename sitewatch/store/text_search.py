@@ -7,18 +7,19 @@ Chinese, Japanese or Thai, so a second index holds those character by character.
 import re
 from collections.abc import Iterator
 
-from sitewatch.report.words import UNSPACED
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
+from sitewatch.vocabulary import UNSPACED
 
 _TERM = re.compile(r'"([^"]+)"|(\S+)')
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _SIGNS = re.compile(r"(?:[^\w\s]|_)+")
-_UNSPACED = re.compile(f"([{UNSPACED}])")
 _GLYPH_CHOICES = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors
-_STOP_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}])[、。，．！？]+(?=[{UNSPACED}])")
 _STOP = "\ue000"  # for private use, which the index takes for a letter
-_MAY_BE_A_PREFIX = re.compile(rf"[^\W\d_{UNSPACED}]{{3}}$")
+# Left to compile on first use, since that is slow and commands that only read load this too.
+_UNSPACED = f"([{UNSPACED}])"
+_STOP_IN_UNSPACED = f"(?<=[{UNSPACED}])[、。，．！？]+(?=[{UNSPACED}])"
+_MAY_BE_A_PREFIX = rf"[^\W\d_{UNSPACED}]{{3}}$"
 
 _BY_WORDS = """+seq IN (SELECT rowid FROM event_search WHERE event_search MATCH ?
     UNION ALL SELECT rowid FROM event_characters WHERE unspaced MATCH ?)"""
@@ -32,7 +33,7 @@ def index_characters(store: Store, event: Event) -> None:
     # The 0 keeps signs that stood apart from matching a phrase.
     signs = " 0 ".join(map(_spelled, dict.fromkeys(_SIGNS.findall(text))))
     everything = "\n".join((text, event.source_url, event.muted or ""))
-    unspaced = _spaced(everything) if _UNSPACED.search(everything) else None
+    unspaced = _spaced(everything) if re.search(_UNSPACED, everything) else None
     if signs or unspaced:
         sql = """INSERT INTO event_characters (rowid, signs, unspaced)
             VALUES ((SELECT seq FROM event_log WHERE id = ?), ?, ?)"""
@@ -49,7 +50,8 @@ def conditions(text: str) -> Iterator[tuple[str, list[str]]]:
     for quoted, word in dict.fromkeys(terms):
         term = quoted or word
         if _LETTER_OR_DIGIT.search(term):
-            words.append(_phrase(_spaced(term)) + ("*" if _MAY_BE_A_PREFIX.search(word) else ""))
+            star = "*" if re.search(_MAY_BE_A_PREFIX, word) else ""
+            words.append(_phrase(_spaced(term)) + star)
         else:
             signs += [_phrase(_spelled(run)) for run in term.split()]
     if words:
@@ -66,7 +68,7 @@ def compact(store: Store) -> None:
 
 def _spaced(text: str) -> str:
     """A comma or a full stop becomes a word, so that no match reaches across it unasked."""
-    return " ".join(_UNSPACED.split(_STOP_IN_UNSPACED.sub(_STOP, text)))
+    return " ".join(re.split(_UNSPACED, re.sub(_STOP_IN_UNSPACED, _STOP, text)))
 
 
 def _spelled(signs: str) -> str:
