@@ -35,8 +35,7 @@ class Basis:
     def version(self) -> Version | None:
         """The stored capture under today's rules, or None if they cannot read it."""
         with suppress(Unreadable):
-            capture = self.baseline.with_body(self.staging.body_of(self.baseline.capture))
-            return extract(capture, self.rules, self.any_format)
+            return extract(self.staging.capture_of(self.baseline), self.rules, self.any_format)
         return None
 
     def judge(self, version: Version) -> Judgement | None:

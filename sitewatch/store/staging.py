@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
+from sitewatch.content.values import Capture
 from sitewatch.store import captures
 from sitewatch.store.compression import compress, decompress
 from sitewatch.store.database import Store
 from sitewatch.structure.outcome import Outcome
+from sitewatch.structure.state import Baseline
 
 _TABLES = (
     """CREATE TEMP TABLE IF NOT EXISTS staged_outcomes (
@@ -64,6 +66,9 @@ class Staging:
         if packed:
             return decompress(packed)
         return self._borrow(digest) if self._borrow else captures.body_of(self.store, digest) or b""
+
+    def capture_of(self, baseline: Baseline) -> Capture:
+        return baseline.with_body(self.body_of(baseline.capture))
 
     def commit_capture(self, digest: str | None) -> None:
         """Move a capture into the store, now that something points at it."""

@@ -54,8 +54,7 @@ def _compared(ruling: Ruling, old: Page, new: Page) -> Outcome:
     was, now, rules = old.baseline, new.baseline, rules_for(ruling.site, new.url)
     assert was and now
     before, after = (
-        content.extract(each.with_body(ruling.staging.body_of(each.capture)), rules, new.named)
-        for each in (was, now)
+        content.extract(ruling.staging.capture_of(each), rules, new.named) for each in (was, now)
     )
     outcome = Outcome(key=new.key, url=new.url, at=now.taken_at, result="content", baseline=now)
     # A page that is given up often redirects to its category, which is no edit of it.

@@ -92,7 +92,7 @@ def _match(
 def _text_of(ruling: Ruling, page: Baseline) -> str:
     from sitewatch.content import extract
 
-    capture = page.with_body(ruling.staging.body_of(page.capture))
+    capture = ruling.staging.capture_of(page)
     with suppress(Unreadable):
         return extract(capture, rules_for(ruling.site, page.source_url)).text
     return ""
