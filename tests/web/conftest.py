@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 from yarl import URL
 
@@ -15,6 +15,8 @@ from sitewatch.fetch.render.browser import ARGUMENTS
 from sitewatch.web.app import create_app
 from sitewatch.web.safety import Access
 from tests.server import reserve
+
+expect.set_options(timeout=30_000)
 
 _QUIET = [flag for flag in ARGUMENTS if flag.startswith(("--disable-", "--no-pings"))]
 

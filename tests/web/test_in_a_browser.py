@@ -8,8 +8,6 @@ from playwright.sync_api import expect
 
 from tests.sites import html, news, publish
 
-expect.set_options(timeout=30_000)
-
 CONFIG = """# Our competitors.
 [[site]]
 name = "acme"  # the one that matters

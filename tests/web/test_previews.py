@@ -14,7 +14,6 @@ from tests.sites import html, publish
 from tests.web.conftest import Visitor
 
 PLANTS = ("Ferns", "Roses", "Tulips", "Lilies", "Daisies")
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
