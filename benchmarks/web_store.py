@@ -73,7 +73,10 @@ def fill(data, model, batches):
 
 
 def cost_to_a_crawl(data, model):
-    """CPU microseconds per changed page, with and without the triggers and indexes for review."""
+    """CPU microseconds per changed page, with and without the triggers and indexes for review.
+
+    Both figures include the index of characters, which no trigger fills.
+    """
     script = Path("sitewatch/store/format1/review.sql").read_text()
     costs = []
     for dropped in ([], re.findall(r"CREATE (INDEX|TRIGGER) (\w+)", script)):
