@@ -22,18 +22,31 @@ FOLLOWS_THE_MOVE = "an address that moved with the page"
 
 def edits_in_moves(ruling: Ruling, arrived: set[str]) -> Iterator[Outcome]:
     """`arrived` are the keys of the new pages that this run found to be the ends of moves."""
-    edited = _edited_moves(ruling, arrived) if arrived else []
+    edited = _maybe_edited(ruling, arrived) if arrived else []
     if len(edited) > MOST_COMPARED:
         ruling.findings.notes.append(
-            f"{len(edited):,} pages were edited as they moved, and the first {MOST_COMPARED} were"
-            " compared. `sitewatch history URL` lists the captures of the others."
+            f"{len(edited):,} moved pages may have been edited, and {MOST_COMPARED} were compared."
+            " `sitewatch history URL` lists the captures of the others."
         )
     for old, new in edited[:MOST_COMPARED]:
         with suppress(Unreadable):
             yield _compared(ruling, old, new)
 
 
-def _edited_moves(ruling: Ruling, arrived: set[str]) -> list[tuple[Page, Page]]:
+def _maybe_edited(ruling: Ruling, arrived: set[str]) -> list[tuple[Page, Page]]:
+    """Pages whose text differs come first. The others can differ only in what a region reads."""
+    reworded, with_regions = [], []
+    for old, new in _moves(ruling, arrived):
+        if not (old.baseline and new.baseline):
+            continue
+        if old.baseline.text_digest != new.baseline.text_digest:
+            reworded.append((old, new))
+        elif rules_for(ruling.site, new.url).regions:
+            with_regions.append((old, new))
+    return reworded + with_regions
+
+
+def _moves(ruling: Ruling, arrived: set[str]) -> list[tuple[Page, Page]]:
     """Of several pages that lead to one, one with its title counts, or else the first."""
     found: dict[str, tuple[Page, Page]] = {}
     for old in pages.in_state(ruling.store, ruling.site.name, "missing"):
@@ -41,13 +54,7 @@ def _edited_moves(ruling: Ruling, arrived: set[str]) -> list[tuple[Page, Page]]:
         new = ruling.stored(key) if key and key in arrived else None
         if new and (new.key not in found or old.title == new.title):
             found[new.key] = old, new
-    return [
-        (old, new)
-        for old, new in found.values()
-        if old.baseline and new.baseline
-        if old.baseline.text_digest != new.baseline.text_digest
-        or rules_for(ruling.site, new.url).regions
-    ]
+    return list(found.values())
 
 
 def _compared(ruling: Ruling, old: Page, new: Page) -> Outcome:

@@ -99,4 +99,16 @@ def test_the_report_says_when_more_pages_were_edited_than_compared(server, user)
     )
     [edit] = [event for event in report["events"] if event["kind"] == "added"]
     assert len(edit["pages"]) == 3
-    assert "4 pages were edited as they moved" in str(report["scrape_sessions"])
+    assert "4 moved pages may have been edited" in str(report["scrape_sessions"])
+
+
+@pytest.mark.parametrize("edited", ["a", "d"])
+def test_unedited_pages_with_regions_do_not_crowd_out_an_edit(server, user, edited):
+    publish(server, *(f"/old/{name}" for name in "abcd"))
+    user.configure(server.url(), region=[{"name": "Heading", "page": "/*", "css": "h1"}])
+    user.check()
+    for name in "abcd":
+        server[f"/new/{name}"] = html(f"/old/{name}", "<p>Now free.</p>" * (name == edited))
+        server.redirect(f"/old/{name}", f"/new/{name}")
+    done = user.program(sys.executable, "-c", COMPARES_THREE, "check", "--json")
+    assert edits(json.loads(done.stdout)) == [(f"/new/{edited}", None, "Now free.")]
