@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from sitewatch.cli.app import App
+from sitewatch.cli.destinations import Destination
 from sitewatch.cli.output import say, say_lines
 
 _TO_TRY = {
@@ -19,7 +20,11 @@ _TO_TRY = {
 
 
 @click.command()
-@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.argument(
+    "folder",
+    required=False,
+    type=Destination("To try your own site: sitewatch check URL", file_okay=False, path_type=Path),
+)
 @click.make_pass_decorator(App, ensure=True)
 def demo(app: App, folder: Path | None) -> None:
     """Watch a made-up site on loopback through three days of edits.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from sitewatch.cli.app import App, Function, config_option, since_option, site_option, with_app
+from sitewatch.cli.destinations import Destination
 from sitewatch.cli.output import say
 from sitewatch.clock import stamp
 
@@ -94,7 +95,9 @@ def notes(app: App, form: str | None, output: Path, site: str | None, since: str
 
 
 @export.command()
-@click.argument("folder", type=click.Path(path_type=Path, file_okay=False))
+@click.argument(
+    "folder", type=Destination("Choose a site with --site.", path_type=Path, file_okay=False)
+)
 @site_option
 @since_option()
 @with_app
@@ -116,7 +119,9 @@ def markdown(app: App, folder: Path, site: str | None, since: str | None) -> Non
 
 
 @export.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument(
+    "file", type=Destination("The archive's name comes before the URLs.", path_type=Path)
+)
 @click.argument("urls", nargs=-1, metavar="[URL]...")
 @site_option
 @since_option()

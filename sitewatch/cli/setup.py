@@ -5,11 +5,16 @@ from pathlib import Path
 import click
 
 from sitewatch.cli.app import App, number_option, with_app
+from sitewatch.cli.destinations import Destination
 from sitewatch.cli.output import say
 
 
 @click.command()
-@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.argument(
+    "folder",
+    required=False,
+    type=Destination("To watch a site: sitewatch add URL", file_okay=False, path_type=Path),
+)
 @with_app
 def init(app: App, folder: Path | None) -> None:
     """Set up a folder to watch sites from.

@@ -5,6 +5,7 @@ import sys
 import click
 
 from sitewatch.cli.app import App, with_app
+from sitewatch.cli.destinations import Destination
 from sitewatch.cli.output import say, say_waiting
 from sitewatch.errors import UsageError
 
@@ -37,7 +38,7 @@ def prune(app: App, dry_run: bool) -> None:
 
 
 @click.command()
-@click.argument("destination", type=click.Path())
+@click.argument("destination", type=Destination("Write the backup here, then upload it."))
 @with_app
 def backup(app: App, destination: str) -> None:
     """Copy the store to one file, even during a run.

@@ -125,3 +125,26 @@ def test_output_that_cannot_be_written_is_told_in_one_line(user):
     assert done.returncode == 1
     assert done.stderr.startswith(b"sitewatch: Cannot read or write")
     assert done.stderr.count(b"\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "url", "next_step"),
+    [
+        ("init", "https://example.com/docs/", "sitewatch add URL"),
+        ("init", "127.0.0.1:8000", "sitewatch add URL"),
+        ("demo", " HTTP://example.com", "sitewatch check URL"),
+        ("backup", "s3://me:hunter2@bucket/store.db", "upload"),
+        ("export markdown", "localhost:8000/docs/", "--site"),
+        ("export warc", "https://example.com/a.html", "before the URLs"),
+    ],
+)
+def test_a_url_in_place_of_a_path_makes_no_folder(user, command, url, next_step):
+    before = set(user.folder.iterdir())
+    said = user.run(*command.split(), url, status=2).err
+    assert "not a URL" in said and next_step in said and "hunter2" not in said
+    assert set(user.folder.iterdir()) == before
+
+
+def test_a_folder_may_be_named_after_its_site(user):
+    user.run("init", "example.com")
+    assert (user.folder / "example.com/sitewatch.toml").exists()
