@@ -1,10 +1,19 @@
 """A file that sitewatch writes appears whole, or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+# A bare `example.com` passes, since people name folders after their sites.
+_URL = re.compile(r"[a-z][a-z\d+.-]+://|\w[\w.-]+:\d+(?:/|$)", re.IGNORECASE)
+
+
+def is_url(destination: str) -> bool:
+    """Taken for a path, a URL would become folders named `https:` and so on."""
+    return bool(_URL.match(destination.strip()))
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sitewatch import __version__
+from sitewatch.cli.destinations import Destination
 from sitewatch.cli.group import Commands
 from sitewatch.cli.output import say
 from sitewatch.clock import Clock, utc_now
@@ -98,7 +99,7 @@ def log_requests() -> None:
 
 config_option = click.option(
     "--config",
-    type=click.Path(path_type=Path),
+    type=Destination("Download the configuration first.", path_type=Path),
     metavar="PATH",
     expose_value=False,
     callback=_set_config,

@@ -22,7 +22,7 @@ def _table_options(function: Function) -> Any:
     output = click.option(
         "-o",
         "--output",
-        type=click.Path(path_type=Path),
+        type=Destination("Write the export here, then upload it.", path_type=Path),
         metavar="FILE",
         default="-",
         help="Write to this file. Default: standard output.",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sitewatch.cli.app import App, config_option, with_app
+from sitewatch.cli.destinations import Destination
 from sitewatch.cli.output import say
 from sitewatch.errors import UsageError
 
@@ -48,7 +49,7 @@ def cron(app: App, digest: str) -> None:
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path, file_okay=False),
+    type=Destination("Write the units here, then copy them.", path_type=Path, file_okay=False),
     metavar="FOLDER",
     help="Write the units there instead, such as to ~/.config/systemd/user.",
 )

@@ -136,6 +136,9 @@ def test_output_that_cannot_be_written_is_told_in_one_line(user):
         ("backup", "s3://me:hunter2@bucket/store.db", "upload"),
         ("export markdown", "localhost:8000/docs/", "--site"),
         ("export warc", "https://example.com/a.html", "before the URLs"),
+        ("export events -o", "s3://me:hunter2@bucket/events.csv", "upload"),
+        ("schedule systemd -o", "ssh://example.com/units", "copy"),
+        ("init --config", "https://example.com/sitewatch.toml", "Download"),
     ],
 )
 def test_a_url_in_place_of_a_path_makes_no_folder(user, command, url, next_step):
@@ -143,6 +146,17 @@ def test_a_url_in_place_of_a_path_makes_no_folder(user, command, url, next_step)
     said = user.run(*command.split(), url, status=2).err
     assert "not a URL" in said and next_step in said and "hunter2" not in said
     assert set(user.folder.iterdir()) == before
+
+
+def test_a_url_for_the_report_is_refused_before_any_request(server, user):
+    user.configure(server.url())
+    user.run("init")
+    url = "s3://me:hunter2@bucket/week.json"
+    by_scrapy = user.program("scrapy", "crawl", "full", "-a", f"report={url}")
+    assert by_scrapy.returncode == 2
+    for said in (user.run("check", "--report", url, status=2).err, by_scrapy.stderr):
+        assert "not a URL" in said and "hunter2" not in said
+    assert server.log == [] and not (user.folder / "s3:").exists()
 
 
 def test_a_folder_may_be_named_after_its_site(user):

@@ -24,6 +24,7 @@ from sitewatch.structure.cadence import due_modes
 from sitewatch.structure.outcome import Job
 from sitewatch.structure.urls import address_of
 from sitewatch.vocabulary import Mode
+from sitewatch.whole_files import is_url
 
 
 class RunRequest(Struct, frozen=True, kw_only=True):
@@ -142,6 +143,8 @@ def _refuse_before_any_request(
     for site in fetched_here:
         for value in site.headers.values():
             secrets.resolve(value)
+    if request.report_file and is_url(request.report_file):
+        raise UsageError("The report takes a path on this machine, not a URL. Upload it after.")
     if request.report_file and Path(request.report_file).is_dir():
         raise UsageError(f"{request.report_file} is a folder. Name a file for the report.")
 
