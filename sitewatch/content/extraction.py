@@ -31,7 +31,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         return Document(
             base_url=capture.url, data=data, readings=data.readings, not_found=data.not_found
         )
-    source = formats.decode(capture)
+    encoding, source = formats.encoding_and_text(capture)
     tree = _parse(source)
     base = links.base_of(tree, capture.url)
     readings, claimed = regions.read_regions(tree, rules)
@@ -54,8 +54,9 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         outline=outline,
         metadata=read_metadata(tree, capture, rules),
         readings=readings,
-        links=links.references(whole.hrefs),
-        feeds=links.feeds(tree),
+        links=links.references(whole.hrefs, encoding),
+        action_links=links.actions(tree, base, encoding),
+        feeds=links.feeds(tree, encoding),
         not_found=not_found,
     )
 

@@ -127,7 +127,8 @@ class Document(Struct, frozen=True, kw_only=True):
     data: Data | None = None
     metadata: Metadata = Metadata()
     readings: tuple[Reading, ...] = ()
-    links: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()  # as written, so relative to `base_url`
+    action_links: tuple[str, ...] = ()  # absolute: those of `links` that are marked as actions
     feeds: tuple[str, ...] = ()
     not_found: bool = False
 

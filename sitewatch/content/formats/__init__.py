@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats import binary, json_values, pdf, plain, xml_values
-from sitewatch.content.formats.source import Source, decode
+from sitewatch.content.formats.source import Source, decode, encoding_and_text
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Data, Reading
 from sitewatch.content.values import Capture, Change, NotADocument, Unreadable
 
-__all__ = ["data_changes", "decode", "read_data"]
+__all__ = ["data_changes", "decode", "encoding_and_text", "read_data"]
 
 
 class Format(NamedTuple):

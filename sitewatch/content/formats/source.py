@@ -7,9 +7,14 @@ from sitewatch.content.values import Capture, Unreadable
 
 
 def decode(capture: Capture) -> str:
+    return encoding_and_text(capture)[1]
+
+
+def encoding_and_text(capture: Capture) -> tuple[str, str]:
+    """The name of the body's encoding, and its text."""
     from w3lib.encoding import html_to_unicode
 
-    return html_to_unicode(capture.content_type, capture.body, url=capture.url)[1]
+    return html_to_unicode(capture.content_type, capture.body, url=capture.url)
 
 
 class Source:
