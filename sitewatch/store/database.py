@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 
 from sitewatch.errors import SitewatchError
 
-FORMAT = 1  # the number of migrations
+FORMAT = 2  # the number of migrations
 FILE_NAME = "sitewatch.db"
 _BUSY_SECONDS = 120
 _SQL_TYPES = (str, int, float, bytes)

@@ -15,6 +15,11 @@ def first_schema(db: Database) -> None:
         db.executescript(script.read_text(encoding="utf-8"))
 
 
+@migrations()
+def second_schema(db: Database) -> None:
+    db.executescript(files(__package__).joinpath("format2.sql").read_text(encoding="utf-8"))
+
+
 def migrate(db: Database) -> None:
     migrations.apply(db)
     db.execute(f"PRAGMA user_version = {FORMAT}")

@@ -81,6 +81,7 @@ class Page(Struct, frozen=True, kw_only=True):
     alias_key: str | None = None  # of the URL that it is read from, which is no page of its own
     reason: MissingReason | None = None
     moved_to: str | None = None
+    moved_from: dict[str, str] = {}  # the URL of each address that it had before, by doc_id
     found_on: tuple[str, ...] = ()
     baseline: Baseline | None = None
     # The last check.
