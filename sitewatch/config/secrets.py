@@ -4,8 +4,8 @@ import os
 import re
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote, quote_plus
 
+from sitewatch.config.conceal import Concealer, with_parts
 from sitewatch.config.files import read_text
 from sitewatch.errors import ConfigError
 
@@ -17,20 +17,16 @@ class Secrets:
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / ".env"
-        self._references: dict[str, str] = {}  # by each spelling of the value
+        self._references: dict[str, str] = {}  # by each value, and each part of one
+        self._concealer: Concealer | None = None
 
     def resolve(self, text: str) -> str:
         return REFERENCE.sub(lambda reference: self._value(reference[1]), text)
 
     def redact(self, text: str) -> str:
-        """Put `${NAME}` back in place of every value that has been resolved."""
-        # A reference stands for itself, so that redacting twice changes nothing more.
-        known = {reference: reference for reference in list(self._references.values())}
-        known |= self._references
-        if not known:
-            return text
-        longest_first = sorted(known, key=len, reverse=True)
-        return re.sub("|".join(map(re.escape, longest_first)), lambda m: known[m[0]], text)
+        """Put `${NAME}` back in place of every value that has been resolved, however escaped."""
+        self._concealer = self._concealer or Concealer(dict(self._references))
+        return self._concealer.text(text)
 
     def has(self, name: str) -> bool:
         return bool(self._given(name))
@@ -51,8 +47,9 @@ class Secrets:
             )
         if "\n" in value or "\r" in value:
             raise ConfigError(f"The value of ${{{name}}} has a line break. Put it on one line.")
-        for spelling in (value, quote(value), quote(value, safe=""), quote_plus(value)):
-            self._references.setdefault(spelling, f"${{{name}}}")
+        if value not in self._references:
+            self._references = with_parts(name, value) | self._references
+            self._concealer = None
         return value
 
     @cached_property
