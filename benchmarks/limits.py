@@ -28,7 +28,7 @@ from sitewatch.content.page import nesting
 from sitewatch.crawl.listings import MAX_NESTING, MAX_SITEMAPS
 from sitewatch.fetch.decompress import MAX_CODINGS, zstd
 from sitewatch.fetch.follower import MAX_REDIRECTS
-from sitewatch.fetch.handler import MAX_HEADER_BYTES, MAX_HEADERS
+from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS
 from sitewatch.fetch.render.relay import MAX_REQUESTS
 from sitewatch.fetch.retry_after import LONGEST_HOLD_SECONDS
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES

@@ -24,9 +24,11 @@ _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
 _SNIFFED_BYTES = 512
 
 
-async def read_body(response: ClientResponse, hop: Hop) -> tuple[bytes, list[str]]:
+async def read_body(
+    response: ClientResponse, hop: Hop, content_type: str
+) -> tuple[bytes, list[str]]:
     """The decompressed body, and the response's flags."""
-    status, declared = response.status, media_type(response.headers.get("Content-Type", ""))
+    status, declared = response.status, media_type(content_type)
     choosy = hop.documents_only and status < 300
     if choosy and _NOT_DOCUMENTS.fullmatch(declared):
         return b"", [NOT_A_DOCUMENT]

@@ -107,6 +107,5 @@ class Client:
 
     def _redacted(self, outcome: Answer | Failure) -> Answer | Failure:
         if isinstance(outcome, Answer):
-            body = self._identity.concealed(outcome.body)
-            return outcome if body is outcome.body else replace(outcome, body=body)
+            return self._identity.concealed(outcome)
         return replace(outcome, message=self._shared.redact(outcome.message))

@@ -10,8 +10,13 @@ from sitewatch.structure.answers import Failure
 from sitewatch.vocabulary import Cause
 
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
-_BLOCKING_STATUSES = (401, 403, 451, 999)
+_BLOCKING_STATUSES = (451, 999)
+_SHOWN_CHARACTERS = 200
 _ASK_THE_OWNER = "Ask the site's owner to let sitewatch in, or `exclude` the page."
+_IF_IT_NEEDS_A_LOGIN = (
+    "If the page needs a login, give a read-only account's cookie or token in `headers`. "
+    "Otherwise ask the site's owner to let sitewatch in, or `exclude` the page."
+)
 TRY_AGAIN = "The next run tries again; if it lasts, open the page in a browser."
 
 
@@ -53,7 +58,12 @@ def status_failure(response: Response, *, conditional: bool = False) -> Failure 
 
 def _explain(status: int) -> tuple[Cause, str]:
     if status == 401:
-        return "blocked", ". Give the site working credentials in `headers`."
+        return (
+            "blocked",
+            ". Give the site working credentials in `headers`, of a read-only account.",
+        )
+    if status == 403:
+        return "blocked", f". {_IF_IT_NEEDS_A_LOGIN}"
     if status in _BLOCKING_STATUSES:
         return "blocked", f". {_ASK_THE_OWNER}"
     if status == 407:
@@ -91,9 +101,11 @@ def held_back(server: str, until: datetime) -> Failure:
 
 
 def unusable_url(url: str) -> FetchFailed:
+    # A secret that is cut in two is not concealed, and the query is where one would be.
+    shown = url if len(url) <= _SHOWN_CHARACTERS else url.partition("?")[0][:_SHOWN_CHARACTERS]
     return failed(
         "http_error",
-        f"{url[:200]!r} is not a well-formed http or https address. "
+        f"{shown!r} is not a well-formed http or https address. "
         "Mend the link or redirect that gives it, or `exclude` the page.",
         sent=False,
     )

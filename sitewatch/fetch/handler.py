@@ -11,6 +11,7 @@ import socket
 import ssl
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -21,11 +22,12 @@ from scrapy.http import Response
 from yarl import URL
 
 from sitewatch.fetch.body import read_body
+from sitewatch.fetch.certificates import page_context, refusal
 from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, failed, timed_out
+from sitewatch.fetch.headers import settled
 from sitewatch.fetch.hop import Hop
+from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS, LenientConnector
 
-MAX_HEADER_BYTES = 65_536
-MAX_HEADERS = 256
 # Short, or a run over a thousand hosts would use up its file descriptors on idle connections.
 _IDLE_SECONDS = 2
 # aiohttp gives these the same type as any other malformed answer.
@@ -51,11 +53,11 @@ class Transfer:
         meta = {"transfer": self, "verbatim_url": True}
         return Request(self.hop.address.url, method=self.hop.method, meta=meta)
 
-    async def run(self, session: aiohttp.ClientSession) -> Response:
+    async def run(self, session: aiohttp.ClientSession, tls: ssl.SSLContext | bool) -> Response:
         _vetted_ips.set(self.ips)
         try:
             async with asyncio.timeout(0 if self._abandoned else self.hop.timeout) as self._timer:
-                return await self._exchange(session)
+                return await self._exchange(session, tls)
         finally:
             self._timer = None
 
@@ -65,7 +67,9 @@ class Transfer:
         if self._timer and not self._timer.expired():
             self._timer.reschedule(0)
 
-    async def _exchange(self, session: aiohttp.ClientSession) -> Response:
+    async def _exchange(
+        self, session: aiohttp.ClientSession, tls: ssl.SSLContext | bool
+    ) -> Response:
         hop = self.hop
         async with session.request(
             hop.method,
@@ -74,13 +78,15 @@ class Transfer:
             data=hop.body or None,
             allow_redirects=False,
             proxy=self.proxy,
-            ssl=self.verify_tls,
+            ssl=tls,
         ) as answer:
+            headers = settled(answer.raw_headers)
+            declared = b"".join(headers.get(b"content-type", ())).decode(errors="replace")
             try:
-                body, flags = await read_body(answer, hop)
+                body, flags = await read_body(answer, hop, declared)
             finally:
                 self.received = answer.content.total_bytes
-        return Response(hop.address.url, answer.status, answer.raw_headers, body, flags)
+        return Response(hop.address.url, answer.status, headers, body, flags)
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -89,7 +95,7 @@ class HttpHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
+            connector=LenientConnector(
                 resolver=_VettedResolver(),
                 use_dns_cache=False,
                 limit=0,
@@ -105,13 +111,20 @@ class HttpHandler(BaseDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         transfer: Transfer = request.meta["transfer"]
+        uses_tls = "https" in (transfer.hop.address.scheme, (transfer.proxy or "")[:5].lower())
+        tls = self._context if uses_tls and transfer.verify_tls else False
         try:
-            return await transfer.run(self._session)
+            return await transfer.run(self._session, tls)
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as e:
             raise _explain(e, transfer) from None
 
     async def close(self) -> None:
         await self._session.close()
+
+    @cached_property
+    def _context(self) -> ssl.SSLContext:
+        """Made on first use, since loading the authorities takes longer than many a request."""
+        return page_context()
 
 
 class _VettedResolver(AbstractResolver):
@@ -137,12 +150,7 @@ def _explain(error: Exception, transfer: Transfer) -> FetchFailed:
         case TimeoutError():
             return timed_out(transfer.hop.timeout)
         case aiohttp.ClientConnectorCertificateError():
-            reason = getattr(error.certificate_error, "verify_message", "invalid").rstrip(".")
-            return failed(
-                "tls",
-                f"The certificate of {server} is not trusted: {reason}. Name its authority in "
-                "SSL_CERT_FILE, or set `verify_tls = false` if you accept the risk.",
-            )
+            return failed("tls", refusal(server, error.certificate_error))
         case aiohttp.ClientSSLError() | ssl.SSLError():
             message = f"No TLS connection could be made with {server}. Check that it serves https."
             return failed("tls", message)
@@ -161,8 +169,8 @@ def _explain(error: Exception, transfer: Transfer) -> FetchFailed:
             message = f"{server} closed the connection without a whole answer. {TRY_AGAIN}"
         case aiohttp.ClientResponseError() if _PAST_HEADER_LIMIT.search(error.message):
             message = (
-                f"The answer's headers are past the limit of {MAX_HEADERS}, or of "
-                f"{MAX_HEADER_BYTES:,} bytes each. Tell the site's owner, or `exclude` the page."
+                f"The answer's headers are past the limit of {MAX_HEADERS:,}, or of "
+                f"{MAX_HEADER_BYTES:,} bytes in all. Tell the site's owner, or `exclude` the page."
             )
             return failed("too_large", message)
         case _:

@@ -4,21 +4,21 @@ import re
 from base64 import b64encode
 from collections.abc import Callable
 
-from aiohttp import CookieJar
+from msgspec.structs import replace
 from scrapy.http import Response
-from yarl import URL
 
+from sitewatch.config.conceal import SHORTEST_SECRET, Concealer, with_parts
 from sitewatch.config.model import Site
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import ConfigError
 from sitewatch.fetch.address import DEFAULT_PORTS, Address
+from sitewatch.fetch.cookies import Cookies, merged
 from sitewatch.fetch.decompress import ACCEPT_ENCODING
 from sitewatch.fetch.guard import named_addresses
 from sitewatch.fetch.hop import Hop
+from sitewatch.structure.answers import Answer, Redirect
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-# A shorter value, such as a language or a version, would be found in pages by chance.
-_SHORTEST_SECRET = 12
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
@@ -43,9 +43,9 @@ class Identity:
             "accept-encoding": ACCEPT_ENCODING,
         }
         self._configured = _resolved_headers(site, resolve)
-        self._secrets = _secrets_of(site, resolve)
+        self._concealer = Concealer(secrets) if (secrets := _secrets_of(site, resolve)) else None
         self._logins = {a.origin: a.login for a in named_addresses(site) if a.login}
-        self._jar: CookieJar | None = None
+        self._cookies = Cookies()
 
     def trust(self, address: Address) -> None:
         """A site that sends its http visitors to https may do so on any port of its host."""
@@ -65,48 +65,58 @@ class Identity:
     def headers_for(self, hop: Hop) -> dict[str, str]:
         own = self.own_headers(hop.address)
         headers = self._general | hop.headers | own
-        if self._jar or "cookie" in hop.headers:
-            # Of two cookies with one name the later wins: a page's script has the last word.
-            lines = own.get("cookie"), self.cookies_for(hop.address), hop.headers.get("cookie")
-            pairs = (pair.strip() for line in lines if line for pair in line.split(";"))
-            if cookies := {pair.partition("=")[0]: pair for pair in pairs if pair}:
-                headers["cookie"] = "; ".join(cookies.values())
+        kept, by_script = self.cookies_for(hop.address), hop.headers.get("cookie")
+        if kept or by_script:
+            # A page's script has the last word.
+            headers["cookie"] = merged(own.get("cookie"), kept, by_script)
         return headers
 
-    def concealed(self, body: bytes) -> bytes:
-        """A page for a signed-in visitor often repeats the token. It is stored as `${NAME}`."""
-        for secret, reference in self._secrets.items():
-            body = body.replace(secret, reference)
-        return body
+    def concealed(self, answer: Answer) -> Answer:
+        """The answer with `${NAME}` wherever it repeats a secret, as signed-in pages often do."""
+        if self._concealer is None:
+            return answer
+        conceal = self._concealer.text
+
+        def unless_secret(validator: str | None) -> str | None:
+            return validator if validator and conceal(validator) == validator else None
+
+        # An address with a secret cannot be stored and asked for again. So the redirect to it goes
+        # unrecorded, and the content is that of the page that led there.
+        redirects = tuple(
+            Redirect(to, redirect.permanent)
+            for redirect in answer.redirects
+            if (to := conceal(redirect.to)) == redirect.to or answer.stopped
+        )
+        return replace(
+            answer,
+            url=conceal(answer.url),
+            body=self._concealer.body(answer.body),
+            content_type=conceal(answer.content_type),
+            etag=unless_secret(answer.etag),
+            last_modified=unless_secret(answer.last_modified),
+            robots_header=conceal(answer.robots_header),
+            redirects=redirects,
+        )
 
     def cookies_for(self, address: Address) -> str:
-        if not self._jar:
-            return ""
-        cookies = self._jar.filter_cookies(URL(address.url, encoded=True))
-        return "; ".join(f"{name}={cookie.coded_value}" for name, cookie in cookies.items())
+        return self._cookies.header_for(address.url)
 
     def script_cookies(self, address: Address) -> list[str]:
         """Set-Cookie lines that give a page the cookies which its scripts may read."""
-        hidden = {cookie.key for cookie in self._jar or () if cookie["httponly"]}
-        pairs = filter(None, self.cookies_for(address).split("; "))
-        return [f"{pair}; Path=/" for pair in pairs if pair.partition("=")[0] not in hidden]
+        return [f"{pair}; Path=/" for pair in self._cookies.for_scripts(address.url)]
 
     def keep_cookies(self, address: Address, response: Response) -> None:
-        if lines := response.headers.getlist("Set-Cookie"):
-            # "Unsafe" only means that a site at a bare IP address may set cookies too.
-            self._jar = self._jar or CookieJar(unsafe=True, quote_cookie=False)
-            texts = [line.decode(errors="replace") for line in lines]
-            self._jar.update_cookies_from_headers(texts, URL(address.url, encoded=True))
+        self._cookies.keep(address.url, response.headers.getlist("Set-Cookie"))
 
 
-def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[bytes, bytes]:
+def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:
     """The reference to each. A value that is part of the site's address is no secret."""
-    references = (found[0] for text in site.headers.values() for found in REFERENCE.finditer(text))
-    values = {resolve(reference): reference for reference in references}
     return {
-        value.encode(): reference.encode()
-        for value, reference in values.items()
-        if len(value) >= _SHORTEST_SECRET and value not in site.url
+        secret: reference
+        for text in site.headers.values()
+        for found in REFERENCE.finditer(text)
+        for secret, reference in with_parts(found[1], resolve(found[0])).items()
+        if len(secret) >= SHORTEST_SECRET and secret not in site.url
     }
 
 

@@ -145,7 +145,6 @@ def test_a_body_may_end_with_the_connection(site, web):
         Reply(raw=b""),
         Reply(raw=b"SSH-2.0-OpenSSH\r\n"),
         Reply(raw=b"HTTP/1.1 200 OK\r\nContent-Le"),
-        Reply(raw=b"HTTP/1.1 200 OK\r\nContent-Length: many\r\n\r\nHello"),
         Reply(raw=b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\nHello"),
     ],
 )
@@ -154,7 +153,7 @@ def test_a_broken_answer_is_never_content(site, web, reply):
     assert site.fetch().cause == "network"
 
 
-@pytest.mark.parametrize("headers", [{"X-Long": "a" * 70_000}, {"X-Many": ["a"] * 257}])
+@pytest.mark.parametrize("headers", [{"X-Long": "a" * 270_000}, {"X-Many": ["a"] * 10_001}])
 def test_headers_past_their_limit_are_refused(site, web, headers):
     web["/"] = Reply(headers=headers)
     assert site.fetch().cause == "too_large"

@@ -31,8 +31,8 @@ _BOT_WALL = (
     " or raise `delay`."
 )
 _LOGIN_WALL = (
-    "The site asks for a login in place of the page. Give a token or cookie in `headers`, or"
-    " leave the page out with `exclude`."
+    "The site asks for a login in place of the page. Give a read-only account's token or cookie in"
+    " `headers`, or leave the page out with `exclude`."
 )
 _CONSENT_WALL = (
     "The site asks for consent in place of the page. Accept in a browser, and give the cookie that"

@@ -1,0 +1,77 @@
+"""One site's cookies for one run. Each goes back byte for byte as it came."""
+
+import re
+from collections.abc import Iterable
+from email.message import Message
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from types import SimpleNamespace
+from urllib.parse import quote, unquote
+from urllib.request import Request
+
+# Browsers ignore any other attribute, where the standard library may drop the cookie for it.
+_ATTRIBUTE = re.compile(
+    r"expires\s*=.+|max-age\s*=\s*-?\d{1,18}|domain\s*=.+|path\s*=\s*/.*|secure|httponly",
+    re.IGNORECASE,
+)
+_CONTROL = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
+# What the jar calls a cookie that has no name. No real name has a control character.
+_NAMELESS = "\x01"
+
+
+class Cookies:
+    def __init__(self) -> None:
+        policy = DefaultCookiePolicy(
+            strict_domain=True, strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain
+        )
+        self._jar = CookieJar(policy)
+
+    def keep(self, url: str, lines: Iterable[bytes]) -> None:
+        """Takes in the Set-Cookie lines of the answer from `url`."""
+        for line in lines:
+            if not _CONTROL.search(line):
+                headers = Message()
+                headers["Set-Cookie"] = _for_the_jar(line)
+                answer = SimpleNamespace(info=lambda headers=headers: headers)
+                self._jar.extract_cookies(answer, Request(url))  # type: ignore[arg-type]
+
+    def header_for(self, url: str) -> str:
+        """The Cookie header, or "". Bytes that are not UTF-8 are in it as surrogates."""
+        if not self._jar:
+            return ""
+        request = Request(url)
+        self._jar.add_cookie_header(request)
+        escaped = request.get_header("Cookie", "").replace(f"{_NAMELESS}=", "")
+        return unquote(escaped, errors="surrogateescape")
+
+    def for_scripts(self, url: str) -> list[str]:
+        """The `name=value` pairs that are not HttpOnly, and that a browser can be given as text."""
+        hidden = {unquote(c.name) for c in self._jar if c.has_nonstandard_attr("httponly")}
+        pairs = _pairs(self.header_for(url))
+        return [pair for pair in pairs if _name(pair) not in hidden and pair.isprintable()]
+
+
+def merged(*headers: str | None) -> str:
+    """One Cookie header out of several. A later one replaces the cookies of the names it has."""
+    pairs: list[str] = []
+    for header in filter(None, headers):
+        later = _pairs(header)
+        names = set(map(_name, later))
+        pairs = [pair for pair in pairs if _name(pair) not in names] + later
+    return "; ".join(pairs)
+
+
+def _pairs(header: str) -> list[str]:
+    return [pair for part in header.split(";") if (pair := part.strip(" \t"))]
+
+
+def _name(pair: str) -> str:
+    return pair.partition("=")[0] if "=" in pair else ""
+
+
+def _for_the_jar(line: bytes) -> str:
+    """The line with its name and value percent-encoded, so that the jar leaves them alone."""
+    pair, _, rest = line.partition(b";")
+    name, _, value = pair.partition(b"=") if b"=" in pair else (b"", b"", pair)
+    attributes = (part.strip() for part in rest.decode(errors="replace").split(";"))
+    known = [a if "=" in a else a.lower() for a in attributes if _ATTRIBUTE.fullmatch(a)]
+    return "; ".join([f"{quote(name.strip()) or _NAMELESS}={quote(value.strip())}", *known])
