@@ -32,8 +32,10 @@ def broker_for(app: App, given: str | None) -> "Broker | None":
             " pip install '.[cluster]'"
         )
     from sitewatch.cluster.broker import Broker
+    from sitewatch.config.network import use_network_settings
     from sitewatch.config.secrets import Secrets
 
+    use_network_settings(app.config_path.parent)
     return Broker(Secrets(app.config_path.parent).resolve(url))
 
 

@@ -34,6 +34,9 @@ class Secrets:
     def is_in_file(self, name: str) -> bool:
         return bool(self._in_file.get(name))
 
+    def in_file(self) -> dict[str, str]:
+        return {name: value for name, value in self._in_file.items() if value}
+
     def _given(self, name: str) -> str:
         # CI systems pass a secret that does not exist as an empty variable.
         return os.environ.get(name, "").strip() or (self._in_file.get(name) or "").strip()

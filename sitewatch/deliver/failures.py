@@ -1,43 +1,73 @@
 """Why a message did not arrive, in words that cannot hold a secret.
 
-What libraries and servers say may quote the address or a token, so it is only ever matched here.
+What libraries and servers say may quote the address or a token, so only an error's type counts.
 """
 
 import logging
-import re
-from collections.abc import Callable
+import smtplib
+import socket
+import ssl
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from http import HTTPStatus
 from threading import Thread
 
 DEADLINE_SECONDS = 60
-_STATUS = re.compile(r"\b(?:error|status)[= ]([1-5][0-9]{2})\b")
-_SYMPTOMS = {
-    r"SMTPAuth|\(53[045],|AUTH extension": "the mail server refused the login",
-    r"\((?:45[0-2]|55[0-4]),": "the mail server refused the sender, a recipient or the message",
-    r"'ascii' codec": "a mail login can only hold ASCII characters",
-    r"CERTIFICATE_VERIFY": "its TLS certificate could not be verified",
-    r"\[SSL|STARTTLS": "no TLS connection could be made",
-    r"refused": "it refused the connection",
-    r"timed out|Timeout": "it did not answer in time",
-    r"NameResolution|Name or service|name resolution|nodename|getaddrinfo": "its host is unknown",
-    r"Connection ?[Ee]rror|Socket Exception|Connection aborted": "the connection failed",
-}
+_SMTP_TOO_LARGE = 552
+_REFUSED_MAIL = "the mail server refused the sender, a recipient or the message"
 
 
 class NotDelivered(Exception):
     """Its text completes "not delivered, because …"."""
 
 
+class TooLarge(NotDelivered):
+    """A smaller message may be taken."""
+
+
 def refusal(status: int) -> NotDelivered:
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        return TooLarge(f"it answered HTTP {status}, which means that the message is too large")
     hint = ", a redirect, which is not followed" if 300 <= status < 400 else ""
     return NotDelivered(f"it answered HTTP {status}{hint}")
 
 
-def diagnosis(said: str) -> NotDelivered:
-    if status := _STATUS.search(said):
-        return refusal(int(status[1]))
-    reasons = (reason for symptom, reason in _SYMPTOMS.items() if re.search(symptom, said))
-    return NotDelivered(next(reasons, "the service did not accept it"))
+def diagnosis(error: BaseException) -> NotDelivered:
+    """The reason for an error of requests, smtplib or a socket."""
+    from requests import exceptions as http
+
+    causes = list(_causes(error))
+    if isinstance(error, smtplib.SMTPResponseException) and error.smtp_code == _SMTP_TOO_LARGE:
+        return TooLarge("the mail server found the message too large, or the mailbox full")
+    # The most telling first: all of them are kinds of OSError.
+    reasons: dict[type[BaseException], str] = {
+        ssl.SSLCertVerificationError: "its TLS certificate could not be verified",
+        http.ProxyError: "the proxy could not be reached, or refused the call",
+        smtplib.SMTPAuthenticationError: "the mail server refused the login",
+        smtplib.SMTPSenderRefused: _REFUSED_MAIL,
+        smtplib.SMTPRecipientsRefused: _REFUSED_MAIL,
+        smtplib.SMTPDataError: _REFUSED_MAIL,
+        smtplib.SMTPNotSupportedError: "no TLS connection could be made, or no login is offered",
+        ssl.SSLError: "no TLS connection could be made",
+        ConnectionRefusedError: "it refused the connection",
+        TimeoutError: "it did not answer in time",
+        socket.gaierror: "its host is unknown",
+        http.InvalidURL: "its address, or the proxy's, is not a valid URL",
+        http.InvalidSchema: "its address, or the proxy's, is not http or https",
+        OSError: "the connection failed",
+    }
+    for kind, reason in reasons.items():
+        if any(isinstance(cause, kind) for cause in causes):
+            return NotDelivered(reason)
+    if isinstance(error, UnicodeEncodeError):
+        return NotDelivered("a mail login can only hold ASCII characters, as can a header")
+    return NotDelivered("the service did not accept it")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__context__
 
 
 def silence_libraries() -> None:
@@ -60,7 +90,7 @@ def in_time(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -> None
         except NotDelivered as failure:
             sent.set_exception(failure)
         except Exception as error:
-            sent.set_exception(diagnosis(f"{type(error).__name__} {error}"))
+            sent.set_exception(diagnosis(error))
 
     # A daemon, so that the process can end without it.
     Thread(target=attempt, daemon=True).start()

@@ -1,10 +1,8 @@
 """One heartbeat."""
 
-import requests
-
-from sitewatch import __version__
 from sitewatch.config.secrets import Secrets
-from sitewatch.deliver.failures import NotDelivered, in_time, refusal, silence_libraries
+from sitewatch.deliver.failures import NotDelivered, in_time, refusal
+from sitewatch.deliver.session import new_session
 from sitewatch.errors import ConfigError
 
 _SECONDS = 10
@@ -19,7 +17,6 @@ def failure_of(written: str, secrets: Secrets) -> str | None:
         return str(error)
     if not url.lower().startswith(("http://", "https://")):
         return "The value of `heartbeat` is not an http or https URL. Correct it."
-    silence_libraries()
     for _ in range(_TRIES):
         try:
             in_time(lambda: _fetch(url), _SECONDS)
@@ -31,7 +28,6 @@ def failure_of(written: str, secrets: Secrets) -> str | None:
 
 
 def _fetch(url: str) -> None:
-    headers = {"User-Agent": f"sitewatch/{__version__}"}
-    with requests.get(url, headers=headers, timeout=_SECONDS, stream=True) as answer:
+    with new_session() as session, session.get(url, timeout=_SECONDS, stream=True) as answer:
         if not answer.ok:
             raise refusal(answer.status_code)

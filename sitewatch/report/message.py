@@ -1,7 +1,8 @@
 """A message for a person: its subject carries the news, and its body fits the channel."""
 
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -15,9 +16,14 @@ _SUBJECT = 140
 _SLACK = 16  # what Apprise puts between a subject and a body
 
 
+def utf8_size(text: str) -> int:
+    return len(text.encode())
+
+
 class Channel(Struct, frozen=True, kw_only=True):
     markup: Markup
-    room: int  # for the subject and the body together; counted in bytes, which is the safe side
+    room: int  # for the subject and the body together
+    size: Callable[[str], int] = utf8_size  # how much of the room a text takes
     subject_room: int  # 0: the subject becomes the body's first line
     max_lines: int = 0  # 0: any number
 
@@ -75,11 +81,12 @@ def _fitted(
     channel: Channel,
     links: Mapping[str, str],
 ) -> Text:
-    markup = channel.markup
-    subject = _cut(inert(subject, markup), min(channel.subject_room or 999, channel.room * 3 // 5))
-    room = channel.room - _size(subject) - _SLACK
+    markup, size = channel.markup, channel.size
+    subject = _cut(inert(subject, markup), channel.subject_room or 999)
+    subject = _cut(subject, channel.room * 3 // 5, size)
+    room = channel.room - size(subject) - _SLACK
     ranked = by_weight(entries)
-    endings = [_cut(inert(closing, markup), room // 3)] if closing else []
+    endings = [_cut(inert(closing, markup), room // 3, size)] if closing else []
     # Fewer events before shorter ones, as long as some are left.
     for limit in (400, 120, 40):
         head = [inert(line, markup) for line in opening if limit > 40]
@@ -88,10 +95,10 @@ def _fitted(
             body = "\n\n".join(
                 [*head, *blocks[:shown], *_left_out(ranked[shown:], markup), *endings]
             )
-            if _size(body) <= room and body.count("\n") + 1 < (channel.max_lines or room):
+            if size(body) <= room and body.count("\n") + 1 < (channel.max_lines or room):
                 return Text(subject, body)
     rest = f"{count(len(ranked), 'event')}: see sitewatch events." if ranked else ""
-    return Text(subject, _cut(" ".join([rest, *endings]).strip(), room))
+    return Text(subject, _cut(" ".join([rest, *endings]).strip(), room, size))
 
 
 def _block(entry: Entry, limit: int, markup: Markup, links: Mapping[str, str]) -> str:
@@ -122,11 +129,8 @@ def _left_out(entries: Sequence[Entry], markup: Markup) -> Iterator[str]:
         yield f"…and {more}{inert(which, markup)}. List all with: sitewatch events"
 
 
-def _size(text: str) -> int:
-    return len(text.encode())
-
-
-def _cut(text: str, size: int) -> str:
-    if _size(text) <= size:
+def _cut(text: str, room: int, size: Callable[[str], int] = utf8_size) -> str:
+    if size(text) <= room:
         return text
-    return text.encode()[: max(size - 3, 0)].decode(errors="ignore").rstrip("\\ ") + "…"
+    too_long = bisect(range(len(text)), room, key=lambda end: size(text[:end] + "…"))
+    return text[: max(too_long - 1, 0)].rstrip("\\ ") + "…"

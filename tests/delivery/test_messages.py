@@ -26,8 +26,7 @@ def sent(desk, url, entries, **endpoints):
     """`endpoints` replace the addresses that Apprise has built in."""
     service = Service(url)
     vars(service._plugin).update({name: desk.url(path) for name, path in endpoints.items()})
-    text = alert(entries, service.channel, {})
-    service.send(text.subject, text.body)
+    service.send(lambda channel: alert(entries, channel, {}))
     (call,) = desk.log
     return json.loads(call.body)
 

@@ -55,7 +55,9 @@ def test_a_dead_target_is_retried_alone_and_in_order(user, route, desk):
 def test_a_message_that_cannot_be_written_stops_no_other_target(user, route, desk, monkeypatch):
     route(hook(desk, "in"), {"name": "chat", "to": [apprise_url(desk, "/chat")]})
     record(user, change())
-    monkeypatch.setattr("sitewatch.operations.sending.messages.alert", lambda *_: {}["s3cret"])
+    monkeypatch.setattr(
+        "sitewatch.operations.sending.messages.alert", lambda *_, **__: {}["s3cret"]
+    )
     config = load_config(user.config)
     with Store(config.data) as store:
         (said,) = send_owed(store, config, Secrets(user.folder), lambda: user.now)

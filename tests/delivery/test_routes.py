@@ -81,7 +81,7 @@ def test_five_thousand_events_are_one_message_per_target(user, route, desk, mail
     assert "…and 4,950 more events" in letter.get_content()
     (post,) = (call for call in desk.log if call.path != "/in")
     (text,) = (body["text"] for body in bodies(desk, post.path))
-    assert len(text) <= 4000 and f"and {5000 - text.count('•'):,} more events" in text
+    assert len(text) <= 16_383 and f"and {5000 - text.count('•'):,} more events" in text
 
 
 def test_a_page_cannot_add_a_header_to_a_mail(user, route, mail):

@@ -13,6 +13,7 @@ from sitewatch.config.address import complete_url
 from sitewatch.config.files import read_text
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
+from sitewatch.config.network import use_network_settings
 from sitewatch.operations import lookup
 from sitewatch.operations.diagnosing import doctor_stages
 from sitewatch.operations.diagnosing.doctor_rules import with_effect
@@ -32,6 +33,7 @@ from sitewatch.structure.urls import document_id
 def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Diagnosis:
     """`typed` is a URL, a site's name or a `doc_id`. No configuration need exist at `path`."""
     config = load_config(path) if path.exists() or site_name else Config(path=path)
+    use_network_settings(config.folder)
     with ExitStack() as stack:
         has_store = (config.data / FILE_NAME).exists()
         data = config.data if has_store else Path(stack.enter_context(TemporaryDirectory()))

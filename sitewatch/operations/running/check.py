@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sitewatch.clock import Clock, utc_now
 from sitewatch.config.model import Config, Site
+from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.operations import pruning, reports
@@ -62,6 +63,7 @@ def run_check(
 ) -> RunResult:
     """Without `workers` it runs Scrapy, with these `settings`. A process can do that once."""
     observer = observer or Observer()
+    use_network_settings(config.folder)
     chosen, secrets = _chosen_sites(config, request), Secrets(config.folder)
     _refuse_before_any_request(config, request, secrets, fetched_here=[] if workers else chosen)
     is_single_pages = bool(request.pages) and not request.sites

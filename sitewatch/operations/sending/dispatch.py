@@ -3,6 +3,7 @@
 The caller holds the store's turn, so no run is adding to a message, and nobody else is sending it.
 """
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -15,7 +16,7 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.deliver.failures import NotDelivered
 from sitewatch.deliver.queues import Message, Queue, queues_of
 from sitewatch.deliver.targets import targets_of
-from sitewatch.operations.sending.messages import send_message
+from sitewatch.operations.sending.messages import Part, send_message
 from sitewatch.report.wording import count
 from sitewatch.store import outbox
 from sitewatch.store.database import Store
@@ -24,6 +25,7 @@ from sitewatch.store.outbox import Parcel
 PARK_AFTER = timedelta(days=7)
 _AT_ONCE = 100
 _NO_TARGET = "the configuration no longer has this target"
+_TOO_LARGE = "it answered HTTP 413 to a single event"
 _WAYS_OUT = "`sitewatch outbox --resend` sends parked messages again, and `--discard` drops them."
 
 
@@ -48,21 +50,60 @@ def dispatch(store: Store, config: Config, secrets: Secrets, clock: Clock) -> Di
 
 def _drain(config: Config, queue: Queue, clock: Clock) -> Dispatched:
     messages, done = list(queue.messages.values()), Dispatched()
-    sent: list[Message] = []
+    parts: list[Part] = []
+    finished = 0
     with Store(config.data) as store:  # a connection serves one thread
         try:
             for message in messages:
-                send_message(store, config, queue.address, message)
+                for part in send_message(store, config, queue.address, message):
+                    _strike_off(store, message, part, clock())
+                    parts.append(part)
                 with store.transaction():
                     outbox.delete(store, message.parcels)
-                sent.append(message)
+                finished += 1
         except Exception as failure:
-            problem = _hold_back(store, messages[len(sent) :], _reason(failure), clock())
+            problem = _hold_back(store, messages[finished:], _reason(failure), clock())
             done.problems.append(f"Could not deliver to {queue.target.name}: {problem}")
-    if sent:
-        events = count(sum(len(message.event_ids) for message in sent), "event")
+    done.problems += _oversized(parts, queue.target.name)
+    if sent := [part for part in parts if part.outcome != "too large"]:
+        events = count(sum(len(part.event_ids) for part in sent), "event")
         done.sent.append(f"Sent {count(len(sent), 'message')} ({events}) to {queue.target.name}.")
     return done
+
+
+def _strike_off(store: Store, message: Message, part: Part, now: datetime) -> None:
+    """Take a part out of what is owed, so that a later run goes on after it."""
+    rest, parked = [], []
+    for parcel in message.parcels:
+        left = tuple(each for each in parcel.event_ids if each not in part.event_ids)
+        rest.append(replace(parcel, event_ids=left))
+        if part.outcome == "too large" and left != parcel.event_ids:
+            alone = replace(parcel, id=None, event_ids=tuple(part.event_ids))
+            parked.append(_failed(alone, _TOO_LARGE, now, park=True))
+    with store.transaction():
+        outbox.save(store, parked)
+        if any(parcel.event_ids for parcel in rest):
+            outbox.save(store, rest)
+        else:
+            outbox.delete(store, rest)
+    message.parcels = rest
+
+
+def _oversized(parts: list[Part], target: str) -> list[str]:
+    """A sentence for the events that went shortened, and one for those that were parked."""
+    outcomes = Counter(part.outcome for part in parts)
+    sentences = []
+    if shortened := outcomes["shortened"]:
+        sentences.append(
+            f"Shortened {count(shortened, 'event')} for {target}: {_TOO_LARGE}. `sitewatch events"
+            " --json` has every event in full. Raise the receiver's limit on a request's size."
+        )
+    if parked := outcomes["too large"]:
+        sentences.append(
+            f"Parked {count(parked, 'event')} for {target}: {_TOO_LARGE}. Raise the receiver's"
+            f" limit on a request's size. {_WAYS_OUT}"
+        )
+    return sentences
 
 
 def _reason(failure: Exception) -> str:

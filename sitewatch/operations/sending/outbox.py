@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config
+from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
 from sitewatch.deliver.queues import heir, parcel_for, sealed
 from sitewatch.deliver.targets import Target, covers, targets_of, wanted
@@ -54,6 +55,7 @@ def discard(config: Config, route: str | None, on_wait: Callable[[], None]) -> i
 
 @contextmanager
 def _turn(config: Config, on_wait: Callable[[], None]) -> Iterator[tuple[Store, Secrets]]:
+    use_network_settings(config.folder)
     secrets = Secrets(config.folder)
     refuse_unusable(config, secrets)
     with locks.turn(config.data, None, on_wait), Store(config.data) as store:

@@ -2,11 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 
 from msgspec.structs import asdict
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Route
+from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
 from sitewatch.deliver import webhook
 from sitewatch.deliver.failures import NotDelivered
@@ -21,6 +23,7 @@ from sitewatch.structure.events import Event
 
 def try_routes(config: Config, names: tuple[str, ...], now: datetime) -> Dispatched:
     """Every route, without `names`."""
+    use_network_settings(config.folder)
     secrets, result = Secrets(config.folder), Dispatched()
     by_address: dict[Address, list[Target]] = {}
     for target in targets_of(_routes(config, names)):
@@ -55,9 +58,7 @@ def _failure(address: Address, event: Event) -> str | None:
         if address.is_webhook:
             webhook.post(address, {"events": [event], "test": True})
         else:
-            service = Service(address.url)
-            text = alert([Entry(**asdict(event))], service.channel, {})
-            service.send(text.subject, text.body)
+            Service(address.url).send(partial(alert, [Entry(**asdict(event))], links={}))
     except NotDelivered as failure:
         return str(failure)
     return None
