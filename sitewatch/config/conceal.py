@@ -34,12 +34,14 @@ _NARROW_ENCODINGS = (
 _WIDE_ENCODINGS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _SNIFFED_BYTES = 1024
 
-_AFTER_SCHEME = re.compile(r"[A-Za-z][\w-]* +(\S+)")
+_AFTER_SCHEME = re.compile(r"([A-Za-z][\w-]*) +(\S+)")
 _COOKIE = re.compile(r"(?:^|;)\s*([^\s;=:/]+)=([^;]*)")
 _QUOTED_PARAMETER = re.compile(r'([\w-]+)="([^"]*)"')
 _LOGIN = re.compile(r"[^\s:;=]*:(?!//)(.+)")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,15}(?:[ _/-][A-Z]?[a-z]{2,15})*")
-_SECRET_NAME = re.compile(r"auth|token|key|secret|sess|sid|pass|login|remember|srf", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"auth|bearer|token|key|secret|sess|sid|pass|login|remember|srf", re.IGNORECASE
+)
 
 _REFERENCE = rb"\$\{[\w.]+\}"
 _STRING_OR_CONCEALED_NUMBER = re.compile(
@@ -55,12 +57,12 @@ def with_parts(name: str, value: str) -> dict[str, str]:
     Cookies get a reference each, such as `${COOKIE.sid}`, so that two never read as the same.
     """
     value = value.strip('"') or value  # or the quotes around an echo would go with it
-    token = found[1] if (found := _AFTER_SCHEME.fullmatch(value)) else value
+    found = _AFTER_SCHEME.fullmatch(value)
+    token = found[2] if found and _may_be_secret(found[1], found[2]) else value
     parts = {token: name}
     for key, text in _COOKIE.findall(value) + _QUOTED_PARAMETER.findall(value):
         text = text.strip().strip('"')
-        # Concealing the likes of `consent=accepted` would garble the page's prose.
-        if _SECRET_NAME.search(key) or not _WORDS.fullmatch(text):
+        if _may_be_secret(key, text):
             parts[text] = f"{name}.{re.sub(r'[^A-Za-z0-9]', '_', key)}"
     for login in (token, _from_base64(token)):
         if found := _LOGIN.fullmatch(login):
@@ -68,6 +70,11 @@ def with_parts(name: str, value: str) -> dict[str, str]:
             parts |= {login: name, encoded: name, found[1]: f"{name}.password"}
     long_enough = {text: label for text, label in parts.items() if len(text) >= SHORTEST_SECRET}
     return {text: f"${{{label}}}" for text, label in (long_enough | {value: name}).items()}
+
+
+def _may_be_secret(key: str, text: str) -> bool:
+    """False for the likes of `consent=accepted`: concealing those would garble a page's prose."""
+    return bool(_SECRET_NAME.search(key)) or not _WORDS.fullmatch(text)
 
 
 class Concealer:

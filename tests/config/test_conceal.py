@@ -76,7 +76,8 @@ LOGIN = b64encode(b"Administrator:open sesame").decode()
 @pytest.mark.parametrize(
     ("value", "text", "concealed"),
     [
-        ("Bearer abcd1234", "abcd1234", "${X}"),
+        ("Bearer abcdefgh", "abcdefgh", "${X}"),
+        ("Acme Monitoring", "Monitoring by Acme Monitoring", "Monitoring by ${X}"),
         ("sid=abcd1234; b=efgh%3A5678", "abcd1234 efgh:5678", "${X.sid} ${X.b}"),
         ("sid=abcd1234; b=1", "sid=abcd1234; b=1", "${X}"),
         ("consent=accepted; token=abcdefgh", "accepted abcdefgh", "accepted ${X.token}"),
