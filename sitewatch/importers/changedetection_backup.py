@@ -35,7 +35,7 @@ def read_backup(source: Source) -> Backup:
             if path.name in files:
                 files[path.name][path.parent.name] = _parsed(source, path, raw)
             else:
-                headers[path] = _header_lines(raw)
+                headers[path] = _header_lines(source.decode(raw, str(path)))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise source.mistake("The zip is damaged or locked. Download a new backup.") from None
     if not any(files.values()):
@@ -82,8 +82,8 @@ def _is_wanted(name: str) -> bool:
     return name in _NAMES or bool(_HEADER_FILE.fullmatch(name))
 
 
-def _header_lines(raw: bytes) -> dict[str, str]:
-    lines = (line.strip().partition(":") for line in raw.decode("utf-8-sig", "replace").split("\n"))
+def _header_lines(text: str) -> dict[str, str]:
+    lines = (line.strip().partition(":") for line in text.split("\n"))
     return {
         name.strip(): value.strip()
         for name, colon, value in lines

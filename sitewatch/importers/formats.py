@@ -21,9 +21,9 @@ class Format(Protocol):
 FORMATS: tuple[Format, ...] = (changedetection, opml, urlwatch, spreadsheet, url_list)
 
 
-def read_file(path: Path) -> tuple[str, Reading]:
+def read_file(path: Path, encoding: str | None = None) -> tuple[str, Reading]:
     """The title of the file's format, and its jobs."""
-    source = Source(path)
+    source = Source(path, encoding)
     try:
         found = next((one for one in FORMATS if one.recognises(source)), None)
         reading = found.read(source) if found else Reading([])

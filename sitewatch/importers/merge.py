@@ -40,8 +40,10 @@ class Imported(Struct, frozen=True, kw_only=True):
     toml: str  # what is added to the configuration
 
 
-def import_file(config_path: Path, file: Path, *, crawl: bool, dry_run: bool) -> Imported:
-    title, reading = read_file(file)
+def import_file(
+    config_path: Path, file: Path, *, crawl: bool, dry_run: bool, encoding: str | None = None
+) -> Imported:
+    title, reading = read_file(file, encoding)
     with nullcontext(Draft(config_path)) if dry_run else editing(config_path) as draft:
         before = len(str(draft.layout))
         merger = _Merger(draft, crawl)

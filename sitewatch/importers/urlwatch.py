@@ -103,7 +103,7 @@ def _settings_beside(source: Source) -> tuple[dict[str, Any], list[Target], tupl
     if not path:
         note = f"Job defaults and reporters were not read: no {names[0]} is beside the file."
         return {}, [], (note,)
-    settings = next(iter(_documents(Source(path))), {})
+    settings = next(iter(_documents(Source(path, source.encoding))), {})
     targets, notes = [], [f"Job defaults and reporters were read from {path}."]
     for name, options in as_mapping(settings.get("report")).items():
         if name == "stdout" or not as_mapping(options).get("enabled"):

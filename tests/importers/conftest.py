@@ -12,11 +12,11 @@ class Folder:
         self.path = path
         self.config_path = path / "watch" / "sitewatch.toml"
 
-    def bring(self, name, content=None, crawl=False, dry_run=False):
+    def bring(self, name, content=None, crawl=False, dry_run=False, encoding=None):
         if content is not None:
             (self.path / name).write_bytes(content.encode() if type(content) is str else content)
         self.imported = import_file(
-            self.config_path, self.path / name, crawl=crawl, dry_run=dry_run
+            self.config_path, self.path / name, crawl=crawl, dry_run=dry_run, encoding=encoding
         )
         self.said = "\n".join(summary(self.imported, self.config_path, dry_run=dry_run))
         return self.config.sites if self.config_path.exists() else ()
