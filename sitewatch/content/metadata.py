@@ -12,6 +12,7 @@ from sitewatch.config.model import PageRules
 from sitewatch.content.formats.lines import value_change
 from sitewatch.content.formats.volatile import without_tracking
 from sitewatch.content.json_ld import json_ld_changes
+from sitewatch.content.page.text import composed
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Metadata
 from sitewatch.content.values import Capture, Change
@@ -47,8 +48,8 @@ def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) ->
         if (language := attrs.get("hreflang")) and "alternate" in _relations(attrs)
     }
     return Metadata(
-        title=" ".join("".join(titles[:1]).split()),
-        description=" ".join("".join(descriptions[:1]).split()),
+        title=" ".join(composed("".join(titles[:1])).split()),
+        description=" ".join(composed("".join(descriptions[:1])).split()),
         canonical="\n".join(sorted(canonical)),
         robots=", ".join(sorted(set(_directives(",".join(robots))))),
         hreflang="\n".join(sorted(languages)),

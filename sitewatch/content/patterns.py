@@ -5,6 +5,7 @@ from time import process_time
 
 from msgspec.structs import replace
 
+from sitewatch.content.page.text import composed
 from sitewatch.content.values import Change, Unreadable
 
 IGNORED_TEXT = "matches an `ignore_text` rule"
@@ -20,7 +21,9 @@ class Patterns:
         if expressions:
             import regex
 
-            self._compiled = [regex.compile(each, regex.MULTILINE) for each in expressions]
+            self._compiled = [
+                regex.compile(composed(each), regex.MULTILINE) for each in expressions
+            ]
 
     def __bool__(self) -> bool:
         return bool(self._compiled)

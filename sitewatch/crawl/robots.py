@@ -10,6 +10,7 @@ from sitewatch.store import sites
 from sitewatch.structure.answers import Answer
 from sitewatch.structure.membership import sighting_of
 from sitewatch.structure.outcome import SourceEdit
+from sitewatch.structure.sitemaps import robots_text
 from sitewatch.structure.state import Source
 
 _COMMENT = re.compile(r"#.*")
@@ -61,7 +62,7 @@ def _stored(context: Context, url: str) -> Source | None:
 
 def _rules(body: bytes) -> str:
     """A site that answers every path with a web page has no robots.txt."""
-    text = body.decode("utf-8-sig", "replace")
+    text = robots_text(body)
     return "" if text.lstrip().startswith("<") and "user-agent:" not in text.lower() else text
 
 

@@ -10,6 +10,7 @@ from protego import Protego
 
 from sitewatch.fetch.address import Address
 from sitewatch.structure.answers import Answer, Failure
+from sitewatch.structure.sitemaps import robots_text
 
 MAX_ROBOTS_BYTES = 500 * 1024
 MAX_ROBOTS_REDIRECTS = 5
@@ -32,7 +33,7 @@ class Robots:
         body = self.outcome.body if isinstance(self.outcome, Answer) else b""
         # Protego takes the group of `site` for `sitewatch`, and not that of `sitewatch/1.0`.
         # With a slash after each bare token, on both sides, only whole tokens match.
-        lines = body.decode("utf-8-sig", "replace").splitlines()
+        lines = robots_text(body).splitlines()
         rules = (_NAMED_AGENT.sub(r"user-agent: \1/", line) for line in lines)
         self._rules = Protego.parse("\n".join(rules))
 

@@ -18,6 +18,11 @@ from sitewatch.structure.markup import is_html, root_element, with_bare_ampersan
 # feedparser is slow, so an XML feed has a limit of its own.
 MAX_FEED_TAGS = 250_000
 _REFERENCE = re.compile(r"&#(?:([0-9]+)|[xX]([0-9a-fA-F]+));")
+# feedparser prefers a link's `uri` or `url` attribute to the address in its text or its `href`.
+_LINK_WITH_ADDRESS = re.compile(
+    r"<(?:\w+:)?link\s(?:(?=[^<>]*\bhref\b)[^<>]*+>|[^<>]*(?<!/)>(?=\s*[^<\s]))"
+)
+_OTHER_ADDRESS = re.compile(r"""\s(?:\w+:)?ur[il]\s*=\s*(?:"[^"]*"|'[^']*')""", re.IGNORECASE)
 
 
 def read_feed(body: bytes, url: str) -> Listing:
@@ -42,6 +47,7 @@ def read_xml_feed(element: str, url: str) -> Listing:
     if element.count("<") > MAX_FEED_TAGS:
         raise too_large(f"{MAX_FEED_TAGS:,} tags in a feed")
     element = _REFERENCE.sub(_if_a_character, with_bare_ampersands_escaped(element))
+    element = _LINK_WITH_ADDRESS.sub(lambda link: _OTHER_ADDRESS.sub("", link[0]), element)
     feed = feedparser.parse(
         BytesIO(element.encode()),  # a stream, since it would open a string or bytes as a path
         response_headers={"content-type": "application/xml; charset=utf-8"},

@@ -26,8 +26,15 @@ def read_sitemap(body: bytes, url: str) -> Listing:
     return _read_lines(text, url)
 
 
+def robots_text(body: bytes) -> str:
+    """The text of a robots.txt, which is UTF-8 unless a byte order mark says otherwise."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode("text/plain; charset=utf-8", body)[1]
+
+
 def sitemaps_in_robots(body: bytes, url: str) -> tuple[str, ...]:
-    links = _SITEMAP_LINE.findall(body.decode("utf-8-sig", "replace"))
+    links = _SITEMAP_LINE.findall(robots_text(body))
     return tuple(dict.fromkeys(filter(None, (web_address(link, url) for link in links))))
 
 

@@ -23,16 +23,19 @@ class Format(NamedTuple):
     changes: Callable[[Data, Data, PageRules], list[Change]]
 
 
+_TEXT_TYPES = r"text/.*|.*(yaml|toml|ndjson|jsonl|[ct]sv|-separated-values)"
+
 FORMATS = {
     "pdf": Format(r".*/(x-)?pdf", pdf.is_pdf, pdf.read, pdf.changes),
     "json": Format(r".*[/+]json", json_values.is_json, json_values.read, json_values.changes),
     "xml": Format(r".*[/+]xml", xml_values.is_xml, xml_values.read, xml_values.changes),
-    "text": Format(r"text/.*|.*(yaml|toml|ndjson|jsonl)", plain.is_text, plain.read, plain.changes),
+    "text": Format(_TEXT_TYPES, plain.is_text, plain.read, plain.changes),
     "bytes": Format(r".*", lambda source: True, binary.read, binary.changes),
 }
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
-_UNDECLARED = re.compile(r"|.*/(octet-stream|unknown|(x-|force-)?download|binary)")
+# Excel's types say as little as these others: Windows gives them to CSV files.
+_UNDECLARED = re.compile(r"|.*/(octet-stream|unknown|(x-|force-)?download|binary|.*excel)")
 _ASSETS = re.compile(r"(image|audio|video|font)/.*|text/css|.*(java|ecma)script")
 _PROLOGUE = r"(?:<!--.*?-->\s*|<[?!](?!doctype html)[^>]*>\s*)*+"
 _XHTML = re.compile(rf"{_PROLOGUE}<(!doctype html|html)[\s>]", re.DOTALL)
@@ -80,20 +83,23 @@ def data_changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
 
 
 def _format_of(source: Source) -> str | None:
-    """Servers send PDF and JSON under any type, and everything as octet-stream."""
+    """Servers send PDF, JSON and feeds under any type, and everything as octet-stream."""
     declared = source.declared
     if _ASSETS.fullmatch(declared):
         return "bytes"
-    is_undeclared = _UNDECLARED.fullmatch(declared)
+    name = next(name for name, each in FORMATS.items() if re.fullmatch(each.types, declared))
+    is_undeclared = _UNDECLARED.fullmatch(declared) or (name == "bytes" and source.is_table)
     if is_undeclared or declared in (*_HTML_TYPES, "text/plain"):
-        for name in ("pdf", "json"):
-            if FORMATS[name].is_content(source):
-                return name
+        for sniffed in ("pdf", "json"):
+            if FORMATS[sniffed].is_content(source):
+                return sniffed
+        if xml_values.is_feed(source):
+            return "xml"
     is_xhtml = declared.endswith("xml") and _XHTML.match(source.start)
     if declared in _HTML_TYPES or is_xhtml:
         return None
     if not is_undeclared:
-        return next(name for name, each in FORMATS.items() if re.fullmatch(each.types, declared))
+        return name
     if _MARKUP.match(source.start):
         return None
     return next(name for name, each in FORMATS.items() if each.is_content(source))

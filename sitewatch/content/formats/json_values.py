@@ -12,6 +12,7 @@ from sitewatch.config.model import PageRules
 from sitewatch.content.formats.pairing import written
 from sitewatch.content.formats.source import Source
 from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
+from sitewatch.content.page.text import composed
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Data, Reading, Slot
 from sitewatch.content.values import Change, Unreadable
@@ -33,8 +34,17 @@ def parse(text: str) -> Any:
     else:
         raise RecursionError
     if "\\ud" in text or "\\uD" in text:  # half of a surrogate pair cannot be stored
-        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-    return value
+        value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return _composed(value) if "\\u" in text or composed(text) != text else value
+
+
+def _composed(value: Any) -> Any:
+    if isinstance(value, dict):
+        fields = {composed(key): _composed(each) for key, each in value.items()}
+        return fields if len(fields) == len(value) else value  # no key may swallow another
+    if isinstance(value, list):
+        return list(map(_composed, value))
+    return composed(value) if isinstance(value, str) else value
 
 
 def is_json(source: Source) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats.prose import Prose
 from sitewatch.content.formats.source import Source
+from sitewatch.content.page.text import composed
 from sitewatch.content.readings import Data
 from sitewatch.content.values import Change, Unreadable
 
@@ -68,7 +69,8 @@ def _pages(source: Source) -> tuple[str, list[list[str]]]:
                 with closing(page), closing(page.get_textpage()) as text:
                     size += text.count_chars()
                     _refuse_past(size, MAX_CHARACTERS, "characters")
-                    lines = _LEADER.sub(" ", text.get_text_range().translate(_CLEANED)).splitlines()
+                    cleaned = composed(text.get_text_range().translate(_CLEANED))
+                lines = _LEADER.sub(" ", cleaned).splitlines()
                 pages.append([" ".join(words) for line in lines if (words := line.split())])
             return _title(document), pages
     except pypdfium2.PdfiumError as error:
@@ -80,7 +82,7 @@ def _pages(source: Source) -> tuple[str, list[list[str]]]:
 
 def _title(document: Any) -> str:
     with suppress(UnicodeError):
-        return " ".join(document.get_metadata_value("Title").split())
+        return " ".join(composed(document.get_metadata_value("Title")).split())
     return ""
 
 

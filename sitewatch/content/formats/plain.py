@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -9,19 +10,24 @@ from sitewatch.config.model import PageRules
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.formats.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.formats.source import Source
+from sitewatch.content.formats.volatile import MOMENT
+from sitewatch.content.page.text import composed
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 from sitewatch.content.readings import Data
 from sitewatch.content.values import Change
 from sitewatch.content.walls import screen_text
 
 _MAX_SINGLE_EDITS = 20  # more make one change
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# A label that says when the file was written, and right after it a date with a time of day.
 _STAMP = re.compile(
-    r"(?:[#;/]+.{0,40}?|\W*(?:last )?(?:generated|updated|fetched|created|built)\b.{0,40}?)"
-    r"\d\d:\d\d(?::\d\d)?.{0,30}",
+    r"(?P<label>\s*+\W{0,8}(?:(?:this )?(?:file|list|page|report|data|feed) (?:was )?)?"
+    r"(?:last[ _-]?|auto-?|automatically )?"
+    r"(?:generated|updated?|modified|fetched|retrieved|exported|built|created)"
+    r"(?: (?:by|with) .{1,60}?)?(?:[ _]?(?:at|on|date|time))? ?[:=]? ?[\"']?)"
+    rf"{MOMENT}(?!\d)",
     re.IGNORECASE,
 )
-_DATED_ON_PURPOSE = re.compile(r"effective|expire|until|deadline|valid|from", re.IGNORECASE)
 
 
 def is_text(source: Source) -> bool:
@@ -30,7 +36,8 @@ def is_text(source: Source) -> bool:
 
 
 def read(source: Source, rules: PageRules) -> Data:
-    lines = [" ".join(words) for line in source.text.splitlines() if (words := line.split())]
+    tidy = _tidier(source)
+    lines = [tidy(line) for line in composed(source.text).splitlines() if line.strip()]
     text = "\n".join(lines)
     return Data(
         format="text",
@@ -43,20 +50,62 @@ def read(source: Source, rules: PageRules) -> Data:
 
 
 def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
-    patterns, found = Patterns(rules.ignore_text), []
     old, new = before.text.splitlines(), after.text.splitlines()
-    for reason, is_noise in (
-        ("timestamp", _is_stamp),
-        (IGNORED_TEXT, lambda s: patterns and not patterns.strip(s)),
-    ):
-        was, now = ([line for line in side if is_noise(line)] for side in (old, new))
+    found = []
+    if restamped := _restamped(old, new):
+        was, now = [old[at] for at in restamped], list(restamped.values())
+        found.append(replace(_change(after.title, was, now), muted="timestamp"))
+        old = [restamped.get(at, line) for at, line in enumerate(old)]
+    if patterns := Patterns(rules.ignore_text):
+        was, now = ([line for line in side if not patterns.strip(line)] for side in (old, new))
         if was != now:
-            found.append(replace(_change(after.title, was, now), muted=reason))
-        old, new = (
-            [line for line in side if line not in noise]
-            for side, noise in ((old, set(was)), (new, set(now)))
-        )
+            found.append(replace(_change(after.title, was, now), muted=IGNORED_TEXT))
+        ignored = {*was, *now}
+        old, new = ([line for line in side if line not in ignored] for side in (old, new))
     return found + _edits(after.title, old, new, rules.ignore_order)
+
+
+def _tidy(line: str) -> str:
+    return " ".join(line.split())
+
+
+def _tidy_cells(line: str) -> str:
+    """A value that moves to an empty column has changed, so the tabs stay."""
+    return "\t".join(map(_tidy, line.rstrip().split("\t")))
+
+
+def _tidy_indented(line: str) -> str:
+    return line.removesuffix(line.lstrip()) + _tidy(line)
+
+
+def _tidier(source: Source) -> Callable[[str], str]:
+    """What drops from a line the spacing that means nothing in this kind of file."""
+    if source.is_table or re.search("[ct]sv|-separated", source.declared):
+        return _tidy_cells
+    if "yaml" in source.declared or source.name.lower().endswith((".yaml", ".yml")):
+        return _tidy_indented
+    return _tidy
+
+
+def _restamped(old: list[str], new: list[str]) -> dict[int, str]:
+    """The new text of each old line, by its index, that differs in nothing but its stamp."""
+    before, after = _stamped(old), _stamped(new)
+    return {
+        was: new[now]
+        for rest, places in before.items()
+        if len(places) == len(after.get(rest, ()))
+        for was, now in zip(places, after[rest], strict=True)
+        if old[was] != new[now]
+    }
+
+
+def _stamped(lines: list[str]) -> dict[tuple[str, str], list[int]]:
+    """The indexes of the lines with a stamp, by the text before and after it."""
+    places: dict[tuple[str, str], list[int]] = {}
+    for at, line in enumerate(lines):
+        if stamp := _STAMP.match(line):
+            places.setdefault((stamp["label"], line[stamp.end() :]), []).append(at)
+    return places
 
 
 def _edits(name: str, old: list[str], new: list[str], ignore_order: bool) -> list[Change]:
@@ -90,10 +139,6 @@ def _around(lines: list[str], moved: Counter[str]) -> list[str]:
     """The lines that moved, each with its neighbours."""
     near = {at + step for at, line in enumerate(lines) if line in moved for step in (-1, 0, 1)}
     return [line for at, line in enumerate(lines) if at in near]
-
-
-def _is_stamp(line: str) -> bool:
-    return ":" in line and bool(_STAMP.fullmatch(line)) and not _DATED_ON_PURPOSE.search(line)
 
 
 def _change(name: str, was: list[str], now: list[str]) -> Change:

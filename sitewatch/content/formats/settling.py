@@ -1,14 +1,18 @@
 """Values on which two fetches, moments apart, disagree."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.formats.lines import value_change
+from sitewatch.content.formats.volatile import MOMENT
 from sitewatch.content.readings import Held
 from sitewatch.content.values import ROTATING, Change, Sighting
+
+_FIELD = re.compile(rf"{MOMENT}|[^\s,;|]+", re.IGNORECASE)
 
 
 def settle(
@@ -64,7 +68,23 @@ def _contradiction(change: Change, wobbles: dict[tuple[str, str | None], Change]
     found = [wobbles.get((change.region, line)) for line in _lines(change.current_value)]
     if change.current_value is None and found[0]:
         return found[0] if found[0].current_value == change.previous_value else None
-    return found[0] if all(found) else None
+    if not all(found) or _has_steady_edit(change, {wobble for wobble in found if wobble}):
+        return None
+    return found[0]
+
+
+def _has_steady_edit(change: Change, wobbles: set[Change]) -> bool:
+    """Whether rows that rotate in a few fields have a new value, in both fetches, in another."""
+    if change.confidence != "positional" or change.kind != "changed":
+        return False
+    first = _fields(change.current_value)
+    steady = first & _fields(*(wobble.current_value for wobble in wobbles))
+    is_mostly_steady = 2 * steady.total() > first.total()
+    return is_mostly_steady and bool(steady - _fields(change.previous_value))
+
+
+def _fields(*values: str | None) -> Counter[str]:
+    return Counter(field for value in values for field in _FIELD.findall(value or ""))
 
 
 def _is_variant(change: Change, wobble: Change) -> bool:

@@ -1,9 +1,28 @@
 """A capture, as the formats see it."""
 
+import codecs
+import re
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
+from sitewatch.content.page.text import composed
 from sitewatch.content.values import Capture, Unreadable
+
+# Browsers read these labels as the larger character sets.
+_SUPERSETS = {"gbk": "gb18030", "euc_jp": "euc_jis_2004", "iso2022_jp": "iso2022_jp_ext"}
+# For an undeclared encoding, w3lib takes the domain's country as a hint. With no country, it
+# reads a lone "£" as the Polish "Ł", so such a domain counts as a Western one.
+_IN_A_COUNTRY = re.compile(r"\w+://[^/?#]*\.(?!ai|cc|co|eu|fm|in|me|to|tv)[a-z]{2}(?:[:/?#]|$)")
+_WESTERN_URL = "https://example.co.uk/"
+
+
+def _show_bytes(error: UnicodeError) -> tuple[str, int]:
+    """One U+FFFD for every byte would hide edits, and a backslash would break JSON."""
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(f"‹x{byte:02X}›" for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("sitewatch.show_bytes", _show_bytes)
 
 
 def decode(capture: Capture) -> str:
@@ -11,10 +30,13 @@ def decode(capture: Capture) -> str:
 
 
 def encoding_and_text(capture: Capture) -> tuple[str, str]:
-    """The name of the body's encoding, and its text."""
-    from w3lib.encoding import html_to_unicode
+    """The name of the body's encoding, and its text. A byte that does not decode reads ‹xA3›."""
+    from w3lib.encoding import html_encoding
 
-    return html_to_unicode(capture.content_type, capture.body, url=capture.url)
+    hint = capture.url if _IN_A_COUNTRY.match(capture.url) else _WESTERN_URL
+    encoding = html_encoding(capture.content_type, capture.body, url=hint)
+    text = capture.body.decode(_SUPERSETS.get(encoding, encoding), "sitewatch.show_bytes")
+    return encoding, text.removeprefix("\ufeff")
 
 
 class Source:
@@ -35,7 +57,12 @@ class Source:
     @property
     def name(self) -> str:
         parts = urlsplit(self.capture.url)
-        return unquote(parts.path.rstrip("/").rpartition("/")[2]) or parts.netloc
+        return composed(unquote(parts.path.rstrip("/").rpartition("/")[2])) or parts.netloc
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is named as CSV or TSV is."""
+        return self.name.lower().endswith((".csv", ".tsv"))
 
     def broken(self, kind: str, detail: str) -> Unreadable:
         return Unreadable(

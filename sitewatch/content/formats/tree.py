@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.formats import pairing
 from sitewatch.content.formats.lines import REORDERED, value_change
-from sitewatch.content.formats.volatile import noise_reason
+from sitewatch.content.formats.volatile import Field, noise_reason
 from sitewatch.content.readings import Slot
 from sitewatch.content.values import Change
 from sitewatch.vocabulary import Confidence, Layer
@@ -21,6 +21,7 @@ _MAX_SINGLE_ITEMS = 20  # more that enter or leave one list make one change
 _PRICE = re.compile(r"price|(?<![a-z])(cost|fee|amount|monthly|yearly)", re.IGNORECASE)
 _PRODUCT = re.compile(r"stock|availab|(?<![a-z])(plan|offer|product|sku|tier)", re.IGNORECASE)
 _CURRENCY_KEYS = ("priceCurrency", "currency", "currencyCode", "currency_code", "@currency")
+_WRAPPERS = ("value", "#text")  # the key above one of these names the field
 
 
 class Place(NamedTuple):
@@ -29,6 +30,7 @@ class Place(NamedTuple):
     is_anchored: bool = True
     in_list: bool = False
     currency: str | None = None
+    beside: tuple[str, ...] = ()  # the keys of the object that holds it
 
 
 @dataclass
@@ -48,8 +50,7 @@ class TreeDiff:
         elif isinstance(old, list) and isinstance(new, list):
             yield from self._lists(old, new, place)
         elif (was := self._shown(old)) != (now := self._shown(new)):
-            key = next((key for key in place.keys[::-1] if key not in ("value", "#text")), "")
-            reason = noise_reason(key, old, new, is_top=not place.in_list)
+            reason = noise_reason(self._field(place), old, new)
             yield replace(self._change(place, was, now), muted=reason)
         elif (was := pairing.written(old)) != (now := pairing.written(new)):
             yield self._change(place, was, now)
@@ -57,11 +58,14 @@ class TreeDiff:
     def _objects(self, old: dict[str, Any], new: dict[str, Any], place: Place) -> Iterator[Change]:
         currencies = (pairing.field_of(new, key) for key in _CURRENCY_KEYS if key in new)
         place = place._replace(currency=next(currencies, place.currency))
-        for key in {**new, **old}:
+        keys = tuple({**new, **old})
+        for key in keys:
             if self._is_claimed(new if key in new else old, key):
                 continue
             path = f"{place.path}{self.separator}{key}" if place.path else key
             inner = place._replace(path=path, keys=(*place.keys, key))
+            if key not in _WRAPPERS:
+                inner = inner._replace(beside=keys)
             if key in old and key in new:
                 yield from self.changes(old[key], new[key], inner)
             else:
@@ -124,6 +128,11 @@ class TreeDiff:
         if is_price and (change.previous_amount or change.current_amount):
             return replace(change, currency=change.currency or place.currency)
         return change
+
+    def _field(self, place: Place) -> Field:
+        keys = place.keys[1:] if self.separator == "/" else place.keys
+        named = tuple(key for key in keys if key not in _WRAPPERS)
+        return Field(named, place.beside, place.in_list)
 
     def _is_claimed(self, holder: Any, key: str | int) -> bool:
         """By a region, as a whole or in all its parts."""

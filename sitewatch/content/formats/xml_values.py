@@ -1,13 +1,16 @@
 """XML, compared by value. Entities are never expanded or fetched."""
 
 import re
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Region
+from sitewatch.content.formats.feed_repair import feed_root, repaired_feed
 from sitewatch.content.formats.source import Source
 from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
+from sitewatch.content.page.text import composed
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Data, Reading, Slot
 from sitewatch.content.values import Change
@@ -15,6 +18,11 @@ from sitewatch.content.values import Change
 
 def is_xml(source: Source) -> bool:
     return bool(re.match(r"<\?xml|<[a-z][\w:-]*[\s>]", source.start))
+
+
+def is_feed(source: Source) -> bool:
+    is_markup = source.start.startswith("<") and not source.start.startswith("<!doctype html")
+    return is_markup and feed_root(source.start) is not None
 
 
 def read(source: Source, rules: PageRules) -> Data:
@@ -54,11 +62,10 @@ def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
 def _parse(source: Source) -> Any:
     from lxml import etree
 
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
     try:
-        root = etree.fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", source.text), parser)
+        root = _root_of(re.sub(r"^\s*<\?xml[^>]*>", "", source.text))
+        if "&#" in source.text or composed(source.text) != source.text:
+            _compose(root)
     except (etree.XMLSyntaxError, ValueError) as error:
         if "depth" in str(error):
             raise source.too_deep("XML", MAX_DEPTH) from None
@@ -68,6 +75,41 @@ def _parse(source: Source) -> Any:
         if element.prefix is None and element.tag.startswith("{"):
             element.tag = _local(element.tag)
     return root
+
+
+def _root_of(text: str) -> Any:
+    from lxml import etree
+
+    parser = partial(
+        etree.XMLParser,
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(text, parser())
+    except etree.XMLSyntaxError as error:
+        feed = None if "depth" in str(error) else repaired_feed(text)
+        if feed is None:
+            raise
+    # Only an undeclared prefix is left to recover from. After a fatal error, lxml drops text.
+    lenient = parser(recover=True)
+    root = etree.fromstring(feed, lenient)
+    if fatal := lenient.error_log.filter_from_fatals():
+        raise ValueError(fatal[0].message)
+    return root
+
+
+def _compose(root: Any) -> None:
+    for element in root.iter("{*}*"):
+        if element.text:
+            element.text = composed(element.text)
+        if element.tail:
+            element.tail = composed(element.tail)
+        for name, value in element.items():
+            if composed(value) != value:
+                element.set(name, composed(value))
 
 
 class _Tree:
@@ -99,6 +141,8 @@ class _Tree:
         has_text = not elements or any(map(_tidy, [element.text, *(e.tail for e in elements)]))
         text = _tidy("".join(element.itertext())) if has_text else ""
         value = {f"@{_local(name)}": each for name, each in sorted(element.attrib.items())}
+        if has_text:
+            value.update(_inner_attributes(element))
         self.lines += [f"{path}/{name}: {each}" for name, each in value.items()]
         self.claimed.update(
             (id(value), name) for name in value if (element, name[1:]) in self._matched
@@ -111,6 +155,15 @@ class _Tree:
         else:
             value.update(self.children(elements, path, depth + 1))
         return value
+
+
+def _inner_attributes(element: Any) -> dict[str, str]:
+    """Those of the markup within a text, such as a link's `a/@href`."""
+    found: dict[str, list[str]] = {}
+    for inner in element.iterdescendants("{*}*"):
+        for name, value in sorted(inner.items()):
+            found.setdefault(f"{_local(inner.tag)}/@{_local(name)}", []).append(value)
+    return {name: " ".join(values) for name, values in found.items()}
 
 
 def _matches(root: Any, region: Region) -> list[Any]:
@@ -145,7 +198,7 @@ def _reading(region: Region, matches: list[Any], rules: PageRules) -> Reading:
 
 
 def _local(name: str) -> str:
-    return name.rpartition("}")[2]
+    return name.rpartition("}")[2].rpartition(":")[2]
 
 
 def _tidy(text: str | None) -> str:

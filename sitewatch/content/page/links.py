@@ -7,6 +7,8 @@ from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.page.text import composed
+
 _FILE = re.compile(
     r"\.(?:pdf|docx?|xlsx?|xlsm|pptx?|od[tspg]|rtf|epub|csv|tsv|txt|json|xml|ics|zip|7z|rar|tar"
     r"|t?gz|bz2|xz|zst|exe|msi|msix|dmg|pkg|deb|rpm|apk|appimage|iso|img|bin|jar|whl|mp[34]|hwp)"
@@ -122,7 +124,7 @@ def download_of(link: LexborNode, href: str, base: str) -> tuple[str, str] | Non
     ]
     path = parts.path.partition(";")[0]
     address = parts._replace(path=path, query=urlencode(query, safe="/:"), fragment="").geturl()
-    return " ".join(link.text().split()), address
+    return " ".join(composed(link.text()).split()), address
 
 
 def file_identity(address: str) -> str:

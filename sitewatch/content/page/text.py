@@ -20,8 +20,13 @@ _RAISED_CENTS = re.compile(
 _CENTS = re.compile(r"\0(?<=\d\0)\0*\d\d(?!\d)")
 
 
+def composed(text: str) -> str:
+    """With each accent in its composed form, so that both ways to write "é" are one text."""
+    return normalize("NFC", text)
+
+
 def visible(raw: str) -> str:
-    return raw if raw.isascii() else normalize("NFC", _INVISIBLE.sub("", raw))
+    return raw if raw.isascii() else composed(_INVISIBLE.sub("", raw))
 
 
 def spaced(raw: str) -> str:

@@ -12,6 +12,7 @@ from sitewatch.store import captures
 from sitewatch.store.database import Store
 from sitewatch.structure.file_names import file_name, folder_name
 from sitewatch.structure.listing import UnreadableListing
+from sitewatch.structure.sitemaps import robots_text
 from sitewatch.structure.state import Page, Source
 from sitewatch.structure.urls import address_of
 
@@ -61,7 +62,7 @@ def source_text(store: Store, site: Site, source: Source) -> str | None:
         return None
     try:
         is_robots = source.kind == "robots"
-        text = body.decode("utf-8-sig", "replace") if is_robots else _listed(site, body, source.url)
+        text = robots_text(body) if is_robots else _listed(site, body, source.url)
     except UnreadableListing:
         return None
     return printable("".join(f"{line}\n" for line in text.splitlines()))

@@ -3,6 +3,7 @@
 import mimetypes
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -64,7 +65,7 @@ def of_event(store: Store, event_id: str) -> Difference:
 
 
 def between_files(before: Path, after: Path) -> Difference:
-    return _compared(_file(before), _file(after), PageRules(), True, [])
+    return _compared(_file(before, after.name), _file(after, after.name), PageRules(), True, [])
 
 
 def _compared(
@@ -120,7 +121,8 @@ def _stored(store: Store, version: StoredVersion, number: int) -> tuple[Side, Ca
     return side, capture
 
 
-def _file(path: Path) -> tuple[Side, Capture]:
+def _file(path: Path, name: str) -> tuple[Side, Capture]:
+    """Both files get one `name`, which is the region of their changes unless they are HTML."""
     try:
         with path.open("rb") as stream:
             body = stream.read(MAX_FILE_SIZE + 1)
@@ -129,4 +131,5 @@ def _file(path: Path) -> tuple[Side, Capture]:
     if len(body) > MAX_FILE_SIZE:
         raise UsageError(f"{path} is over the limit of {MAX_FILE_SIZE:,} bytes. Compare a part.")
     kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
-    return Side(source=str(path)), Capture("https://example.org/", body, kind)
+    url = "https://example.org/" + ("" if kind == "text/html" else quote(name, errors="replace"))
+    return Side(source=str(path)), Capture(url, body, kind)
