@@ -7,7 +7,7 @@ from sitewatch.content import formats, regions
 from sitewatch.content.diff.describing import Describer
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.grouping import groups_of
-from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.diff.units import Edit
 from sitewatch.content.fingerprints import fingerprint
 from sitewatch.content.formats.settling import settle
 from sitewatch.content.line_diff import line_changes
@@ -18,6 +18,7 @@ from sitewatch.content.noise.muting import mute
 from sitewatch.content.noise.rotation import Rotation
 from sitewatch.content.noise.wobble import Wobble
 from sitewatch.content.page.places import Places
+from sitewatch.content.readings import Data
 from sitewatch.content.values import Change, Judgement, Memory, Sighting, Version, Wavering
 
 UNSTABLE = "the page is marked `unstable`"
@@ -44,15 +45,19 @@ def judge(
         again=again.readings if again else None,
         texts=(before.text, after.text),
     )
-    text, passages = _text_changes(before, after, again, rules, seen, memory.passages)
-    shaky = _other_changes(after, again, rules, text + named) if again else None
-    other, held = settle(
-        _other_changes(before, after, rules, text + named), shaky, seen, memory.held
+    earlier = regions.last_read(before.readings, rules, memory.regions)
+    repeats = regions.Repeats(earlier, after.readings, rules)
+    later_repeats = regions.Repeats(after.readings, again.readings if again else (), rules)
+    text, told, passages = _text_changes(
+        (before, after, again), (repeats, later_repeats), rules, seen, memory.passages
     )
-    changes = [
-        *named,
-        *regions.without_repeats(text + other, named, before.readings, after.readings),
-    ]
+    shaky = _other_changes(after, again, rules, text + told, later_repeats) if again else None
+    other, held = settle(
+        _other_changes(before, after, rules, text + told, repeats), shaky, seen, memory.held
+    )
+    if before.outline and after.outline:
+        text, other = repeats.without_echoes(text, other, named), []
+    changes = regions.with_addresses(named, text + other)
     recent: tuple[str, ...] = ()
     if rules.ignore_flapping:
         changes, recent = mute_returns(changes, memory.recent)
@@ -78,45 +83,63 @@ def _still_watched(memory: Memory, text: str) -> Memory:
 
 
 def _text_changes(
-    before: Version,
-    after: Version,
-    again: Version | None,
+    versions: tuple[Version, Version, Version | None],
+    repeats: tuple[regions.Repeats, regions.Repeats],
     rules: PageRules,
     seen: Sighting,
     known: tuple[Wavering, ...],
-) -> tuple[list[Change], tuple[Wavering, ...]]:
+) -> tuple[list[Change], list[Change], tuple[Wavering, ...]]:
+    """The page's own changes, those that its regions tell of, and the passages that waver."""
+    before, after, again = versions
     if not (before.outline and after.outline):
-        return [], ()
+        return [], [], ()
     old, new = Places(before.outline), Places(after.outline)
-    edits = _edits(old, new, rules)
+    edits, told = _edits(old, new, rules, repeats[0])
     wobble = Wobble([], new, new)
     if again and again.outline and again.digest != after.digest:
         second = Places(again.outline)
-        wobble = Wobble(_edits(new, second, rules), new, second)
+        wobble = Wobble(_edits(new, second, rules, repeats[1])[0], new, second)
     describer = Describer(old, new)
     rotation = Rotation(known, seen, describer.one)
     edits, settled = rotation.sift(edits, wobble)
-    return without_doubles([*map(describer.group, groups_of(edits)), *settled]), rotation.memory
+    changes = without_doubles([*map(describer.group, groups_of(edits)), *settled])
+    # Only JSON-LD is set against what the regions tell.
+    echoed = told if after.metadata.json_ld else []
+    return changes, list(map(describer.group, groups_of(echoed))), rotation.memory
 
 
-def _edits(old: Places, new: Places, rules: PageRules) -> list[Edit]:
-    """Without those that a named region reports."""
-    edits = [e for e in edits_between(old, new) if not _is_claimed(e.unit, new if e.new else old)]
+def _edits(
+    old: Places, new: Places, rules: PageRules, repeats: regions.Repeats
+) -> tuple[list[Edit], list[Edit]]:
+    """The page's own, and those that a region tells of."""
+    edits = edits_between(old, new)
     mute(edits, rules, old.outline, new.outline)
-    return edits
-
-
-def _is_claimed(unit: Unit, places: Places) -> bool:
-    passages = places.outline.within(unit.row) if unit.row else [unit.passage]
-    return all(passage.claimed for passage in passages)
+    told = repeats.among_edits(edits, old, new)
+    return [each for each in edits if each not in told], [each for each in edits if each in told]
 
 
 def _other_changes(
-    before: Version, after: Version, rules: PageRules, visible: list[Change]
+    before: Version,
+    after: Version,
+    rules: PageRules,
+    visible: list[Change],
+    repeats: regions.Repeats,
 ) -> list[Change]:
     if before.data and after.data:
-        return formats.data_changes(before.data, after.data, rules)
+        return _data_changes(before.data, after.data, rules, repeats)
     if before.data or after.data:
         change = line_changes(after.title or "page", before.text, after.text)
         return [replace(change, layer="message")] if change else []
     return [] if rules.select else metadata_changes(before.metadata, after.metadata, rules, visible)
+
+
+def _data_changes(
+    before: Data, after: Data, rules: PageRules, repeats: regions.Repeats
+) -> list[Change]:
+    outside = formats.data_changes(before, after, rules)
+    if not (before.claimed or after.claimed):
+        return outside
+    old, new = (replace(side, claimed=frozenset()) for side in (before, after))
+    changes = formats.data_changes(old, new, rules)
+    told = repeats.among_values(changes, outside)
+    return [change for change in changes if change not in told]

@@ -26,11 +26,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     name: str
     items: tuple[str, ...] = ()  # what is compared: lines of text, list items or prices
     shown: tuple[str, ...] = ()  # the same, with ignored text and struck-through prices
-    # The lines of the page that hold it among other text, and that other text. None when it is not
-    # known where the page shows it, as with an attribute.
-    shared: tuple[str, ...] | None = None
-    beside: tuple[str, ...] = ()
-    lead: str = ""  # the text before it, to tell its place from another that says the same
+    is_in_text: bool = True  # False for a title, an attribute or embedded data
 
     @property
     def value(self) -> str:

@@ -6,9 +6,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from sitewatch.config.model import PageRules, Region
-from sitewatch.content.formats.lines import value_change
 from sitewatch.content.readings import Reported
-from sitewatch.content.regions import judge_regions, read_regions, without_repeats
+from sitewatch.content.regions import judge_regions, read_regions
 from sitewatch.content.values import Sighting
 
 
@@ -210,11 +209,6 @@ def test_locators(keys, value):
 @pytest.mark.parametrize("keys", [{"css": "td.p"}, {"xpath": "//td[2]"}])
 def test_a_region_claims_its_elements(keys):
     tree = LexborHTMLParser(TABLE)
-    assert read_regions(tree, Watch(TABLE, **keys).rules)[1] == {tree.css_first(".p").mem_id: "R"}
-
-
-def test_a_sentence_that_only_repeats_a_region_is_dropped():
-    named = [value_change("R", "$5", "$6")]
-    repeat = value_change("Plans", "Team costs $5 a seat.", "Team costs $6 a seat.")
-    more = value_change("Plans", "Team costs $5 a seat.", "Team costs $6 a day.")
-    assert without_repeats([repeat, more], named) == [more]
+    assert read_regions(tree, Watch(TABLE, **keys).rules)[1] == {
+        tree.css_first(".p").mem_id: ("R",)
+    }

@@ -6,7 +6,6 @@ from math import isfinite
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats.pairing import written
@@ -122,6 +121,6 @@ def _regions(value: Any, rules: PageRules) -> tuple[tuple[Reading, ...], set[Slo
         from sitewatch.content.regions.reading import reading_of
 
         texts, slots = search(region, value) if region.json else ([], set())
-        readings.append(replace(reading_of(region, Patterns(rules.ignore_text), texts), shared=()))
+        readings.append(reading_of(region, Patterns(rules.ignore_text), texts))
         claimed |= slots
     return tuple(readings), claimed

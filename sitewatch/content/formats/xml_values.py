@@ -4,8 +4,6 @@ import re
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.formats.feed_repair import feed_root, repaired_feed
 from sitewatch.content.formats.source import Source
@@ -30,7 +28,7 @@ def read(source: Source, rules: PageRules) -> Data:
     found = [_matches(root, region) for region in rules.regions]
     tree = _Tree(
         {
-            (each, region.attr)
+            _source_of(each) if isinstance(each, str) else (each, region.attr)
             for region, all_ in zip(rules.regions, found, strict=True)
             for each in all_
         }
@@ -179,6 +177,11 @@ def _matches(root: Any, region: Region) -> list[Any]:
     return evaluate(root, expression, prefixes) if expression else []
 
 
+def _source_of(text: Any) -> tuple[Any, str | None]:
+    """The element and attribute that an XPath's text came from. A computed one has neither."""
+    return (text.getparent(), text.attrname) if hasattr(text, "getparent") else (None, None)
+
+
 def _reading(region: Region, matches: list[Any], rules: PageRules) -> Reading:
     from sitewatch.content.regions.reading import reading_of
 
@@ -192,9 +195,7 @@ def _reading(region: Region, matches: list[Any], rules: PageRules) -> Reading:
         else " ".join(each.itertext())
         for each in matches
     )
-    reading = reading_of(region, Patterns(rules.ignore_text), texts)
-    is_claimed = not any(isinstance(each, str) for each in matches)
-    return replace(reading, shared=()) if is_claimed else reading
+    return reading_of(region, Patterns(rules.ignore_text), texts)
 
 
 def _local(name: str) -> str:

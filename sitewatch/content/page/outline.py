@@ -59,7 +59,7 @@ class Passage(Struct, eq=False, gc=False):
     linked: int = 0  # how many of its characters are in links
     files: tuple[tuple[str, str], ...] = ()  # the label and address of each download
     noise: str | None = None
-    claimed: str | None = None  # by this named region
+    regions: tuple[str, ...] = ()  # the named ones that match all or a part of it
     heading: Heading | None = None
 
     @property

@@ -10,7 +10,7 @@ from sitewatch.content.page.builder import Builder
 from sitewatch.content.page.elements import BLOCKS, INLINE, REFERRING, UNSEEN
 from sitewatch.content.page.nesting import MAX_DEPTH, too_deep
 from sitewatch.content.page.outline import Outline
-from sitewatch.content.page.text import SEAM, squeezed, visible
+from sitewatch.content.page.text import SEAM
 
 _TEXT_NODE = 2
 
@@ -21,7 +21,7 @@ class Marks(Struct, frozen=True):
     """Elements that get special treatment, by `mem_id`."""
 
     ignored: frozenset[int] = frozenset()
-    claimed: dict[int, str] = {}  # by a named region
+    claimed: dict[int, tuple[str, ...]] = {}  # by these named regions
     listed_pictures: frozenset[int] = frozenset()
     cells: frozenset[int] = frozenset()  # inline elements that a role makes into table cells
 
@@ -38,12 +38,14 @@ class _Walk:
     def __init__(self, builder: Builder, marks: Marks) -> None:
         self._builder, self._marks = builder, marks
         self._marked = marks.ignored.union(marks.claimed, marks.cells)
-        self._claims: list[tuple[LexborNode, int]] = []
+        self._claims: list[tuple[tuple[str, ...], int, int]] = []
 
     def outline(self) -> Outline:
         outline = self._builder.outline()
-        for node, start in self._claims:
-            _claim(outline, node, start, self._marks.claimed[node.mem_id])
+        for names, start, end in self._claims:
+            # The second half of a price has joined the passage before it.
+            for passage in outline.passages[max(min(start, end - 1), 0) : end]:
+                passage.regions = tuple(dict.fromkeys(passage.regions + names))
         return outline
 
     def read(self, root: LexborNode) -> None:  # noqa: C901 (a call for each node costs too much)
@@ -121,19 +123,16 @@ class _Walk:
         if is_block:
             builder.open(node, tag)
         leave = builder.close if is_block else self._enter(node, tag)
-        if node.mem_id in self._marks.claimed:
-            self._claims.append((node, builder.position))
-        return leave
+        names = self._marks.claimed.get(node.mem_id)
+        return self._claiming(names, leave) if names else leave
 
+    def _claiming(self, names: tuple[str, ...], leave: Leave) -> Leave:
+        """`leave`, which then also notes the passages that the element had a part in."""
+        builder, start = self._builder, self._builder.position
 
-def _claim(outline: Outline, node: LexborNode, start: int, region: str) -> None:
-    """Flags the passages that lie wholly in a region's element."""
-    whole, at = squeezed(visible(node.text())), 0
-    for index in range(start, len(outline.passages)):
-        passage = outline.passages[index]
-        if passage.box.tag == "img":
-            return
-        text = squeezed(passage.seamed.replace(SEAM, ""))
-        if (at := whole.find(text, at)) < 0:
-            return
-        passage.claimed, at = region, at + len(text)
+        def claim() -> None:
+            if leave:
+                leave()
+            self._claims.append((names, start, builder.position + bool(builder.parts)))
+
+        return claim

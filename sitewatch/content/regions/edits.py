@@ -17,6 +17,8 @@ Items = tuple[str, ...]
 SAME_AMOUNT = "same amount"
 
 _BY_PLACE = re.compile(r":nth-|:(?:first|last)-|\[\s*(?:-?\d+|last\(\)|position\(\))")
+_DIGIT = re.compile(r"\d")
+_SPACING = re.compile(r"\s|(?<!\d)[.,:]|[.,:](?!\d)")
 _SHOWN_WHOLE = 120  # characters
 
 
@@ -24,11 +26,23 @@ def edit_of(region: Region, old: Items, new: Items) -> Change | None:
     """None when they are the same. A move under `min_change` is muted."""
     if region.kind in ("price", "number"):
         return _move(region, old, new) if old != new else None
-    gone, come = _list_edit(old, new) if region.kind == "list" else _text_edit(old, new)
+    gone, come = differing(region, old, new)
     if not (gone or come):
         return None
     change = with_amounts(named_change(region, gone, come))
     return replace(change, layer=region.layer or change.layer)
+
+
+def differing(region: Region, old: Items, new: Items) -> tuple[Items, Items]:
+    """What an event shows of each of the two values."""
+    if region.kind == "list":
+        return _list_edit(old, new)
+    if region.kind == "text":
+        return _text_edit(old, new)
+    if len(old) != len(new):
+        return old, new
+    pairs = [(was, now) for was, now in zip(old, new, strict=True) if was != now]
+    return tuple(was for was, _ in pairs), tuple(now for _, now in pairs)
 
 
 def named_change(region: Region, old: Items, new: Items) -> Change:
@@ -60,19 +74,21 @@ def _text_edit(old: Items, new: Items) -> tuple[Items, Items]:
     return gone, tuple(line for _, now in edits for line in after[now])
 
 
-def _words(region: Region, items: Items) -> list[str]:
-    """What is said around the amounts, such as "for 5 seats"."""
-    rests = (without_prices(item, amounts_in(region, (item,))) for item in items)
-    return re.findall(r"\w+|%", " ".join(rests).casefold())
+def _terms(region: Region, items: Items) -> str:
+    """What is said around the amounts, such as "for 5 seats". "Free" is such a word too."""
+
+    compared = set(amounts_in(region, items))
+
+    def rest(item: str) -> str:
+        amounts = (each for each in amounts_in(region, (item,)) if each in compared)
+        return without_prices(item, [p for p in amounts if _DIGIT.search(item, p.start, p.end)])
+
+    return _SPACING.sub("", " ".join(map(rest, items)))
 
 
 def _move(region: Region, old: Items, new: Items) -> Change:
     was, now = amounts_in(region, old), amounts_in(region, new)
-    if len(old) == len(new):
-        pairs = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]
-        change = named_change(region, *map(tuple, zip(*pairs, strict=True)))
-    else:
-        change = named_change(region, old, new)
+    change = named_change(region, *differing(region, old, new))
     moved = first_difference(was, now)
     earlier, later = moved or (next(iter(was), None), next(iter(now), None))
     return replace(
@@ -89,9 +105,11 @@ def _reason(
 ) -> str | None:
     if not was or [price.currency for price in was] != [price.currency for price in now]:
         return None
+    if _terms(region, old) != _terms(region, new):
+        return None
     moves = [(a.amount, b.amount) for a, b in zip(was, now, strict=True) if a.amount != b.amount]
     if not moves:
-        return SAME_AMOUNT if _words(region, old) == _words(region, new) else None
+        return SAME_AMOUNT
     if region.min_change and all(_is_small(*move, region.min_change) for move in moves):
         return f"under min_change ({region.min_change})"
     return None

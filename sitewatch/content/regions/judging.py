@@ -50,6 +50,18 @@ def judge_regions(
     return changes, tuple(remembered)
 
 
+def last_read(
+    readings: Sequence[Reading], rules: PageRules, memory: tuple[Reported, ...]
+) -> list[Reading]:
+    """The readings, with its last reported value for each region that matched nothing."""
+
+    def filled(region: Region) -> Reading:
+        reading, last = _reading(region, readings), _remembered(region, rules, memory).items
+        return replace(reading, items=last) if reading.is_empty and last else reading
+
+    return list(map(filled, rules.regions))
+
+
 def _remembered(region: Region, rules: PageRules, memory: tuple[Reported, ...]) -> Reported:
     way = (region.css, region.xpath, region.json, region.attr, region.kind, region.decimal)
     rule = f"{crc32(repr((way, rules.ignore, rules.ignore_text)).encode()):08x}"

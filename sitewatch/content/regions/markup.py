@@ -15,13 +15,11 @@ from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.reading import amounts_in, reading_of
 from sitewatch.content.regions.text import (
-    block_around,
     is_within,
     labels_of,
     lineage,
     lines_of,
     old_prices,
-    text_before,
 )
 
 if TYPE_CHECKING:
@@ -41,8 +39,8 @@ class Match(NamedTuple):
 
 def read_regions(
     tree: LexborHTMLParser, rules: PageRules
-) -> tuple[tuple[Reading, ...], dict[int, str]]:
-    """What each region holds, and the region that answers for each element, by `mem_id`."""
+) -> tuple[tuple[Reading, ...], dict[int, tuple[str, ...]]]:
+    """What each region holds, and the regions that match each element, by `mem_id`."""
     if not rules.regions:
         return (), {}
     page = _Page(tree, rules)
@@ -54,7 +52,7 @@ class _Page:
         self._tree = tree
         self._patterns = Patterns(rules.ignore_text)
         self._ignored = {node.mem_id for selector in rules.ignore for node in tree.css(selector)}
-        self.claimed: dict[int, str] = {}
+        self.claimed: dict[int, tuple[str, ...]] = {}
 
     def read(self, region: Region) -> Reading:
         matches = self._locate(region)
@@ -64,12 +62,13 @@ class _Page:
         matches = [each for each in matches if not is_within(each.node, self._ignored)]
         texts = [text for match in matches for text in _texts(region, match, self._ignored)]
         nodes = [match.node for match in matches if match.is_whole(region)]
-        self.claimed.update({node.mem_id: region.name for node in nodes})
+        for element in {match.node.mem_id for match in matches}:
+            self.claimed[element] = (*self.claimed.get(element, ()), region.name)
         if region.kind == "price":
             texts = self._current_prices(region, nodes) or texts
         reading = reading_of(region, self._patterns, texts, shown)
         is_in_text = len(nodes) == len(matches) and not any(n.tag == "title" for n in nodes)
-        return _with_neighbours(reading, nodes) if is_in_text else reading
+        return replace(reading, is_in_text=is_in_text)
 
     def _locate(self, region: Region) -> list[Match]:
         if region.json:
@@ -110,22 +109,6 @@ class _Page:
             for line in lines_of(node, skipped, as_price=True)
         ]
         return current if amounts_in(region, tuple(current)) else []
-
-
-def _with_neighbours(reading: Reading, nodes: list[LexborNode]) -> Reading:
-    ids = {node.mem_id for node in nodes}
-    own = {line for node in nodes for line in lines_of(node)}
-    blocks = {block.mem_id: block for block in map(block_around, nodes)}
-    shared, beside = [], []
-    for block in blocks.values():
-        whole, rest = lines_of(block), lines_of(block, ids)
-        untouched = set(whole) & set(rest)
-        shared += [line for line in whole if line not in untouched and line not in own]
-        beside += [line for line in rest if line not in untouched]
-    shared += [" ".join(lines_of(row)) for node in nodes for row in node.css("tr")]
-    shared += [label for node in nodes for label in labels_of(node)]
-    lead = text_before(nodes[0]) if shared else ""
-    return replace(reading, shared=tuple(shared), beside=tuple(beside), lead=lead)
 
 
 def _texts(region: Region, match: Match, skipped: set[int]) -> list[str]:

@@ -33,19 +33,6 @@ def sentences_of(lines: Iterable[str]) -> list[str]:
     return [sentence for line in lines for sentence in _SENTENCE_END.split(line) if sentence]
 
 
-def block_around(node: LexborNode) -> LexborNode:
-    return next((each for each in lineage(node) if each.tag not in _INLINE), node)
-
-
-def text_before(node: LexborNode, length: int = 300) -> str:
-    text = ""
-    for each in lineage(node):
-        earlier = each.prev
-        while earlier is not None and len(text) < length:
-            text, earlier = f"{tidy(earlier.text())} {text}", earlier.prev
-    return text[-length:]
-
-
 def lines_of(
     node: LexborNode, skipped: Container[int] = (), *, as_price: bool = False
 ) -> list[str]:
