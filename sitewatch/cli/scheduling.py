@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitewatch.cli.app import App, config_option, with_app
+from sitewatch.cli.app import App, config_option, json_option, with_app
 from sitewatch.cli.destinations import Destination
-from sitewatch.cli.output import say
+from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def schedule() -> None:
     """Check regularly, with cron, systemd, GitHub Actions or others.
 
     Every schedule runs `check --due` each hour, or more often if a cadence calls for it, and
-    the digest each week. All but `run` only print an entry, for you to install.
+    the digest each week. `cron`, `systemd`, `windows` and `github` only print an entry, for you
+    to install.
     """
 
 
@@ -115,6 +116,65 @@ def run(app: App, digest: str) -> None:
     stop_on_signals()
     tell(f"Checking what is due every {plan.step} min. Digest: {digest}. Stop with Ctrl-C.")
     run_for_ever(plan, app.clock, tell)
+
+
+@schedule.command("digest")
+@digest_option
+@with_app
+def digest_if_due(app: App, digest: str) -> None:
+    """Make the digest if its time has come since the last one.
+
+    Each run of the GitHub workflow calls this, so a run that is dropped loses no digest.
+    """
+    from sitewatch.cli.digest import digest as make_digest
+    from sitewatch.schedule.digests import mark_made, next_digest
+    from sitewatch.schedule.plan import SEND_DIGEST, digest_job
+    from sitewatch.schedule.timing import digest_time
+
+    when, now = digest_time(digest), app.clock()
+    if when is None or next_digest(app.config.data, when, now) > now:
+        return
+    try:
+        click.get_current_context().invoke(make_digest, send=digest_job(app.config) == SEND_DIGEST)
+    except SystemExit:
+        # That is how sending ends. What did not arrive is in the outbox, for any run to send.
+        mark_made(app.config.data, now)
+        raise
+    mark_made(app.config.data, now)
+
+
+@schedule.command()
+@click.option("--replace", is_flag=True, help="Overwrite the store that is here.")
+@json_option
+@with_app
+def restore(app: App, replace: bool, as_json: bool) -> None:
+    """Fetch the GitHub workflow's store into this clone.
+
+    It needs the workflow's SITEWATCH_STATE_KEY. With --json it prints true, or false if the
+    repository holds no state.
+    """
+    from sitewatch.schedule import state
+
+    is_found = state.restore(app.config, replace=replace, on_wait=say_waiting)
+    if as_json:
+        print_json(is_found)
+    elif is_found:
+        say(f"Restored {app.config.data} from {state.ref_of(app.config)}.")
+    else:
+        say(f"The repository holds no state in {state.ref_of(app.config)}.")
+
+
+@schedule.command()
+@with_app
+def save(app: App) -> None:
+    """Push this clone's store, for the GitHub workflow to go on from.
+
+    It is encrypted with SITEWATCH_STATE_KEY, and replaces only the state that was restored here.
+    """
+    from sitewatch.schedule import state
+
+    state.save(app.config, say_waiting)
+    say(f"Saved {app.config.data} to {state.ref_of(app.config)}.")
 
 
 def _plan(app: App, digest: str) -> "Plan":

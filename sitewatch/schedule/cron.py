@@ -17,7 +17,7 @@ def crontab(plan: Plan) -> str:
 
 
 def _command(plan: Plan, job: tuple[str, ...]) -> str:
-    path = f"PATH={shlex.quote(plan.search_path)} " if plan.search_path else ""
-    line = path + shlex.join(plan.command(job))
+    variables = (f"{name}={shlex.quote(value)} " for name, value in plan.variables.items())
+    line = "".join(variables) + shlex.join(plan.command(job))
     # To cron, % is a line break. Crons differ on two backslashes in a row, so quotes part them.
     return line.replace("\\", "\\''").replace("%", "\\%")

@@ -3,7 +3,6 @@
 import glob
 import json
 import re
-import zlib
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,16 +10,27 @@ from jinja2 import Environment, StrictUndefined
 from msgspec import Struct
 
 from sitewatch.config.model import Config
+from sitewatch.config.network import (
+    PROXY_VARIABLES,
+    settings_in_environment,
+    settings_in_file,
+)
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
 from sitewatch.operations.running.mirroring import BRANCH_VARIABLE, REMOTE_VARIABLE, folder_of
+from sitewatch.schedule import state
 from sitewatch.schedule.origin import installed_from
-from sitewatch.schedule.plan import digest_job, refuse_unprintable, secret_names
+from sitewatch.schedule.plan import refuse_unprintable, secret_names
 from sitewatch.schedule.timing import DigestTime, cron_times, minutes_between_checks
 
 _MIRROR_BRANCH = "sitewatch-mirror"
 _SHORTEST_STEP = 5  # GitHub's limit, in minutes
 _OWN_REPOSITORY = "https://x-access-token:${{ github.token }}@github.com/${{ github.repository }}"
+# Empty in a public repository, where a branch would publish the pages.
+_OWN_REPOSITORY_IF_PRIVATE = (
+    "${{ github.event.repository.private && format('https://x-access-token:{0}@github.com/{1}',"
+    " github.token, github.repository) || '' }}"
+)
 
 
 class Workflow(Struct, frozen=True):
@@ -29,28 +39,54 @@ class Workflow(Struct, frozen=True):
 
 
 def workflow(config: Config, digest: DigestTime | None, install: str | None) -> Workflow:
-    folder = config.folder.resolve()
-    root = next((f for f in (folder, *folder.parents) if (f / ".git").exists()), folder)
-    path = _literal((folder / config.path.name).relative_to(root).as_posix())
-    seed = zlib.crc32(path.encode())  # the same in every clone, since it names the state
+    root, seed = state.repository_of(config), state.seed_of(config)
     install = install or installed_from(root)
     step = max(minutes_between_checks(config), _SHORTEST_STEP)
-    variables = {"SITEWATCH_CONFIG": path} | {name: _secret(name) for name in secret_names(config)}
-    pushes_here = config.mirror is not None and config.mirror.remote is None
-    if pushes_here:
-        variables |= {REMOTE_VARIABLE: _OWN_REPOSITORY, BRANCH_VARIABLE: _MIRROR_BRANCH}
+    located = {"SITEWATCH_CONFIG": _literal(state.path_in_repository(config))}
+    secrets = [*secret_names(config), *_proxies(config)]
+    variables = located | {name: _secret(name) for name in secrets} | _certificates(config, root)
+    if config.mirror is not None and config.mirror.remote is None:
+        variables |= {REMOTE_VARIABLE: _OWN_REPOSITORY_IF_PRIVATE, BRANCH_VARIABLE: _MIRROR_BRANCH}
     text = _render(
         name=f"sitewatch-{seed:08x}",
+        ref=state.ref_of(config),
         check_times=cron_times(step, seed),
-        digest_times=digest.cron if digest else None,
-        digest_job=" ".join(digest_job(config)),
-        may_write=pushes_here or "GITHUB_TOKEN" in variables,
+        digest=digest,
         install=install and REFERENCE.sub(lambda found: _secret(found[1]), _literal(install)),
-        data=_cached(folder / "data", root),
+        cluster=bool(config.broker),
+        data=_cached(config.folder.resolve() / "data", root),
         mirror=_mirror_folder(config, root),
         variables=variables,
+        state_variables={
+            **located,
+            state.KEY_VARIABLE: _secret(state.KEY_VARIABLE),
+            state.REMOTE_VARIABLE: _OWN_REPOSITORY,
+        },
     )
     return Workflow(text, _advice(config, root, install))
+
+
+def _network_settings(config: Config) -> dict[str, str]:
+    return settings_in_environment() | settings_in_file(config.folder)
+
+
+def _proxies(config: Config) -> list[str]:
+    """The variables in use here. Each is a secret there, since a proxy's URL may hold a login."""
+    return [name for name in PROXY_VARIABLES if name in _network_settings(config)]
+
+
+def _certificates(config: Config, root: Path) -> dict[str, str]:
+    """The settings that name a file in the repository. GitHub's machine has no other."""
+    paths = {
+        name: Path(value).resolve()
+        for name, value in _network_settings(config).items()
+        if name not in PROXY_VARIABLES
+    }
+    return {
+        name: "${{ github.workspace }}/" + _literal(path.relative_to(root).as_posix())
+        for name, path in paths.items()
+        if path.is_relative_to(root)
+    }
 
 
 def _render(**values: object) -> str:
@@ -107,6 +143,18 @@ def _advice(config: Config, root: Path, install: str | None) -> list[str]:
     if wanted:
         names = ", ".join(sorted(map(_secret_name, wanted)))
         advice.append(f"Add these under Settings > Secrets and variables > Actions: {names}.")
+    advice.append(
+        f"The state is encrypted with the repository secret {state.KEY_VARIABLE}. If it has none"
+        f" yet, make one with `{state.MAKE_A_KEY}`. Keep a copy: GitHub never shows it again."
+    )
+    if proxies := _proxies(config):
+        advice.append(f"If GitHub should use your proxy, add these secrets: {', '.join(proxies)}.")
+    passed = {*PROXY_VARIABLES, *_certificates(config, root)}
+    if outside := [name for name in settings_in_file(config.folder) if name not in passed]:
+        advice.append(
+            f"GitHub's machine lacks what {', '.join(outside)} names. Commit the certificates to"
+            " the repository, name them there in .env, and run this again."
+        )
     if install is None:
         advice.append(
             "This copy of sitewatch came from no place that GitHub can reach. Run this again with"
@@ -114,7 +162,10 @@ def _advice(config: Config, root: Path, install: str | None) -> list[str]:
             " as the variable SITEWATCH_INSTALL."
         )
     if config.mirror and config.mirror.remote is None:
-        advice.append(f"The mirror will be the repository's branch {_MIRROR_BRANCH}.")
+        advice.append(
+            f"In a private repository, the mirror will be the branch {_MIRROR_BRANCH}. In a public"
+            " one, it stays in the encrypted state."
+        )
     elif config.mirror and not (config.mirror.remote or "").startswith(("http", "${")):
         advice.append(
             "GitHub's machine has no key or path to the mirror's remote. Write it as"

@@ -11,7 +11,9 @@ from typing import NoReturn
 
 from sitewatch.clock import Clock
 from sitewatch.config.load import load_config
+from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError
+from sitewatch.schedule import digests
 from sitewatch.schedule.plan import CHECK, Plan, plan_for
 
 _LONGEST_NAP = 60  # a sleep does not count the time that the machine was suspended
@@ -25,7 +27,8 @@ def run_for_ever(
 ) -> NoReturn:
     """Each job is a process of its own, so that it reads the configuration afresh."""
     next_check = clock()
-    next_digest = plan.digest.next_after(next_check) if plan.digest else None
+    data = Config(path=Path(plan.config)).data
+    next_digest = digests.next_digest(data, plan.digest, next_check) if plan.digest else None
     while True:
         if (now := clock()) >= next_check:
             _run(plan, CHECK, tell)
@@ -34,6 +37,8 @@ def run_for_ever(
             next_check = now + timedelta(minutes=plan.step)
         if plan.digest and next_digest and clock() >= next_digest:
             _run(plan, plan.digest_job, tell)
+            with suppress(SitewatchError):  # the job has said that the folder cannot be written
+                digests.mark_made(data, clock())
             next_digest = plan.digest.next_after(clock())
         wait = min(next_check, next_digest or next_check) - clock()
         sleep(min(max(wait.total_seconds(), 0), _LONGEST_NAP))

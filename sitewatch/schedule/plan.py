@@ -6,12 +6,14 @@ import shutil
 import sys
 import sysconfig
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from sitewatch.config.model import Config
+from sitewatch.config.network import PROXY_VARIABLES, settings_in_environment, settings_in_file
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import UsageError
 from sitewatch.fetch.browser_path import find_browser
@@ -21,6 +23,8 @@ CHECK = ("check", "--due")
 SEND_DIGEST = ("digest", "--send")
 PRINT_DIGEST = ("digest",)
 _BARE_PATH = ("/usr/bin", "/bin")  # all that cron has
+# A `${NAME}` in these is a pattern's or a person's text. Any other key may take a secret.
+_TAKEN_AS_WRITTEN = {"name", "path", "ignore_text", "regions"}
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -30,10 +34,16 @@ class Plan(Struct, frozen=True, kw_only=True):
     digest: DigestTime | None
     digest_job: tuple[str, ...] = SEND_DIGEST
     search_path: str | None = None  # PATH, where a scheduler's own would not do
+    network: dict[str, str] = {}  # the shell's proxy and certificate settings
 
     def __post_init__(self) -> None:
-        for word in (*self.program, self.config, self.search_path or ""):
+        for word in (*self.program, self.config, *self.variables.values()):
             refuse_unprintable(word)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What an entry has to set."""
+        return ({"PATH": self.search_path} if self.search_path else {}) | self.network
 
     @property
     def seed(self) -> int:
@@ -51,6 +61,7 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 def plan_for(config: Config, digest: DigestTime | None, program: tuple[str, ...] = ()) -> Plan:
+    in_shell = _only_in_shell(config)
     return Plan(
         program=program or _program(),
         config=str(config.path.absolute()),
@@ -58,6 +69,7 @@ def plan_for(config: Config, digest: DigestTime | None, program: tuple[str, ...]
         digest=digest,
         digest_job=digest_job(config),
         search_path=_search_path(config),
+        network={name: value for name, value in in_shell.items() if not _has_login(name, value)},
     )
 
 
@@ -76,16 +88,36 @@ def refuse_unprintable(word: str) -> None:
 
 def secret_names(config: Config) -> list[str]:
     """Every `${NAME}` in the keys that take one."""
-    of_sites = [(site.headers, site.heartbeat) for site in config.sites]
-    of_routes = [(route.to, route.webhook, route.secret) for route in config.routes]
-    values = (of_sites, of_routes, config.mirror and config.mirror.remote)
-    return sorted(set(REFERENCE.findall(msgspec.json.encode(values).decode())))
+    return sorted(set(_references(config)))
 
 
 def secrets_not_in_file(config: Config) -> list[str]:
-    """A scheduler does not have the shell's variables, so only `.env` counts."""
+    """A scheduler does not have the shell's variables, and an entry must not show these."""
     secrets = Secrets(config.folder)
-    return [name for name in secret_names(config) if not secrets.is_in_file(name)]
+    proxies = [name for name, value in _only_in_shell(config).items() if _has_login(name, value)]
+    return [name for name in secret_names(config) if not secrets.is_in_file(name)] + proxies
+
+
+def _references(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from REFERENCE.findall(value)
+    elif isinstance(value, Struct):
+        for key, inner in asdict(value).items():
+            if key not in _TAKEN_AS_WRITTEN:
+                yield from _references(inner)
+    elif isinstance(value, dict | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _references(inner)
+
+
+def _only_in_shell(config: Config) -> dict[str, str]:
+    """The proxy and certificate settings that `.env` lacks."""
+    in_file = settings_in_file(config.folder)
+    return {name: value for name, value in settings_in_environment().items() if name not in in_file}
+
+
+def _has_login(name: str, value: str) -> bool:
+    return name in PROXY_VARIABLES and "@" in value
 
 
 def _program() -> tuple[str, ...]:

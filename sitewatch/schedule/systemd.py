@@ -25,10 +25,10 @@ def starting_command(names: list[str]) -> str:
 
 
 def _job(plan: Plan, job: tuple[str, ...], purpose: str, calendar: str) -> dict[str, str]:
-    path = [f"Environment={_quoted(f'PATH={plan.search_path}')}"] if plan.search_path else []
+    variables = [f"Environment={_quoted('='.join(pair))}" for pair in plan.variables.items()]
     service = [
         *("[Unit]", f"Description={purpose}", ""),
-        *("[Service]", "Type=oneshot", *path, f"ExecStart={_command_line(plan.command(job))}"),
+        *("[Service]", "Type=oneshot", *variables, f"ExecStart={_command_line(plan.command(job))}"),
         f"SuccessExitStatus={AlreadyRunning.exit_status}",
     ]
     timer = [

@@ -23,6 +23,11 @@ class DigestTime(Struct, frozen=True):
         return f"{self.hour:02}:{self.minute:02}"
 
     @property
+    def text(self) -> str:
+        """As `--digest` takes it."""
+        return f"{'daily' if self.day is None else DAYS[self.day][:3].lower()} {self.clock}"
+
+    @property
     def cron(self) -> str:
         return f"{self.minute} {self.hour} * * {'*' if self.day is None else (self.day + 1) % 7}"
 

@@ -23,7 +23,7 @@ def powershell(plan: Plan) -> str:
 
 
 def _task(plan: Plan, job: tuple[str, ...], trigger: str) -> str:
-    program, *arguments = plan.command(job)
+    program, *arguments = _command(plan, job)
     return (
         f"$action = New-ScheduledTaskAction -Execute {_quoted(list2cmdline([program]))} `\n"
         f"    -Argument {_quoted(list2cmdline(arguments))}\n"
@@ -31,6 +31,15 @@ def _task(plan: Plan, job: tuple[str, ...], trigger: str) -> str:
         f"Register-ScheduledTask -TaskName '{plan.name}-{job[0]}' -Force `\n"
         "    -Action $action -Trigger $trigger -Settings $settings\n"
     )
+
+
+def _command(plan: Plan, job: tuple[str, ...]) -> tuple[str, ...]:
+    """A task cannot set variables, so where there are any, it starts a PowerShell that does."""
+    if not plan.network:
+        return plan.command(job)
+    lines = [f"$env:{name} = {_quoted(value)}" for name, value in plan.network.items()]
+    lines += [f"& {' '.join(map(_quoted, plan.command(job)))}", "exit $LASTEXITCODE"]
+    return ("powershell.exe", "-NoProfile", "-Command", "; ".join(lines))
 
 
 def _quoted(text: str) -> str:

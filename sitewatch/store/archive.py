@@ -79,6 +79,12 @@ def is_store(file: Path) -> bool:
         return stream.read(72)[68:] == b"sitw"
 
 
+def settle(store: Store) -> bool:
+    """Move the write-ahead log into the store's file. True if that file is whole and sound."""
+    is_busy = store.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not is_busy and store.value("PRAGMA quick_check") == "ok"
+
+
 def copy_to(store: Store, file: Path) -> bool:
     """Copy one committed state of the store. Returns whether the copy passes SQLite's check."""
     with explained(file), closing(sqlite3.connect(file)) as copy:

@@ -83,6 +83,12 @@ def last_digest(store: Store, route: str, target: str) -> str | None:
     return at
 
 
+def latest_digest(store: Store) -> str | None:
+    """When a digest was last made for any target."""
+    at: str | None = store.value("SELECT max(at) FROM last_digests")
+    return at
+
+
 def mark_digest(store: Store, route: str, target: str, at: str) -> None:
     sql = "INSERT OR REPLACE INTO last_digests (route, target, at) VALUES (?, ?, ?)"
     store.execute(sql, [route, target, at])

@@ -59,6 +59,23 @@ def test_a_git_that_cron_would_not_find_is_put_on_its_path(user, tmp_path):
     assert f" PATH={tmp_path}:/usr/bin:/bin " in user.run("schedule", "cron").out
 
 
+def test_an_entry_carries_the_shells_network_settings_but_no_password(user, server, new_server):
+    proxy = new_server()
+    proxy.fallback = html("Home")
+    user.configure(server.url(), crawl=False)
+    user.env = {name: value for name, value in user.env.items() if "PROXY" not in name.upper()}
+    user.env |= {"http_proxy": proxy.origin, "HTTPS_PROXY": "http://me:s3cret@proxy.example"}
+    user.env |= {"SSL_CERT_FILE": "office.pem", "SSL_CERT_DIR": "/from/the/shell"}
+    (user.folder / ".env").write_text("SSL_CERT_DIR=.\n")
+    for scheduler in ("windows", "systemd", "cron"):
+        done = user.run("schedule", scheduler)
+        assert proxy.origin in done.out and str(user.folder / "office.pem") in done.out
+        assert "/from/the/shell" not in done.out and "s3cret" not in done.out + done.err
+        assert ".env: HTTPS_PROXY." in done.err
+    assert as_cron_runs(done.out.splitlines()[1]).returncode == 0
+    assert server.url() in proxy.paths() and not server.log
+
+
 def test_a_path_with_a_line_break_is_refused(tmp_path):
     user = User(tmp_path / "two\nlines")
     user.folder.mkdir()

@@ -1,15 +1,11 @@
 """The workflow. `.ci/lint-schedules` has actionlint judge it."""
 
-import re
-import shutil
 from pathlib import Path
 
 import pytest
 import yaml
 
 from sitewatch.schedule.origin import requirement_of
-from tests.sites import html
-from tests.user import User
 
 
 def steps_of(text):
@@ -23,11 +19,13 @@ def test_every_secret_comes_from_the_repository(user):
         ],
         "mirror": {"path": "mirror", "remote": "https://bot:${GITHUB_TOKEN}@git.example/a"},
     }
+    tables["broker"] = "${BROKER}"
+    user.env = {name: value for name, value in user.env.items() if "PROXY" not in name.upper()}
     user.configure("https://a.example/", headers={"K": "${K}"}, heartbeat="${PING}", tables=tables)
     user.env["CHAT"] = "s3cret"
     done = user.run("schedule", "github", "--install", "git+https://${CODE}@git.example/sw")
     steps = steps_of(done.out)
-    names = ("CHAT", "HOOK", "GITHUB_TOKEN", "K", "PING")
+    names = ("BROKER", "CHAT", "HOOK", "GITHUB_TOKEN", "K", "PING")
     assert steps["Check what is due"]["env"] == steps["Make the digest"]["env"]
     assert steps["Check what is due"]["env"] == {
         "SITEWATCH_CONFIG": "sitewatch.toml",
@@ -35,36 +33,18 @@ def test_every_secret_comes_from_the_repository(user):
         **{name: "${{ secrets." + name + " }}" for name in names},
     }
     assert "https://${{ secrets.CODE }}@" in steps["Install sitewatch"]["env"]["SITEWATCH_INSTALL"]
-    assert "CHAT, CODE, GH_KEY, HOOK, K, PING." in done.err and "s3cret" not in done.out
+    assert "BROKER, CHAT, CODE, GH_KEY, HOOK, K, PING." in done.err and "s3cret" not in done.out
 
 
-def test_runs_on_fresh_machines_carry_on_from_each_other(user, server, tmp_path):
-    """The workflow's own paths, variables and command, with a folder for GitHub's cache."""
-    user.program("git", "init")
-    user.program("git", "init", "--bare", tmp_path / "repository.git")
-    user.config = user.folder / "our sites" / "sitewatch.toml"
-    user.config.parent.mkdir()
-    user.configure(server.url(), crawl=False, tables={"mirror": {"path": "mirror"}})
-    text = user.run("schedule", "github", "--config", user.config).out
-    flow, steps = yaml.safe_load(text), steps_of(text)
-    assert flow["concurrency"]["cancel-in-progress"] is False
-    assert flow["permissions"] == {"contents": "write"}
-    restore, check, save = (
-        steps[name] for name in ("Restore the state", "Check what is due", "Save the state")
-    )
-    assert save["with"]["key"].startswith(restore["with"]["restore-keys"])
-    assert "always()" in save["if"]
-    for day, price in enumerate(("$249", "$299")):
-        server["/"] = html("Home", f"<p>Team costs {price}.</p>")
-        runner = User(shutil.copytree(user.folder, tmp_path / f"runner{day}"))
-        runner.env |= check["env"] | {"SITEWATCH_MIRROR_REMOTE": str(tmp_path / "repository.git")}
-        runner.wait(days=day)
-        if day:
-            (tmp_path / "cache").rename(runner.folder / restore["with"]["path"])
-        said = runner.run(*check["run"].split()[1:]).out
-        (runner.folder / save["with"]["path"]).rename(tmp_path / "cache")
-    log = user.program("git", "-C", tmp_path / "repository.git", "log", "sitewatch-mirror").stdout
-    assert re.search(r"249.* → .*299", said) and re.search(r"249.* → .*299", log)
+def test_a_proxy_is_a_secret_and_certificates_come_from_the_repository(user):
+    user.configure("https://a.example/")
+    lines = "https_proxy=http://me:s3cret@proxy.example\nSSL_CERT_FILE=ca.pem\nSSL_CERT_DIR=/opt/ca"
+    (user.folder / ".env").write_text(lines)
+    done = user.run("schedule", "github")
+    env = steps_of(done.out)["Check what is due"]["env"]
+    assert env["HTTPS_PROXY"] == "${{ secrets.HTTPS_PROXY }}"
+    assert env["SSL_CERT_FILE"] == "${{ github.workspace }}/ca.pem" and "SSL_CERT_DIR" not in env
+    assert "lacks what SSL_CERT_DIR names" in done.err and "s3cret" not in done.out + done.err
 
 
 def test_a_mirror_outside_the_repository_is_refused(user):

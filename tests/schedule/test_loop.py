@@ -44,6 +44,25 @@ def test_it_keeps_to_the_schedule_though_every_job_fails(user, berlin):
     assert ran == ["07:00 check", "07:30 check", "07:45 digest", "08:00 check", "08:30 check"]
 
 
+def test_a_digest_whose_time_passed_while_it_was_stopped_is_made_once(user, berlin):
+    user.configure("https://acme.example/")
+    plan = Plan(
+        program=("false",), config=str(user.config), step=60, digest=digest_time("tue 8:00")
+    )
+
+    def stop(seconds):
+        raise KeyboardInterrupt
+
+    digests = []
+    for _ in range(3):
+        told = []
+        with pytest.raises(KeyboardInterrupt):
+            run_for_ever(plan, lambda: user.now, told.append, stop)
+        digests.append(sum("digest" in text for text in told))
+        user.wait(days=2)
+    assert digests == [0, 1, 0]
+
+
 def test_the_digest_keeps_its_local_hour_when_the_clocks_change(berlin):
     before = datetime(2026, 3, 23, 7, tzinfo=UTC)
     assert digest_time("mon 08:00").next_after(before) == before + timedelta(days=7, hours=-1)

@@ -37,6 +37,10 @@ class Remote(Struct, frozen=True):
         ref = f"refs/heads/{branch}"
         self._run(git, "push", "--quiet", "--no-follow-tags", _NAME, f"{ref}:{ref}")
 
+    def call(self, git: Git, command: str, ref: str, *options: str) -> str:
+        """What `git COMMAND OPTIONS REMOTE REF` prints."""
+        return self._run(git, command, *options, _NAME, ref)
+
     def _run(self, git: Git, *arguments: str) -> str:
         settings = [(f"remote.{_NAME}.url", self.address)]
         if self.user or self.password:
