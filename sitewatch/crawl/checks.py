@@ -126,6 +126,8 @@ class Checks:
         failure = outcome.failure
         is_stored = page.checked_at is not None and page.is_watched
         if failure and failure.forbidden and not (page.named or is_stored):
+            if failure.cause != "robots":
+                self._context.skipped.add(page.key)
             return
         after = transitions.advance(page, outcome, transitions.Context()).page
         self._room_taken += after.takes_room - (is_stored and page.takes_room)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.crawl.context import Context
-from sitewatch.store import captures, sites
+from sitewatch.store import captures, pages, sites
 from sitewatch.structure.answers import Answer, Ask, Failure, Validators
 from sitewatch.structure.feeds import read_feed
 from sitewatch.structure.listing import MAX_LISTING_BYTES, Listing, UnreadableListing
@@ -64,6 +64,14 @@ class Listings:
 
     async def read_feeds(self, urls: Iterable[str]) -> list[Reading]:
         return await self._read_all([_Pointer(url, "feed") for url in urls], by_date=False)
+
+    def vouch_for_stored_entries(self) -> None:
+        """Known pages are checked before the sitemaps are read, and quick runs read none."""
+        context = self._context
+        for source in self.stored.values():
+            self._entries_of(source)
+        for address in pages.in_feeds(context.store, context.site.name):
+            context.scope.vouch_for(address)
 
     def sources(self) -> list[Source]:
         """What to store: those that something still points at."""
@@ -173,8 +181,10 @@ class Listings:
         entries = {}
         for url, date in listing.pages.items() if listing else ():
             address = identify(url, context.site.ignore_params)
-            if address and context.scope.admits(address):
-                entries[address.key] = Entry(address, date)
+            if address:
+                context.scope.vouch_for(address)
+                if context.admits(address):
+                    entries[address.key] = Entry(address, date)
         return entries
 
 

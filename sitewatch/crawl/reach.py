@@ -19,12 +19,17 @@ def conclude_walk(crawl: SiteCrawl, walk: Walk, traps: Traps) -> None:
     findings.uncovered |= {
         lead.address.key for lead in walk.admitted_variants if walk.is_facet(lead)
     }
+    # A page that is reached only through a marked link is skipped from now on, and not missing.
+    only_marked = {
+        k for k in walk.marked if k not in walk.frontier and k not in context.scope.named
+    }
+    context.skipped |= only_marked
+    findings.uncovered |= only_marked
     if context.site.crawl:
         findings.notes = _notes(crawl, walk)
         if _saw_every_link(crawl):
-            _sort_unreached(
-                crawl, {key for key in crawl.checks.crawled if key not in walk.frontier}
-            )
+            unreached = {key for key in crawl.checks.crawled if key not in walk.frontier}
+            _sort_unreached(crawl, unreached - only_marked)
 
 
 def _sort_unreached(crawl: SiteCrawl, keys: set[str]) -> None:
@@ -68,7 +73,7 @@ def _notes(crawl: SiteCrawl, walk: Walk) -> list[str]:
         )
     if skipped := len(walk.trapped - crawl.checks.done):
         notes.append(
-            "Links to calendar dates, filters, sort orders and actions such as edit or share were"
+            "Links to calendar dates, filters, sort orders and tools such as edit or share were"
             f" not followed ({skipped}). Name any that matter under `pages`."
         )
     return notes

@@ -19,6 +19,11 @@ from sitewatch.structure.outcome import Findings, Job, Tally
 from sitewatch.structure.sitemaps import sitemaps_in_robots
 from sitewatch.structure.state import SiteState, Source
 
+_SKIPPED = (
+    "Links that may act, such as sign out, delete or buy, were skipped ({}). If one is a page, name"
+    " it under `pages`, or spell it out in an `include` glob."
+)
+
 
 class SiteCrawl:
     def __init__(
@@ -36,6 +41,8 @@ class SiteCrawl:
         if baseline := self.start.baseline:
             context.stored_home = baseline.text_digest
             self._follow_start(baseline.source_url, is_settled=False)
+        if context.scope.actions.is_signed_in:
+            self.listings.vouch_for_stored_entries()
 
     async def check_start(self, *, head_first: bool = False) -> None:
         """First of all, since its redirects say where the site is."""
@@ -92,6 +99,8 @@ class SiteCrawl:
             self._conclude_listings()
         if self.intake.ran_out_of_room or (self.covers_every_page and self.checks.over_limit):
             findings.limit = "max_pages"
+        if skipped := len(context.skipped - context.scope.named.keys()):
+            findings.notes.append(_SKIPPED.format(skipped))
         findings.roots = tuple(context.scope.roots)
         findings.tried, findings.answered = self.checks.tried, self.checks.answered
         findings.requests, findings.bytes = context.client.requests, context.client.bytes

@@ -28,6 +28,7 @@ class Walk:
         self.reached_orphans: set[str] = set()
         self.too_deep: set[str] = set()
         self.trapped: set[str] = set()
+        self.marked: set[str] = set()  # the keys of links that the markup marks as actions
         self.admitted_variants: list[Lead] = []
 
     async def run(self, leads: Iterable[Lead]) -> None:
@@ -87,7 +88,10 @@ class Walk:
         if lead.depth <= _FEED_DEPTH:
             self.feeds.update(dict.fromkeys(links.feeds_of_pages))
         settled = Age.OLD if page.baseline else Age.UNKNOWN
-        for url in links.urls:
+        marked = [link for link in map(scope.address, links.marked) if scope.covers(link)]
+        asked_for = [link.url for link in marked if scope.actions.is_asked_for(link)]
+        self.marked.update(link.key for link in marked)
+        for url in (*links.urls, *asked_for):
             link = scope.address(url)
             if not self.frontier.is_settled(link.key, lead.depth + 1) and self._follows(link, page):
                 is_variant = bool(link.query) and link.path == page.address.path
@@ -100,7 +104,7 @@ class Walk:
             self._traps.notice(link)
         if link.key in self.frontier:
             return True
-        if not self._context.scope.admits(link):
+        if not self._context.admits(link):
             return False
         is_known = link.key in self._checks.done
         if not is_known and self._traps.is_trap(link, page.address) and not self._is_included(link):

@@ -17,7 +17,9 @@ from sitewatch.fetch.redirects import redirect_of
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, Robots
 from sitewatch.fetch.sender import Sender
 from sitewatch.fetch.shared import Shared
+from sitewatch.structure.actions import Actions
 from sitewatch.structure.answers import Answer, Failure, Redirect, Validators
+from sitewatch.structure.urls import address_of
 
 MAX_REDIRECTS = 20
 
@@ -83,6 +85,7 @@ class Follower:
         self._guard = guard
         self._identity = identity
         self._sender = sender
+        self._actions = Actions(site)
 
     async def follow(
         self,
@@ -96,8 +99,10 @@ class Follower:
         # A page may redirect to itself to set a cookie. With the same cookies, that is a loop.
         visits: list[tuple[str, str]] = []
         most = MAX_ROBOTS_REDIRECTS if for_robots else MAX_REDIRECTS
-        elapsed_ms = 0
+        elapsed_ms, first = 0, hop
         while True:
+            if not hop.part_of:
+                self._refuse_action(hop, first)
             if not for_robots:
                 await self._obey_robots(hop)
             visits.append((hop.address.url, self._identity.cookies_for(hop.address)))
@@ -131,6 +136,19 @@ class Follower:
             key, lambda: self._read_robots(address, may_be_private)
         )
 
+    def _refuse_action(self, hop: Hop, first: Hop) -> None:
+        """A URL that the user chose may lead to a signed address, as downloads often do."""
+        link, asked = address_of(hop.address.url), address_of(first.address.url)
+        is_chosen = self._actions.is_chosen(asked)
+        is_unproven = link.key != asked.key and not is_chosen and self._actions.is_unproven(link)
+        if is_unproven or self._actions.acts(link, allow_nonce=is_chosen):
+            message = (
+                f"This leads to a link that may act ({hop.address.target.partition('?')[0][:200]}),"
+                " such as sign out or delete, so it was not followed. If the site's"
+                " credentials have expired, renew them; if it is a page, name it under `pages`."
+            )
+            raise FetchFailed(Failure(cause="blocked", message=message, sent=False, forbidden=True))
+
     async def _obey_robots(self, hop: Hop) -> None:
         pace = self._shared.pace_of(hop.address)
         pace.refuse_if_closed()
@@ -153,7 +171,8 @@ class Follower:
             # The RFC lets a crawler take this for a file that does not exist.
             outcome = Answer(url=hop.address.url, status=404)
         except FetchFailed as error:
-            outcome = error.failure
+            leads_to_action = error.failure.forbidden
+            outcome = Answer(url=hop.address.url, status=404) if leads_to_action else error.failure
         robots = Robots(address.origin, outcome, self._site.user_agent)
         self._shared.pace_of(address).limit(robots.crawl_delay)
         return robots

@@ -59,5 +59,5 @@ class Failure(Struct, frozen=True, kw_only=True):
     elapsed_ms: int = 0
     # False when robots.txt, a Retry-After or the address guard kept the request from leaving.
     sent: bool = True
-    # robots.txt was read, and its rules forbid the URL or a redirect target.
+    # The URL or a redirect's target is not to be requested: robots.txt forbids it, or it acts.
     forbidden: bool = False

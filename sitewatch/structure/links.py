@@ -7,8 +7,10 @@ from functools import lru_cache
 from urllib.parse import urljoin
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitewatch.content.values import Version
+from sitewatch.structure.actions import nonces_of
 from sitewatch.structure.urls import Address, address_of, identify
 
 MAX_LINKS = 100_000
@@ -24,6 +26,7 @@ class Links(Struct, frozen=True, omit_defaults=True):
     # Those that have appeared since the last full run. Only what they lead to can be news.
     fresh: frozenset[str] = frozenset()
     feeds: tuple[str, ...] = ()
+    marked: tuple[str, ...] = ()  # as actions, by the markup. They are not among `urls`.
 
     @property
     def feeds_of_pages(self) -> list[str]:
@@ -36,18 +39,23 @@ def links_of(version: Version, source_url: str, hosts: Iterable[str]) -> Links:
     """The page's links to its own host or to `hosts`, in document order."""
     own = {address_of(source_url).host, *hosts}
     found = [a for a in _resolve(version.base_url, version.links[:MAX_LINKS]) if a.host in own]
+    marked = [a for a in _resolve(version.base_url, version.action_links) if a.host in own]
+    if marked:
+        acting = {address.key for address in marked}
+        found = [address for address in found if address.key not in acting]
     if sessions := _session_parameters(found):
         found = [address_of(address.url, sessions) for address in found]
     return Links(
         urls=tuple(dict.fromkeys(address.url for address in found)),
         feeds=tuple(address.url for address in _resolve(version.base_url, version.feeds)),
+        marked=tuple(address.url for address in marked),
     )
 
 
 def succeeding(earlier: Links, links: Links) -> Links:
     """`links`, with those that `earlier` lacked added to its fresh ones."""
     settled = set(earlier.urls) - earlier.fresh
-    return Links(links.urls, frozenset(links.urls) - settled, links.feeds)
+    return replace(links, fresh=frozenset(links.urls) - settled)
 
 
 def _resolve(base: str, references: Iterable[str]) -> list[Address]:
@@ -67,7 +75,10 @@ def _join(base: str, reference: str) -> Address | None:
 
 
 def _session_parameters(addresses: list[Address]) -> tuple[str, ...]:
-    """A long token that links to different paths all carry names the visitor, not the page."""
+    """A long token that links to different paths all carry names the visitor, not the page.
+
+    A nonce stays in its link, which it marks as an action.
+    """
     paths: dict[tuple[str, str], set[str]] = defaultdict(set)
     values: dict[str, set[str]] = defaultdict(set)
     for address in addresses:
@@ -75,8 +86,12 @@ def _session_parameters(addresses: list[Address]) -> tuple[str, ...]:
             values[name].add(value)
             if _TOKEN.fullmatch(value) or _SESSION.fullmatch(f"{name}={value}"):
                 paths[name, value].add(address.path)
+    nonces = {
+        name for address in addresses if paths and address.query for name in nonces_of(address)
+    }
     return tuple(
         name
         for (name, _), seen in paths.items()
         if len(seen) > 1 and len(values[name]) == 1 and not name.lower().endswith("id")
+        if name.lower() not in nonces
     )

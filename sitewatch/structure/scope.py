@@ -1,13 +1,15 @@
 """Which URLs belong to a site's crawl."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
 
 from sitewatch.config.model import Site
 from sitewatch.config.rules import matches, named_urls
-from sitewatch.structure.urls import Address, address_of
+from sitewatch.structure.actions import Actions, has_credentials
+from sitewatch.structure.urls import Address, address_of, identify
 
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)$", re.IGNORECASE)
 _ASSETS = (
@@ -29,6 +31,7 @@ class Reach(Struct, frozen=True):
     include: frozenset[str]
     exclude: frozenset[str]
     ignore_params: frozenset[str]
+    is_signed_in: bool = False
 
     @classmethod
     def of(cls, site: Site) -> "Reach":
@@ -38,14 +41,15 @@ class Reach(Struct, frozen=True):
             include=frozenset(site.include),
             exclude=frozenset(site.exclude),
             ignore_params=frozenset(site.ignore_params),
+            is_signed_in=has_credentials(site),
         )
 
     def lost_ground(self, site: Site) -> bool:
         """Whether the edit since could by itself leave a page with nothing that points at it."""
         now = Reach.of(site)
         return (
-            (now.url, now.include, now.ignore_params)
-            != (self.url, self.include, self.ignore_params)
+            (now.url, now.include, now.ignore_params, now.is_signed_in)
+            != (self.url, self.include, self.ignore_params, self.is_signed_in)
             or not now.listings >= self.listings
             or not now.exclude <= self.exclude
         )
@@ -56,19 +60,22 @@ class Scope:
 
     def __init__(self, site: Site, roots: Iterable[str] = ()) -> None:
         self._site = site
+        self._told_apart = _told_apart(site)
+        self.actions = Actions(site)
+        self.listed: set[str] = set()  # the keys of unproven links that a sitemap or feed gives
         self.start = self.address(site.url)
         self.named = {self.address(url).key: url for url in named_urls(site)}
-        self.roots = list(dict.fromkeys([_folder(self.start), *roots]))
-        self._homes = {_folder(self.start)}
+        self.roots = list(dict.fromkeys([folder_of(self.start), *roots]))
+        self._homes = {folder_of(self.start)}
 
     def address(self, url: str) -> Address:
-        return address_of(url, self._site.ignore_params)
+        return self._told_apart.get(url) or address_of(url, self._site.ignore_params)
 
     def follow_start(self, landed: Address) -> None:
         """The start URL redirects to `landed`."""
-        self._homes.add(_folder(landed))
+        self._homes.add(folder_of(landed))
         same_path = landed.host + self.roots[0].removeprefix(self.start.host)
-        root = same_path if _under(landed, same_path) else _folder(landed)
+        root = same_path if _under(landed, same_path) else folder_of(landed)
         if root not in self.roots:
             self.roots.append(root)
 
@@ -77,6 +84,19 @@ class Scope:
 
     def admits(self, address: Address) -> bool:
         """Whether a crawl may take this URL for a page."""
+        return self.covers(address) and not self.may_act(address)
+
+    def may_act(self, address: Address) -> bool:
+        is_unproven = self.actions.is_unproven(address) and address.key not in self.listed
+        return is_unproven or self.actions.acts(address)
+
+    def vouch_for(self, address: Address) -> None:
+        """The site itself gives this URL as a page: in a sitemap or a feed."""
+        if self.actions.is_unproven(address):
+            self.listed.add(address.key)
+
+    def covers(self, address: Address) -> bool:
+        """Whether the URL is within the site's rules, whatever following it would do."""
         site = self._site
         return (
             site.crawl
@@ -93,7 +113,7 @@ class Scope:
         )
 
     def is_home(self, address: Address) -> bool:
-        folder = _folder(address)
+        folder = folder_of(address)
         is_top = folder == address.host and any(_under_host(folder, root) for root in self.roots)
         if self.start.query:
             return address.key == self.start.key or (is_top and not address.query)
@@ -101,14 +121,23 @@ class Scope:
 
     def falls_back_home(self, asked: Address, landed: Address) -> bool:
         """Whether a redirect ends on the home page, from what is not just another name for it."""
-        is_other_name = self.is_home(asked) and _folder(asked) == _folder(landed)
+        is_other_name = self.is_home(asked) and folder_of(asked) == folder_of(landed)
         return self.is_home(landed) and not is_other_name
 
     def _keeps_query(self, address: Address) -> bool:
         return self.address(address.url).query == address.query
 
 
-def _folder(address: Address) -> str:
+def _told_apart(site: Site) -> dict[str, Address]:
+    """The named URLs that differ only in passing parameters, each as a page of its own."""
+    alike: dict[str, dict[str, Address]] = defaultdict(dict)
+    for url in named_urls(site):
+        if whole := identify(url, whole_query=True):
+            alike[address_of(url, site.ignore_params).key][url] = whole
+    return {url: whole for each in alike.values() if len(each) > 1 for url, whole in each.items()}
+
+
+def folder_of(address: Address) -> str:
     return address.host + _INDEX_FILE.sub("", address.path).rstrip("/")
 
 

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from sitewatch.structure.actions import is_action
 from sitewatch.structure.urls import Address
 
 _DATE = r"(?:19|[2-9]\d)\d\d(?:[-/]?(?:0?[1-9]|1[0-2]|[wW]\d\d?)(?:[-/]?[0-3]?\d)?)"
@@ -30,6 +29,22 @@ _NAMING = re.compile(
 )
 # Shopify joins any number of a collection's tags with plus signs.
 _MIXED_TAGS = re.compile(r"/collections/[^/]+/[^/]+\+[^/]+$")
+_TOOL_PARAMETER = re.compile(
+    r"(?:^|&)(?:"
+    # WordPress
+    r"(?:replytocom|like_comment|(?:outlook-)?ical)=[^&]*"
+    r"|share=(?:facebook|twitter|x|linkedin|email|reddit|pinterest|tumblr|pocket|jetpack-\w+)"
+    # MediaWiki and DokuWiki
+    r"|(?:oldid|diff|veaction|redlink|printable|mobileaction|returnto)=[^&]*"
+    r"|title=Special%3A[^&]*"
+    r"|(?:action|do)=(?:edit|history|info|raw|revisions|backlink|login|register)"
+    # phpBB
+    r"|view=(?:print|next|previous|unread)|mode=(?:reply|quote|viewprofile)"
+    r")(?:&|$)"
+)
+_WAY_BACK = re.compile(r"(?:^|&)(?:redirect|return|destination|next|continue)[^=&]*=", re.I)
+_LOGIN = re.compile(r"log-?(?:in|out)|sign-?(?:in|up)|register|/ucp\.php", re.IGNORECASE)
+_FORUM_POST = re.compile(r"(?:^|&)p=\d")
 
 
 class Traps:
@@ -41,7 +56,7 @@ class Traps:
 
     def notice(self, link: Address) -> None:
         """Parameters that a path takes both alone and together are facets: any mix is a URL."""
-        if _subject(link) or is_action(link):
+        if _subject(link) or _is_tool(link):
             return
         names = _narrowing(link)
         alone = self._offered_alone[link.path]
@@ -57,11 +72,27 @@ class Traps:
     def is_trap(self, link: Address, found_on: Address) -> bool:
         return (
             _loops(link)
-            or is_action(link)
+            or _is_tool(link)
             or _is_calendar_path(link, found_on)
             or bool(_MIXED_TAGS.search(link.path))
             or (bool(link.query) and (self.is_facet(link) or _is_view(link, found_on)))
         )
+
+
+def _is_tool(link: Address) -> bool:
+    """Whether it opens an editor, a history, a login or the like. Each page has its own set."""
+    if "/Special:" in link.key:
+        return True
+    return bool(
+        link.query
+        and (
+            _TOOL_PARAMETER.search(link.query)
+            or (_WAY_BACK.search(link.query) and _LOGIN.search(link.path))
+            or link.path.endswith("/posting.php")
+            # Each reply has an address of its own, which shows the whole topic.
+            or (link.path.endswith("/viewtopic.php") and _FORUM_POST.search(link.query))
+        )
+    )
 
 
 def _is_view(link: Address, found_on: Address) -> bool:

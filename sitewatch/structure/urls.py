@@ -14,12 +14,12 @@ _PASSING_PARAMETER = re.compile(
     r"|pk_(?:campaign|cpn|kwd|keyword|source|medium|content|[cv]id)"
     r"|_pos|_ss|_psq|_fid|pr_(?:prod_strat|rec_p?id|ref_pid|seq)"  # Shopify
     r"|t[tw]clid|li_fat_id|igshid|srsltid|mkt_tok|_ga|_gl|ref_src|hsctatracking"
-    r"|_?sid|.*sess(ion)?[_-]?id|aspsessionid.*|oscsid|zenid|cfid|cftoken",
+    r"|_sid|.*sess(ion)?[_-]?id|aspsessionid.*|oscsid|zenid|cfid|cftoken",
     re.IGNORECASE,
 )
-# These names have other uses, such as ?s=a+search and ?session=2026, so the value decides.
+# These names have other uses, such as ?s=a+search, ?sid=7 and ?session=2026: the value decides.
 _SESSION_PAIR = re.compile(
-    r"s=[0-9a-f]{32}|sess(?:ion)?(?:_?(?:key|token))?=(?=.*\d)(?=.*[a-z])[a-z0-9]{12,}",
+    r"sid(?:=(?![0-9]{1,9}$).*)?|s=[0-9a-f]{32}|(?:sess|session(?:_?(?:key|token))?)=(?=.*\d)(?=.*[a-z])[a-z0-9]{12,}",
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/;]*|/\([SF]\([^/]*\)\)", re.IGNORECASE)
@@ -56,8 +56,13 @@ class Address(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def identify(url: str, ignore_params: tuple[str, ...] = ()) -> Address | None:
-    """The page that an absolute URL names, or None if it is not a usable http(s) URL."""
+def identify(
+    url: str, ignore_params: tuple[str, ...] = (), *, whole_query: bool = False
+) -> Address | None:
+    """The page that an absolute URL names, or None if it is not a usable http(s) URL.
+
+    `whole_query` keeps the tracking and session parameters.
+    """
     if len(url) > MAX_URL_LENGTH:
         return None
     if normal := _ALREADY_NORMAL.fullmatch(url):
@@ -75,7 +80,9 @@ def identify(url: str, ignore_params: tuple[str, ...] = ()) -> Address | None:
     if port not in (None, _DEFAULT_PORTS[parts.scheme]):
         host += f":{port}"
     path = _without_dots(_SESSION_IN_PATH.sub("", parts.path) or "/")
-    pairs = [pair for pair in parts.query.split("&") if pair and _identifies(pair, ignore_params)]
+    pairs = [pair for pair in parts.query.split("&") if pair]
+    if not whole_query:
+        pairs = [pair for pair in pairs if _identifies(pair, ignore_params)]
     return Address(
         url=f"{parts.scheme}://{host}{path}" + _query(pairs),
         key=host.removeprefix("www.")

@@ -1,49 +1,56 @@
-"""What was edited on a page as it moved: its last capture against the first at its new address."""
+"""What a page takes along as it moves, and what was edited on the way."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from sitewatch import content
-from sitewatch.config.rules import rules_for
-from sitewatch.content import ROTATING, Change, Memory, Unreadable
+from sitewatch.content import ROTATING, Change, Memory, Unreadable, Version
 from sitewatch.store import history, pages
-from sitewatch.structure.moves import is_same_page
+from sitewatch.structure.moves import is_same_page, with_addresses_muted
 from sitewatch.structure.outcome import Outcome
-from sitewatch.structure.state import Page
+from sitewatch.structure.state import Baseline, Page
 from sitewatch.verdict.ruling import Ruling
 
-# Other runs wait for the store while these are compared.
-MOST_COMPARED = 500
-FOLLOWS_THE_MOVE = "an address that moved with the page"
 
+def follow_moves(ruling: Ruling, arrived: set[str]) -> Iterator[Outcome]:
+    """Hand each moved page's history and rules on to its new address, and yield its edits.
 
-def edits_in_moves(ruling: Ruling, arrived: set[str]) -> Iterator[Outcome]:
-    """`arrived` are the keys of the new pages that this run found to be the ends of moves."""
-    edited = _maybe_edited(ruling, arrived) if arrived else []
-    if len(edited) > MOST_COMPARED:
-        ruling.findings.notes.append(
-            f"{len(edited):,} moved pages may have been edited, and {MOST_COMPARED} were compared."
-            " `sitewatch history URL` lists the captures of the others."
-        )
-    for old, new in edited[:MOST_COMPARED]:
-        with suppress(Unreadable):
-            yield _compared(ruling, old, new)
-
-
-def _maybe_edited(ruling: Ruling, arrived: set[str]) -> list[tuple[Page, Page]]:
-    """Pages whose text differs come first. The others can differ only in what a region reads."""
-    reworded, with_regions = [], []
-    for old, new in _moves(ruling, arrived):
-        if not (old.baseline and new.baseline):
+    `arrived` are the keys of the new pages that this run found to be the ends of moves.
+    """
+    moves = _moves(ruling, arrived) if arrived else []
+    new_urls = {old.url: new.url for old, new in moves}
+    for old, new in moves:
+        was, now = old.baseline, new.baseline
+        if not (was and now):
             continue
-        if old.baseline.text_digest != new.baseline.text_digest:
-            reworded.append((old, new))
-        elif rules_for(ruling.site, new.url).regions:
-            with_regions.append((old, new))
-    return reworded + with_regions
+        heir = replace(new, moved_from=old.former_addresses)
+        if (was.digest, was.fingerprint) == (now.digest, now.fingerprint):
+            pages.save(ruling.store, _remembering(heir, was.memory))
+            continue
+        before, after = _read(ruling, heir, was), _read(ruling, heir, now)
+        if before is None:
+            continue
+        if after is None or (was.rendered, was.wait_for) != (now.rendered, now.wait_for):
+            # It was not fetched as the old page's rules ask. The next check is, and compares.
+            pages.save(ruling.store, replace(heir, baseline=was))
+        # A page that is given up often redirects to its category, which is no edit of it.
+        elif is_same_page(before, after):
+            rules, memory = heir.rules(ruling.site), Memory(regions=was.memory.regions)
+            judged = content.judge(before, after, rules, seen=was.sighting, memory=memory)
+            pages.save(ruling.store, _remembering(heir, judged.memory))
+            changes = with_addresses_muted(judged.changes, old.url, new.url, new_urls)
+            yield Outcome(
+                key=new.key,
+                doc_id=new.doc_id,
+                url=new.url,
+                at=now.taken_at,
+                result="content",
+                baseline=now,
+                changes=_with_rotation_muted(ruling, old, changes),
+                previous=was.sighting,
+            )
 
 
 def _moves(ruling: Ruling, arrived: set[str]) -> list[tuple[Page, Page]]:
@@ -57,31 +64,27 @@ def _moves(ruling: Ruling, arrived: set[str]) -> list[tuple[Page, Page]]:
     return list(found.values())
 
 
-def _compared(ruling: Ruling, old: Page, new: Page) -> Outcome:
-    was, now, rules = old.baseline, new.baseline, rules_for(ruling.site, new.url)
-    assert was and now
-    before, after = (
-        content.extract(ruling.staging.capture_of(each), rules, new.named) for each in (was, now)
-    )
-    outcome = Outcome(key=new.key, url=new.url, at=now.taken_at, result="content", baseline=now)
-    # A page that is given up often redirects to its category, which is no edit of it.
-    if not is_same_page(before, after):
-        return outcome
-    memory = Memory(regions=was.memory.regions)
-    changes = content.judge(before, after, rules, seen=was.sighting, memory=memory).changes
-    # There was no second fetch, so only the old page's record can tell what rotates.
+def _read(ruling: Ruling, page: Page, baseline: Baseline) -> Version | None:
+    with suppress(Unreadable):
+        capture = ruling.staging.capture_of(baseline)
+        return content.extract(capture, page.rules(ruling.site), page.named)
+    return None
+
+
+def _remembering(page: Page, memory: Memory) -> Page:
+    """The page, with the values that its regions last reported: `min_change` counts from them."""
+    assert page.baseline
+    return replace(page, baseline=replace(page.baseline, memory=Memory(regions=memory.regions)))
+
+
+def _with_rotation_muted(
+    ruling: Ruling, old: Page, changes: tuple[Change, ...]
+) -> tuple[Change, ...]:
+    """There was no second fetch, so only the old page's record can tell what rotates."""
     rotating = history.rotating_regions(ruling.store, old.doc_id)
-    changes = tuple(_muting(change, old, new, rotating) for change in changes)
-    return replace(outcome, changes=changes, previous=was.sighting)
-
-
-def _muting(change: Change, old: Page, new: Page, rotating: list[str]) -> Change:
-    if change.muted or change.named:
-        return change
-    if change.region in rotating:
-        return replace(change, muted=ROTATING)
-    old_path, new_path = urlsplit(old.url).path, urlsplit(new.url).path
-    respelled = (change.previous_value or "").replace(old_path, new_path)
-    if change.region in ("canonical", "hreflang") or respelled == change.current_value:
-        return replace(change, muted=FOLLOWS_THE_MOVE)
-    return change
+    return tuple(
+        replace(change, muted=change.muted or ROTATING)
+        if change.region in rotating and not change.named
+        else change
+        for change in changes
+    )

@@ -11,7 +11,7 @@ SITES = {
     "wordpress": (
         "/2026/03/02/launch/",
         "/2026/03/01/teaser/ /2026/02/ /category/news/page/2/ /?p=12 /?page_id=3 /?m=202603",
-        "/2026/03/02/launch/?replytocom=7 /2026/03/01/teaser/?share=facebook /?add-to-cart=4"
+        "/2026/03/02/launch/?replytocom=7 /2026/03/01/teaser/?share=facebook"
         " /wp-login.php?redirect_to=%2F2026%2F /events/2026-04/ /events/month/2026-04/"
         " /events/?ical=1",
     ),

@@ -114,10 +114,12 @@ def _why_not_watched(site: Site, scope: Scope, page: Page, stored: Page | None) 
         return "The site has `crawl = false`"
     if not scope.is_under_root(page.address):
         return f"The page is not under {site.url}"
-    if not Scope(replace(site, include=(), exclude=()), scope.roots).admits(page.address):
+    if not Scope(replace(site, include=(), exclude=()), scope.roots).covers(page.address):
         return "A crawl leaves out images, styles, media and archives"
-    if not scope.admits(page.address):
+    if not scope.covers(page.address):
         return "`include` or `exclude` leaves the page out"
+    if scope.may_act(page.address):
+        return "A crawl skips links that may act, such as sign out or delete"
     return {
         "forgotten": "`sitewatch forget` named the page",
         "unwatched": "The page found no room under `max_pages`",
