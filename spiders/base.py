@@ -17,9 +17,10 @@ from sitewatch.clock import Clock
 from sitewatch.config.secrets import Secrets
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.item import CaptureItem
+from sitewatch.crawl.relocation import has_moved
 from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.fetch.fetcher import Fetcher
-from sitewatch.store import sites
+from sitewatch.store import renaming, sites
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
 from sitewatch.structure import health
@@ -84,17 +85,21 @@ class SiteSpider(Spider):
 
     async def _run(self, job: Job, fetcher: Fetcher, places: asyncio.Semaphore) -> list[Event]:
         async with places:
-            crawl = self._prepare(job, fetcher)
+            context = self._context(job, fetcher)
+            has_moved = await _follow_new_url(context)
+            state = sites.state_of(context.store, job.site.name)
+            crawl = SiteCrawl(job, state, context, partial(self.assignment.on_check, job.site.name))
+            crawl.findings.has_moved = has_moved
             if crawl.state.health != "paused" or health.reads_normally(await crawl.check_sample()):
                 await self._follow_plans(crawl)
             findings = await crawl.conclude()
             findings.holds = dict(fetcher.holds)
             return self.assignment.finish(job, findings, crawl.context.staging)
 
-    def _prepare(self, job: Job, fetcher: Fetcher) -> SiteCrawl:
+    def _context(self, job: Job, fetcher: Fetcher) -> Context:
         site, store = job.site, self.assignment.store
         state = sites.state_of(store, site.name)
-        context = Context(
+        return Context(
             site=site,
             scope=Scope(site, state.roots if state.has_baseline_of(site) else ()),
             store=store,
@@ -103,7 +108,6 @@ class SiteSpider(Spider):
             pipelines=self._through_pipelines,
             clock=self.assignment.clock,
         )
-        return SiteCrawl(job, state, context, partial(self.assignment.on_check, site.name))
 
     async def _follow_plans(self, crawl: SiteCrawl) -> None:
         job, scope = crawl.job, crawl.context.scope
@@ -119,3 +123,13 @@ class SiteSpider(Spider):
         assert self.crawler.engine
         with suppress(DropItem):
             await self.crawler.engine.scraper.itemproc.process_item_async(item)
+
+
+async def _follow_new_url(context: Context) -> bool:
+    """Whether the site has moved to an edited `url`. If so, its stored pages are moved along."""
+    reach = sites.state_of(context.store, context.site.name).reach
+    if reach is None or reach.url == context.site.url or not await has_moved(context, reach.url):
+        return False
+    with context.store.transaction():
+        renaming.relocate_site(context.store, context.site)
+    return True

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from sitewatch.config.rules import rules_for
 from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.spiders.base import SiteSpider
 from sitewatch.structure.cadence import is_page_due
@@ -33,5 +32,5 @@ def _is_wanted(crawl: SiteCrawl, page: Page) -> bool:
     site = crawl.job.site
     if not crawl.job.due_only or all(rule.quick_every is None for rule in site.overrides):
         return True
-    every = rules_for(site, page.url).quick_every
+    every = page.rules(site).quick_every
     return is_page_due(site, page.checked_at, every, crawl.context.clock())

@@ -43,6 +43,7 @@ for command in (
     setup.init,
     setup.add,
     setup.remove,
+    setup.rename,
     status.status,
     tooling.schema,
     tooling.completion,

@@ -13,7 +13,7 @@ from sitewatch.cli.output import say
 from sitewatch.errors import SitewatchError
 
 PURPOSES = {
-    "Start": ("demo", "init", "add", "import", "remove"),
+    "Start": ("demo", "init", "add", "import", "remove", "rename"),
     "Check": ("check", "schedule", "accept", "pause", "resume", "forget", "worker"),
     "Read what changed": ("events", "report", "serve", "history", "diff", "evidence"),
     "Tell others": ("digest", "note", "test-route", "outbox"),

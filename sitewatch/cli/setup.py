@@ -1,4 +1,4 @@
-"""`init`, `add` and `remove`: the folder and its list of sites."""
+"""`init`, `add`, `remove` and `rename`: the folder and its list of sites."""
 
 from pathlib import Path
 
@@ -80,3 +80,20 @@ def remove(app: App, site: str) -> None:
     name = site_named(app.config, site).name
     remove_site(app.config_path, name)
     say(f"Removed {name} from {app.config_path}. Its history stays in the store.")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@with_app
+def rename(app: App, old: str, new: str) -> None:
+    """Give a site another name, and keep its history.
+
+    If the configuration already has NEW, that site takes over the history stored under OLD.
+    """
+    from sitewatch.operations import renaming
+
+    set_aside = renaming.rename(app.config_path, old, new)
+    say(f"Renamed {old} to {new}, with its history.")
+    if set_aside:
+        say(f"What was stored under {new} until now is kept as {set_aside}.")

@@ -58,6 +58,19 @@ def remove_site(path: Path, name: str) -> None:
                     _drop(_list(table, "sites"), [name])
 
 
+def rename_site(path: Path, old: str, new: str) -> None:
+    """The routes that name it follow."""
+    with editing(path) as draft:
+        with draft.layout.editing(draft.blocks(old)[0]) as table:
+            table[_spelling(table, "name")] = toml_value(new)
+        routes = [block for block in draft.layout.blocks if block.name == "route"]
+        for route, block in zip(draft.config.routes, routes, strict=False):
+            if old in route.sites:
+                with draft.layout.editing(block) as table:
+                    _drop(_list(table, "sites"), [old])
+                    _extend(table, "sites", [new])
+
+
 def add_page(path: Path, site_name: str, url: str) -> None:
     with editing(path) as draft:
         site = draft.config.site(site_name)

@@ -14,8 +14,12 @@ __all__ = ["matches", "named_urls", "rules_for", "same_page"]
 _Place = tuple[str, tuple[tuple[str, str], ...]]
 
 
-def rules_for(site: Site, url: str) -> PageRules:
-    """The site's keys, then each `[[site.page]]` that matches, and the page's regions."""
+def rules_for(site: Site, *urls: str) -> PageRules:
+    """The site's keys, then each `[[site.page]]` that matches, and the page's regions.
+
+    `urls` are all the addresses that the page has had, so that its rules follow it as it moves.
+    """
+    regions = (r for r in site.regions if any(_is_on(r, site, url) for url in urls))
     rules = PageRules(
         select=site.select,
         ignore=site.ignore,
@@ -23,13 +27,13 @@ def rules_for(site: Site, url: str) -> PageRules:
         ignore_params=site.ignore_params,
         ignore_order=site.ignore_order,
         ignore_flapping=site.ignore_flapping,
-        regions=site.regions and tuple(r for r in site.regions if _is_on(r, site, url)),
+        regions=tuple(regions),
         render=site.render,
         wait_for=site.wait_for,
         quick_every=site.quick_every,
     )
     for override in site.overrides:
-        if _names(override.match, site, url):
+        if any(_names(override.match, site, url) for url in urls):
             rules = _overridden(rules, override)
     return rules
 

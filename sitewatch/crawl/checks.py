@@ -31,6 +31,7 @@ class Checks:
         self.tally = Tally()
         self.tried = self.answered = 0
         self._room_taken = 0
+        self._believed: list[str] = []  # the keys of pages that validators alone confirmed
         self._former_aliases: set[str] = set()  # stored ones that their page no longer leads to
 
     def page_at(self, address: Address) -> Page:
@@ -105,6 +106,20 @@ class Checks:
         async with asyncio.TaskGroup() as workers:
             for _ in range(self._context.site.concurrency):
                 workers.create_task(work())
+        if self._context.doubts_validators and self._believed:
+            await self._check_believed_again(head_first)
+
+    async def _check_believed_again(self, head_first: bool) -> None:
+        """One page has changed behind its validators, so the others' may be as stuck."""
+        keys, self._believed = self._believed, []
+        found = (pages.by_key(self._context.store, self._context.site.name, key) for key in keys)
+        again = [self.as_configured(page) for page in found if page]
+        self.done.difference_update(keys)
+        self.tried -= len(again)
+        self.answered -= len(again)
+        self.tally.checked -= len(again)
+        self.tally.had_content -= sum(page.state == "live" and not page.excused for page in again)
+        await self.run(again, head_first=head_first)
 
     async def _check(self, page: Page, head_first: bool) -> Outcome:
         check = PageCheck(self._context, page)
@@ -138,6 +153,8 @@ class Checks:
         self.answered += is_read and (
             page.baseline is not None or after.state == "live" or bool(failure)
         )
+        if outcome.baseline and not outcome.size and page.state == "live":
+            self._believed.append(page.key)
         if outcome.alias_key:
             self.aliases[outcome.alias_key] = page.key
         if outcome.baseline and page.alias_key and page.alias_key != outcome.alias_key:

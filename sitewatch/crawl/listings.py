@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from sitewatch.crawl.context import Context
 from sitewatch.store import captures, pages, sites
 from sitewatch.structure.answers import Answer, Ask, Failure, Validators
+from sitewatch.structure.cadence import is_audit_due
 from sitewatch.structure.feeds import read_feed
 from sitewatch.structure.listing import MAX_LISTING_BYTES, Listing, UnreadableListing
 from sitewatch.structure.membership import Entries, Entry, Reading
@@ -20,6 +20,10 @@ from sitewatch.structure.urls import identify
 
 MAX_NESTING = 5
 MAX_SITEMAPS = 5000
+_EMPTIED = (
+    "The sitemap lists nothing, so its earlier entries still count. If it is still empty in the"
+    " next run, that is taken as real."
+)
 
 
 class _Pointer(Struct, frozen=True):
@@ -98,7 +102,7 @@ class Listings:
         same_date = pointer.date is not None and pointer.date == source.declared_date
         if by_date and same_date and source.trust_declared_date:
             return Reading(source, earlier, True, self._entries_of)
-        read = await self._fetch(source)
+        read = await self._fetch(source, self._validators(source))
         if isinstance(read, Failure):
             source = self._after_failure(source, pointer, read)
         else:
@@ -108,14 +112,14 @@ class Listings:
         comparable = bool(earlier.capture or earlier.absent) if earlier else pointer.is_comparable
         return Reading(source, earlier, comparable, self._entries_of)
 
-    async def _fetch(self, source: Source) -> Source | Failure:
+    async def _fetch(self, source: Source, validators: Validators | None) -> Source | Failure:
         context = self._context
         limit = max(MAX_LISTING_BYTES, context.site.max_size)
-        answer = await context.client.fetch(
-            Ask(source.url, validators=self._validators(source), max_size=limit)
-        )
+        answer = await context.client.fetch(Ask(source.url, validators=validators, max_size=limit))
         if isinstance(answer, Failure):
             return answer
+        if answer.status == 304 and validators and not validators.agree_with(answer):
+            return await self._fetch(source, None)
         if answer.status == 304:
             return replace(source, confirmed_at=context.now())
         if answer.status in (404, 410):
@@ -130,14 +134,17 @@ class Listings:
             return Failure(cause=problem.cause, message=problem.message, status=answer.status)
 
     def _validators(self, source: Source) -> Validators | None:
-        if source.read_at is None:
+        context = self._context
+        if source.read_at is None or context.doubts_validators:
             return None
-        unread_for = self._context.clock() - datetime.fromisoformat(source.read_at)
-        return source.validators if unread_for < self._context.site.audit_every else None
+        is_due = is_audit_due(context.site, source.read_at, context.clock())
+        return None if is_due else source.validators
 
     def _with_body(self, source: Source, answer: Answer) -> Source:
         if captures.digest_of(answer.body) != source.capture:
             listing = _parse(source.kind, answer.body, source.url)
+            if not (listing.pages or listing.sitemaps) and self._has_just_emptied(source):
+                raise UnreadableListing("unreadable", _EMPTIED)
             digest = self._context.staging.keep(answer.body, answer.content_type)
             self._parsed[digest] = listing
             source = replace(source, capture=digest, children=listing.sitemaps, absent=False)
@@ -148,13 +155,28 @@ class Listings:
             source, confirmed_at=now, read_at=now, validators=validators if has_validators else None
         )
 
+    def _has_just_emptied(self, source: Source) -> bool:
+        """A sitemap is often empty while it is being built. The second time, it is believed."""
+        context = self._context
+        faults = sites.faults_of(context.store, context.site.name)
+        was_empty = any(
+            fault.subject == source.url and fault.message == _EMPTIED for fault in faults
+        )
+        had_entries = bool(source.children or self._entries_of(source))
+        return source.kind == "sitemap" and had_entries and not was_empty
+
     def _after_failure(self, source: Source, pointer: _Pointer, failure: Failure) -> Source:
         """What could not be read keeps the entries that it had."""
         is_absent = failure.status in (404, 410)
         if pointer.is_guess and (not source.capture or (is_absent and pointer.is_dispensable)):
             absent = source.absent or is_absent or failure.status == 200
             return Source(site=source.site, url=source.url, kind=source.kind, absent=absent)
-        self.failures[source.url] = failure
+        address = self._context.scope.address(source.url)
+        may_act = failure.forbidden and failure.cause != "robots"
+        if may_act and not (source.capture or self._context.scope.actions.is_chosen(address)):
+            self._context.skipped.add(address.key)
+        else:
+            self.failures[source.url] = failure
         return replace(source, absent=is_absent and not source.capture, declared_date=None)
 
     def _has_no_room(self, children: dict[str, str | None], level: list[_Pointer]) -> bool:

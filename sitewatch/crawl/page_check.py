@@ -4,8 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sitewatch.config.rules import rules_for
-from sitewatch.content import NotADocument, Sighting, Unreadable, Version
+from sitewatch.content import Change, NotADocument, Sighting, Unreadable, Version
 from sitewatch.crawl import shortcuts
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.home import shows_home
@@ -14,7 +13,9 @@ from sitewatch.crawl.reader import Read, Reader
 from sitewatch.store import pages
 from sitewatch.structure import baselines, health
 from sitewatch.structure.answers import Answer, Ask, Failure, Validators
+from sitewatch.structure.cadence import is_audit_due
 from sitewatch.structure.links import Links, links_of, succeeding
+from sitewatch.structure.moves import with_addresses_muted
 from sitewatch.structure.outcome import Outcome
 from sitewatch.structure.redirects import Landing, landing_of, needs_no_following
 from sitewatch.structure.state import Baseline, Page, Result
@@ -28,18 +29,24 @@ _NO_LONGER_A_DOCUMENT = (
 class PageCheck:
     def __init__(self, context: Context, page: Page) -> None:
         self._context, self._page = context, page
-        self._rules = rules_for(context.site, page.url)
+        self._rules = page.rules(context.site)
         self._reader = Reader(context, page, self._rules)
 
     async def run(self, *, head_first: bool) -> Outcome:
-        page, read_after = self._page, self._context.clock() - self._context.site.audit_every
-        validators = shortcuts.trusted_validators(page.baseline, self._rules, read_after)
+        context, page = self._context, self._page
+        validators = shortcuts.trusted_validators(page.baseline, self._rules)
+        if page.baseline and (
+            context.doubts_validators
+            or is_audit_due(context.site, page.baseline.read_at, context.clock())
+        ):
+            validators = None
         if head_first and validators and page.state == "live":
             head = await self._context.client.fetch(Ask(page.url, head=True, validators=validators))
             if isinstance(head, Answer) and baselines.head_matches(head, page.baseline):
                 return await self._outcome_of(replace(head, status=304), head.status)
         outcome = await self._get(validators)
-        is_news = page.state == "live" or (page.fresh and page.state == "unread")
+        was_there = page.baseline is not None and page.state != "missing"
+        is_news = was_there or (page.fresh and page.state == "unread")
         if outcome.result == "gone" and is_news and self._context.site.confirm:
             return await self._get(None)
         return outcome
@@ -62,6 +69,14 @@ class PageCheck:
         answer = await context.client.fetch(ask)
         if isinstance(answer, Failure):
             return self.failed(answer)
+        if (
+            answer.status == 304
+            and page.baseline
+            and baselines.is_contradicted(answer, page.baseline)
+        ):
+            outcome = await self._get(None)
+            context.doubts_validators |= outcome.is_edited
+            return outcome
         return await self._outcome_of(answer, answer.status)
 
     async def _outcome_of(self, answer: Answer, status: int) -> Outcome:
@@ -119,17 +134,23 @@ class PageCheck:
         if read.answer.url != self._page.url:
             baseline = replace(baseline, asked_url=self._page.url)
         previous = gist = None
+        changes: tuple[Change, ...] = ()
         if earlier and item.judgement:
             baseline = baselines.succeeding(earlier, baseline, item.judgement, is_replayed)
             # Validators that did not move with the content confirmed nothing.
             last_seen = earlier.read_at if baseline.validators_stuck else earlier.confirmed_at
             previous = Sighting(earlier.capture, last_seen)
+            self._context.doubts_validators |= baseline.validators_stuck
+            changes = item.judgement.changes
+            was_at = earlier.asked_url or earlier.source_url
+            if changes and (landing.target or was_at != self._page.url):
+                changes = with_addresses_muted(changes, earlier.source_url, read.answer.url, {})
             if item.judgement.changes and item.basis and item.basis.version:
                 gist = health.gist(item.basis.version.text, version.text)
         return replace(
             self._with(baseline, read.answer, landing),
             gist=gist,
-            changes=item.judgement.changes if item.judgement else (),
+            changes=changes,
             previous=previous,
             links=self._links(item, version),
         )
@@ -181,6 +202,7 @@ class PageCheck:
         page = self._page
         return Outcome(
             key=page.key,
+            doc_id=page.doc_id if page.checked_at else None,
             url=page.url,
             at=self._context.now(),
             result=result,

@@ -1,13 +1,12 @@
 """Tells whether a site's edited `url` is its new address, or another site."""
 
-from sitewatch.config.rules import rules_for
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.reader import Reader
 from sitewatch.store import pages
 from sitewatch.structure.answers import Answer, Ask
 from sitewatch.structure.baselines import with_stored_body
 from sitewatch.structure.moves import reads_alike
-from sitewatch.structure.scope import Scope, folder_of
+from sitewatch.structure.scope import is_under
 from sitewatch.structure.urls import address_of
 
 
@@ -19,7 +18,7 @@ async def has_moved(context: Context, old_url: str) -> bool:
         return False
     if address_of(old.baseline.source_url).key == scope.start.key:
         return True
-    reader = Reader(context, old, rules_for(context.site, old.url))
+    reader = Reader(context, old, old.rules(context.site))
     answer = await context.client.fetch(Ask(context.site.url, render=old.baseline.rendered))
     if not isinstance(answer, Answer) or answer.status >= 300:
         return False
@@ -28,9 +27,7 @@ async def has_moved(context: Context, old_url: str) -> bool:
     before, after = [(await reader.inspect(each)).version for each in (stored, answer)]
     is_alike = before is not None and after is not None and reads_alike(before.text, after.text)
     # A folder's page and the one above it are often alike, so a wider or narrower `url` needs more.
-    is_nested = scope.is_under_root(old_address) or Scope(
-        context.site, [folder_of(old_address)]
-    ).is_under_old(scope.start)
+    is_nested = is_under(old_address, scope.start) or is_under(scope.start, old_address)
     if is_alike and not is_nested:
         return True
     at_old = await context.client.fetch(Ask(old.url))

@@ -10,7 +10,7 @@ from sitewatch.store import sites
 from sitewatch.structure.answers import Answer
 from sitewatch.structure.membership import sighting_of
 from sitewatch.structure.outcome import SourceEdit
-from sitewatch.structure.sitemaps import robots_text
+from sitewatch.structure.sitemaps import robots_text, sitemaps_in_robots
 from sitewatch.structure.state import Source
 
 _COMMENT = re.compile(r"#.*")
@@ -44,10 +44,14 @@ def compare_robots(
     )
 
 
-def last_shown(context: Context, url: str, answer: Answer) -> bytes:
-    """The file's body. One that is withheld today still declares the sitemaps that it did."""
-    earlier = _stored(context, url) if _is_withheld(answer) else None
-    return context.staging.body_of(earlier.capture) if earlier and earlier.capture else answer.body
+def declared_sitemaps(context: Context, url: str, answer: Answer) -> tuple[str, ...]:
+    """A file that is withheld, or names none for the first time, declares those that it did."""
+    if declared := sitemaps_in_robots(answer.body, url):
+        return declared
+    earlier = _stored(context, url)
+    if not (earlier and earlier.capture):
+        return ()
+    return sitemaps_in_robots(context.staging.body_of(earlier.capture), url)
 
 
 def _is_withheld(answer: Answer) -> bool:

@@ -1,7 +1,5 @@
 """When a check may do without the body, without parsing it, or without the plain page."""
 
-from datetime import datetime
-
 from sitewatch.config.model import PageRules
 from sitewatch.content import fingerprint
 from sitewatch.crawl.reader import is_html
@@ -17,16 +15,14 @@ def wants_browser(baseline: Baseline | None, rules: PageRules) -> bool:
     return is_remembered or rules.render == "always"
 
 
-def trusted_validators(
-    baseline: Baseline | None, rules: PageRules, read_after: datetime
-) -> Validators | None:
-    """None if the body has to be read, as when it was last read no later than `read_after`."""
+def trusted_validators(baseline: Baseline | None, rules: PageRules) -> Validators | None:
+    """None if the body has to be read."""
     if baseline is None or baseline.validators_stuck or _must_read(baseline, rules):
         return None
     # A shell's validators say nothing about the data that its scripts load.
     if wants_browser(baseline, rules) and is_html(baseline.content_type):
         return None
-    return baseline.validators if datetime.fromisoformat(baseline.read_at) > read_after else None
+    return baseline.validators
 
 
 def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:

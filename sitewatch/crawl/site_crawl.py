@@ -10,13 +10,12 @@ from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.intake import Intake
 from sitewatch.crawl.listings import Listings
-from sitewatch.crawl.robots import compare_robots, last_shown
+from sitewatch.crawl.robots import compare_robots, declared_sitemaps
 from sitewatch.store import pages, sites
 from sitewatch.structure import health
 from sitewatch.structure.answers import Answer
 from sitewatch.structure.membership import Entries, Reading, sitemap_edits
 from sitewatch.structure.outcome import Findings, Job, Tally
-from sitewatch.structure.sitemaps import sitemaps_in_robots
 from sitewatch.structure.state import SiteState, Source
 
 _SKIPPED = (
@@ -41,6 +40,7 @@ class SiteCrawl:
         if baseline := self.start.baseline:
             context.stored_home = baseline.text_digest
             self._follow_start(baseline.source_url, is_settled=False)
+        context.doubts_validators = pages.any_with_stuck_validators(context.store, job.site.name)
         if context.scope.actions.is_signed_in:
             self.listings.vouch_for_stored_entries()
 
@@ -65,7 +65,7 @@ class SiteCrawl:
         robots_url = urljoin(self._origin, "/robots.txt")
         robots = await self.context.client.robots(robots_url)
         if isinstance(robots, Answer):
-            declared = sitemaps_in_robots(last_shown(self.context, robots_url, robots), robots_url)
+            declared = declared_sitemaps(self.context, robots_url, robots)
             usual = urljoin(self._origin, "/sitemap.xml")
             await self.listings.read_sitemaps(declared, usual, by_date=by_date)
         self.set_listings_aside()

@@ -80,7 +80,7 @@ class Walk:
         scope = self._context.scope
         if page.orphan:
             self.reached_orphans.add(page.key)
-        if (target := self._intake.redirect_of(lead)) and scope.admits(target.address):
+        if (target := self._intake.redirect_of(lead)) and self._context.admits(target.address):
             self.frontier.offer(target)
         links = self.links_of(page)
         for feed in links.feeds:

@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from sitewatch.config.model import Config, Site
-from sitewatch.config.rules import rules_for
 from sitewatch.content import Unreadable, as_markdown, extract
 from sitewatch.export.files import opened, writing_to
 from sitewatch.export.tables import write_lines
@@ -59,7 +58,7 @@ def _is_there(page: Page) -> bool:
 
 
 def _text(store: Store, site: Site, page: Page, baseline: Baseline) -> str:
-    version = extract(capture_of(store, baseline), rules_for(site, page.url), any_format=True)
+    version = extract(capture_of(store, baseline), page.rules(site), any_format=True)
     about = {
         "site": page.site,
         "url": page.url,

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-LONGEST_HOLD_SECONDS = 7 * 24 * 3600
+from sitewatch.structure.cadence import LONGEST_HOLD
 
 
 def seconds_asked(retry_after: str, server_date: str, now: datetime) -> float:
@@ -18,7 +18,7 @@ def seconds_asked(retry_after: str, server_date: str, now: datetime) -> float:
         seconds = (moment - (_moment(server_date) or now)).total_seconds()
     else:
         return 0
-    return min(max(seconds, 0), LONGEST_HOLD_SECONDS)
+    return min(max(seconds, 0), LONGEST_HOLD.total_seconds())
 
 
 def _moment(text: str) -> datetime | None:

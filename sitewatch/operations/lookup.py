@@ -34,7 +34,7 @@ def pages_named(config: Config, store: Store, text: str, site: str | None = None
         page = pages.by_id(store, text.strip())
         return [page] if page and any(each.name == page.site for each in within) else []
     url = complete_url(text)
-    found = (pages.find(store, s.name, address_of(url, s.ignore_params).key) for s in within)
+    found = (pages.find(store, s.name, Scope(s).address(url).key) for s in within)
     return [page for page in found if page]
 
 

@@ -87,7 +87,7 @@ def forget(config: Config, typed: str, site: str | None = None) -> list[str]:
             _unname(config, page)
         with store.transaction():
             for page in found:
-                pages.save(store, transitions.unwatched(page, "forgotten"))
+                pages.save(store, transitions.forgotten(page))
                 journal.accept(store, page)
                 sites.drop_faults(store, page.site, page.doc_id)
         return [page.site for page in found]

@@ -1,5 +1,6 @@
 """A page's past: what `history --json` prints, and the same as lines for a person."""
 
+import heapq
 from collections.abc import Iterator
 from typing import Literal
 
@@ -46,11 +47,13 @@ def history_lines(history: History) -> Iterator[Line]:
     """Versions and the page's other events, in the order of time."""
     versions = count(len(history.versions), "version")
     yield Line(f"{history.url} ({history.site}): {versions}, times in UTC", "heading")
-    entries = [(version.at, list(_version_lines(version))) for version in history.versions]
-    for event in history.events:
-        text = f"      {moment(event.observed_at)}  {headline(event)}"
-        entries.append((event.observed_at, [Line(text, "warning")]))
-    for _, lines in sorted(entries, key=lambda entry: entry[0]):
+    # Each list is in its true order, which times from a wrong clock must not turn round.
+    stored = ((version.at, list(_version_lines(version))) for version in history.versions)
+    others = (
+        (e.observed_at, [Line(f"      {moment(e.observed_at)}  {headline(e)}", "warning")])
+        for e in history.events
+    )
+    for _, lines in heapq.merge(stored, others, key=lambda entry: entry[0]):
         yield from lines
     if history.checked_at:
         yield Line(f"Last checked {moment(history.checked_at)}.", "detail")

@@ -36,7 +36,7 @@ def ever_read(store: Store, only: Filter, watched_sites: Sequence[str]) -> Itera
     """The pages that have had content. No time is known for one that is no longer watched."""
     sql = f"""SELECT * FROM page_states WHERE (:site IS NULL OR site = :site)
         AND doc_id IN (SELECT doc_id FROM versions)
-        AND (:since IS NULL OR baseline IS NULL
+        AND (:since IS NULL OR state IN ('unwatched', 'forgotten')
             OR site NOT IN (SELECT value FROM json_each(:sites))
             OR doc_id IN (SELECT doc_id FROM pages WHERE {HAS_NEWS}))
         ORDER BY site, key"""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from sitewatch.store.database import Store
+from sitewatch.store.journal import WITH_FORMER_IDS
 from sitewatch.structure.events import Event
 
 
@@ -22,8 +23,8 @@ def events_starting(store: Store, prefix: str) -> list[Event]:
 
 def changes_on(store: Store, doc_id: str) -> Iterator[Event]:
     """A page's unmuted `changed` events, oldest first."""
-    sql = """SELECT * FROM event_log WHERE doc_id = ? AND kind = 'changed' AND muted IS NULL
-        ORDER BY observed_at, seq"""
+    sql = f"""SELECT * FROM event_log WHERE doc_id IN ({WITH_FORMER_IDS})
+        AND kind = 'changed' AND muted IS NULL ORDER BY seq"""
     return store.rows(Event, sql, [doc_id])
 
 

@@ -18,7 +18,7 @@ def shrink(store: Store, doc_id: str, digest: str) -> None:
     found = store.execute(
         """SELECT digest, body FROM captures WHERE digest != ? AND digest = (
             SELECT coalesce(base, digest) FROM versions JOIN captures ON digest = capture
-            WHERE doc_id = ? AND kind != 'noise' ORDER BY at DESC, id DESC LIMIT 1)""",
+            WHERE doc_id = ? AND kind != 'noise' ORDER BY id DESC LIMIT 1)""",
         [digest, doc_id],
     ).fetchone()
     if whole is None or found is None:

@@ -14,7 +14,9 @@ def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
     """Store the events, and return the unmuted ones with their ids."""
     told = []
     for event in events:
-        stored = replace(event, id=token_hex(8))
+        # After a clock that ran ahead, the earlier sighting would come after this one.
+        since = event.previous_observed_at and min(event.previous_observed_at, event.observed_at)
+        stored = replace(event, id=token_hex(8), previous_observed_at=since)
         store.put("event_log", [stored], run_id=run_id)
         index_characters(store, stored)
         if not stored.muted:
@@ -35,10 +37,10 @@ def search(
     since: str | None = None,
     muted: bool = False,
 ) -> Iterator[Event]:
-    """Oldest first."""
+    """In the order in which they were recorded."""
     sql = """SELECT * FROM event_log WHERE observed_at >= :since AND (muted IS NOT NULL) = :muted
         AND (:site IS NULL OR site = :site) AND (:layer IS NULL OR layer = :layer)
-        ORDER BY observed_at, seq"""
+        ORDER BY +seq"""
     return store.rows(
         Event, sql, {"site": site, "layer": layer, "since": since or "", "muted": muted}
     )

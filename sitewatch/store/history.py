@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitewatch.content.values import ROTATING
 from sitewatch.store.database import Store
-from sitewatch.store.journal import StoredVersion
+from sitewatch.store.journal import WITH_FORMER_IDS, StoredVersion
 from sitewatch.structure.events import Event
 from sitewatch.structure.state import Page
 
@@ -42,7 +42,8 @@ def rotating_regions(store: Store, doc_id: str) -> list[str]:
 
 def other_events(store: Store, page: Page) -> list[Event]:
     """All but its edits: when it came, went, failed and recovered."""
-    sql = f"SELECT * FROM event_log WHERE doc_id = ? AND NOT ({_IS_EDIT}) ORDER BY observed_at, seq"
+    sql = f"""SELECT * FROM event_log WHERE doc_id IN ({WITH_FORMER_IDS}) AND NOT ({_IS_EDIT})
+        ORDER BY seq"""
     return list(store.rows(Event, sql, [page.doc_id]))
 
 

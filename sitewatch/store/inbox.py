@@ -11,7 +11,8 @@ from sitewatch.structure.events import Event
 from sitewatch.vocabulary import EventKind, Layer
 
 # An edit that many pages share is one event, which carries the `doc_id` of only the first.
-_ON_PAGE = """seq IN (WITH page (id) AS (VALUES (?))
+_ON_PAGE = """seq IN (WITH own (id) AS (VALUES (?)), page (id) AS (SELECT id FROM own UNION
+    SELECT former.key FROM own, page_states, json_each(moved_from) AS former WHERE doc_id = own.id)
     SELECT seq FROM page, event_log WHERE doc_id = page.id UNION ALL
     SELECT seq FROM page, versions CROSS JOIN event_log INDEXED BY event_log_shared_by_run
     USING (run_id, site) WHERE versions.doc_id = page.id AND pages IS NOT NULL

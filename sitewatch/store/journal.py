@@ -8,6 +8,10 @@ from msgspec import Struct
 from sitewatch.store.database import Store
 from sitewatch.structure.state import News, Page
 
+# The doc_id that is the query's first parameter, and those that its page had before it moved.
+WITH_FORMER_IDS = """SELECT ?1 UNION SELECT former.key
+    FROM page_states, json_each(moved_from) AS former WHERE page_states.doc_id = ?1"""
+
 # "baseline" is compared with nothing; "noise" differs from the one before only in muted ways.
 VersionKind = Literal["baseline", "changed", "noise"]
 
@@ -54,8 +58,11 @@ def add_version(store: Store, page: Page, kind: VersionKind) -> None:
 
 
 def versions_of(store: Store, doc_id: str) -> list[StoredVersion]:
-    """Oldest first."""
-    sql = "SELECT * FROM versions WHERE doc_id = ? ORDER BY at, id"
+    """With those at the page's former addresses, in the order in which they were stored.
+
+    That is the order of time even where the clock was wrong.
+    """
+    sql = f"SELECT * FROM versions WHERE doc_id IN ({WITH_FORMER_IDS}) ORDER BY id"
     return list(store.rows(StoredVersion, sql, [doc_id]))
 
 

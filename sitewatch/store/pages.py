@@ -9,7 +9,7 @@ from sitewatch.store.compression import compress, decompress
 from sitewatch.store.database import Store
 from sitewatch.structure.links import Links
 from sitewatch.structure.state import Page, PageState
-from sitewatch.structure.urls import Address
+from sitewatch.structure.urls import Address, document_id
 
 _BATCH = 500
 _LINKS = msgspec.json.Decoder(Links)
@@ -31,6 +31,25 @@ def find(store: Store, site: str, key: str) -> Page | None:
 
 def by_id(store: Store, doc_id: str) -> Page | None:
     return store.row(Page, "SELECT * FROM page_states WHERE doc_id = ?", [doc_id])
+
+
+def free_id(store: Store, site: str, key: str) -> str:
+    """The doc_id for a new page. A site that once had this name may still hold the usual one."""
+    doc_id = document_id(site, key)
+    while store.value("SELECT 1 FROM page_states WHERE doc_id = ?", [doc_id]):
+        doc_id = document_id(doc_id, key)
+    return doc_id
+
+
+def named(store: Store, site: str) -> list[Page]:
+    """Those that the configuration named at their last check."""
+    return list(store.rows(Page, "SELECT * FROM page_states WHERE site = ? AND named", [site]))
+
+
+def any_with_stuck_validators(store: Store, site: str) -> bool:
+    sql = """SELECT 1 FROM page_states WHERE site = ? AND state = 'live'
+        AND instr(baseline, '"validators_stuck":true')"""
+    return bool(store.value(sql, [site]))
 
 
 def watched(store: Store, site: str) -> Iterator[Page]:

@@ -9,8 +9,7 @@ from sitewatch.store import journal, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.structure import transitions
 from sitewatch.structure.links import Links
-from sitewatch.structure.moves import relocated
-from sitewatch.structure.scope import Scope
+from sitewatch.structure.scope import Scope, relocated
 from sitewatch.structure.state import News, Page
 from sitewatch.structure.urls import Address
 

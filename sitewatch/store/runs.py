@@ -34,7 +34,7 @@ def record_check(store: Store, site: str, run_id: str, outcome: Outcome) -> None
         """INSERT INTO url_checks (url_id, url, site, run_id, status, cause, created_at,
         response_size_bytes, elapsed_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
-            document_id(site, outcome.key),
+            outcome.doc_id or _id_of_new_page(store, site, outcome.key),
             outcome.url,
             site,
             run_id,
@@ -45,3 +45,9 @@ def record_check(store: Store, site: str, run_id: str, outcome: Outcome) -> None
             outcome.elapsed_ms,
         ),
     )
+
+
+def _id_of_new_page(store: Store, site: str, key: str) -> str:
+    """In an outage, a check is recorded and its page is not."""
+    sql = "SELECT doc_id FROM page_states WHERE site = ? AND key = ?"
+    return store.value(sql, [site, key]) or document_id(site, key)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sitewatch.clock import stamp
 from sitewatch.store.database import Store
+from sitewatch.structure.cadence import LONGEST_HOLD
 from sitewatch.structure.faults import Fault
 from sitewatch.structure.state import SiteState, Source
 
@@ -12,6 +13,23 @@ from sitewatch.structure.state import SiteState, Source
 def state_of(store: Store, site: str) -> SiteState:
     sql = "SELECT * FROM sites WHERE name = ?"
     return store.row(SiteState, sql, [site]) or SiteState(name=site)
+
+
+def names(store: Store) -> list[str]:
+    return store.column("SELECT name FROM sites ORDER BY name")
+
+
+def start_urls(store: Store) -> dict[str, str]:
+    """The `url` under which each site last had a full run, by its name."""
+    sql = "SELECT name, json_extract(reach, '$.url') FROM sites WHERE reach IS NOT NULL"
+    return dict(store.execute(sql + " ORDER BY baselined_at DESC"))
+
+
+def start_read_at(store: Store, site: str, key: str) -> str | None:
+    """The key of the URL that the site's start page redirects to, if it does."""
+    sql = "SELECT alias_key FROM page_states WHERE site = ? AND key = ?"
+    alias_key: str | None = store.value(sql, [site, key])
+    return alias_key
 
 
 def save_state(store: Store, state: SiteState) -> None:
@@ -48,7 +66,9 @@ def replace_faults(store: Store, site: str, faults: Iterable[Fault]) -> None:
 
 
 def holds(store: Store, now: datetime) -> dict[str, datetime]:
-    rows = store.execute("SELECT host, until FROM holds WHERE until > ?", [stamp(now)])
+    """Until when each host asked to be left alone. A longer hold came from a wrong clock."""
+    sql = "SELECT host, until FROM holds WHERE until > ? AND until <= ?"
+    rows = store.execute(sql, [stamp(now), stamp(now + LONGEST_HOLD)])
     return {host: datetime.fromisoformat(until) for host, until in rows}
 
 

@@ -1,10 +1,14 @@
 """What is asked of a server, and what comes back."""
 
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
 
 from sitewatch.vocabulary import Cause
+
+# nginx and Apache add these to the ETag of a compressed body, and leave them out of a 304.
+_ENCODING_MARKS = re.compile(r'^W/|-(?:gzip|br|zstd|deflate)(?="$)')
 
 
 class Validators(Struct, frozen=True):
@@ -13,6 +17,12 @@ class Validators(Struct, frozen=True):
     url: str
     etag: str | None = None
     last_modified: str | None = None
+
+    def agree_with(self, answer: "Answer") -> bool:
+        """Whether a 304 brings no other validators. It need not repeat them."""
+        tags = [_ENCODING_MARKS.sub("", tag) for tag in (self.etag, answer.etag) if tag]
+        dates = [date for date in (self.last_modified, answer.last_modified) if date]
+        return len(set(tags)) <= 1 and len(set(dates)) <= 1
 
 
 class Ask(Struct, frozen=True):

@@ -72,16 +72,25 @@ def head_matches(head: Answer, baseline: Baseline | None) -> bool:
     if baseline is None or head.url != baseline.source_url:
         return False
     if head.status != 200:
-        return head.status == 304
+        return head.status == 304 and not is_contradicted(head, baseline)
     same_tag = head.etag == baseline.etag and head.last_modified == baseline.last_modified
     return same_tag and head.robots_header == baseline.robots_header
 
 
+def is_contradicted(not_modified: Answer, baseline: Baseline) -> bool:
+    """Whether a 304's own headers show that the page is not as it was."""
+    agrees = baseline.validators is None or baseline.validators.agree_with(not_modified)
+    return not agrees or not_modified.robots_header not in ("", baseline.robots_header)
+
+
 def same_envelope(answer: Answer, baseline: Baseline) -> bool:
     """Whether all that is read beside the body is as it was. A 304 need not repeat it."""
-    if answer.status == 304:
-        return answer.robots_header in ("", baseline.robots_header)
-    return (answer.url, answer.content_type, answer.robots_header, answer.rendered) == (
+    return answer.status == 304 or (
+        answer.url,
+        answer.content_type,
+        answer.robots_header,
+        answer.rendered,
+    ) == (
         baseline.source_url,
         baseline.content_type,
         baseline.robots_header,
@@ -95,7 +104,7 @@ def with_stored_body(not_modified: Answer, baseline: Baseline, body: bytes) -> A
         status=200,
         body=body,
         content_type=baseline.content_type,
-        robots_header=not_modified.robots_header or baseline.robots_header,
+        robots_header=baseline.robots_header,
         etag=baseline.etag,
         last_modified=baseline.last_modified,
     )

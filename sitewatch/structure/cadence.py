@@ -5,8 +5,15 @@ from datetime import datetime, timedelta
 from sitewatch.config.model import Site
 from sitewatch.vocabulary import Mode
 
+LONGEST_HOLD = timedelta(days=7)  # that a Retry-After can ask for
+
 _SLACK = timedelta(minutes=5)
 _HOUR = timedelta(hours=1)
+
+
+def is_ahead(then: datetime, now: datetime) -> bool:
+    """Whether a stored time is in the future, so that a clock was or is wrong."""
+    return then > now + _SLACK
 
 
 def is_due(last: str | None, every: timedelta, now: datetime) -> bool:
@@ -14,7 +21,7 @@ def is_due(last: str | None, every: timedelta, now: datetime) -> bool:
     if last is None:
         return True
     then = datetime.fromisoformat(last)
-    if now - then >= every - min(every / 10, _SLACK):
+    if is_ahead(then, now) or now - then >= every - min(every / 10, _SLACK):
         return True
     seconds = every.total_seconds()
     is_next_period = now.timestamp() // seconds > then.timestamp() // seconds
@@ -40,6 +47,7 @@ def is_page_due(site: Site, checked_at: str | None, every: timedelta, now: datet
     return (
         checked_at is None
         or every == _shortest_quick(site)
+        or is_ahead(datetime.fromisoformat(checked_at), now)
         or now - datetime.fromisoformat(checked_at) >= every - _shortest_quick(site) / 2
     )
 
@@ -47,3 +55,9 @@ def is_page_due(site: Site, checked_at: str | None, every: timedelta, now: datet
 def _shortest_quick(site: Site) -> timedelta:
     intervals = [rule.quick_every for rule in site.overrides if rule.quick_every is not None]
     return min([site.quick_every, *intervals])
+
+
+def is_audit_due(site: Site, read_at: str, now: datetime) -> bool:
+    """Whether a body was last read so long ago that a 304 is no longer taken for it."""
+    then = datetime.fromisoformat(read_at)
+    return is_ahead(then, now) or now - then >= site.audit_every

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from sitewatch.content.values import Change, Sighting
 from sitewatch.structure.outcome import Outcome, SourceEdit
 from sitewatch.structure.state import Baseline
-from sitewatch.structure.urls import document_id
 from sitewatch.vocabulary import Cause, Confidence, EditKind, EventKind, Layer, MissingReason
 
 MANY_PAGES = 3
@@ -121,4 +120,4 @@ def _page_events(site: str, outcome: Outcome) -> Iterator[tuple[Change, Event]]:
         now = Sighting(baseline.capture, outcome.at)
         for change in outcome.changes:
             event = edit_event(site, change, baseline.source_url, now, outcome.previous)
-            yield change, replace(event, doc_id=document_id(site, outcome.key))
+            yield change, replace(event, doc_id=outcome.doc_id)

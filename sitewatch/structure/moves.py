@@ -4,17 +4,23 @@ import heapq
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from sitewatch.content.values import Version
+from sitewatch.content.values import Change, Version
 from sitewatch.structure.state import Baseline
+
+FOLLOWS_THE_MOVE = "an address that moved with the page"
 
 _SKETCH_SIZE = 128
 _FEWEST_PHRASES = 8
 _ALIKE_UNDER_ONE_TITLE = 0.45
 _ALIKE = 0.7
+_SHARED_BY_ONE_PAGE = 0.4
+_PARTS_OF_ORIGIN = 3  # of a URL that is split at its slashes
 # Scripts that are written without spaces count by the character.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
 
@@ -53,10 +59,43 @@ def find_moves(
 
 def is_same_page(before: Version, after: Version) -> bool:
     """For two pages that a redirect connects, which need less in common than strangers do."""
-    one, other = (_sketch(each.title, _phrases(each.text)) for each in (before, after))
-    if one.title and one.title == other.title:
-        return True
-    return bool(one.phrases) and _likeness(one, other) >= _ALIKE_UNDER_ONE_TITLE
+    same_title = bool(before.title) and before.title == after.title
+    return same_title or reads_alike(before.text, after.text)
+
+
+def reads_alike(one: str, other: str) -> bool:
+    """Whether much of the shorter text is in the longer. Very short ones go by their words."""
+    parts: list[set[int] | set[str]] = [_phrases(one), _phrases(other)]
+    if min(map(len, parts)) < _FEWEST_PHRASES:
+        parts = [set(_WORD.findall(text.casefold())) for text in (one, other)]
+    return len(parts[0] & parts[1]) > _SHARED_BY_ONE_PAGE * min(map(len, parts))
+
+
+def with_addresses_muted(
+    changes: Iterable[Change], old_url: str, new_url: str, new_urls: Mapping[str, str]
+) -> tuple[Change, ...]:
+    """Mute each change that only follows a page's move. `new_urls` are those of other moves."""
+    old, new = old_url.split("/"), new_url.split("/")
+    swaps = [(old_url, new_url), (urlsplit(old_url).path, urlsplit(new_url).path)]
+    swaps.append(("/".join(old[:3]), "/".join(new[:3])))
+    while min(len(old), len(new)) > _PARTS_OF_ORIGIN and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    swaps.append(("/".join(old) + "/", "/".join(new) + "/"))
+
+    def follows(was: str, now: str) -> bool:
+        spellings = (was, new_urls.get(was), *(was.replace(a, b, 1) for a, b in swaps))
+        return now in spellings
+
+    def only_follows(change: Change) -> bool:
+        was, now = (change.previous_value or "").split(), (change.current_value or "").split()
+        return was != now and len(was) == len(now) and all(map(follows, was, now))
+
+    return tuple(
+        replace(change, muted=FOLLOWS_THE_MOVE)
+        if not (change.muted or change.named) and only_follows(change)
+        else change
+        for change in changes
+    )
 
 
 def _identical(gone: dict[str, Baseline], arrived: dict[str, Baseline]) -> dict[str, str]:

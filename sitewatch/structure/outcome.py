@@ -28,6 +28,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The result of one check."""
 
     key: str
+    doc_id: str | None = None  # of a page that is already stored
     url: str
     at: str
     result: Result
@@ -97,6 +98,7 @@ class Findings(Struct, kw_only=True):
     answered: int = 0
     roots: tuple[str, ...] = ()
     facets: tuple[tuple[str, str], ...] = ()
+    has_moved: bool = False  # the site's edited `url` is its new address
     holds: dict[str, datetime] = {}
     robots: Source | None = None
     robots_edit: SourceEdit | None = None

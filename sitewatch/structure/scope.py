@@ -65,17 +65,17 @@ class Scope:
         self.listed: set[str] = set()  # the keys of unproven links that a sitemap or feed gives
         self.start = self.address(site.url)
         self.named = {self.address(url).key: url for url in named_urls(site)}
-        self.roots = list(dict.fromkeys([folder_of(self.start), *roots]))
-        self._homes = {folder_of(self.start)}
+        self.roots = list(dict.fromkeys([_folder(self.start), *roots]))
+        self._homes = {_folder(self.start)}
 
     def address(self, url: str) -> Address:
         return self._told_apart.get(url) or address_of(url, self._site.ignore_params)
 
     def follow_start(self, landed: Address) -> None:
         """The start URL redirects to `landed`."""
-        self._homes.add(folder_of(landed))
+        self._homes.add(_folder(landed))
         same_path = landed.host + self.roots[0].removeprefix(self.start.host)
-        root = same_path if _under(landed, same_path) else folder_of(landed)
+        root = same_path if _under(landed, same_path) else _folder(landed)
         if root not in self.roots:
             self.roots.append(root)
 
@@ -113,7 +113,7 @@ class Scope:
         )
 
     def is_home(self, address: Address) -> bool:
-        folder = folder_of(address)
+        folder = _folder(address)
         is_top = folder == address.host and any(_under_host(folder, root) for root in self.roots)
         if self.start.query:
             return address.key == self.start.key or (is_top and not address.query)
@@ -121,11 +121,29 @@ class Scope:
 
     def falls_back_home(self, asked: Address, landed: Address) -> bool:
         """Whether a redirect ends on the home page, from what is not just another name for it."""
-        is_other_name = self.is_home(asked) and folder_of(asked) == folder_of(landed)
+        is_other_name = self.is_home(asked) and _folder(asked) == _folder(landed)
         return self.is_home(landed) and not is_other_name
 
     def _keeps_query(self, address: Address) -> bool:
         return self.address(address.url).query == address.query
+
+
+def is_under(address: Address, start: Address) -> bool:
+    """Whether a crawl from `start` covers the address's folder."""
+    return _under(address, _folder(start))
+
+
+def relocated(url: str, old_start: str, new_start: str) -> str:
+    """Where `url` is once its site's start URL has changed. One on another host stays."""
+    link, old, new = address_of(url), address_of(old_start), address_of(new_start)
+    origin = "/".join(new.url.split("/", 3)[:3])
+    target = "/" + link.url.split("/", 3)[-1]
+    if link.host != old.host:
+        return url
+    if not is_under(link, old):
+        return origin + target
+    old_folder, new_folder = (_folder(each).removeprefix(each.host) for each in (old, new))
+    return origin + new_folder + target.removeprefix(old_folder)
 
 
 def _told_apart(site: Site) -> dict[str, Address]:
@@ -137,7 +155,7 @@ def _told_apart(site: Site) -> dict[str, Address]:
     return {url: whole for each in alike.values() if len(each) > 1 for url, whole in each.items()}
 
 
-def folder_of(address: Address) -> str:
+def _folder(address: Address) -> str:
     return address.host + _INDEX_FILE.sub("", address.path).rstrip("/")
 
 

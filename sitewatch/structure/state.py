@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sitewatch.config.model import Site
+from sitewatch.config.model import PageRules, Site
+from sitewatch.config.rules import rules_for
 from sitewatch.content.values import Capture, Memory, Sighting
 from sitewatch.structure.answers import Validators
 from sitewatch.structure.scope import Reach
@@ -93,6 +94,15 @@ class Page(Struct, frozen=True, kw_only=True):
     @property
     def address(self) -> Address:
         return Address(self.url, self.key)
+
+    @property
+    def former_addresses(self) -> dict[str, str]:
+        """The `moved_from` of the page that this one moves to."""
+        return self.moved_from | {self.doc_id: self.url}
+
+    def rules(self, site: Site) -> PageRules:
+        """Those for its address, and for each that it had before."""
+        return rules_for(site, self.url, *self.moved_from.values())
 
     @property
     def is_watched(self) -> bool:

@@ -35,7 +35,7 @@ def advance(page: Page, outcome: Outcome, context: Context) -> Step:
         return _moved(page, outcome.target, context.target_is_new)
     if outcome.result == "gone":
         return _gone(replace(page, orphan=False), outcome.reason, context)
-    return Step(page)
+    return Step(replace(page, state="live") if page.state == "unwatched" else page)
 
 
 def moved_by_content(page: Page, url: str) -> Step:
@@ -44,11 +44,16 @@ def moved_by_content(page: Page, url: str) -> Step:
     )
 
 
-def unwatched(page: Page, state: PageState) -> Page:
-    """Its versions stay. If it is ever watched again, it starts from a new baseline."""
+def unwatched(page: Page) -> Page:
+    """It keeps its baseline, so that no edit is lost if the rule that left it out is taken back."""
     return replace(
-        page, state=state, baseline=None, alias_key=None, reason=None, moved_to=None, orphan=False
+        page, state="unwatched", alias_key=None, reason=None, moved_to=None, orphan=False
     )
+
+
+def forgotten(page: Page, state: PageState = "forgotten") -> Page:
+    """Its versions stay. If it is ever watched again, it starts from a new baseline."""
+    return replace(unwatched(page), state=state, baseline=None)
 
 
 def is_broken_link(outcome: Outcome) -> bool:
@@ -112,6 +117,8 @@ def _with_content(page: Page, outcome: Outcome, context: Context) -> Step:
     # A page that the configuration names is told as moved, and still read where it now is.
     if is_elsewhere or (outcome.target and page.reason == "moved"):
         return _moved(read, outcome.target, target_is_new=False)
+    if page.state == "unwatched":
+        return Step(live, "baselined")
     if page.orphan and not (context.is_reached_again or page.named):
         return Step(read)
     if page.state == "missing":
@@ -131,7 +138,10 @@ def _never_read(page: Page, outcome: Outcome) -> Step:
         return Step(replace(page, state="unread", fresh=fresh))
     if outcome.result in ("redirected", "no_document"):
         return Step(replace(page, state="skipped", moved_to=outcome.target))
-    if is_broken_link(outcome):
+    # A page that was there all along, as far as anything shows, and that the server cannot serve.
+    is_expected = page.state in ("unread", "unwatched") and not page.fresh
+    is_down = is_expected and (outcome.status or 0) >= 500
+    if is_broken_link(outcome) and not is_down:
         is_news = page.fresh and page.state not in ("broken", "unwatched")
         led_to = page.moved_to if outcome.result == "failed" else None
         broken = replace(page, state="broken", fresh=fresh, moved_to=led_to)
@@ -143,7 +153,7 @@ def _never_read(page: Page, outcome: Outcome) -> Step:
 
 def is_new(page: Page) -> bool:
     """Whether its first answer is news. One that waited for room was told of then, or is old."""
-    return page.state in ("broken", "skipped") or (page.fresh and page.state == "unread")
+    return page.state == "skipped" or (page.fresh and page.state in ("broken", "unread"))
 
 
 def _moved(page: Page, target: str | None, target_is_new: bool) -> Step:

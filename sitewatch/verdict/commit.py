@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
-from sitewatch.store import events, journal, runs, sites
+from sitewatch.store import events, journal, renaming, runs, sites
 from sitewatch.store.staging import Staging
 from sitewatch.structure import transitions
 from sitewatch.structure.events import Event, membership_change, source_event
@@ -32,6 +32,9 @@ def commit_site(
     """Returns the unmuted events. `on_events` gets them within the transaction."""
     store = staging.store
     with store.transaction():
+        if findings.has_moved:
+            # A worker has done this only in its own copy of the store.
+            renaming.relocate_site(store, site)
         earlier = sites.state_of(store, site.name)
         scope = Scope(site, findings.roots)
         ruling = Ruling(site, earlier, scope, findings, staging, run_id, hold, now)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from sitewatch.config.rules import rules_for
 from sitewatch.store import sites
 from sitewatch.structure import health
 from sitewatch.structure.answers import Failure
@@ -101,9 +100,7 @@ class SiteFaults:
             failure = Failure(cause="region_empty", message=message)
             self.book.count(self._of_page(page, outcome, failure, name))
         for name in set(self.book.regions(page.doc_id)).difference(baseline.empty_regions):
-            if any(
-                region.name == name for region in rules_for(self._ruling.site, page.url).regions
-            ):
+            if any(region.name == name for region in page.rules(self._ruling.site).regions):
                 self.book.recover(page.doc_id, name, outcome.at, baseline.capture)
             else:
                 self.book.drop(page.doc_id, name)

@@ -10,7 +10,7 @@ from sitewatch.structure.state import News, NewsKind, Page
 from sitewatch.structure.transitions import Step
 from sitewatch.verdict.faults import SiteFaults
 from sitewatch.verdict.links import note_who_links, settle_links
-from sitewatch.verdict.move_edits import edits_in_moves
+from sitewatch.verdict.move_edits import follow_moves
 from sitewatch.verdict.moves import moves_of
 from sitewatch.verdict.ruling import Ruling
 
@@ -40,7 +40,7 @@ class PageVerdict:
             note_who_links(ruling)
         pages.mark_in_feed(ruling.store, ruling.site.name, ruling.findings.in_feeds)
         events += [self._event(*told) for told in self._to_tell]
-        moved = edits_in_moves(ruling, self._arrived)
+        moved = follow_moves(ruling, self._arrived)
         return events + [event for event, _ in content_events(ruling.site.name, moved)]
 
     def _apply(self, outcome: Outcome) -> None:
@@ -128,8 +128,8 @@ class PageVerdict:
         """Pages that the rules no longer cover keep their history. Dead links are forgotten."""
         ruling = self._ruling
         for key in ruling.findings.uncovered:
-            if page := ruling.stored(key):
-                pages.save(ruling.store, transitions.unwatched(page, "unwatched"))
+            if (page := ruling.stored(key)) and page.state != "forgotten":
+                pages.save(ruling.store, transitions.unwatched(page))
                 self._faults.book.drop(page.doc_id)
         pages.delete_unlinked(ruling.store, ruling.site.name, ruling.run_id)
 

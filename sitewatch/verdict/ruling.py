@@ -9,7 +9,6 @@ from sitewatch.store.staging import Staging
 from sitewatch.structure.outcome import Findings, Outcome
 from sitewatch.structure.scope import Scope
 from sitewatch.structure.state import Page, SiteState
-from sitewatch.structure.urls import document_id
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Ruling:
     def page_before(self, outcome: Outcome) -> Page:
         name, key = self.site.name, outcome.key
         return self.stored(key) or Page(
-            doc_id=document_id(name, key),
+            doc_id=pages.free_id(self.store, name, key),
             site=name,
             key=key,
             url=outcome.url,

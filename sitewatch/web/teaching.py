@@ -5,7 +5,6 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from sitewatch.config import edit
-from sitewatch.config.rules import rules_for
 from sitewatch.errors import UsageError
 from sitewatch.operations.past.history import StoredCapture
 from sitewatch.operations.review import teaching
@@ -57,7 +56,7 @@ def watch(doc_id: str) -> ResponseReturnValue:
         if request.method == "POST" or form["css"] or form["name"]:
             region = teaching.region_rule(site, page, **form)
             latest = Picking(as_capture(_latest_capture(page)))
-            latest.refuse_empty(region, rules_for(site, page.url))
+            latest.refuse_empty(region, page.rules(site))
             if request.method == "POST":
                 edit.add_region(config().path, site.name, region)
                 flash(f"Watching “{region.name}”. The rule is in {config().path.name}.")

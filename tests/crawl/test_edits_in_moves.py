@@ -1,17 +1,11 @@
 """An edit is not lost because its page moved at the same time."""
 
-import json
-import sys
 from itertools import count
 
 import pytest
 
-from sitewatch.verdict import move_edits
+from sitewatch.structure.moves import FOLLOWS_THE_MOVE
 from tests.sites import html, news, path_of, publish, sentences
-
-COMPARES_THREE = (
-    "from sitewatch.verdict import move_edits as m; m.MOST_COMPARED = 3; import sitewatch.__main__"
-)
 
 
 def plans(path, price, body=""):
@@ -50,7 +44,7 @@ def test_a_price_that_rises_in_a_move_is_told_once(site, user, redirects, modes)
     assert (reports[-1]["changed"], reports[-1]["new_pages"]) == ([], [])
     [event] = [event for event in user.events() if event["kind"] == "changed"]
     assert "$249" in user.run("evidence", event["previous_evidence_ref"]).out
-    assert {e["muted"] for e in user.events("--muted")} >= {move_edits.FOLLOWS_THE_MOVE}
+    assert {e["muted"] for e in user.events("--muted")} >= {FOLLOWS_THE_MOVE}
     assert news(user.check()) == {}
 
 
@@ -86,29 +80,64 @@ def test_two_old_addresses_of_one_page_give_its_edit_once(site, user):
     assert [edit for edit in edits(user.check()) if "$" in edit[1]] == [("/plans", "$249", "$299")]
 
 
-def test_the_report_says_when_more_pages_were_edited_than_compared(server, user):
-    names = range(4)
+def test_every_one_of_many_moved_pages_has_its_edit_told(server, user):
+    names = range(520)
     publish(server, *(f"/old/{name}" for name in names))
     user.configure(server.url())
     user.check()
     for name in names:
-        server[f"/new/{name}"] = html(f"/old/{name}", "<p>Now in our new library.</p>")
+        server[f"/new/{name}"] = html(f"/old/{name}", f"<p>Now on shelf {name}.</p>")
         server.redirect(f"/old/{name}", f"/new/{name}")
-    report = json.loads(
-        user.program(sys.executable, "-c", COMPARES_THREE, "check", "--json").stdout
-    )
-    [edit] = [event for event in report["events"] if event["kind"] == "added"]
-    assert len(edit["pages"]) == 3
-    assert "4 moved pages may have been edited" in str(report["scrape_sessions"])
+    assert len(edits(user.check())) == len(names)
 
 
-@pytest.mark.parametrize("edited", ["a", "d"])
-def test_unedited_pages_with_regions_do_not_crowd_out_an_edit(server, user, edited):
-    publish(server, *(f"/old/{name}" for name in "abcd"))
-    user.configure(server.url(), region=[{"name": "Heading", "page": "/*", "css": "h1"}])
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [
+        ("", '<meta name="robots" content="noindex">', "noindex"),
+        (
+            "<link rel=canonical href=/pricing>",
+            "<link rel=canonical href=//test.example/>",
+            "test.",
+        ),
+        (
+            '<p><a href="/f/v1.zip">Download</a></p>',
+            '<p><a href="/f/v2.zip">Download</a></p>',
+            "v2",
+        ),
+    ],
+)
+def test_metadata_and_downloads_count(site, user, before, after, shown):
+    def page(markup):
+        return html("Plans", markup) if markup.startswith("<p>") else html("Plans", head=markup)
+
+    site["/pricing"] = page(before)
     user.check()
-    for name in "abcd":
-        server[f"/new/{name}"] = html(f"/old/{name}", "<p>Now free.</p>" * (name == edited))
-        server.redirect(f"/old/{name}", f"/new/{name}")
-    done = user.program(sys.executable, "-c", COMPARES_THREE, "check", "--json")
-    assert edits(json.loads(done.stdout)) == [(f"/new/{edited}", None, "Now free.")]
+    move(site, page(after))
+    [(_, _, current)] = edits(user.check())
+    assert shown in current
+
+
+def test_a_short_page_that_is_retitled_is_still_the_page(site, user):
+    site["/pricing"] = "<title>Pricing</title><p>Team costs $249.</p>"
+    user.check()
+    move(site, "<title>Plans</title><p>Team costs $299.</p>")
+    assert ("/plans", "Team costs $249.", "Team costs $299.") in edits(user.check())
+
+
+@pytest.mark.parametrize("redirects", [True, False])
+def test_history_regions_and_rules_follow_the_page(site, user, redirects):
+    rules = {
+        "region": [{"name": "Team", "page": "/pric*", "css": ".price"}],
+        "page": [{"match": "/pricing", "ignore": [".tip"]}],
+    }
+    user.configure(site.url(), **rules)
+    site["/pricing"] = plans("/pricing", 259, "<p class=tip>Try lists.</p>")
+    user.check()
+    move(site, plans("/plans", 299, "<p class=tip>Try maps.</p>"), redirects=redirects)
+    assert [event["region"] for event in user.check()["events"]] == ["page", "Team"]
+    site["/plans"] = plans("/plans", 349, "<p class=tip>Try notes.</p>")
+    assert [event["region"] for event in user.check()["events"]] == ["Team"]
+    versions = user.json("history", site.url("/plans"))["versions"]
+    told = [e["current_value"] for each in versions for e in each["events"] if not e["muted"]]
+    assert told == ["$259", "$299", "$349"]

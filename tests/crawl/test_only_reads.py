@@ -103,3 +103,12 @@ def test_named_pages_are_distinct_whatever_tells_them_apart(server, user, name):
     report = user.check()
     assert (paths(report["baselined"]), paths(report["changed"])) == ([other], [one])
     assert len(user.json("history", server.url(one))["versions"]) > 1
+
+
+def test_a_declared_feed_that_leads_to_an_action_is_skipped_and_is_no_fault(server, user):
+    server["/"] = html("Home", head='<link rel="alternate" type="application/atom+xml" href="/f">')
+    server.redirect("/f", "/api.php?action=feedwatchlist")
+    user.configure(server.url(), headers={"Cookie": "a=b"}, fail_after=1)
+    report = user.check()
+    assert news(report) == {} and "skipped (1)" in report["scrape_sessions"][0]["notes"][-1]
+    assert not any("api.php" in path for path in server.paths())

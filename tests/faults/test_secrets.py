@@ -39,7 +39,7 @@ def test_a_missing_secret_stops_the_run_before_any_request(user, server):
 def test_a_secret_in_a_redirect_or_a_header_is_not_stored_and_the_page_is_watched(user, server):
     publish(server, "/account")
     server.redirect("/account", "/signed-in?key=ab%2fcd123")
-    user.configure(server.url(), headers={"Cookie": "${COOKIE}"})
+    user.configure(server.url(), headers={"Cookie": "${COOKIE}"}, pages=["/account"])
     user.env["COOKIE"] = "theme=dark; sid=ab/cd123"
     echoes = {"ETag": '"ab/cd123"', "X-Robots-Tag": "ab/cd123"}
     for price in (10, 12):

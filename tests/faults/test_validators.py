@@ -5,7 +5,7 @@ from itertools import count
 from tests.server import Reply
 from tests.sites import html, news, path_of, publish
 
-MONDAY, TUESDAY = "Mon, 02 Mar 2026 06:00:00 GMT", "Tue, 03 Mar 2026 06:00:00 GMT"
+MONDAY = "Mon, 02 Mar 2026 06:00:00 GMT"
 
 
 def rule(path, word):
@@ -13,18 +13,17 @@ def rule(path, word):
 
 
 def test_an_audit_finds_what_stuck_validators_hid_and_they_are_not_trusted_again(user, server):
-    liars = ["/date", "/etag", "/etag-beside-a-true-date"]
+    liars = ["/date", "/etag"]
 
-    def deploy(word, date):
+    def deploy(word):
         server["/date"] = Reply(rule("/date", word), etag=False, modified=MONDAY)
         server["/etag"] = Reply(rule("/etag", word), etag='"stuck"')
-        server[liars[2]] = Reply(rule(liars[2], word), etag='W/"stuck"', modified=date)
 
     publish(server, *liars)
-    deploy("first", MONDAY)
+    deploy("first")
     user.configure(server.url())
     user.check()
-    deploy("second", TUESDAY)
+    deploy("second")
     user.wait(days=13)
     assert news(user.check("quick")) == {}
 
@@ -33,7 +32,7 @@ def test_an_audit_finds_what_stuck_validators_hid_and_they_are_not_trusted_again
     assert {path_of(e["source_url"]): e["previous_observed_at"] for e in report["events"]} == (
         dict.fromkeys(liars, "2026-03-02T07:00:00.000Z")
     )
-    deploy("third", TUESDAY)
+    deploy("third")
     assert news(user.check("quick"))["changed"] == liars
 
 

@@ -6,7 +6,6 @@ from hashlib import sha256
 from pathlib import Path
 
 from sitewatch.config.model import Site
-from sitewatch.config.rules import rules_for
 from sitewatch.report.wording import printable
 from sitewatch.store import captures
 from sitewatch.store.database import Store
@@ -41,7 +40,7 @@ def page_text(store: Store, site: Site, page: Page) -> str | None:
     from sitewatch.content import Unreadable, as_markdown, extract
 
     assert page.baseline
-    capture, rules = captures.capture_of(store, page.baseline), rules_for(site, page.url)
+    capture, rules = captures.capture_of(store, page.baseline), page.rules(site)
     try:
         version = extract(capture, rules, any_format=True)
     except Unreadable:

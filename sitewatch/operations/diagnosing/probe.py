@@ -36,7 +36,7 @@ def look_twice(config: Config, store: Store, site: Site, page: Page, clock: Cloc
         name = "doctor"
 
         async def _run(self, job: Job, fetcher: Fetcher, places: asyncio.Semaphore) -> list[Event]:
-            context = self._prepare(job, fetcher).context
+            context = self._context(job, fetcher)
             looks.append(await _look(context, _untrusting(page)))
             if looks[0].outcome.baseline:
                 looks.append(await _look(context, _untrusting(page)))

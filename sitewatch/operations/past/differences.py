@@ -8,7 +8,6 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Site
-from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture, Sighting, Unreadable, extract, judge
 from sitewatch.errors import UsageError
 from sitewatch.operations.past.history import SHORTEST_REF, capture_of
@@ -40,7 +39,7 @@ def between_versions(
     first = _number(versions, before) if before else max(last - 1, 1)
     recorded = [e for version in versions[first:last] for e in history.edits_in(store, version)]
     old, new = (_stored(store, versions[number - 1], number) for number in (first, last))
-    return _compared(old, new, rules_for(site, page.url), page.named, recorded)
+    return _compared(old, new, page.rules(site), page.named, recorded)
 
 
 def of_event(store: Store, event_id: str) -> Difference:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
-from sitewatch.config.rules import rules_for
 from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
 from sitewatch.operations.past.history import capture_of
 from sitewatch.operations.past.replay_record import Record
@@ -31,7 +30,7 @@ class Step(NamedTuple):
 class PageReplay:
     def __init__(self, store: Store, site: Site, page: Page, record: Record) -> None:
         self._store, self._page, self._record = store, page, record
-        self._rules = rules_for(site, page.url)
+        self._rules = page.rules(site)
         self._memory = Memory()
         self._wavering = WaveringRegions(history.rotating_regions(store, page.doc_id))
         self.faults: dict[str, ReplayFault] = {}
@@ -41,7 +40,13 @@ class PageReplay:
         earlier: tuple[StoredVersion, Version] | None = None
         for stored in self._stored():
             version = self._extract(stored, is_asked=stored.at >= since)
-            outcome = Outcome(key=self._page.key, url=self._page.url, at=stored.at, result="failed")
+            outcome = Outcome(
+                key=self._page.key,
+                doc_id=self._page.doc_id,
+                url=self._page.url,
+                at=stored.at,
+                result="failed",
+            )
             if stored.kind == "baseline":
                 earlier, self._memory = None, Memory()
             if version and earlier:
@@ -53,6 +58,8 @@ class PageReplay:
     def _stored(self) -> Iterator[StoredVersion]:
         """A capture in which the rules of its day saw no difference is kept only while latest."""
         versions = journal.versions_of(self._store, self._page.doc_id)
+        # Those at a former address are replayed with the page that is stored for it.
+        versions = [version for version in versions if version.doc_id == self._page.doc_id]
         # Read anew, since a run may have committed since the replay began.
         page = pages.by_id(self._store, self._page.doc_id) or self._page
         baseline = page.baseline

@@ -7,7 +7,6 @@ from typing import Literal
 from msgspec import Struct
 
 from sitewatch.config.model import Site
-from sitewatch.config.rules import rules_for
 from sitewatch.report.suggestions import literal
 from sitewatch.report.words import word_diff
 from sitewatch.structure.events import Event
@@ -27,7 +26,7 @@ class MuteProposal(Struct, frozen=True, kw_only=True):
 
 def place_of(event: Event, site: Site | None, page: Page | None) -> str | None:
     """The selector of the part that was edited: the event's own, or its named region's."""
-    regions = rules_for(site, page.url).regions if site and page else ()
+    regions = page.rules(site).regions if site and page else ()
     return event.selector or next((r.css for r in regions if r.name == event.region), None)
 
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from sitewatch.config import edit, keys
 from sitewatch.config.model import Config, PageOverride, Region, Site
-from sitewatch.config.rules import rules_for
 from sitewatch.config.tables import read_table
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT
@@ -49,7 +48,7 @@ def region_rule(site: Site, page: Page, **given: str) -> Region:
     if "name" not in table or "css" not in table:
         raise UsageError("Click a part of the page, or type its selector, and give it a name.")
     region = Region(**_checked({**table, "page": match_for(site, page.url)}, keys.REGION_KEYS))
-    if any(r.name == region.name and r != region for r in rules_for(site, page.url).regions):
+    if any(r.name == region.name and r != region for r in page.rules(site).regions):
         raise UsageError(f"This page already has a region named {region.name!r}. Choose another.")
     return region
 
@@ -102,7 +101,7 @@ def _silenced_anyway(
     store: Store, site: Site, page: Page, silenced: list[Event]
 ) -> Stepwise[set[str]]:
     """The ids of the events that today's rules mute already. Often that needs no second replay."""
-    rules = rules_for(site, page.url)
+    rules = page.rules(site)
     is_first_rule = not (rules.ignore or rules.ignore_text)
     if all(is_first_rule and event.muted in (IGNORED, IGNORED_TEXT) for event in silenced):
         return set()

@@ -13,7 +13,7 @@ from sitewatch.config.model import Config, Site
 from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError, UsageError
-from sitewatch.operations import pruning, reports
+from sitewatch.operations import pruning, renaming, reports
 from sitewatch.operations.running import heartbeat, mirroring
 from sitewatch.operations.running.observer import Observer
 from sitewatch.operations.running.work import Work, Workers
@@ -21,9 +21,10 @@ from sitewatch.operations.sending import delivery
 from sitewatch.report.shape import Report
 from sitewatch.store import journal, locks, pages, runs, sites
 from sitewatch.store.database import Store
+from sitewatch.store.renaming import rekey_named_pages
 from sitewatch.structure.cadence import due_modes
 from sitewatch.structure.outcome import Job
-from sitewatch.structure.urls import address_of
+from sitewatch.structure.scope import Scope
 from sitewatch.vocabulary import Mode
 from sitewatch.whole_files import is_url
 
@@ -70,6 +71,9 @@ def run_check(
     lock = None if is_single_pages else "due" if request.due else request.mode
     with locks.turn(config.data, lock, observer.waiting), Store(config.data) as store:
         started = clock()
+        renaming.follow_renames(store, config)
+        for site in chosen:
+            rekey_named_pages(store, site)
         jobs = [job for site in chosen if (job := _job(store, site, request, clock))]
         work = Work(
             config=config,
@@ -167,7 +171,7 @@ def _accept_checked(store: Store, jobs: list[Job], run_id: str) -> None:
     with store.transaction():
         for job in jobs:
             for url in job.pages:
-                page = pages.find(store, job.site.name, address_of(url, job.site.ignore_params).key)
+                page = pages.find(store, job.site.name, Scope(job.site).address(url).key)
                 if page and page.run_id == run_id and page.result != "failed":
                     journal.accept(store, page)
 
