@@ -15,8 +15,13 @@ from sitewatch.errors import SitewatchError
 
 FORMAT = 2  # the number of migrations
 FILE_NAME = "sitewatch.db"
+OLDEST_SQLITE = (3, 30, 0)  # the first with FILTER on an aggregate
 _BUSY_SECONDS = 120
 _SQL_TYPES = (str, int, float, bytes)
+_GET_SQLITE = (
+    "Upgrade the system's SQLite, or install sitewatch under a Python that brings its own, as"
+    " those from uv and conda do."
+)
 
 Row = TypeVar("Row", bound=Struct)
 Parameters = Sequence[object] | Mapping[str, object]
@@ -32,6 +37,7 @@ class Store:
 
     def __init__(self, data: Path, *, is_scratch: bool = False) -> None:
         self.path = data / FILE_NAME
+        _refuse_old_sqlite()
         with explained(self.path):
             data.mkdir(parents=True, exist_ok=True)
             self.connection = sqlite3.connect(
@@ -130,6 +136,17 @@ class Store:
                     migrate(Database(self.connection, execute_plugins=False))
 
 
+def _refuse_old_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (
+            ".".join(map(str, v)) for v in (sqlite3.sqlite_version_info, OLDEST_SQLITE)
+        )
+        raise SitewatchError(
+            f"This Python's SQLite {found} is too old: sitewatch needs {needed} or newer."
+            f" {_GET_SQLITE}"
+        )
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turns what the disk or SQLite refuses into an error that a user can act on."""
@@ -139,12 +156,20 @@ def explained(path: Path) -> Iterator[None]:
         raise explain(path, error) from error
 
 
+def is_damage(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT"))
+
+
 def explain(path: Path, error: Exception) -> SitewatchError:
     name = getattr(error, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+    if is_damage(error):
         step = "Restore it from a backup, or move it away to take a new baseline."
     elif name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         step = "Close the program that is writing to it, and run again."
+    elif str(error).startswith(
+        ("no such module: fts5", "no such function: json", "no such table: json")
+    ):
+        step = f"This Python's SQLite was built without FTS5 or JSON. {_GET_SQLITE}"
     else:
         step = (
             "Check the free space and the permissions there and in the temporary folder, and run"
