@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 # A bare `example.com` passes, since people name folders after their sites.
-_URL = re.compile(r"[a-z][a-z\d+.-]+://|\w[\w.-]+:\d+(?:/|$)", re.IGNORECASE)
+_URL = re.compile(
+    r"""[a-z][a-z\d+.-]+:[/\\]                  # a scheme; a Path keeps one slash of its two
+    | [\w.-]{2,}:[^/\\]*@                       # a user and a password
+    | (?:localhost | \d+(?:\.\d+){3} | [\w.-]+\.[a-z]+):\d{2,5}(?:/|$)  # a host and a port
+    | (?![\w.-]*\d:\d\d/)[\w.-]{2,}:\d+/        # any name, a port and a path, but not `10:30/`
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def is_url(destination: str) -> bool:

@@ -1,4 +1,4 @@
-"""The type of an argument that names a file or folder to write."""
+"""The type of an argument that names a file or folder."""
 
 from typing import Any
 

@@ -6,7 +6,7 @@ import click
 
 from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
 from sitewatch.cli.delivery import finish
-from sitewatch.cli.output import print_json, say, say_waiting
+from sitewatch.cli.output import print_bytes, print_json, say, say_waiting
 from sitewatch.errors import UsageError
 from sitewatch.operations.briefing import digest_formats
 
@@ -44,7 +44,7 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
 
     with app.store() as store:
         text = digest_document(store, app.config, app.since(since), app.clock(), site, form)
-    click.echo(text.encode())  # as bytes, so that it is UTF-8 whatever the locale
+    print_bytes(text.encode())
 
 
 @click.command()

@@ -55,7 +55,7 @@ def events(
 
     with _reading(app, site, since) as (store, only):
         found = search(store, site=only.site, since=only.since, muted=muted)
-        _write(app, table_of(found), form, output)
+        _write(app, store, table_of(found), form, output)
 
 
 @export.command()
@@ -69,7 +69,7 @@ def pages(app: App, form: str | None, output: Path, site: str | None, since: str
     from sitewatch.store import views
 
     with _reading(app, site, since) as (store, only):
-        _write(app, views.pages(store, only), form, output)
+        _write(app, store, views.pages(store, only), form, output)
 
 
 @export.command()
@@ -80,7 +80,7 @@ def checks(app: App, form: str | None, output: Path, site: str | None, since: st
     from sitewatch.store import views
 
     with _reading(app, site, since) as (store, only):
-        _write(app, views.checks(store, only), form, output)
+        _write(app, store, views.checks(store, only), form, output)
 
 
 @export.command()
@@ -91,7 +91,7 @@ def notes(app: App, form: str | None, output: Path, site: str | None, since: str
     from sitewatch.store import views
 
     with _reading(app, site, since) as (store, only):
-        _write(app, views.notes(store, only), form, output)
+        _write(app, store, views.notes(store, only), form, output)
 
 
 @export.command()
@@ -132,14 +132,15 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
     With URLs, only those of these pages. A FILE that ends in .gz is compressed; - is standard
     output.
     """
-    from sitewatch.export.warc import write_warc
+    from sitewatch.export.warc import refuse_to_lose_captures, write_warc
     from sitewatch.operations.lookup import known_pages
     from sitewatch.report.wording import count
     from sitewatch.store import archive
 
     with _reading(app, site, since) as (store, only):
         named = [p.doc_id for url in urls for p in known_pages(app.config, store, url, site)]
-        with _stream(app, file) as stream:
+        refuse_to_lose_captures(store, file)
+        with _stream(app, store, file) as stream:
             captures = archive.captures(store, only, named)
             written = write_warc(store, captures, stream, gzip=file.suffix.lower() == ".gz")
     if sys.stdout.isatty():
@@ -161,23 +162,25 @@ def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["S
 
 
 @contextmanager
-def _stream(app: App, file: Path) -> Iterator[BinaryIO]:
-    from sitewatch.export.files import opened, refuse_own_files, writing_to
+def _stream(app: App, store: "Store", file: Path) -> Iterator[BinaryIO]:
+    from sitewatch.export.files import opened, refuse_to_blank, writing_to
+    from sitewatch.operations.own_files import refuse_as_output
 
     if str(file) == "-":
         with writing_to("standard output"):
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
     else:
-        refuse_own_files(app.config, file)
+        refuse_as_output(app.config, file)
+        refuse_to_blank(store, file)
         with opened(file) as stream:
             yield stream
 
 
-def _write(app: App, table: "Table", form: str | None, file: Path) -> None:
+def _write(app: App, store: "Store", table: "Table", form: str | None, file: Path) -> None:
     from sitewatch.export.tables import write_csv, write_lines
 
-    with _stream(app, file) as stream:
+    with _stream(app, store, file) as stream:
         if (form or file.suffix.lower().lstrip(".")) == "csv":
             write_csv(table, stream, with_bom=str(file) != "-")
         else:

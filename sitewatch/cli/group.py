@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ import click
 
 from sitewatch.cli.output import say
 from sitewatch.errors import SitewatchError
+from sitewatch.report.terminal import guard_standard_streams
 
 PURPOSES = {
     "Start": ("demo", "init", "add", "import", "remove", "rename"),
@@ -35,9 +37,15 @@ _GUESSES = {
     "help": "--help",
     "version": "--version",
 }
+# An error may quote what was typed, which may be a URL, or a path made of one.
+_PASSWORD_IN_URL = re.compile(r"(:/{1,2}[^\s/:@]*:)[^\s/]+(?=@)")
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        guard_standard_streams()
+        return super().main(*args, **options)
+
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
         for purpose, names in PURPOSES.items():
@@ -88,7 +96,7 @@ def exiting_on_error() -> Iterator[None]:
 
 def _end(status: int, problem: str, *advice: str) -> NoReturn:
     for line in (f"sitewatch: {problem}", *advice):
-        say(line, err=True)
+        say(_PASSWORD_IN_URL.sub(r"\1***", line), err=True)
     sys.exit(status)
 
 

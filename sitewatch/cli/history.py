@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from sitewatch.cli.app import App, json_option, since_option, site_option, with_app
-from sitewatch.cli.output import print_json, say, say_lines
+from sitewatch.cli.output import print_bytes, print_json, say, say_lines
 from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
+from sitewatch.whole_files import is_url
 
 if TYPE_CHECKING:
     from sitewatch.report.difference import Difference
@@ -75,6 +76,11 @@ def _difference(app: App, what: tuple[str, ...], site: str | None) -> "Differenc
     from sitewatch.operations.past.history import one_page
 
     if len(what) == 2 and (_is_file(what[0]) or not differences.VERSION.fullmatch(what[1].strip())):
+        if any(is_url(text) and not _is_file(text) for text in what):
+            raise UsageError(
+                "diff takes two files on this machine, not a URL. After a page's URL, it takes"
+                " a number or reference from `sitewatch history`, or a date."
+            )
         return differences.between_files(Path(what[0]), Path(what[1]))
     if len(what) > 3 or _is_file(what[0]):
         raise UsageError("diff takes a URL with up to two versions, an event's id, or two files.")
@@ -107,10 +113,7 @@ def evidence(app: App, ref: str) -> None:
 
     with app.store() as store:
         body = find_capture(store, ref).body
-    if sys.stdout.isatty():
-        say(body.decode(errors="replace"))
-    else:
-        click.echo(body, nl=False)
+    print_bytes(body, end=b"\n" if sys.stdout.isatty() else b"")
 
 
 @click.command()

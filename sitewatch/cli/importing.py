@@ -5,12 +5,16 @@ from pathlib import Path
 import click
 
 from sitewatch.cli.app import App, with_app
+from sitewatch.cli.destinations import Destination
 from sitewatch.cli.output import say
 from sitewatch.errors import UsageError
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument(
+    "file",
+    type=Destination("Download the list first. To watch a site: sitewatch add URL", path_type=Path),
+)
 @click.option("--crawl", is_flag=True, help="Crawl from each URL, instead of watching it alone.")
 @click.option("--dry-run", is_flag=True, help="Show what would be added, and write nothing.")
 @click.option(

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sitewatch.report.terminal import as_json, harmless, unguarded
+
 if TYPE_CHECKING:
     from sitewatch.report.summary import Line
 
@@ -22,13 +24,12 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 def say(text: str, tone: str = "plain", *, err: bool = False, nl: bool = True) -> None:
     """One line. Whatever it holds stays text, also where the terminal lacks its characters."""
-    from sitewatch.report.wording import printable
-
-    encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
-    if not encoding.lower().startswith("utf"):
+    stream = unguarded(sys.stderr if err else sys.stdout)
+    if stream is None:
+        return  # the caller closed it, as `>&-` does
+    if not (stream.encoding or "utf").lower().startswith("utf"):
         text = text.translate(_PLAIN_SIGNS)
-    shown = printable(text).encode(encoding, "replace").decode(encoding)
-    click.secho(shown, err=err, nl=nl, **_STYLES.get(tone, {}))
+    click.secho(harmless(text, stream), file=stream, nl=nl, **_STYLES.get(tone, {}))
 
 
 def say_waiting() -> None:
@@ -42,6 +43,10 @@ def say_lines(lines: Iterable["Line"], *, err: bool = False) -> None:
 
 
 def print_json(value: object) -> None:
-    import msgspec
+    print_bytes(as_json(value))
 
-    click.echo(msgspec.json.format(msgspec.json.encode(value)))
+
+def print_bytes(document: bytes, end: bytes = b"\n") -> None:
+    """Exact in a pipe or a file, whatever the locale."""
+    # Left to find the stream itself, click would go round the filter to a Windows console.
+    click.echo(document + end, file=sys.stdout, nl=False)

@@ -1,11 +1,13 @@
 """A progress bar, for a terminal."""
 
+import sys
+
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from sitewatch.cli.output import say_waiting
 from sitewatch.operations.running.observer import Observer
-from sitewatch.report.wording import printable
+from sitewatch.report.terminal import harmless, unguarded
 
 
 class ProgressBar(Observer):
@@ -16,8 +18,11 @@ class ProgressBar(Observer):
             BarColumn(),
             TextColumn("{task.completed:,} checked"),
             TimeElapsedColumn(),
-            console=Console(stderr=True),
+            console=Console(file=unguarded(sys.stderr)),
             transient=True,
+            # Rich would pass on the escape codes in what others write.
+            redirect_stdout=False,
+            redirect_stderr=False,
         )
         self._task = self._progress.add_task("Checking", total=None)
         self._checked = self._known = 0
@@ -34,7 +39,7 @@ class ProgressBar(Observer):
         # A crawl can find more pages than it knew of, so the bar stays just short of its end.
         total = max(self._known, self._checked + 1) if self._known else None
         self._progress.update(
-            self._task, completed=self._checked, total=total, description=printable(site)
+            self._task, completed=self._checked, total=total, description=harmless(site, sys.stderr)
         )
 
     def finished(self) -> None:

@@ -15,6 +15,7 @@ from sitewatch.cli.group import exiting_on_error
 from sitewatch.errors import UsageError
 from sitewatch.operations import lookup
 from sitewatch.operations.running.check import RunRequest
+from sitewatch.report.terminal import guard_standard_streams
 from sitewatch.vocabulary import Mode
 
 _ARGUMENTS = ("site", "report", "max_depth", "max_pages")
@@ -38,6 +39,7 @@ class Command(BaseRunSpiderCommand):
         parser.add_argument("--config", type=Path, help="sitewatch.toml or its folder")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        guard_standard_streams()
         if opts.verbose:
             log_requests()
         with exiting_on_error():

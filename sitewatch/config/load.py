@@ -15,6 +15,7 @@ from sitewatch.config.model import Config, Mirror, PageOverride, Region, Route, 
 from sitewatch.config.tables import each_table, mistake, read_table
 from sitewatch.config.values import nearest
 from sitewatch.errors import ConfigError, UsageError
+from sitewatch.whole_files import is_url
 
 FILE_NAME = "sitewatch.toml"
 _SYNTAX_HINTS = {
@@ -33,7 +34,14 @@ _PLAIN_HINT = "Mend that line; a comment starts with #."
 
 def find_config(given: Path | None) -> Path:
     """The absolute path of the configuration, which need not exist yet."""
-    path = Path(given or os.environ.get("SITEWATCH_CONFIG") or ".").expanduser()
+    named = str(given or os.environ.get("SITEWATCH_CONFIG") or ".")
+    if is_url(named):
+        # Not echoed, since it may hold a password.
+        raise ConfigError(
+            f"{'The configuration' if given else 'SITEWATCH_CONFIG'} takes a path on this machine,"
+            " not a URL. Download the configuration first."
+        )
+    path = Path(named).expanduser()
     # Not resolved: where the file is a symlink, data/ and .env are beside the link.
     path = Path(os.path.normpath(path.absolute()))
     is_file = path.is_file() or (path.suffix.lower() == ".toml" and not path.is_dir())

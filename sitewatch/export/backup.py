@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError, UsageError
-from sitewatch.export.files import refuse_own_files, writing_to
+from sitewatch.export.files import writing_to
+from sitewatch.operations.own_files import refuse_own_files
 from sitewatch.store import archive
 from sitewatch.store.database import Store
 from sitewatch.whole_files import draft_of
@@ -14,13 +15,17 @@ from sitewatch.whole_files import draft_of
 
 def back_up(config: Config, store: Store, destination: str, now: datetime) -> Path:
     """Returns the file. In a folder, it is named after the time."""
+    if not archive.site_names(store):
+        raise UsageError(
+            f"{store.path} is empty, so there is nothing to back up. If it had a history, restore"
+            " a backup. If not, run `sitewatch check` first."
+        )
     file = Path(destination)
     with writing_to(file):
         if destination.endswith(("/", os.sep)) or file.is_dir():
             file /= f"sitewatch-{now:%Y-%m-%dT%H%M%SZ}.db"
         refuse_own_files(config, file)
-        if file.exists() and not _is_replaceable(file):
-            raise UsageError(f"{file} exists, and is not a backup. Name another file.")
+        _refuse_to_lose(store, file)
     with writing_to(file), draft_of(file) as draft:
         draft.chmod(store.path.stat().st_mode)
         if not archive.copy_to(store, draft):
@@ -30,5 +35,15 @@ def back_up(config: Config, store: Store, destination: str, now: datetime) -> Pa
     return file
 
 
-def _is_replaceable(file: Path) -> bool:
-    return file.is_file() and (file.stat().st_size == 0 or archive.is_store(file))
+def _refuse_to_lose(store: Store, file: Path) -> None:
+    """Only an empty file, or an earlier state of this very store, may be replaced."""
+    if not file.exists() or (file.is_file() and file.stat().st_size == 0):
+        return
+    if not archive.is_store(file):
+        raise UsageError(f"{file} exists, and is not a backup. Name another file.")
+    if not archive.continues(store, file):
+        raise UsageError(
+            f"{file} holds history that {store.path} lacks, so it was not replaced. The store was"
+            " emptied or restored from an older backup, or the file is another store's. Restore"
+            " from it, move it away, or name another file."
+        )

@@ -1,31 +1,33 @@
 """Where an export is written."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError, UsageError
-from sitewatch.store.database import FILE_NAME
+from sitewatch.report.terminal import guard_device
+from sitewatch.store import archive
+from sitewatch.store.database import Store
 from sitewatch.whole_files import whole_file
 
 
-def refuse_own_files(config: Config, file: Path) -> None:
-    store = config.data / FILE_NAME
-    own = (config.path, config.folder / ".env", store, Path(f"{store}-wal"), Path(f"{store}-shm"))
-    if os.path.realpath(file) in map(os.path.realpath, own):
-        raise UsageError(f"That would overwrite {file}, which sitewatch needs. Name another file.")
-    if os.path.isdir(file):  # noqa: PTH112  Path.is_dir raises on a name that is too long
-        raise UsageError(f"{file} is a folder. Name a file.")
+def refuse_to_blank(store: Store, file: Path) -> None:
+    """The last export may be all that is left of a store that was emptied."""
+    with writing_to(file):
+        has_content = file.is_file() and file.stat().st_size > 0
+    if has_content and not archive.site_names(store):
+        raise UsageError(
+            f"{store.path} is empty, so {file} was not replaced. Restore a backup, run `sitewatch"
+            " check`, or name another file."
+        )
 
 
 @contextmanager
 def opened(file: Path) -> Iterator[BinaryIO]:
     """An export can be made again, and waiting for the disk would slow one of many files."""
     with writing_to(file), whole_file(file, survive_crash=False) as stream:
-        yield stream
+        yield guard_device(stream)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sitewatch.config.model import Config, Site
 from sitewatch.content import Unreadable, as_markdown, extract
-from sitewatch.export.files import opened, writing_to
+from sitewatch.export.files import opened, refuse_to_blank, writing_to
 from sitewatch.export.tables import write_lines
 from sitewatch.store import archive
 from sitewatch.store.captures import capture_of
@@ -46,6 +46,7 @@ def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> 
                 reason = page.reason or ("forgotten" if page.state == "forgotten" else "unwatched")
                 yield page.doc_id, page.site, page.url, name, reason, page.moved_to
 
+    refuse_to_blank(store, folder / REMOVED)
     with opened(folder / REMOVED) as stream:
         write_lines(Table(_REMOVED_COLUMNS, removals()), stream)
     return done

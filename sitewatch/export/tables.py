@@ -8,13 +8,12 @@ from typing import BinaryIO
 
 import msgspec
 
+from sitewatch.report.terminal import escape_controls
 from sitewatch.store.views import Table
 from sitewatch.structure.events import Event
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
-# Some readers end a line at these too, and JSON lets them stand unescaped.
-_LINE_ENDS = re.compile(rb"\xc2\x85|\xe2\x80[\xa8\xa9]")
 
 
 def table_of(events: Iterable[Event]) -> Table:
@@ -24,7 +23,7 @@ def table_of(events: Iterable[Event]) -> Table:
 def write_lines(table: Table, stream: BinaryIO) -> None:
     for row in table.rows:
         line = msgspec.json.encode(dict(zip(table.columns, row, strict=True)))
-        stream.write(_LINE_ENDS.sub(lambda end: rb"\u%04x" % ord(end[0].decode()), line) + b"\n")
+        stream.write(escape_controls(line) + b"\n")
 
 
 def write_csv(table: Table, stream: BinaryIO, *, with_bom: bool) -> None:

@@ -1,16 +1,24 @@
 """Captures as a web archive."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from io import BytesIO
+from pathlib import Path
 from typing import BinaryIO
 
 from w3lib.url import safe_url_string
+from warcio.archiveiterator import ArchiveIterator
+from warcio.exceptions import ArchiveLoadFailed
 from warcio.warcwriter import WARCWriter
 
 from sitewatch import __version__
-from sitewatch.store.archive import Taken
+from sitewatch.errors import UsageError
+from sitewatch.store import retention
+from sitewatch.store.archive import Taken, first_version_at
 from sitewatch.store.captures import body_of
 from sitewatch.store.database import Store
+
+_REF = "Sitewatch-Evidence-Ref"
 
 
 def write_warc(store: Store, captures: Iterable[Taken], stream: BinaryIO, *, gzip: bool) -> int:
@@ -27,8 +35,27 @@ def write_warc(store: Store, captures: Iterable[Taken], stream: BinaryIO, *, gzi
             payload=BytesIO(body),
             length=len(body),
             warc_content_type=" ".join(taken.content_type.split()) or "application/octet-stream",
-            warc_headers_dict={"WARC-Date": taken.at, "Sitewatch-Evidence-Ref": taken.digest},
+            warc_headers_dict={"WARC-Date": taken.at, _REF: taken.digest},
         )
         writer.write_record(record)
         count += 1
     return count
+
+
+def refuse_to_lose_captures(store: Store, file: Path) -> None:
+    """An archive that reaches back beyond a pruned or emptied store is the only copy."""
+    start = first_version_at(store)
+    # What cannot be read as an archive is replaced like any other file.
+    with suppress(OSError, ArchiveLoadFailed):
+        if not file.is_file():
+            return
+        with file.open("rb") as stream:
+            for record in ArchiveIterator(stream):
+                ref, at = record.rec_headers.get(_REF), record.rec_headers.get("WARC-Date", "")
+                if ref and start and at >= start:
+                    return  # the records are oldest first
+                if ref and not retention.has_capture(store, ref):
+                    raise UsageError(
+                        f"{file} holds older captures than the store has, so it was not replaced."
+                        " Name another file, or move this one away."
+                    )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from sitewatch.clock import stamp
@@ -13,6 +12,7 @@ from sitewatch.config.model import Site
 from sitewatch.errors import SitewatchError
 from sitewatch.report.assembly import SiteRecords, add_site
 from sitewatch.report.shape import Report
+from sitewatch.report.terminal import as_json
 from sitewatch.store import events, journal, pages, runs, sites
 from sitewatch.store.database import Store
 from sitewatch.structure.state import News, Page
@@ -88,7 +88,7 @@ def publish(store: Store, report: Report, file: Path | None) -> None:
 def write_report(report: Report, file: Path) -> None:
     try:
         with whole_file(file, survive_crash=True) as stream:
-            stream.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+            stream.write(as_json(report) + b"\n")
     except OSError as error:
         raise SitewatchError(
             f"Cannot write the report to {file}: {error.strerror}. Name a file that can be written."

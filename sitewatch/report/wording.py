@@ -23,7 +23,8 @@ _REASONS = {
 
 def printable(text: str) -> str:
     """Text from a page, made unable to steer a terminal."""
-    return _UNPRINTABLE.sub("\ufffd", text).replace("\r", "")
+    lines = text.replace("\r", "").replace("\v", "\n").replace("\f", "\n")
+    return _UNPRINTABLE.sub("\ufffd", lines)
 
 
 def one_line(text: str | None, limit: int) -> str:

@@ -8,9 +8,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from sitewatch.store.database import Store, explained
+from sitewatch.store.database import Store, explained, is_damage
 from sitewatch.store.views import HAS_NEWS, Filter
 from sitewatch.structure.state import Page
+
+# What tells one store's history from another's, and outlasts pruning.
+_ORIGINS = "SELECT baselined_at FROM sites WHERE baselined_at IS NOT NULL"
+_COUNTERS = """SELECT name, seq FROM sqlite_sequence
+    WHERE name IN ('url_checks', 'event_log', 'notes')"""
+_CHECKS = "SELECT id, run_id FROM url_checks"
 
 
 class Taken(Struct, frozen=True):
@@ -73,10 +79,46 @@ def captures(store: Store, only: Filter, doc_ids: Sequence[str]) -> Iterator[Tak
     return store.rows(Taken, sql, only._asdict() | {"pages": json.dumps(doc_ids)})
 
 
+def first_version_at(store: Store) -> str | None:
+    """When the history that the store keeps begins."""
+    at: str | None = store.value("SELECT min(at) FROM versions")
+    return at
+
+
 def is_store(file: Path) -> bool:
     """By the `application_id` in its header, which a damaged store still shows."""
-    with file.open("rb") as stream:
-        return stream.read(72)[68:] == b"sitw"
+    try:
+        if not file.is_file():
+            return False  # reading a pipe would wait for ever
+        with file.open("rb") as stream:
+            return stream.read(72)[68:] == b"sitw"
+    except OSError:
+        return False
+
+
+def continues(store: Store, backup: Path) -> bool:
+    """Whether the store is a later state of the backup, or the backup is damaged."""
+    log = Path(f"{backup.resolve()}-wal")
+    if log.exists() and log.stat().st_size > 0:
+        return False  # a store in use, whose newest commits are not in the file
+    # As immutable, it is read without leaving a write-ahead log beside it.
+    address = f"{backup.resolve().as_uri()}?immutable=1"
+    with explained(backup), closing(sqlite3.connect(address, uri=True)) as earlier:
+        try:
+            origins = {at for (at,) in earlier.execute(_ORIGINS)}
+            counters = dict(earlier.execute(_COUNTERS))
+            last_check = earlier.execute(f"{_CHECKS} ORDER BY id DESC LIMIT 1").fetchone()
+        except sqlite3.DatabaseError as error:
+            if is_damage(error):
+                return True
+            raise
+    has_same_origin = not origins or not origins.isdisjoint(store.column(_ORIGINS))
+    reached = dict(store.execute(_COUNTERS))
+    is_behind = any(reached.get(table, 0) < number for table, number in counters.items())
+    # A store that was set back and has caught up gave the same number to another run's check.
+    twin = last_check and store.execute(f"{_CHECKS} WHERE id = ?", last_check[:1]).fetchone()
+    has_forked = twin is not None and twin != last_check
+    return has_same_origin and not is_behind and not has_forked
 
 
 def settle(store: Store) -> bool:
@@ -88,8 +130,13 @@ def settle(store: Store) -> bool:
 def copy_to(store: Store, file: Path) -> bool:
     """Copy one committed state of the store. Returns whether the copy passes SQLite's check."""
     with explained(file), closing(sqlite3.connect(file)) as copy:
-        store.connection.backup(copy)
         try:
-            return bool(copy.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
-        except sqlite3.DatabaseError:
-            return False
+            store.connection.backup(copy)
+            # By the time that the copy is restored, the mirror's remote may have moved on.
+            with copy:
+                copy.execute("UPDATE mirror_progress SET is_owed = 1")
+            return bool(copy.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
+        except sqlite3.DatabaseError as error:
+            if is_damage(error):
+                return False
+            raise

@@ -2,8 +2,11 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from sitewatch.store import locks
 from sitewatch.store.database import Store
+from tests.sites import html
 
 
 def test_a_backup_during_a_run_holds_what_was_committed(watched):
@@ -50,3 +53,95 @@ def test_a_damaged_store_does_not_replace_a_good_backup(watched):
 def test_there_is_no_backup_of_nothing(user):
     user.configure("https://acme.example/")
     assert "no store yet" in user.run("backup", "copy.db", status=2).err
+
+
+def restore(user, backup):
+    shutil.rmtree(user.folder / "data")
+    (user.folder / "data").mkdir()
+    shutil.copy(user.folder / backup, user.folder / "data" / "sitewatch.db")
+
+
+@pytest.fixture
+def edited(user, server):
+    """A page that was edited once, with a backup from before and one from after."""
+    server["/"] = html("Plans", "<p>Support is by mail.</p>")
+    user.configure(server.url(), crawl=False)
+    user.check()
+    user.run("backup", "older.db")
+    server["/"] = html("Plans", "<p>Support is by telephone.</p>")
+    user.check()
+    user.run("backup", "nightly.db")
+    return user
+
+
+def assert_spared(user, name, *command, status=2):
+    """Returns the error."""
+    before = (user.folder / name).read_bytes()
+    said = user.run(*command, name, status=status).err
+    assert (user.folder / name).read_bytes() == before
+    return said
+
+
+def test_an_emptied_store_replaces_no_backup_and_no_export(watched):
+    commands = {"a.db": ["backup"], "a.csv": ["export", "events", "-o"], "a.gz": ["export", "warc"]}
+    for name, command in commands.items():
+        watched.run(*command, name)
+    watched.run("export", "markdown", "kb")
+    (watched.folder / "data" / "sitewatch.db").write_bytes(b"")
+    for name, command in commands.items():
+        assert_spared(watched, name, *command)
+    assert "is empty" in watched.run("export", "markdown", "kb", status=2).err
+    assert "is empty" in watched.run("backup", "copies/", status=2).err
+    assert not (watched.folder / "copies").exists()
+
+
+def test_a_store_that_started_afresh_replaces_no_backup_and_no_archive(edited):
+    edited.run("export", "warc", "pages.warc.gz")
+    edited.run("export", "warc", "pages.warc.gz")
+    shutil.rmtree(edited.folder / "data")
+    for _ in range(3):  # fewer checks than the backup has, as many, and more
+        edited.check()
+        assert "holds history" in assert_spared(edited, "nightly.db", "backup")
+    assert "older captures" in assert_spared(edited, "pages.warc.gz", "export", "warc")
+    edited.run("backup", "another.db")
+
+
+def test_a_restored_store_replaces_its_own_backup_but_no_later_one(edited):
+    restore(edited, "older.db")
+    for _ in range(2):  # behind the later backup, then level with it
+        assert "holds history" in assert_spared(edited, "nightly.db", "backup")
+        edited.check()
+    edited.run("backup", "older.db")
+    assert sorted(file.name for file in edited.folder.glob("*.db*")) == ["nightly.db", "older.db"]
+
+
+def test_a_store_that_was_pruned_to_the_bone_still_replaces_its_backup(edited, server):
+    edited.configure(server.url(), crawl=False, keep_checks="0s", keep_history="0s")
+    edited.check()
+    edited.run("prune")
+    edited.run("backup", "nightly.db")
+    restore(edited, "nightly.db")
+    assert edited.query("SELECT count(*) FROM checks") == [(0,)]
+
+
+def test_a_damaged_backup_is_replaced(edited):
+    file = edited.folder / "nightly.db"
+    file.write_bytes(file.read_bytes()[:200])
+    edited.run("backup", "nightly.db")
+    restore(edited, "nightly.db")
+    assert len(edited.events()) == 1
+
+
+def test_a_store_whose_index_has_lost_rows_replaces_no_backup(edited):
+    with closing(sqlite3.connect(edited.folder / "data" / "sitewatch.db")) as db, db:
+        db.execute("CREATE INDEX lossy ON versions (at) WHERE kind = 'changed'")
+        db.execute("PRAGMA writable_schema = ON")
+        sql = "CREATE INDEX lossy ON versions (at)"
+        db.execute("UPDATE sqlite_master SET sql = ? WHERE name = 'lossy'", [sql])
+    assert "damaged" in assert_spared(edited, "nightly.db", "backup", status=1)
+
+
+def test_no_export_or_report_overwrites_a_backup_or_the_store(edited):
+    for command in (["export", "pages", "-o"], ["export", "warc"], ["check", "--report"]):
+        for name in ("nightly.db", "data/sitewatch.db", "sitewatch.toml"):
+            assert "would overwrite" in assert_spared(edited, name, *command)

@@ -14,6 +14,7 @@ from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.operations import pruning, renaming, reports
+from sitewatch.operations.own_files import refuse_as_output
 from sitewatch.operations.running import heartbeat, mirroring
 from sitewatch.operations.running.observer import Observer
 from sitewatch.operations.running.work import Work, Workers
@@ -151,8 +152,8 @@ def _refuse_before_any_request(
             secrets.resolve(value)
     if request.report_file and is_url(request.report_file):
         raise UsageError("The report takes a path on this machine, not a URL. Upload it after.")
-    if request.report_file and Path(request.report_file).is_dir():
-        raise UsageError(f"{request.report_file} is a folder. Name a file for the report.")
+    if request.report_file:
+        refuse_as_output(config, Path(request.report_file))
 
 
 def _job(store: Store, site: Site, request: RunRequest, clock: Clock) -> Job | None:

@@ -10,6 +10,7 @@ from sitewatch.config.model import Config, Mirror
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError
 from sitewatch.store.database import Store
+from sitewatch.whole_files import is_url
 
 if TYPE_CHECKING:
     from sitewatch.deliver.mirror.update import Destination
@@ -26,6 +27,10 @@ def folder_of(config: Config, mirror: Mirror) -> Path:
 def refuse_unusable(config: Config, secrets: Secrets) -> None:
     if config.mirror is None:
         return
+    if is_url(config.mirror.path):
+        raise ConfigError(
+            "[mirror] path takes a folder on this machine, not a URL. Give the URL as `remote`."
+        )
     folder = _destination(config, config.mirror, secrets).folder
     if shutil.which("git") is None:
         raise ConfigError(
