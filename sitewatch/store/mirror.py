@@ -20,6 +20,7 @@ class Bookmark(Struct, frozen=True, kw_only=True):
     event: int
     let_go: int
     sources: dict[str, Written]  # robots.txt and the sitemaps, by file name
+    unread: tuple[str, ...] = ()  # keys of pages that may have a file from an earlier store
 
 
 class Progress(Struct, frozen=True, kw_only=True):
@@ -63,7 +64,7 @@ def keys_let_go(store: Store, site: str) -> list[str]:
 def keys_unread(store: Store, site: str) -> list[str]:
     """Of the pages that may well exist, though they have not been read."""
     sql = """SELECT key FROM page_states
-        WHERE site = ? AND state IN ('unread', 'broken') AND result = 'failed'"""
+        WHERE site = ? AND state IN ('unread', 'broken') AND result = 'failed' ORDER BY key"""
     return store.column(sql, [site])
 
 

@@ -10,6 +10,14 @@ _OLDEST_GIT = (2, 31)  # the first to take settings from the environment
 _STAND_IN = (("user.name", "sitewatch"), ("user.email", "sitewatch@localhost"))
 
 
+def is_at(folder: Path, branch: str, commit: str | None) -> bool:
+    """Whether the branch is at that commit. Git is started only if the branch has no plain file."""
+    ref = f"refs/heads/{branch}"
+    if (file := folder / ".git" / ref).is_file():
+        return file.read_text(errors="replace").strip() == commit
+    return Git(folder).ask("rev-parse", "--verify", "--quiet", ref) == commit
+
+
 class Repository:
     """Opening it creates it, or finishes what a killed run had begun."""
 
@@ -33,6 +41,12 @@ class Repository:
 
     def contains(self, commit: str | None) -> bool:
         return bool(commit and self.tip and self._leads_to(commit, self.tip))
+
+    def altered_since(self, commit: str | None) -> set[str]:
+        """The names of the files that differ between that commit and the tip."""
+        if commit is None or commit == self.tip:
+            return set()
+        return {entry.name for _, entry in trees.differences(self.git, commit, self.tree)}
 
     def commit(self, tree: str, message: str, now: datetime, other: str | None = None) -> None:
         parents = [word for parent in (self.tip, other) if parent for word in ("-p", parent)]

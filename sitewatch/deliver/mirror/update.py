@@ -1,5 +1,6 @@
 """Brings the mirror up to the store: fetch, commit, push. Any step may be left to a later run."""
 
+from collections import defaultdict
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -11,11 +12,12 @@ from sitewatch.config.model import Site
 from sitewatch.deliver.mirror.backlog import Backlog
 from sitewatch.deliver.mirror.git import GitFailed
 from sitewatch.deliver.mirror.remote import Remote
-from sitewatch.deliver.mirror.repository import Repository
+from sitewatch.deliver.mirror.repository import Repository, is_at
 from sitewatch.deliver.mirror.writing import write
 from sitewatch.store import mirror, sites
 from sitewatch.store.database import Store
 from sitewatch.store.mirror import Bookmark, Progress
+from sitewatch.structure.file_names import folder_name
 
 
 class Destination(Struct, frozen=True):
@@ -37,8 +39,7 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     earlier = mirror.progress(store)
     read = [site for site in watched if sites.state_of(store, site.name).has_baseline_of(site)]
     backlogs = [Backlog(store, site, earlier.sites.get(site.name)) for site in read]
-    is_settled = earlier.destination == to.digest and not earlier.is_owed
-    if is_settled and (to.folder / ".git").exists() and all(b.is_empty for b in backlogs):
+    if all(backlog.is_empty for backlog in backlogs) and _is_settled(earlier, to):
         if (bookmarks := earlier.sites | _bookmarks(backlogs)) != earlier.sites:
             mirror.save(store, replace(earlier, sites=bookmarks))
         return
@@ -50,6 +51,13 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     bookmarks = earlier.sites
     if bookmarks and not (is_related and repository.contains(earlier.tip)):
         bookmarks, backlogs = {}, [Backlog(store, site, None) for site in read]
+    elif bookmarks and (altered := _by_folder(repository.altered_since(earlier.tip))):
+        # This store did not write them: it was restored from a backup, or someone else committed.
+        backlogs = [
+            Backlog(store, site, bookmarks.get(site.name), altered[folder_name(site.name)])
+            for site in read
+        ]
+        bookmarks = {name: at for name, at in bookmarks.items() if not altered[folder_name(name)]}
     if waiting := [backlog for backlog in backlogs if not backlog.is_empty]:
         write(store, repository, waiting, now)
     reached = Progress(
@@ -61,6 +69,23 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     if repository.tip != theirs:
         _push(repository, to)
     mirror.save(store, reached)
+
+
+def _is_settled(earlier: Progress, to: Destination) -> bool:
+    """Whether the mirror is just as this store left it."""
+    return (
+        earlier.destination == to.digest
+        and not earlier.is_owed
+        and (to.folder / ".git").exists()
+        and is_at(to.folder, to.branch, earlier.tip)
+    )
+
+
+def _by_folder(names: set[str]) -> dict[str, set[str]]:
+    folders: dict[str, set[str]] = defaultdict(set)
+    for name in names:
+        folders[name.partition("/")[0]].add(name)
+    return folders
 
 
 def _bookmarks(backlogs: list[Backlog]) -> dict[str, Bookmark]:
