@@ -2,6 +2,7 @@
 
 from typing import Literal, get_args
 
+Limit = Literal["max_pages", "max_depth"]
 Mode = Literal["full", "quick", "discover"]
 Layer = Literal["site", "product", "message"]
 Confidence = Literal["anchored", "positional"]

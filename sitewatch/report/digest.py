@@ -10,7 +10,7 @@ from sitewatch.report.series import Series
 from sitewatch.report.suggestions import Suggestion
 from sitewatch.structure.events import Event
 from sitewatch.structure.faults import WHOLE_SITE, Fault
-from sitewatch.vocabulary import Cause, Layer
+from sitewatch.vocabulary import Cause, Layer, Limit
 
 LAYERS: tuple[Layer, ...] = ("product", "message", "site")
 
@@ -37,9 +37,14 @@ class Gap(Struct, frozen=True, kw_only=True):
 
     site: str
     urls: list[str]
-    cause: Cause | None  # None when the site was paused, or no run checked it
+    cause: Cause | None  # None when the site was paused, no run checked it, or a limit cut it
     message: str
     since: str | None
+    truncated_by: Limit | None = None
+
+    @property
+    def label(self) -> str:
+        return f"cut by {self.truncated_by}" if self.truncated_by else self.cause or "not checked"
 
 
 class Digest(Struct, frozen=True, kw_only=True):

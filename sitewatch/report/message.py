@@ -47,7 +47,7 @@ def digest_message(digest: Digest, channel: Channel) -> Text:
     ]
     closing = ""
     if gaps := digest.unchecked:
-        named = (f"{gap.site} ({gap.cause or 'not checked'})" for gap in gaps)
+        named = (f"{gap.site} ({gap.label})" for gap in gaps)
         closing = "Could not be checked: " + one_line(", ".join(dict.fromkeys(named)), 300)
     subject = digest_subject(digest)
     return _fitted(

@@ -5,8 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from sitewatch.structure.events import Event
-from sitewatch.structure.outcome import Limit
-from sitewatch.vocabulary import Cause, Health, MissingReason, Mode
+from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
 
 
 class PageEntry(Struct, frozen=True, gc=False):

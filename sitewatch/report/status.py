@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from shlex import quote
 
 from sitewatch.report.status_shape import Failing, Rate, SiteStatus, Status, Undelivered
-from sitewatch.report.summary import Line
+from sitewatch.report.summary import LIMIT_ADVICE, Line
 from sitewatch.report.wording import count, moment, one_line
 
 _SHOWN = 3
@@ -48,6 +48,8 @@ def concerns(site: SiteStatus) -> Iterator[Line]:
         if rate and rate.is_high:
             yield Line(f"{name} are high: {_rate(rate)}.", "warning")
     yield from _page_concerns(site)
+    if site.truncated_by:
+        yield Line(LIMIT_ADVICE[site.truncated_by], "warning")
 
 
 def _site_lines(site: SiteStatus, now: str) -> Iterator[Line]:
@@ -61,6 +63,7 @@ def _site_lines(site: SiteStatus, now: str) -> Iterator[Line]:
         yield Line(rates, "detail")
     for line in concerns(site):
         yield Line(f"  {line.text}", line.tone)
+    yield from (Line(f"  {note}", "detail") for note in site.notes)
 
 
 def _standing(site: SiteStatus) -> str:
@@ -71,6 +74,7 @@ def _standing(site: SiteStatus) -> str:
     parts += [f"{site.missing:,} missing"] if site.missing else []
     parts += [count(site.broken_links, "broken link")] if site.broken_links else []
     parts += [f"{site.pending:,} held for `accept`"] if site.pending else []
+    parts += [f"cut by `{site.truncated_by}`"] if site.truncated_by else []
     return f"{site.site} ({site.url}): {', '.join(parts)}"
 
 

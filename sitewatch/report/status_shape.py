@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from sitewatch.vocabulary import Cause, Health, Mode
+from sitewatch.vocabulary import Cause, Health, Limit, Mode
 
 
 class Rate(Struct, frozen=True):
@@ -71,6 +71,8 @@ class SiteStatus(Struct, kw_only=True):
     missing: int = 0
     broken_links: int = 0
     pending: int = 0
+    truncated_by: Limit | None = None
+    notes: tuple[str, ...] = ()  # of the last crawl, on the links that it left alone
     error_rate: Rate | None = None
     timeout_rate: Rate | None = None
     failing: list[Failing] = []

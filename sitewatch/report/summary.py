@@ -24,7 +24,7 @@ _TONES: dict[str, Tone] = {
     "link_broken": "warning",
     "fault": "bad",
 }
-_CUTS = {
+LIMIT_ADVICE = {
     "max_pages": "The site has more pages than `max_pages` lets it watch. Raise it, or narrow the"
     " crawl with `include` or `exclude`.",
     "max_depth": "Some links lie deeper than `max_depth`, and were not followed. Raise it to watch"
@@ -105,7 +105,7 @@ def _site_lines(report: Report, session: Session, events: list[Event]) -> Iterat
         "warning",
         limit=5,
     )
-    cut = [_CUTS[session.truncated_by]] if session.truncated_by else []
+    cut = [LIMIT_ADVICE[session.truncated_by]] if session.truncated_by else []
     yield from _some([*cut, *session.notes], "warning")
 
 

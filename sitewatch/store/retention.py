@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import suppress
 
 from sitewatch.store.database import Store
+from sitewatch.store.status import IS_GOOD_CRAWL
 
 _ALWAYS_SWEPT = 5000  # captures: a sweep of so few takes some milliseconds
 
@@ -19,6 +20,8 @@ _IN_USE = """
 
 _NOT_OWED_NOR_NOTED = """id NOT IN (SELECT value FROM outbox, json_each(outbox.event_ids))
     AND NOT EXISTS (SELECT 1 FROM notes WHERE event_id = event_log.id)"""
+# Of a line of news: it is held, or no full report has covered it.
+_IS_WAITING = "(pending OR id > (SELECT reported_news FROM sites WHERE name = :site))"
 
 
 def expire_muted_events(store: Store, site: str, before: str) -> int:
@@ -28,9 +31,11 @@ def expire_muted_events(store: Store, site: str, before: str) -> int:
 
 
 def expire_events(store: Store, site: str, before: str) -> int:
-    sql = f"""DELETE FROM event_log WHERE site = ? AND observed_at < ? AND muted IS NULL
-        AND {_NOT_OWED_NOR_NOTED}"""
-    return store.execute(sql, [site, before]).rowcount
+    """A run's events stay while any of its news waits: one event may tell of several pages."""
+    sql = f"""DELETE FROM event_log WHERE site = :site AND observed_at < :before AND muted IS NULL
+        AND {_NOT_OWED_NOR_NOTED}
+        AND run_id NOT IN (SELECT run_id FROM news WHERE site = :site AND {_IS_WAITING})"""
+    return store.execute(sql, {"site": site, "before": before}).rowcount
 
 
 def expire_noise(store: Store, site: str, before: str) -> int:
@@ -42,17 +47,29 @@ def expire_noise(store: Store, site: str, before: str) -> int:
 
 
 def expire_versions(store: Store, site: str, before: str) -> int:
-    """The version that a page had at `before` stays: the first kept change is told against it."""
-    sql = """DELETE FROM versions WHERE site = :site AND at < :before AND kind != 'noise'
-        AND EXISTS (SELECT 1 FROM versions AS later WHERE later.doc_id = versions.doc_id
-            AND later.kind != 'noise' AND later.at < :before
-            AND (later.at, later.id) > (versions.at, versions.id))"""
+    """The version that a page had at `before` stays: the first kept change is told against it.
+
+    So do the two versions of each edit whose event `expire_events` has spared.
+    """
+    sql = """WITH old AS (
+            SELECT id, run_id, doc_id, kind,
+                lead(id) OVER (PARTITION BY doc_id ORDER BY at, id) AS next
+            FROM versions WHERE site = :site AND at < :before AND kind != 'noise'
+        ), spared AS (
+            SELECT run_id, doc_id, pages FROM event_log
+            WHERE site = :site AND observed_at < :before AND muted IS NULL
+        ), told AS (
+            SELECT id FROM old WHERE kind = 'changed'
+                AND (run_id || doc_id IN (SELECT run_id || doc_id FROM spared)
+                    OR run_id IN (SELECT run_id FROM spared WHERE pages IS NOT NULL))
+        )
+        SELECT id FROM old WHERE next IS NOT NULL AND id NOT IN told AND next NOT IN told"""
+    sql = f"DELETE FROM versions WHERE id IN ({sql})"
     return store.execute(sql, {"site": site, "before": before}).rowcount
 
 
 def expire_news(store: Store, site: str, before: str) -> None:
-    sql = """DELETE FROM news WHERE site = :site AND at < :before AND NOT pending
-        AND id <= (SELECT reported_news FROM sites WHERE name = :site)"""
+    sql = f"DELETE FROM news WHERE site = :site AND at < :before AND NOT {_IS_WAITING}"
     store.execute(sql, {"site": site, "before": before})
 
 
@@ -62,10 +79,17 @@ def expire_checks(store: Store, site: str, before: str) -> int:
 
 
 def expire_runs(store: Store, site: str, before: str) -> None:
-    """The last run of each mode stays, and so do the last that went well and that did not."""
-    sql = """DELETE FROM site_runs WHERE site = :site AND started_at < :before
+    """The last run of each mode stays, and so do the last that went well and that did not.
+
+    The last crawl that went well and the last run that a limit cut stay too: they say what is
+    unwatched.
+    """
+    sql = f"""DELETE FROM site_runs WHERE site = :site AND started_at < :before
         AND started_at NOT IN (SELECT started_at FROM last_runs WHERE site = :site
-            UNION SELECT max(started_at) FROM site_runs WHERE site = :site GROUP BY ok)"""
+            UNION SELECT max(started_at) FROM site_runs WHERE site = :site GROUP BY ok
+            UNION SELECT max(started_at) FROM site_runs WHERE site = :site
+                GROUP BY {IS_GOOD_CRAWL}
+            UNION SELECT max(started_at) FROM site_runs WHERE site = :site GROUP BY cut_by)"""
     store.execute(sql, {"site": site, "before": before})
 
 

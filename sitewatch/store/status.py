@@ -2,9 +2,21 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
+from sitewatch.config.model import Site
 from sitewatch.report.status_shape import DeadRegion, Failing
 from sitewatch.store.database import Store
-from sitewatch.vocabulary import Health, Mode
+from sitewatch.vocabulary import Health, Limit, Mode
+
+# Of a row of `site_runs`. Only such a run has seen how far the site reaches.
+IS_GOOD_CRAWL = "(ok AND instr(modes, 'full') > 0)"
+
+
+class Crawl(Struct, frozen=True):
+    started_at: str = ""
+    cut_by: Limit | None = None
+    notes: tuple[str, ...] = ()
 
 
 class Standing(NamedTuple):
@@ -44,6 +56,40 @@ def standing(store: Store, site: str) -> Standing | None:
 
 def last_started(store: Store, site: str) -> dict[Mode, str]:
     return dict(store.execute("SELECT mode, started_at FROM last_runs WHERE site = ?", [site]))
+
+
+def last_crawl(store: Store, site: str) -> Crawl:
+    """The last full run that went well. It is blank if there has been none."""
+    sql = f"""SELECT started_at, cut_by, notes FROM site_runs WHERE site = ?1 AND {IS_GOOD_CRAWL}
+        AND started_at <= (SELECT started_at FROM last_runs WHERE site = ?1 AND mode = 'full')
+        ORDER BY started_at DESC LIMIT 1"""
+    return store.row(Crawl, sql, [site]) or Crawl()
+
+
+def limit_reached(store: Store, site: Site) -> Limit | None:
+    """The limit that leaves some of the site's pages unwatched, if one does."""
+    if not site.crawl:
+        return None
+    crawl = last_crawl(store, site.name)
+    if _is_over_max_pages(store, site) or _has_turned_away(store, site.name, crawl.started_at):
+        return "max_pages"
+    return "max_depth" if crawl.cut_by == "max_depth" else None
+
+
+def _is_over_max_pages(store: Store, site: Site) -> bool:
+    """Whether a lowered limit leaves known pages out. The start page has one of the places."""
+    watched = "SELECT count(*) FROM page_states WHERE site = ? AND state IN ('live', 'unread')"
+    if store.value(watched, [site.name]) <= site.max_pages:
+        return False  # which the index alone can tell
+    return bool(store.value(f"{watched} AND NOT named", [site.name]) >= site.max_pages)
+
+
+def _has_turned_away(store: Store, site: str, since: str) -> bool:
+    """Whether a run since then had no room for a page. Only the next crawl takes such a page in."""
+    sql = """SELECT 1 FROM site_runs WHERE site = ?1 AND started_at >= ?2 AND cut_by = 'max_pages'
+        LIMIT 1"""
+    unwatched = "SELECT 1 FROM page_states WHERE site = ? AND state = 'unwatched' LIMIT 1"
+    return bool(store.value(unwatched, [site]) and store.value(sql, [site, since]))
 
 
 def run_counts(store: Store, site: str, limit: int) -> list[tuple[int, int, int]]:

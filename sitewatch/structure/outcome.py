@@ -1,7 +1,6 @@
 """What a run finds. It is staged until the site's verdict, and may come from another machine."""
 
 from datetime import datetime
-from typing import Literal
 
 from msgspec import Struct
 
@@ -10,9 +9,7 @@ from sitewatch.content.values import Change, Sighting
 from sitewatch.structure.answers import Failure
 from sitewatch.structure.links import Links
 from sitewatch.structure.state import Baseline, Result, Source
-from sitewatch.vocabulary import Health, MissingReason, Mode
-
-Limit = Literal["max_pages", "max_depth"]
+from sitewatch.vocabulary import Health, Limit, MissingReason, Mode
 
 
 class Job(Struct, frozen=True, kw_only=True):

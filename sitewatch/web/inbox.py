@@ -10,7 +10,7 @@ from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
 from sitewatch.operations import watchlist
 from sitewatch.report.wording import count
-from sitewatch.store import inbox, notes, site_health
+from sitewatch.store import inbox, notes, site_health, status
 from sitewatch.vocabulary import EventKind, Layer
 from sitewatch.web.context import back, config, now, page_or_404, store, wants_json
 
@@ -46,6 +46,7 @@ def events() -> str:
     before = inbox.entry(store(), request.args.get("before", ""))
     found = inbox.newest(store(), chosen, PER_PAGE + 1, before)
     names = [chosen.site] if chosen.site else [site.name for site in config().sites]
+    shown = [site for site in config().sites if chosen.site in (None, "", site.name)]
     return render_template(
         "inbox.html",
         entries=found[:PER_PAGE],
@@ -56,6 +57,7 @@ def events() -> str:
         up_to=up_to,
         layers=get_args(Layer),
         failing=site_health.failing_sites(store(), names),
+        cut={site.name: limit for site in shown if (limit := status.limit_reached(store(), site))},
         held=site_health.count_held(store(), names),
     )
 

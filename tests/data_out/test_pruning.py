@@ -1,6 +1,8 @@
 import json
 import random
 
+import pytest
+
 from sitewatch.store import deltas, retention
 from sitewatch.store.captures import body_of, digest_of
 from sitewatch.store.compression import compress
@@ -223,3 +225,44 @@ def test_every_kept_capture_reads_back_after_any_history(tmp_path):
             retention.sweep(store)
             for kept in store.column("SELECT capture FROM versions"):
                 assert digest_of(body_of(store, kept)) == kept
+
+
+def test_a_held_change_keeps_its_event_and_both_versions_until_it_is_accepted(user, server):
+    watch(user, server, keep_history="1d")
+    visit(user, server, page("by pigeon"))
+    before = visit(user, server, page())
+    held = visit(user, server, page("by telephone"), "full", "--hold")
+    visit(user, server, page("by telephone"), days=10)
+    user.run("prune")
+    [event] = user.events()
+    assert (event["previous_evidence_ref"], event["evidence_ref"]) == (before, held)
+    assert stored(user) == {before, held}
+    assert "[-mail-]{+telephone+}" in user.run("diff", server.url()).out
+    user.run("accept")
+    user.run("prune")
+    assert (user.events(), stored(user)) == ([], {held})
+
+
+def test_a_change_keeps_its_event_until_a_full_report_has_covered_it(user, server):
+    watch(user, server, keep_history="1d")
+    visit(user, server, page())
+    visit(user, server, page("by telephone"), "quick")
+    user.wait(days=5)
+    user.run("prune")
+    assert len(user.events()) == len(user.check()["changed"]) == 1
+    user.run("prune")
+    assert user.events() == []
+
+
+@pytest.mark.parametrize("when", [{}, {"when": "digest"}])
+def test_a_message_that_waits_keeps_its_event_and_both_versions(user, server, when):
+    server["/hook"] = Reply(status=500)
+    route = {"name": "team", "webhook": server.url("/hook"), **when}
+    watch(user, server, keep_history="1d", tables={"route": [route]})
+    before = visit(user, server, page())
+    after = visit(user, server, page("by telephone"), status=int(not when))
+    user.wait(days=5)
+    user.run("prune")
+    assert len(user.events()) == 1
+    assert {before, after} <= stored(user)
+    assert "[-mail-]{+telephone+}" in user.run("diff", server.url()).out

@@ -141,3 +141,18 @@ def test_an_unusable_url_is_explained_and_kept_in_the_form(user, visitor):
     assert "http" in shown.css_first("[role=alert]").text()
     assert shown.css_first("input[name=url]").attrs["value"] == "ftp://acme.test/"
     assert not user.config.exists()
+
+
+def test_a_site_that_max_pages_cuts_says_so_until_it_has_room(user, server, visitor):
+    def views_that_tell():
+        paths = ("/", "/sites", "/site?name=acme")
+        return ["max_pages" in " ".join(visitor.texts(path, "main")) for path in paths]
+
+    publish(server, "/a", "/b")
+    user.configure(server.url(), max_pages=2)
+    user.check()
+    user.check("quick")
+    assert views_that_tell() == [True] * 3
+    user.configure(server.url())
+    user.check()
+    assert views_that_tell() == [False] * 3

@@ -11,7 +11,8 @@ from sitewatch.config.model import Config, Site
 from sitewatch.operations.briefing.series import series_of
 from sitewatch.report.digest import LAYERS, Digest, Entry, Gap, by_layer, gaps_of, pages_by_site
 from sitewatch.report.suggestions import MIN_CHANGES, Suggestion, suggest
-from sitewatch.store import briefing, notes, pages, sites
+from sitewatch.report.summary import LIMIT_ADVICE
+from sitewatch.store import briefing, notes, pages, sites, status
 from sitewatch.store import events as log
 from sitewatch.store.database import Store
 from sitewatch.structure.events import Event
@@ -69,6 +70,17 @@ def unchecked(store: Store, covered: Sequence[Site], since: str, until: str) -> 
                 Gap(site=site.name, urls=[site.url], cause=None, message=message, since=last)
             )
         gaps += gaps_of(sites.faults_of(store, site.name))
+        if limit := status.limit_reached(store, site):
+            gaps.append(
+                Gap(
+                    site=site.name,
+                    urls=[site.url],
+                    cause=None,
+                    message=LIMIT_ADVICE[limit],
+                    since=None,
+                    truncated_by=limit,
+                )
+            )
     return gaps
 
 

@@ -48,6 +48,8 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         found.health = "paused"
     else:
         found.overdue = _overdue(site, found.last_runs, now)
+    found.truncated_by = stored.limit_reached(store, site)
+    found.notes = stored.last_crawl(store, name).notes
     found.retry_after = stored.held_until(store, urlsplit(site.url).netloc, stamp(now))
     found.error_rate, found.timeout_rate = _rates(stored.run_counts(store, name, _RUNS_READ))
     if stored.has_faults(store, name):
@@ -64,6 +66,8 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
 def _needs_attention(site: SiteStatus) -> bool:
     return (
         site.health != "ok"
+        # A depth is how many users draw the edge of a site, so it is shown but raises no alarm.
+        or site.truncated_by == "max_pages"
         or any(rate and rate.is_high for rate in (site.error_rate, site.timeout_rate))
         or any((site.overdue, site.retry_after, site.failing, site.dead_regions))
         or any((site.section_swings, site.large_text_changes, site.unstable_pages))
