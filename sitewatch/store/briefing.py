@@ -42,7 +42,8 @@ def count_muted(store: Store, sites: Iterable[str], since: str) -> int:
 
 
 def last_run_at(store: Store, site: str) -> str | None:
-    at: str | None = store.value("SELECT max(started_at) FROM site_runs WHERE site = ?", [site])
+    sql = "SELECT started_at FROM site_runs WHERE site = ? ORDER BY rowid DESC LIMIT 1"
+    at: str | None = store.value(sql, [site])
     return at
 
 

@@ -50,18 +50,17 @@ def entry(store: Store, event_id: str) -> Entry | None:
 def newest(store: Store, wanted: Filter, limit: int, before: Entry | None = None) -> list[Entry]:
     chosen, values = _chosen(wanted)
     if before:
-        chosen += " AND (observed_at, seq) < (?, ?)"
-        values += [before.observed_at, before.seq]
-    order = "ORDER BY observed_at DESC, seq DESC"
+        chosen += " AND seq < ?"
+        values.append(before.seq)
+    order = "ORDER BY seq DESC"
     sql = f"{_ENTRIES} WHERE seq IN ({chosen} {order} LIMIT ?) {order}"
     return list(store.rows(Entry, sql, [*values, limit]))
 
 
 def next_newer(store: Store, wanted: Filter, after: Entry) -> Entry | None:
     chosen, values = _chosen(wanted)
-    sql = f"""{_ENTRIES} WHERE seq =
-        ({chosen} AND (observed_at, seq) > (?, ?) ORDER BY observed_at, seq LIMIT 1)"""
-    return store.row(Entry, sql, [*values, after.observed_at, after.seq])
+    sql = f"{_ENTRIES} WHERE seq = ({chosen} AND seq > ? ORDER BY seq LIMIT 1)"
+    return store.row(Entry, sql, [*values, after.seq])
 
 
 def last_seq(store: Store) -> int:

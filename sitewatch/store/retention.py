@@ -42,7 +42,7 @@ def expire_noise(store: Store, site: str, before: str) -> int:
     """Versions that differ only in muted ways. A page's newest version stays."""
     sql = """DELETE FROM versions WHERE site = ? AND at < ? AND kind = 'noise' AND EXISTS (
         SELECT 1 FROM versions AS later WHERE later.doc_id = versions.doc_id
-        AND (later.at, later.id) > (versions.at, versions.id))"""
+        AND later.id > versions.id)"""
     return store.execute(sql, [site, before]).rowcount
 
 
@@ -51,19 +51,21 @@ def expire_versions(store: Store, site: str, before: str) -> int:
 
     So do the two versions of each edit whose event `expire_events` has spared.
     """
-    sql = """WITH old AS (
-            SELECT id, run_id, doc_id, kind,
-                lead(id) OVER (PARTITION BY doc_id ORDER BY at, id) AS next
-            FROM versions WHERE site = :site AND at < :before AND kind != 'noise'
+    sql = """WITH steps AS (
+            SELECT id, run_id, doc_id, kind, at,
+                lead(id) OVER page AS next, lead(at) OVER page AS next_at
+            FROM versions WHERE site = :site AND kind != 'noise'
+            WINDOW page AS (PARTITION BY doc_id ORDER BY id)
         ), spared AS (
             SELECT run_id, doc_id, pages FROM event_log
             WHERE site = :site AND observed_at < :before AND muted IS NULL
         ), told AS (
-            SELECT id FROM old WHERE kind = 'changed'
+            SELECT id FROM steps WHERE kind = 'changed'
                 AND (run_id || doc_id IN (SELECT run_id || doc_id FROM spared)
                     OR run_id IN (SELECT run_id FROM spared WHERE pages IS NOT NULL))
         )
-        SELECT id FROM old WHERE next IS NOT NULL AND id NOT IN told AND next NOT IN told"""
+        SELECT id FROM steps WHERE at < :before AND next_at < :before
+            AND id NOT IN told AND next NOT IN told"""
     sql = f"DELETE FROM versions WHERE id IN ({sql})"
     return store.execute(sql, {"site": site, "before": before}).rowcount
 
@@ -84,12 +86,11 @@ def expire_runs(store: Store, site: str, before: str) -> None:
     The last crawl that went well and the last run that a limit cut stay too: they say what is
     unwatched.
     """
+    last_of_each = "SELECT max(rowid) FROM site_runs WHERE site = :site GROUP BY"
     sql = f"""DELETE FROM site_runs WHERE site = :site AND started_at < :before
-        AND started_at NOT IN (SELECT started_at FROM last_runs WHERE site = :site
-            UNION SELECT max(started_at) FROM site_runs WHERE site = :site GROUP BY ok
-            UNION SELECT max(started_at) FROM site_runs WHERE site = :site
-                GROUP BY {IS_GOOD_CRAWL}
-            UNION SELECT max(started_at) FROM site_runs WHERE site = :site GROUP BY cut_by)"""
+        AND started_at NOT IN (SELECT started_at FROM last_runs WHERE site = :site)
+        AND rowid NOT IN
+            ({last_of_each} ok UNION {last_of_each} {IS_GOOD_CRAWL} UNION {last_of_each} cut_by)"""
     store.execute(sql, {"site": site, "before": before})
 
 

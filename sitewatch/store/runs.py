@@ -20,8 +20,8 @@ def of_run(store: Store, site: str, run_id: str) -> SiteRun | None:
 
 
 def since(store: Store, site: str, moment: str) -> list[SiteRun]:
-    """Oldest first."""
-    sql = "SELECT * FROM site_runs WHERE site = ? AND started_at >= ? ORDER BY started_at"
+    """In the order in which they were recorded."""
+    sql = "SELECT * FROM site_runs WHERE site = ? AND started_at >= ? ORDER BY +rowid"
     return list(store.rows(SiteRun, sql, [site, moment]))
 
 

@@ -24,7 +24,7 @@ class Check(Struct, frozen=True):
 
 def latest_runs(store: Store, site: str, limit: int) -> list[SiteRun]:
     """Newest first, without those that had no page to check."""
-    sql = "SELECT * FROM site_runs WHERE site = ? AND checked > 0 ORDER BY started_at DESC LIMIT ?"
+    sql = "SELECT * FROM site_runs WHERE site = ? AND checked > 0 ORDER BY rowid DESC LIMIT ?"
     return list(store.rows(SiteRun, sql, [site, limit]))
 
 

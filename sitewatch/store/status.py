@@ -14,7 +14,7 @@ IS_GOOD_CRAWL = "(ok AND instr(modes, 'full') > 0)"
 
 
 class Crawl(Struct, frozen=True):
-    started_at: str = ""
+    number: int = 0  # its rowid
     cut_by: Limit | None = None
     notes: tuple[str, ...] = ()
 
@@ -46,7 +46,7 @@ def standing(store: Store, site: str) -> Standing | None:
     pages = "SELECT count(*) FROM page_states WHERE site = name AND state"
     runs = "SELECT finished_at FROM site_runs WHERE site = name"
     sql = f"""SELECT health, paused_by_user,
-        ({runs} ORDER BY started_at DESC LIMIT 1), ({runs} AND ok ORDER BY started_at DESC LIMIT 1),
+        ({runs} ORDER BY rowid DESC LIMIT 1), ({runs} AND ok ORDER BY rowid DESC LIMIT 1),
         ({pages} = 'live') + ({pages} = 'unread'), ({pages} = 'missing'), ({pages} = 'broken'),
         (SELECT count(*) FROM (SELECT DISTINCT doc_id FROM news WHERE site = name AND pending))
         FROM sites WHERE name = ?"""
@@ -60,9 +60,8 @@ def last_started(store: Store, site: str) -> dict[Mode, str]:
 
 def last_crawl(store: Store, site: str) -> Crawl:
     """The last full run that went well. It is blank if there has been none."""
-    sql = f"""SELECT started_at, cut_by, notes FROM site_runs WHERE site = ?1 AND {IS_GOOD_CRAWL}
-        AND started_at <= (SELECT started_at FROM last_runs WHERE site = ?1 AND mode = 'full')
-        ORDER BY started_at DESC LIMIT 1"""
+    sql = f"""SELECT rowid AS number, cut_by, notes FROM site_runs
+        WHERE site = ? AND {IS_GOOD_CRAWL} ORDER BY rowid DESC LIMIT 1"""
     return store.row(Crawl, sql, [site]) or Crawl()
 
 
@@ -71,7 +70,7 @@ def limit_reached(store: Store, site: Site) -> Limit | None:
     if not site.crawl:
         return None
     crawl = last_crawl(store, site.name)
-    if _is_over_max_pages(store, site) or _has_turned_away(store, site.name, crawl.started_at):
+    if _is_over_max_pages(store, site) or _has_turned_away(store, site.name, crawl.number):
         return "max_pages"
     return "max_depth" if crawl.cut_by == "max_depth" else None
 
@@ -84,10 +83,9 @@ def _is_over_max_pages(store: Store, site: Site) -> bool:
     return bool(store.value(f"{watched} AND NOT named", [site.name]) >= site.max_pages)
 
 
-def _has_turned_away(store: Store, site: str, since: str) -> bool:
-    """Whether a run since then had no room for a page. Only the next crawl takes such a page in."""
-    sql = """SELECT 1 FROM site_runs WHERE site = ?1 AND started_at >= ?2 AND cut_by = 'max_pages'
-        LIMIT 1"""
+def _has_turned_away(store: Store, site: str, since: int) -> bool:
+    """Whether a run from that one on had no room for a page, which only a crawl takes in."""
+    sql = "SELECT 1 FROM site_runs WHERE site = ? AND rowid >= ? AND cut_by = 'max_pages' LIMIT 1"
     unwatched = "SELECT 1 FROM page_states WHERE site = ? AND state = 'unwatched' LIMIT 1"
     return bool(store.value(unwatched, [site]) and store.value(sql, [site, since]))
 
@@ -95,7 +93,7 @@ def _has_turned_away(store: Store, site: str, since: str) -> bool:
 def run_counts(store: Store, site: str, limit: int) -> list[tuple[int, int, int]]:
     """The checks, failures and timeouts of each run that checked a page, newest first."""
     sql = """SELECT checked, failed, timeouts FROM site_runs WHERE site = ? AND checked > 0
-        ORDER BY started_at DESC LIMIT ?"""
+        ORDER BY rowid DESC LIMIT ?"""
     return store.execute(sql, [site, limit]).fetchall()
 
 

@@ -20,8 +20,8 @@ def upheavals(store: Store, site: str, since: str) -> tuple[list[Swing], list[Re
             (SELECT total(length(previous_value)) + total(length(current_value))
              {_EDITS.format("new.doc_id", "new.at")})
         FROM versions AS new JOIN versions AS old ON old.id = (
-            SELECT id FROM versions WHERE doc_id = new.doc_id AND at < new.at
-            ORDER BY at DESC LIMIT 1)
+            SELECT id FROM versions WHERE doc_id = new.doc_id AND id < new.id
+            ORDER BY id DESC LIMIT 1)
         WHERE new.site = ? AND new.kind = 'changed' AND new.at >= ?
         ORDER BY new.at DESC LIMIT {_CHANGES_READ}"""
     swings: list[Swing] = []

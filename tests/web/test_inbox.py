@@ -29,8 +29,8 @@ def record(user, region, day=1, **fields):
 def filled(user):
     user.configure("https://acme.test/")
     record(user, "Price", 1, layer="product", current_value="€1,299 for Crème brûlée")
-    record(user, "Terms", 3, layer="message", current_value="We refund within 14 days")
     record(user, "News", 2, site="rival", kind="added", current_value="東京都の新しい料金 days 14")
+    record(user, "Terms", 3, layer="message", current_value="We refund within 14 days")
     record(user, "Clock", 4, current_value="12:00", muted="a clock")
 
 

@@ -87,8 +87,11 @@ def _overdue(site: Site, last_runs: dict[Mode, str], now: datetime) -> list[Over
         cadences["discover"] = site.discover_every
     late = []
     for mode, every in cadences.items():
-        due = datetime.fromisoformat(max(last_runs.get(mode, ""), last_runs["full"])) + every
-        if now > due + min(every / 2, _LONGEST_GRACE):
+        starts = [datetime.fromisoformat(last_runs[m]) for m in (mode, "full") if m in last_runs]
+        # A start in the future came from a wrong clock, and must not hide a schedule that stopped.
+        past = [start for start in starts if start <= now + _LONGEST_GRACE]
+        due = max(past) + every if past else now
+        if not past or now > due + min(every / 2, _LONGEST_GRACE):
             late.append(Overdue(mode, stamp(due)))
     return late
 
