@@ -29,6 +29,9 @@ class Written(Struct):
 
 def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> Written:
     done, sites = Written(), {site.name: site for site in config.sites}
+    in_use = set(map(folder_name, archive.site_names(store)))
+    with writing_to(folder):
+        former_folders = [each for each in folder.glob("*/") if each.name not in in_use]
 
     def removals() -> Iterator[tuple[object, ...]]:
         """Writes the pages that are there, while it lists those that are not."""
@@ -38,10 +41,12 @@ def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> 
                 try:
                     _write(folder / name, _text(store, sites[page.site], page, page.baseline))
                     done.pages += 1
+                    _remove_under(former_folders, page)
                 except Unreadable as error:
                     done.problems.append(f"Left out {page.url}: {error}")
             else:
                 _remove(folder / name, page)
+                _remove_under(former_folders, page)
                 done.removed += 1
                 reason = page.reason or ("forgotten" if page.state == "forgotten" else "unwatched")
                 yield page.doc_id, page.site, page.url, name, reason, page.moved_to
@@ -86,6 +91,19 @@ def _write(file: Path, text: str) -> None:
         if not file.is_file() or file.read_bytes() != content:
             with opened(file) as stream:
                 stream.write(content)
+
+
+def _remove_under(former_folders: list[Path], page: Page) -> None:
+    """The page's file from before its site was renamed. A user's copy of a folder stays."""
+    for folder in former_folders:
+        file = folder / file_name(page.key)
+        try:
+            _, _, site_line, _ = file.read_text("utf-8").split("\n", 3)
+            site = json.loads(site_line.removeprefix("site: "))
+        except (OSError, ValueError):
+            continue  # there is no such file, or no export wrote it
+        if folder_name(str(site)) == folder.name:
+            _remove(file, page)
 
 
 def _remove(file: Path, page: Page) -> None:

@@ -21,6 +21,7 @@ class Bookmark(Struct, frozen=True, kw_only=True):
     let_go: int
     sources: dict[str, Written]  # robots.txt and the sitemaps, by file name
     unread: tuple[str, ...] = ()  # keys of pages that may have a file from an earlier store
+    baselined_at: str | None = None  # tells the site from another that had its name
 
 
 class Progress(Struct, frozen=True, kw_only=True):

@@ -22,6 +22,9 @@ class Backlog:
         self, store: Store, site: Site, earlier: Bookmark | None, altered: Set[str] = frozenset()
     ) -> None:
         self._store, self.site, self._altered = store, site, altered
+        baselined_at = sites.state_of(store, site.name).baselined_at
+        if earlier and earlier.baselined_at not in (None, baselined_at):
+            earlier = None
         self.earlier = None if earlier and mirror.was_pruned_after(store, earlier.news) else earlier
         unread = mirror.keys_unread(store, site.name)
         self._due: list[str] = []  # keys
@@ -38,6 +41,7 @@ class Backlog:
             let_go=len(self._let_go),
             sources=self._read_sources(self.earlier.sources if self.earlier else {}),
             unread=tuple(unread),
+            baselined_at=baselined_at,
         )
 
     @property
@@ -46,7 +50,7 @@ class Backlog:
             return False
         return self.earlier.let_go == self.bookmark.let_go
 
-    def files(self, own_files_but: Callable[[Site, set[str]], list[str]]) -> Iterator[File]:
+    def files(self, own_files_but: Callable[[str, set[str]], list[str]]) -> Iterator[File]:
         """`own_files_but` lists the site's files in the mirror, other than those given."""
         store, site = self._store, self.site
         yield from self._sources.items()
@@ -64,7 +68,7 @@ class Backlog:
             kept.add(name)
             if self.earlier is None or name in self._altered:
                 yield from self._file_of(page.key, page)
-        yield from ((name, None) for name in own_files_but(site, kept | set(self._standing)))
+        yield from ((name, None) for name in own_files_but(site.name, kept | set(self._standing)))
 
     def _file_of(self, key: str, page: Page | None) -> Iterator[File]:
         name = files.page_name(self.site, key)

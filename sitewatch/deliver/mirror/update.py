@@ -14,7 +14,7 @@ from sitewatch.deliver.mirror.git import GitFailed
 from sitewatch.deliver.mirror.remote import Remote
 from sitewatch.deliver.mirror.repository import Repository, is_at
 from sitewatch.deliver.mirror.writing import write
-from sitewatch.store import mirror, sites
+from sitewatch.store import archive, mirror, sites
 from sitewatch.store.database import Store
 from sitewatch.store.mirror import Bookmark, Progress
 from sitewatch.structure.file_names import folder_name
@@ -39,7 +39,9 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     earlier = mirror.progress(store)
     read = [site for site in watched if sites.state_of(store, site.name).has_baseline_of(site)]
     backlogs = [Backlog(store, site, earlier.sites.get(site.name)) for site in read]
-    if all(backlog.is_empty for backlog in backlogs) and _is_settled(earlier, to):
+    # A site that left the configuration is still in the store. Only a rename takes a name out.
+    former_names = sorted(earlier.sites.keys() - set(archive.site_names(store)))
+    if not former_names and all(b.is_empty for b in backlogs) and _is_settled(earlier, to):
         if (bookmarks := earlier.sites | _bookmarks(backlogs)) != earlier.sites:
             mirror.save(store, replace(earlier, sites=bookmarks))
         return
@@ -48,7 +50,7 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     repository = Repository(to.folder, to.branch)
     theirs, failure = _fetch(repository, to)
     is_related = repository.take_in(theirs, now) if theirs else True
-    bookmarks = earlier.sites
+    bookmarks = {name: at for name, at in earlier.sites.items() if name not in former_names}
     if bookmarks and not (is_related and repository.contains(earlier.tip)):
         bookmarks, backlogs = {}, [Backlog(store, site, None) for site in read]
     elif bookmarks and (altered := _by_folder(repository.altered_since(earlier.tip))):
@@ -58,8 +60,9 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
             for site in read
         ]
         bookmarks = {name: at for name, at in bookmarks.items() if not altered[folder_name(name)]}
-    if waiting := [backlog for backlog in backlogs if not backlog.is_empty]:
-        write(store, repository, waiting, now)
+    waiting = [backlog for backlog in backlogs if not backlog.is_empty]
+    if waiting or former_names:
+        write(store, repository, waiting, former_names, now)
     reached = Progress(
         destination=to.digest, tip=repository.tip, sites=bookmarks | _bookmarks(backlogs)
     )

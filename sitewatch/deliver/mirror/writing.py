@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from datetime import datetime
+from itertools import chain
 
-from sitewatch.config.model import Site
 from sitewatch.deliver.mirror import files, trees
 from sitewatch.deliver.mirror.backlog import Backlog
 from sitewatch.deliver.mirror.message import MAX_LISTED, SiteChanges, commit_message
@@ -13,14 +13,22 @@ from sitewatch.store.database import Store
 from sitewatch.structure.file_names import folder_name
 
 
-def write(store: Store, repository: Repository, backlogs: list[Backlog], now: datetime) -> None:
+def write(
+    store: Store,
+    repository: Repository,
+    backlogs: list[Backlog],
+    former_names: list[str],
+    now: datetime,
+) -> None:
+    """The files under `former_names`, which sites had before a rename, are taken out."""
     git, before = repository.git, repository.tree
 
-    def own_files_but(site: Site, kept: set[str]) -> list[str]:
-        names = trees.names_under(git, before, folder_name(site.name))
+    def own_files_but(site: str, kept: set[str]) -> list[str]:
+        names = trees.names_under(git, before, folder_name(site))
         return [name for name in names if name not in kept and files.is_ours(git.folder, name)]
 
-    entries = trees.stored(git, (file for each in backlogs for file in each.files(own_files_but)))
+    left_behind = ((name, None) for site in former_names for name in own_files_but(site, set()))
+    entries = trees.stored(git, chain(left_behind, *(b.files(own_files_but) for b in backlogs)))
     after = trees.tree_with(git, before, entries)
     by_folder = defaultdict(list)
     for difference in trees.differences(git, before, after):
@@ -29,6 +37,11 @@ def write(store: Store, repository: Repository, backlogs: list[Backlog], now: da
         _changes(store, backlog, differences)
         for backlog in backlogs
         if (differences := by_folder[folder_name(backlog.site.name)])
+    ]
+    changes += [
+        SiteChanges(site, differences, [], is_whole=False)
+        for site in former_names
+        if (differences := by_folder[folder_name(site)])
     ]
     if changes:
         repository.commit(after, commit_message(changes), now)
