@@ -97,13 +97,6 @@ def run_counts(store: Store, site: str, limit: int) -> list[tuple[int, int, int]
     return store.execute(sql, [site, limit]).fetchall()
 
 
-def held_until(store: Store, host: str, now: str) -> str | None:
-    until: str | None = store.value(
-        "SELECT until FROM holds WHERE host = ? AND until > ?", [host, now]
-    )
-    return until
-
-
 def has_faults(store: Store, site: str) -> bool:
     """Far cheaper than grouping none, which counts with a thousand healthy sites."""
     return bool(store.value("SELECT 1 FROM faults WHERE site = ? LIMIT 1", [site]))

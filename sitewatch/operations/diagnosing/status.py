@@ -12,7 +12,9 @@ from sitewatch.report.status_shape import Overdue, Rate, SiteStatus, Status, Und
 from sitewatch.store import outbox, status_pages
 from sitewatch.store import status as stored
 from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.store.sites import holds
 from sitewatch.store.status import Counts
+from sitewatch.structure.cadence import is_ahead
 from sitewatch.vocabulary import Mode
 
 _UPHEAVALS_FOR = timedelta(days=7)
@@ -50,7 +52,8 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
         found.overdue = _overdue(site, found.last_runs, now)
     found.truncated_by = stored.limit_reached(store, site)
     found.notes = stored.last_crawl(store, name).notes
-    found.retry_after = stored.held_until(store, urlsplit(site.url).netloc, stamp(now))
+    if until := holds(store, now).get(urlsplit(site.url).netloc):
+        found.retry_after = stamp(until)
     found.error_rate, found.timeout_rate = _rates(stored.run_counts(store, name, _RUNS_READ))
     if stored.has_faults(store, name):
         found.failing = stored.failing(store, name)
@@ -89,7 +92,7 @@ def _overdue(site: Site, last_runs: dict[Mode, str], now: datetime) -> list[Over
     for mode, every in cadences.items():
         starts = [datetime.fromisoformat(last_runs[m]) for m in (mode, "full") if m in last_runs]
         # A start in the future came from a wrong clock, and must not hide a schedule that stopped.
-        past = [start for start in starts if start <= now + _LONGEST_GRACE]
+        past = [start for start in starts if not is_ahead(start, now)]
         due = max(past) + every if past else now
         if not past or now > due + min(every / 2, _LONGEST_GRACE):
             late.append(Overdue(mode, stamp(due)))
