@@ -32,11 +32,34 @@ _AFTER = (
 )
 _AFTER_UNSPACED = "円|元|원|บาท"
 _GAP = r"[\s\u200e\u200f\u061c]{0,2}"
-_NO_CENTS = r"[.,:][-–—]{1,2}(?![\w-])"
+_NO_CENTS = r"(?:[.,:]|, (?=[-–—]{1,2} ?(?:€|$)))[-–—]{1,2}(?![\w-])"
 _WORD_END = r"(?:(?<![^\W\d_])|(?![^\W\d_]))"
 _UNIT = rf"(?:(?:{_AFTER}){_WORD_END}|{_AFTER_UNSPACED})"
 _TO = r"(?:[-–—]| [–—] | ?[~〜～] ?)"
 _MONEY = r"(?=\d{1,3}(?:[ ,.]\d{3})+\b|\d+[.,]\d\d\b(?!\.\d))"
+
+# A space beside the decimal separator, as in "64, 50 €". Prose has one between two numbers too.
+_SPACE = r"[ \u00a0\u2009\u202f]"
+_SPLIT = "(?:{})(?!\\d)".format(
+    "|".join(
+        rf"(?:\d{{1,3}}(?:(?:{group}|['’]|{_SPACE})\d{{3}}){{1,9}}|\d{{1,9}})"
+        rf"(?:{_SPACE}{point}{_SPACE}?|{point}{_SPACE})\d\d"
+        for group, point in ((r"\.", ","), (",", r"\."))
+    )
+)
+# No sentence has a space before its comma, and no amount begins with a nought.
+_SURELY_SPLIT = rf"(?=\d[\d.,'’]{{0,30}}(?:{_SPACE}[.,]|[.,]{_SPACE}0)){_SPLIT}"
+_LEAD_INS = (
+    *("from", "to", "for", "at", "only", "now", "was", "price", "ab", "bis", "für", "nur", "jetzt"),
+    *("statt", "preis", "à", "dès", "prix", "desde", "por", "da", "vanaf", "od", "cena", "от"),
+)
+# After another word or number, the first half may be a size, a day or part of a list. "1. 50 €"
+# is a first prize.
+_OPENING = r"(?:^|(?<=[\n(])|(?<=[\n:|=·–—€-] )|(?<=\d[–—])|(?i:{}))(?!\d\. )".format(
+    "|".join(rf"(?<=\b{word} )" for word in _LEAD_INS)
+)
+# In "$64, 50 seats" and "$10, 20, 50", the second half goes on to something else.
+_CLOSING = r"(?! ?(?!per\b|pro\b)[\w%–—-]|[.,:/] ?\d)"
 
 _HINT = re.compile(r"\d")
 _FREE = re.compile(
@@ -60,13 +83,16 @@ class Price(Struct, frozen=True):
 def _price_pattern() -> re.Pattern[str]:
     leading = (
         rf"(?:(?<![A-Za-z])|(?=[{_SIGNS}]))(?P<before>{_BEFORE}|(?:{_DOUBTFUL})(?= ?{_MONEY}))"
-        rf"{_GAP}(?P<inner>{MINUS})?(?P<first>{NUMERAL})(?:{_NO_CENTS})?"
+        rf"{_GAP}(?P<inner>{MINUS})?"
+        rf"(?P<first>{_SURELY_SPLIT}|{_SPLIT}{_CLOSING}|{NUMERAL})(?:{_NO_CENTS})?"
         rf"(?:{_TO}(?P<upper>{NUMERAL})(?! ?%))?(?: ?(?P<code>{_CODES})\b(?! ?\d))?"
     )
     # In "iPhone 15 € 799,00" the sign belongs to the number after it.
     not_the_next = rf"(?!\d| (?>\d[\d.]*[.,](?:\d\d|-))(?!\d|{_GAP}{_UNIT}))"
+    split = rf"(?:{_SURELY_SPLIT}|(?={_SPLIT}){_OPENING}{_SPLIT})"
     trailing = (
-        rf"{START}(?:(?P<lower>{NUMERAL}){_TO})?(?P<last>{NUMERAL})"
+        rf"{START}(?=[\d.])(?:(?P<lower>{split}(?={_TO}{_SPLIT})|{NUMERAL}){_TO})?"
+        rf"(?P<last>{split}|{NUMERAL})"
         rf"(?:€(?P<cents>\d\d)(?![\d.,]?\d)"
         rf"|(?:{_NO_CENTS})?{_GAP}(?P<after>(?>{_UNIT})){not_the_next}|{_NO_CENTS})"
     )
@@ -113,6 +139,8 @@ def read_prices(text: str, decimal: str | None = None) -> list[Price]:
         return prices
     if _FREE.fullmatch(text):
         return [Price(0, len(text), Decimal(0), None)]
+    if re.fullmatch(_SPLIT, text) and (amount := value_of(text, decimal)) is not None:
+        return [Price(0, len(text), amount, None)]
     return read_numbers(text, decimal)
 
 

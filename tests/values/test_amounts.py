@@ -61,6 +61,33 @@ def test_a_price_is_read_as_the_world_writes_it(text, amount, currency):
     assert [(str(p.amount), p.currency) for p in find_prices(text)] == [(amount, currency)]
 
 
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        *((text, "64.50") for text in ("64, 50 €", "64 ,50 €", "64 , 50 €", "64. 50 EUR")),
+        *((text, "64.50") for text in ("€ 64, 50", "$64. 50/mo", "64,\u00a050\u00a0€", "64, 50")),
+        *((text, "64.50") for text in ("Ab 64, 50 € im Monat", "Team: 64, 50 zł", "Team 64 ,50 €")),
+        *((text, "1234.50") for text in ("1.234, 50 €", "1 234, 50 €", "$1,234. 50 per seat")),
+        ("Team 64, 00 €", "64.00"),
+        ("64, - €", "64"),
+        ("79, 50 € 64, 50 €", "79.50 64.50"),
+        ("64, 50 – 79, 50 €", "64.50 79.50"),
+        ("64, 50 and 30 €", "30"),
+        ("10, 20, 50 €", "50"),
+        ("10, 20–30 €", "20 30"),
+        ("64, 500 €", "500"),
+        ("€10, 20, 50", "10"),
+        ("$10, $20", "10 20"),
+        ("$64, 50 seats", "64"),
+        ("It costs $64. 50% goes to us.", "64"),
+        *((text, "50") for text in ("Size 42, 50 €", "On May 12, 50 € is due", "1. 50 €")),
+        *((text, "50") for text in ("2026-05-12, 50 €", "12.05.2026, 50 €", "at 12:30, 50 €")),
+    ],
+)
+def test_a_space_before_the_cents_is_told_from_one_between_two_numbers(text, amounts):
+    assert " ".join(str(price.amount) for price in read_prices(text)) == amounts
+
+
 @pytest.mark.parametrize("text", ["$10–20", "$10-$20", "10-20 €", "10 € - 20 €", "10,00 € 20,00 €"])
 def test_a_range_has_two_ends(text):
     assert [price.amount for price in find_prices(text)] == [10, 20]
