@@ -38,6 +38,15 @@ def test_a_new_column_is_one_event():
     assert values(compared(before, after).changes) == [(None, "Crew\n2\n5")]
 
 
+def test_a_new_column_in_a_wide_table_is_one_event():
+    def wide(numbers):
+        heads, fees = (",".join(map(form.format, numbers)) for form in ("Boat {}", "${}"))
+        return table(f"Part,{heads}", f"Oar,{fees}")
+
+    before, after = wide([n for n in range(120) if n != 70]), wide(range(120))
+    assert values(compared(before, after).changes) == [(None, "Boat 70\n$70")]
+
+
 def test_row_numbers_do_not_multiply_an_insertion():
     before = table("No,Name,Port", "1,Ajax,Oslo", "2,Cove,Oslo", "3,Dune,Oslo")
     after = table("No,Name,Port", "1,Ajax,Oslo", "2,Bolt,Oslo", "3,Cove,Oslo", "4,Dune,Oslo")

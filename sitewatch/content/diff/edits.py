@@ -71,12 +71,7 @@ class _Differ:
         old, new = before.children(old_row), after.children(new_row)
         pairs: list[matching.Pair] = [(at, at) for at in range(len(old))]
         if len(old) != len(new):
-            left, right = _columns(old_row, self._before), _columns(new_row, self._after)
-            pairs = matching.likeliest(
-                range(len(old)),
-                range(len(new)),
-                lambda i, j: 0.1 + 2 * (left[i][0] == right[j][0]) + (left[i][1] == right[j][1]),
-            )
+            pairs = _paired_columns(_columns(old_row, self._before), _columns(new_row, self._after))
         elif is_numbered:
             del pairs[0]
         for i, j in pairs:
@@ -97,6 +92,22 @@ def _cell_units(cell: Box, outline: Outline) -> list[Unit]:
 def _columns(row: Box, places: Places) -> list[tuple[list[str], str]]:
     grid, outline = places.grid(table_of(row)), places.outline
     return [(grid.column_labels(cell), outline.text_of(cell)) for cell in outline.children(row)]
+
+
+def _paired_columns(
+    old: list[tuple[list[str], str]], new: list[tuple[list[str], str]]
+) -> list[matching.Pair]:
+    """By their heads first, since a wide table has too many columns to try each with each."""
+
+    def likeness(i: int, j: int) -> float:
+        return 0.1 + 2 * (old[i][0] == new[j][0]) + (old[i][1] == new[j][1])
+
+    heads = ([tuple(head) or text for head, text in side] for side in (old, new))
+    sure = matching.in_order(matching.unique_pairs(*heads))
+    pairs: list[matching.Pair] = []
+    for at, (gone, come) in enumerate(matching.gaps(sure, len(old), len(new))):
+        pairs += [*matching.likeliest(gone, come, likeness), *sure[at : at + 1]]
+    return pairs
 
 
 def _may_stay(old: Unit, new: Unit) -> bool:

@@ -29,6 +29,7 @@ class Places:
         self.outline, self.cards = outline, Cards(outline)
         self._grids = Grids(outline)
         self.grid = cache(lambda table: Grid.of_table(table, outline))
+        self._cells = cache(lambda row: cells_of(row, outline))
         self.of = cache(self._place)
         self._is_priced = cache(self._has_prices)
 
@@ -73,7 +74,7 @@ class Places:
     def _labels(self, passage: Passage) -> tuple[list[str], Box | None]:
         """The names below the headings, and the table or card that gives them."""
         cell = passage.cell
-        if cell and cell.parent and cells_of(cell.parent, self.outline):
+        if cell and cell.parent and self._cells(cell.parent):
             table = table_of(cell.parent)
             labels = self.grid(table).labels(cell) or [label_in(self.outline.within(cell)[0])]
             return [*self._caption(table), *labels], table

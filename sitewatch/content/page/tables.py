@@ -1,7 +1,7 @@
 """Tables of data: their rows, and the labels of each cell."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.page.outline import Box, Outline
@@ -20,7 +20,7 @@ def cells_of(row: Box, outline: Outline) -> list[Box]:
         return []
     if any(cell.count > _MOST_IN_A_CELL for cell in cells):
         return []
-    is_nested = any(passage.cell not in cells for passage in outline.within(row))
+    is_nested = not {passage.cell for passage in outline.within(row)} <= set(cells)
     return [] if is_nested else cells
 
 
@@ -35,6 +35,7 @@ class Grid:
         self._outline = outline
         self._rows: list[dict[int, Box]] = [{} for _ in rows]
         self._corner: dict[Box, tuple[int, int]] = {}
+        self._names = cache(self._row_names)
         for y, cells in enumerate(rows):
             x = 0
             for cell in cells:
@@ -64,15 +65,22 @@ class Grid:
         y, x = self._corner.get(cell, (0, 0))
         if y < self._head_rows:
             return []
-        before = [each for at, each in sorted(self._rows[y].items()) if at < x]
+        worded, first = ([label for at, label in names if at < x] for names in self._names(y))
+        return worded or first
+
+    def _row_names(self, y: int) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+        """The labels in words that lead a row, and its first label, each with its column."""
         labels = []
-        for each in dict.fromkeys(before):
-            labels.append(self._label(each))
+        for cell in dict.fromkeys(cell for _, cell in sorted(self._rows[y].items())):
+            if label := self._label(cell):
+                labels.append((self._corner[cell][1], label))
             # A group that spans rows, a rank or a tick box does not tell the row from the others.
-            if _WORD.search(labels[-1]) and _span(each, "rowspan") == 1:
+            if _WORD.search(label) and _span(cell, "rowspan") == 1:
                 break
-        worded = [label for label in labels if _WORD.search(label) and not find_prices(label)]
-        return worded or list(filter(None, labels))[:1]
+        worded = [
+            (x, label) for x, label in labels if _WORD.search(label) and not find_prices(label)
+        ]
+        return worded, labels[:1]
 
     def column_labels(self, cell: Box) -> list[str]:
         y, x = self._corner.get(cell, (0, 0))
