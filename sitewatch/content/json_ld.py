@@ -10,6 +10,7 @@ from sitewatch.content.amounts import amounts_of
 from sitewatch.content.formats.json_values import parse
 from sitewatch.content.formats.lines import REORDERED, value_change
 from sitewatch.content.formats.tree import Place, TreeDiff
+from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.values import Change
 
 _NOISE = (
@@ -108,7 +109,8 @@ def _repeats(change: Change, other: Change) -> bool:
     if any(amounts := amounts_of(change)):
         return amounts == amounts_of(other) and (not other.muted or other.named)
     if change.region.endswith(".availability"):
-        return other.layer == "product" and not (other.currency or other.muted)
+        said = f"{other.previous_value} {other.current_value}"
+        return bool(AVAILABILITY.search(said)) and not (other.currency or other.muted)
     if change.kind != other.kind:
         return False
     values = [(a or "", b or "") for a, b in zip(_values(change), _values(other), strict=True)]

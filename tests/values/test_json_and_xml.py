@@ -135,4 +135,13 @@ def test_an_xml_region():
 def test_xml_entities_are_not_expanded(tmp_path):
     (tmp_path / "f").write_text("private")
     doctype = f'<!DOCTYPE a [<!ENTITY x SYSTEM "{(tmp_path / "f").as_uri()}"><!ENTITY y "long">]>'
-    assert read(f"{doctype}<a>&x; &y;</a>", XML).text == "/a: &x; &y;"
+    assert read(f"{doctype}<a>&x; &y;</a>", XML).text.splitlines() == [
+        "/a: &x; &y;",
+        f"!ENTITY/x: {(tmp_path / 'f').as_uri()}",
+        "!ENTITY/y: long",
+    ]
+
+
+def test_an_edit_to_what_an_entity_stands_for_is_reported():
+    shop = '<!DOCTYPE shop [<!ENTITY fee "{}">]><shop><price>&fee;</price></shop>'
+    assert edits(shop.format(10), shop.format(20), XML) == [("!ENTITY/fee", "10", "20")]

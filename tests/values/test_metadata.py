@@ -42,7 +42,10 @@ def test_what_is_read():
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ('<link rel=canonical href="/p?sid=1">', '<link rel=canonical href="//acme.example/p">'),
+        (
+            '<link rel=canonical href="/p?sid=9f3a61c07be4">',
+            '<link rel=canonical href="//acme.example/p">',
+        ),
         ('<meta name=robots content="a, b">', '<meta name=robots content="B,A">'),
         ("<title>(2) Inbox</title>", "<title>(3) Inbox</title>"),
         (product(249), product("249.00")),
@@ -86,3 +89,19 @@ def test_many_json_ld_values_make_one_change_beside_the_price():
     before, after = (product(n, a=n, b=n, c=n, d=n) for n in (5, 6))
     regions = [region for region, *_ in edits(before, after)]
     assert regions == ["JSON-LD Product.offers.price", "JSON-LD"]
+
+
+def test_a_json_ld_availability_is_reported_unless_the_page_shows_it_too():
+    before, after = (product(offers={"availability": state}) for state in ("InStock", "SoldOut"))
+    assert edits(before, after, [value_change("Kettle", "In stock", "Sold out", "product")]) == []
+    assert edits(before, after, [value_change("Weight", "2 kg", "3 kg", "product")]) == [
+        ("JSON-LD Product.offers.availability", "InStock", "SoldOut", "product")
+    ]
+
+
+@pytest.mark.parametrize(("old", "new"), [("sid=7", "sid=8"), ("policy=privacy", "policy=terms")])
+def test_a_canonical_keeps_a_parameter_that_names_a_page(old, new):
+    link, address = '<link rel=canonical href="/p?{}&utm_source=x">', "https://acme.example/p?"
+    assert edits(link.format(old), link.format(new)) == [
+        ("canonical", address + old, address + new, "site")
+    ]

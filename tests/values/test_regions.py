@@ -172,6 +172,13 @@ def test_text_that_only_enters_a_region_is_no_edit():
     assert watch.see(page.format("n")) == watch.see(page.format("")) == []
 
 
+def test_an_item_that_leaves_a_list_is_news_though_it_stays_on_the_page():
+    page = '<ul><li class="in">Jug<li class="in">Cup<li class="{}">Bowl</ul>'
+    watch = Watch(page.format("in"), css="li.in", kind="list")
+    assert watch.see(page.format("out")) == [("Bowl", None)]
+    assert watch.see(page.format("in")) == [(None, "Bowl")]
+
+
 def test_ignore_rules_win():
     watch = Watch(r("Up <i>1</i> ref 7"), ignore=("i",), ignore_text=(r"ref \d+",))
     (change,) = watch.all_changes(r("Up <i>2</i> ref 8"))

@@ -77,8 +77,8 @@ _PASSING = re.compile(
 )
 # With a number, a word or a date for a value, these name a thing: ?sid=7, ?policy=privacy.
 _NAMING = re.compile(
-    r"[?&;](?:_?sid|\w*session_?id|policy|expires|ts|timestamp)"
-    r"=(?:\d{1,7}|[a-z_-]{1,15}|\d{4}-\d\d-\d\d)(?=[&#\s]|$)",
+    r"(?:_?sid|\w*session_?id|policy|expires|ts|timestamp)"
+    r"=(?:\d{1,7}|[a-z_-]{1,15}|\d{4}-\d\d-\d\d)&?",
     re.IGNORECASE,
 )
 _CACHE_BUSTER = re.compile(
@@ -114,7 +114,8 @@ class Field(NamedTuple):
 def without_tracking(url: str) -> str:
     if "=" not in url:
         return url
-    return re.sub(r"[?&;]+(?=#|$)", "", _PASSING.sub("", url))
+    kept = _PASSING.sub(lambda found: found[0] if _NAMING.fullmatch(found[0]) else "", url)
+    return re.sub(r"[?&;]+(?=#|$)", "", kept)
 
 
 def noise_reason(field: Field, old: Any, new: Any) -> str | None:
@@ -173,9 +174,8 @@ def _are_counts(field: Field, was: str, now: str) -> bool:
     return bool(is_tally or _COUNT_KEY.fullmatch(field.name))
 
 
-def _address(url: str) -> tuple[str, list[str]]:
-    plain = without_tracking(_CACHE_BUSTER.sub(r"\1?", url)).removesuffix("?")
-    return plain, [parameter[1:] for parameter in _NAMING.findall(url)]
+def _address(url: str) -> str:
+    return without_tracking(_CACHE_BUSTER.sub(r"\1?", url)).removesuffix("?")
 
 
 def _has_rolled(was: str, now: str) -> bool:

@@ -37,7 +37,10 @@ def read(source: Source, rules: PageRules) -> Data:
         content = tree.children([root], "", 1)
     except RecursionError:
         raise source.too_deep("XML", MAX_DEPTH) from None
-    text = "\n".join(tree.lines)
+    entities = _entities(root)
+    if entities:
+        content["!ENTITY"] = entities
+    text = "\n".join([*tree.lines, *(f"!ENTITY/{n}: {value}" for n, value in entities.items())])
     return Data(
         format="xml",
         title=_tidy(root.findtext("title") or root.findtext("channel/title")) or source.name,
@@ -97,6 +100,13 @@ def _root_of(text: str) -> Any:
     if fatal := lenient.error_log.filter_from_fatals():
         raise ValueError(fatal[0].message)
     return root
+
+
+def _entities(root: Any) -> dict[str, str]:
+    """What the document declares, as written. A value may stand there and nowhere else."""
+    dtd = root.getroottree().docinfo.internalDTD
+    declared = () if dtd is None else dtd.iterentities()
+    return dict(sorted((each.name, _tidy(each.content or each.system_url)) for each in declared))
 
 
 def _compose(root: Any) -> None:

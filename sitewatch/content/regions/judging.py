@@ -128,8 +128,11 @@ def _ignored(region: Region, old: Reading, new: Reading) -> list[Change]:
 
 
 def _unless_only_moved(change: Change, region: Region, texts: tuple[str, str]) -> Change:
-    """The region's edge moved over text that stands where it stood."""
-    if change.kind == "changed" or region.attr or region.json:
+    """The region's edge moved over text that stands where it stood.
+
+    In a list such as `li.in-stock`, that is the very news.
+    """
+    if change.kind == "changed" or region.kind == "list" or region.attr or region.json:
         return change
     before, after = ("".join(text.split()) for text in texts)
     for line in (change.previous_value or change.current_value or "").split("\n"):
