@@ -10,6 +10,7 @@ mail          must be in the latest mail
 import re
 import shlex
 from collections import defaultdict
+from itertools import dropwhile
 
 from tests.docs.pages import ROOT, code_blocks
 
@@ -64,7 +65,9 @@ class Reader:
 
     def _command(self, text):
         command, _, file = text.partition(" > ")
-        program, *arguments = shlex.split(command, comments=True)
+        words = shlex.split(command, comments=True)
+        # A crontab line first sets what it took from the shell, which the user has already.
+        program, *arguments = dropwhile(re.compile(r"\w+=").match, words)
         if program == "cd":
             self.user.folder /= arguments[0]
             return ""
