@@ -57,11 +57,11 @@ def pages_with_a_past(store: Store, site: str, since: str) -> Iterator[Page]:
     return store.rows(Page, sql, {"site": site, "since": since})
 
 
-def last_confirmed(store: Store, doc_id: str, after: str, before: str) -> str:
-    """The last check between two versions that found the first, or else when that was read."""
-    sql = """SELECT max(created_at) FROM url_checks WHERE url_id = ? AND created_at > ?
-        AND created_at < ? AND cause IS NULL AND status < 400"""
-    return str(store.value(sql, [doc_id, after, before]) or after)
+def confirmations(store: Store, doc_id: str) -> list[str]:
+    """The times of the checks that found the page, oldest first."""
+    sql = """SELECT created_at FROM url_checks WHERE url_id = ? AND cause IS NULL
+        AND status < 400 ORDER BY created_at"""
+    return store.column(sql, [doc_id])
 
 
 def recent_checks(store: Store, doc_id: str, limit: int) -> list[str]:

@@ -1,5 +1,6 @@
 """One page's stored captures, judged again in their order."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class PageReplay:
         self._rules = page.rules(site)
         self._memory = Memory()
         self._wavering = WaveringRegions(history.rotating_regions(store, page.doc_id))
+        self._checks = history.confirmations(store, page.doc_id)
         self.faults: dict[str, ReplayFault] = {}
 
     def steps(self, since: str) -> Iterator[Step]:
@@ -93,6 +95,11 @@ class PageReplay:
         first = ReplayFault(url=self._page.url, cause=cause, error=error, since=stored.at)
         self.faults[error] = replace(known, count=known.count + 1) if known else first
 
+    def _last_confirmed(self, after: str, before: str) -> str:
+        """The last check between two versions that found the first, or else when that was read."""
+        at = bisect_left(self._checks, before)
+        return max(self._checks[at - 1], after) if at else after
+
     def _judged(
         self,
         outcome: Outcome,
@@ -100,9 +107,7 @@ class PageReplay:
         later: tuple[StoredVersion, Version],
     ) -> Outcome:
         (old, before), (new, after) = earlier, later
-        seen = Sighting(
-            old.capture, history.last_confirmed(self._store, old.doc_id, old.at, new.at)
-        )
+        seen = Sighting(old.capture, self._last_confirmed(old.at, new.at))
         judgement = judge(before, after, self._rules, seen=seen, memory=self._memory)
         self._memory = judgement.memory
         changes = self._wavering.resolve(judgement.changes, self._record.of_version(new), after)
