@@ -86,10 +86,12 @@ class Client:
         trail = await self._follower.follow(hop, ask.validators, ask.stop_at)
         if not (ask.render and trail.is_page()):
             return trail.outcome()
+        from sitewatch.fetch.render.network import Network
         from sitewatch.fetch.render.visit import Visit
 
+        network = Network(self._follower, self._identity)
         return await self._shared.browser.render(
-            lambda: Visit(ask, trail, self._follower, self._identity, self._scripts_and_styles)
+            lambda: Visit(ask, trail, network, self._scripts_and_styles)
         )
 
     async def _first_hop(self, ask: Ask) -> Hop:

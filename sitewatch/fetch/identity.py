@@ -64,7 +64,7 @@ class Identity:
 
     def headers_for(self, hop: Hop) -> dict[str, str]:
         own = self.own_headers(hop.address)
-        headers = self._general | hop.headers | own
+        headers = self._general | own | hop.headers
         kept, by_script = self.cookies_for(hop.address), hop.headers.get("cookie")
         if kept or by_script:
             # A page's script has the last word.

@@ -110,7 +110,7 @@ def test_a_page_does_without_a_third_party_or_a_login(run, web, serve):
 
 def test_robots_txt_holds_for_what_a_page_loads_and_where_it_leads(site, web):
     web["/robots.txt"] = "User-agent: *\nDisallow: /private"
-    web["/full"], web["/blank"] = loading("/via", PROSE), loading("/private")
+    web["/full"], web["/blank"] = app("fetch('/via')", PROSE), loading("/private")
     web["/leaves"] = app("location = '/private'")
     web.redirect("/via", "/private")
     full, blank, leaves = site.fetch_all(["/full", "/blank", "/leaves"], render=True)
@@ -203,3 +203,62 @@ def test_scripts_are_fetched_once_a_run_and_waiting_for_a_turn_costs_no_time(run
     site = run.site(web.url(), timeout=9, retries=1)
     assert all(b">Ready<" in site.fetch(path, render=True).body for path in ("/a", "/b"))
     assert len(web.requests("/app.js")) == 1
+
+
+def test_preloads_reach_the_scripts_that_use_them(site, web):
+    head = "<link rel=preload href=/data as=fetch crossorigin><link rel=modulepreload href=/m.js>"
+    web["/"] = loading("/data", head + "<script type=module src=/m.js></script>")
+    web["/data"], web["/m.js"] = "Early", script("document.title = 6 * 7")
+    body = site.fetch(render=True).body
+    assert b"<b>Early</b>" in body and b"<title>42" in body
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_redirected_script_and_its_data_know_their_final_address(site, web, serve, elsewhere):
+    cdn, shared = serve() if elsewhere else web, {"Access-Control-Allow-Origin": "*"}
+    web["/a"] = web["/b"] = "<div id=root></div><script type=module src=/app.js></script>"
+    web.redirect("/app.js", cdn.url("/v2/app.js"), 302)
+    web.redirect("/data", cdn.url("/v2/data"), 302)
+    source = """import {n} from './n.js'; const r = await fetch('/data', {headers: {'X-A': '1'}});
+        root.append([import.meta.url, n, r.url, r.redirected, await r.text()].join(' '))"""
+    for path, text in {"app.js": source, "n.js": "export const n = 7", "data": "Hi"}.items():
+        cdn[f"/v2/{path}"] = Reply(text, type="text/javascript", headers=shared)
+    expected = f"{cdn.url('/v2/app.js')} 7 {cdn.url('/v2/data')} true Hi"
+    for path in ("/a", "/b"):
+        assert expected in site.fetch(path, render=True).body.decode()
+    assert len(cdn.requests("/v2/app.js")) == 1
+
+
+def test_headers_that_a_script_sets_are_sent_and_it_reads_those_that_come_back(run, web):
+    chosen = {"accept-language": "de", "authorization": "Bearer mine", "x-shop": "7"}
+    web["/"] = app(f"""fetch('/empty', {{headers: {{authorization: 'Bearer null'}}}});
+        fetch('/data', {{headers: {json.dumps(chosen)}}})
+        .then(r => root.append(r.headers.get('link')))""")
+    web["/empty"] = web["/data"] = Reply("", headers={"Link": "</2>; rel=next"})
+    configured = {"Authorization": "Bearer 1", "Accept": "text/html", "X-Key": "k"}
+    assert b"rel=next" in run.site(web.url(), headers=configured).fetch(render=True).body
+    (data,), (empty,) = web.requests("/data"), web.requests("/empty")
+    assert {name: data.headers[name] for name in chosen} == chosen
+    assert (data.headers["accept"], data.headers["x-key"]) == ("text/html", "k")
+    assert empty.headers["authorization"] == "Bearer 1"
+
+
+def test_scripts_only_read(run, web):
+    calls = """const send = (url, method, body) => fetch(url, {method, body}).then(r => r.text());
+        for (const method of ['DELETE', 'PUT', 'PATCH']) send('/item', method);
+        send('/graphql', 'POST', 'mutation { seen }'); send('/via'); send('/item/7/delete', 'POST');
+        fetch('/seen', {method: 'POST', keepalive: true}).catch(() => 0);
+        (async () => root.append(await send('/graphql', 'POST', '{ plans }')))()"""
+    web["/"], web["/graphql"] = app(calls, PROSE), "Plans"
+    web.redirect("/via", "/logout", 302)
+    assert b">Plans<" in run.site(web.url(), headers={"Cookie": "a=1"}).fetch(render=True).body
+    assert sorted(web.paths()) == ["/", "/graphql", "/robots.txt", "/via"]
+    assert web.requests("/graphql")[0].body == b"{ plans }"
+
+
+@pytest.mark.parametrize("leave", ["location = '/logout'", "document.forms[0].submit()"])
+def test_a_script_neither_signs_out_nor_posts_a_form(run, web, leave):
+    web["/"] = app(leave, "<form method=post action=/orders></form>") + PROSE
+    answer = run.site(web.url(), headers={"Cookie": "a=1"}).fetch(render=True)
+    assert web.paths() == ["/robots.txt", "/"]
+    assert answer.redirects == () and b"Enough words" in answer.body

@@ -14,6 +14,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 
 from sitewatch.fetch.browser_path import BROWSER_VARIABLE, find_browser, named_browser
 from sitewatch.fetch.failures import FetchFailed
+from sitewatch.fetch.render.network import on_browser_loop
 from sitewatch.fetch.render.visit import CLOSING_SECONDS, Crashed, Visit, is_running
 from sitewatch.structure.answers import Answer, Failure
 
@@ -47,6 +48,12 @@ class Browser:
         crawler.signals.connect(self.close, signals.engine_stopped, weak=False)
 
     async def render(self, new_visit: Callable[[], Visit]) -> Answer | Failure:
+        return await on_browser_loop(self._render(new_visit))
+
+    async def close(self) -> None:
+        await on_browser_loop(self._close())
+
+    async def _render(self, new_visit: Callable[[], Visit]) -> Answer | Failure:
         """After a crash the page is tried alone, so that only the page that causes it is lost."""
         for alone in (False, True):
             async with self._admitted(alone=alone) as handler:
@@ -58,7 +65,7 @@ class Browser:
         )
         return Failure(cause="needs_js", message=message)
 
-    async def close(self) -> None:
+    async def _close(self) -> None:
         handler, self._handler = self._handler, None
         if handler:
             await _stop(handler)
@@ -70,7 +77,7 @@ class Browser:
                 for _ in range(MAX_OPEN_PAGES if alone else 1):
                     await places.enter_async_context(self._room)
                 if alone or not is_running(self._handler):
-                    await self.close()
+                    await self._close()
                 handler = self._handler or await self._start()
             yield handler
 
@@ -84,7 +91,7 @@ class Browser:
         try:
             await asyncio.wait_for(_launch(handler, path), 3 * LAUNCH_SECONDS)
         except Exception as error:  # a bare one, when the driver dies as it starts
-            await self.close()
+            await self._close()
             self._unavailable = _no_browser(_why_not(path, error))
             self._next_launch = monotonic() + RELAUNCH_SECONDS
             raise FetchFailed(self._unavailable) from None
@@ -93,6 +100,8 @@ class Browser:
 
 async def _launch(handler: Handler, path: str | None) -> None:
     """scrapy-playwright starts with the engine and has no public way to start later."""
+    # This is the browser's loop already. The library's own cannot start again after a crash.
+    handler.config.use_threaded_loop = False
     handler.config.navigation_timeout_ms = 0
     handler.config.target_closed_max_retries = 0
     handler.config.max_pages_per_context = 1
@@ -111,7 +120,7 @@ async def _launch(handler: Handler, path: str | None) -> None:
 async def _stop(handler: Handler) -> None:
     """A dead driver raises a bare Exception. Stopping the driver also ends a stuck browser."""
     try:
-        await asyncio.wait_for(handler.close(), CLOSING_SECONDS)
+        await asyncio.wait_for(handler._close(), CLOSING_SECONDS)
     except Exception:
         with suppress(Exception):
             await asyncio.wait_for(handler.browser_provider.close(), CLOSING_SECONDS)

@@ -1,10 +1,11 @@
-"""What runs inside the page: telling when it has settled, and writing it out."""
+"""What runs inside the page: telling when it has settled, what it shows, and writing it out."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from time import monotonic
 from typing import Any, NamedTuple
 
+from msgspec import Struct, convert
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
@@ -37,6 +38,101 @@ WATCH = """(() => {
   window.clearTimeout = id => { state.timers.delete(id); clear(id); };
 })()"""
 
+# Notes who asks for data, whether anything waits for the answer, and whether a failure is caught.
+# A POST whose answer nothing waits for reads nothing, so it is held until something does.
+WATCH_CALLS = r"""(() => {
+  const state = Object.assign(window.__sitewatch, {calls: [], threw: false});
+  const {fetch, Promise, Request} = window, {then} = Promise.prototype, origins = new WeakMap();
+  const note = (url, awaited) => {
+    const limit = Error.stackTraceLimit;
+    Error.stackTraceLimit = 100;
+    const caller = String(new Error().stack).match(/https?:\/\/[^\/\s]+/g)?.at(-1) ?? "";
+    Error.stackTraceLimit = limit;
+    const call = {url, caller, awaited, unhandled: false};
+    state.calls.push(call);
+    return call;
+  };
+  // Without its constructor, a promise has its `then` called by `await` too.
+  const watched = (promise, onWait) => Object.defineProperties(promise, {
+    constructor: {value: undefined, configurable: true, writable: true},
+    then: {configurable: true, writable: true, value(use, recover) {
+      const next = then.call(promise, use, recover);
+      if (typeof use !== "function") return watched(next, onWait);
+      onWait();
+      return next;
+    }},
+  });
+  window.fetch = (...given) => {
+    let request, release;
+    try { request = new Request(...given); } catch (error) { return Promise.reject(error); }
+    const call = note(request.url, false);
+    const blame = error => { origins.set(Object(error), call); throw error; };
+    const answer = request.method === "POST"
+      ? then.call(new Promise(resolve => release = resolve), () => fetch(request))
+      : fetch(request);
+    const checked = then.call(answer, response => {
+      const {json} = response;
+      if (!response.ok) response.json = () => json.call(response).catch(blame);
+      return response;
+    }, blame);
+    return watched(checked, () => { call.awaited = true; release?.(); });
+  };
+  const {open} = XMLHttpRequest.prototype;
+  XMLHttpRequest.prototype.open = function (...given) {
+    open.apply(this, given);
+    note(new URL(given[1], document.baseURI).href, true);
+  };
+  addEventListener("unhandledrejection", ({reason}) => {
+    if (origins.has(reason)) origins.get(reason).unhandled = true;
+  });
+  addEventListener("error", ({error}) => { state.threw ||= error instanceof ReferenceError; });
+})()"""
+
+# What the page's content shows: all but its margins and what floats over it, or all of a `scope`.
+_VIEW = r"""(roots, scope) => {
+  const MARGINS = `header, nav, footer, aside, dialog, [role=banner], [role=navigation],
+    [role=contentinfo], [role=complementary], [role=dialog], svg, select`;
+  const LABELS = "a, button, label, code, pre, th, dt, li, h1, h2, h3, h4, h5, h6, b, strong, em";
+  const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
+  const MEDIA = "img, picture, video, iframe, canvas", SLOT_LENGTH = 30, SHORT_LENGTH = 100;
+  const view = {lines: [], has_slot: false, has_spinner: false, is_scoped: scope};
+  const floats = element => getComputedStyle(element).position === "fixed"
+    && element.offsetWidth * element.offsetHeight < innerWidth * innerHeight / 2;
+  const spins = element => element.matches(BUSY) || (
+    /skeleton|spinner|shimmer|loader|loading/i.test(element.getAttribute("class"))
+    && element.offsetHeight > 0 && !element.textContent.trim()
+    // Pictures are never loaded, so what stands in for one stays.
+    && ![element, ...element.parentNode.children].some(near => near.matches(MEDIA))
+    && !element.querySelector(MEDIA));
+  const isSlot = element => {
+    if (element.childElementCount || element.shadowRoot) return false;
+    const isBox = element.matches("div, p, section, main, article, ul, ol, table, tbody, td");
+    const text = element.textContent.trim();
+    const isNamed = element.id || Object.keys(element.dataset ?? {}).length;
+    if (text) return element.id && isBox && text.length < SLOT_LENGTH && !/\d/.test(text);
+    return element.localName.includes("-") || (isBox && isNamed);
+  };
+  for (const open = roots; open.length; ) {
+    const element = open.pop(), {display, visibility, opacity} = getComputedStyle(element);
+    if (display === "none" || visibility === "hidden" || element.matches("noscript")) continue;
+    if (!scope && (element.matches(MARGINS) || floats(element))) continue;
+    view.has_spinner ||= opacity !== "0" && spins(element);
+    view.has_slot ||= !scope && Boolean(isSlot(element));
+    for (const node of [...element.childNodes, ...element.shadowRoot?.childNodes ?? []]) {
+      const text = node.nodeType === Node.TEXT_NODE && node.data.trim().toWellFormed();
+      if (text) view.lines.push({text, is_label: Boolean(element.closest(LABELS))});
+      else if (node.nodeType === Node.ELEMENT_NODE) open.push(node);
+    }
+  }
+  return {
+    ...view,
+    is_short: view.lines.reduce((sum, line) => sum + line.text.length, 0) < SHORT_LENGTH,
+    async_scripts: [...document.scripts].filter(script => script.async).map(script => script.src),
+    calls: window.__sitewatch?.calls ?? [],
+    threw: window.__sitewatch?.threw ?? false,
+  };
+}"""
+
 _STATE = """() => [
   window.__sitewatch?.changes,
   window.__sitewatch?.timers.size,
@@ -55,8 +151,7 @@ _WRITE = """limit => {
   const shadowed = [...document.querySelectorAll("*")].some(element => element.shadowRoot);
   const root = document.documentElement ?? inert.documentElement;
   const html = "<!DOCTYPE html>" + (shadowed ? flat(root) : root).outerHTML;
-  const blank = !shadowed && (document.body?.innerText ?? "").trim().length < 100;
-  return [html.slice(0, limit + 1), blank];
+  return html.slice(0, limit + 1);
 }"""
 
 
@@ -66,6 +161,33 @@ class Activity(NamedTuple):
     navigations: int
     requests: int
     loading: bool
+
+
+class Call(Struct, frozen=True):
+    """A script's request for data."""
+
+    url: str
+    caller: str  # the origin of the script that set it off
+    awaited: bool
+    unhandled: bool  # it failed, and nothing caught the error
+
+
+class Line(Struct, frozen=True):
+    text: str
+    is_label: bool  # a heading, a link, a list item or the like, which may say anything
+
+
+class View(Struct, frozen=True):
+    """What a settled page shows, and what its scripts did."""
+
+    lines: list[Line]
+    is_short: bool
+    is_scoped: bool  # to the content that the user named
+    has_slot: bool  # an element that is named for a script to fill, and holds next to nothing
+    has_spinner: bool
+    async_scripts: list[str]  # those that the page does not wait for
+    calls: list[Call]
+    threw: bool  # a script used a name that nothing had defined
 
 
 async def settle(page: Page, activity: Callable[[], Activity], patience: float) -> None:
@@ -92,16 +214,27 @@ async def settle(page: Page, activity: Callable[[], Activity], patience: float) 
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def write(page: Page, limit: int) -> tuple[bytes, bool]:
-    """The DOM in UTF-8, cut just past `limit`, and whether the page shows next to no text."""
-    html, blank = await _evaluate(page, _WRITE, limit)
-    return html.encode(errors="replace"), blank
+async def write(page: Page, limit: int) -> bytes:
+    """The DOM in UTF-8, cut just past `limit`."""
+    html: str = await _evaluate(page, _WRITE, limit)
+    return html.encode(errors="replace")
+
+
+async def view(page: Page, scope: str | None) -> View:
+    """The view of what the selector `scope` matches, or of the page's content."""
+    roots = page.locator(f"css={scope or 'html > body'}")
+    return convert(await _unless_leaving(lambda: roots.evaluate_all(_VIEW, bool(scope))), View)
 
 
 async def _evaluate(page: Page, script: str, argument: int | None = None) -> Any:
+    return await _unless_leaving(lambda: page.evaluate(script, argument))
+
+
+async def _unless_leaving(look: Callable[[], Awaitable[Any]]) -> Any:
+    """Looks again if the document was replaced meanwhile."""
     while True:
         try:
-            return await page.evaluate(script, argument)
+            return await look()
         except PlaywrightError as error:
             if "navigat" not in error.message:
                 raise

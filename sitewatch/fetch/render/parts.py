@@ -1,84 +1,107 @@
 """Fetches the scripts, styles and data that a rendered page asks for."""
 
 import asyncio
-from ipaddress import ip_address
 
+from msgspec.structs import replace
 from scrapy.http import Response
 
-from sitewatch.fetch.address import Address
+from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.body import OVERSIZE
-from sitewatch.fetch.failures import FetchFailed, timed_out, too_large
-from sitewatch.fetch.follower import Follower
+from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, status_failure, timed_out, too_large
 from sitewatch.fetch.hop import Hop
+from sitewatch.fetch.render.losses import Loss, is_first_party
+from sitewatch.fetch.render.network import Network
+from sitewatch.fetch.render.writes import writes
 from sitewatch.structure.answers import Failure
 
 CACHE_BYTES = 32_000_000
 # A tracker that hangs must not use up the whole of a page's time.
 THIRD_PARTY_SHARE = 1 / 3
+_ERROR_TEXT_BYTES = 200
 _OUTAGES = ("http_error", "timeout", "network", "tls", "rate_limited", "too_large", "unreadable")
-
-
-def is_first_party(page: Address, part: Address) -> bool:
-    try:
-        ip_address(page.host)
-    except ValueError:
-        return page.host.split(".")[-2:] == part.host.split(".")[-2:]
-    return page.origin == part.origin
+WOULD_WRITE = Failure(
+    cause="blocked",
+    message="The request would change something on the site, and sitewatch only reads.",
+    sent=False,
+)
 
 
 class Parts:
     """One page's parts, and those of them that could not be had."""
 
-    def __init__(self, follower: Follower, cache: dict[str, Response]) -> None:
-        self._follower = follower
+    def __init__(self, network: Network, cache: dict[str, Response]) -> None:
+        self._network = network
         self._cache = cache
-        self._outages: dict[str, Failure] = {}
-        self._losses: dict[str, Failure] = {}
+        # By request, since a page may post many queries to one address.
+        self._losses: dict[tuple[str, str, bytes], Loss] = {}
 
-    def fault(self, *, blank: bool) -> Failure | None:
-        """Why the page is not what a visitor would see, if it is not.
+    @property
+    def losses(self) -> list[Loss]:
+        return list(self._losses.values())
 
-        Pages do without a third party or a forbidden path all the time. Such a loss is to blame
-        only if the page is `blank`.
-        """
-        failures = self._outages or (self._losses if blank else {})
-        for url, failure in failures.items():
-            message = f"The page could not load {url[:200]}. {failure.message}"
-            return Failure(cause=failure.cause, message=message)
-        return None
+    def forget_losses(self) -> None:
+        """For when the page is left: the next one has parts of its own."""
+        self._losses.clear()
+
+    def would_write(self, hop: Hop, *, navigates: bool = False) -> bool:
+        signed_in = self._network.has_credentials(hop.address)
+        return writes(hop, signed_in=signed_in, navigates=navigates)
 
     async def fetch(self, hop: Hop, kind: str, page: Address) -> Response | None:
+        """The response at the end of any redirects. None if the request is to fail."""
         url, own = hop.address.url, is_first_party(page, hop.address)
         static = kind in ("script", "stylesheet")
         if static and url in self._cache:
             return self._cache[url]
         response, failure = await self._load(hop, own)
-        self._outages.pop(url, None)
-        self._losses.pop(url, None)
+        request = hop.method, url, hop.body
+        self._losses.pop(request, None)
         if failure and kind != "stylesheet":
-            outage = own and failure.cause in _OUTAGES
-            (self._outages if outage else self._losses)[url] = failure
+            self._losses[request] = self._loss(hop, kind, own, failure, response)
         if static and response and response.status == 200:
             kept = sum(len(cached.body) for cached in self._cache.values())
             if kept + len(response.body) <= CACHE_BYTES:
                 self._cache[url] = response
         return response
 
+    def _loss(
+        self, hop: Hop, kind: str, own: bool, failure: Failure, response: Response | None
+    ) -> Loss:
+        status, body = (response.status, response.body) if response else (0, b"")
+        is_refusal = 400 <= status < 500 and status not in (408, 429)
+        return Loss(
+            url=hop.address.url,
+            failure=failure,
+            is_script=kind == "script",
+            is_own=own,
+            is_outage=failure.cause in _OUTAGES and not is_refusal,
+            is_for_members=status == 401 and not self._network.has_credentials(hop.address),
+            error_text=body[:_ERROR_TEXT_BYTES].decode(errors="replace").strip(),
+        )
+
     async def _load(self, hop: Hop, own: bool) -> tuple[Response | None, Failure | None]:
+        def leads_to_a_write(url: str) -> bool:
+            target = parse_address(url) or hop.address
+            return self.would_write(replace(hop, address=target, method="GET", body=b""))
+
+        if self.would_write(hop):
+            return None, WOULD_WRITE
         allowed = hop.timeout * THIRD_PARTY_SHARE
         try:
             async with asyncio.timeout(None if own else allowed):
-                trail = await self._follower.follow(hop)
+                trail = await self._network.follow(hop, leads_to_a_write)
         except TimeoutError:
             return None, timed_out(allowed).failure
         except FetchFailed as error:
             return None, error.failure
-        response, outcome = trail.response, trail.outcome()
+        response = trail.response
+        if trail.stopped:
+            return None, WOULD_WRITE
         if OVERSIZE in response.flags:
             return None, too_large(hop.max_size, response.status)
         if 300 <= response.status < 400 and response.status != 304:
-            return None, None
-        # A 401 or a 404 is often the answer that a script expects.
-        if isinstance(outcome, Failure) and (response.status >= 500 or response.status == 429):
-            return response, outcome
-        return response, None
+            return None, status_failure(response)
+        if response.status < 400:
+            return response, None
+        message = f"The server answered {response.status}. {TRY_AGAIN}"
+        return response, status_failure(response) or Failure(cause="http_error", message=message)

@@ -2,31 +2,36 @@
 
 import asyncio
 import re
+from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
+from playwright.async_api import CDPSession, Page, Request, Route
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Request, Route
 from scrapy.http import Response
 
 from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.failures import FetchFailed
-from sitewatch.fetch.follower import MAX_REDIRECTS, EndlessRedirects, Follower, Trail
+from sitewatch.fetch.follower import MAX_REDIRECTS, EndlessRedirects, Trail
 from sitewatch.fetch.hop import Hop, Traffic, header
-from sitewatch.fetch.identity import Identity
 from sitewatch.fetch.render.dom import Activity
+from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.structure.answers import Answer, Failure, Redirect
 
 MAX_REQUESTS = 1000
 _RELAYED_KINDS = ("script", "stylesheet", "xhr", "fetch")
 _NOT_FORWARDED = re.compile(
-    r"host|connection|content-length|accept-(encoding|language)|user-agent|sec-ch-.*|proxy-.*"
+    r"host|connection|content-length|accept-encoding|user-agent|sec-ch-.*|proxy-.*"
 )
-_NOT_RETURNED = re.compile(
-    r"content-(encoding|length|disposition)|transfer-encoding|connection|refresh|link"
-)
+# What a script sends when it finds no token of its own.
+_NO_TOKEN = re.compile(r"(?:bearer|token|basic)?\s*(?:null|undefined)?", re.I)
+_NOT_RETURNED = re.compile(r"content-(encoding|length)|transfer-encoding|connection")
+# On a document, these would make the browser load or save something.
+_NOT_ON_DOCUMENTS = ("content-disposition", "refresh", "link")
 # An immediate refresh was followed before the browser came in. No other is to be.
 _REFRESH = re.compile(rb"""(?<=\s)(?=http-equiv\s*=\s*["']?refresh)""", re.I)
 
@@ -36,16 +41,15 @@ class Relay:
         self,
         document: Trail,
         stop_at: Callable[[str], bool] | None,
-        follower: Follower,
-        identity: Identity,
+        network: Network,
         parts: Parts,
         end: Callable[[Answer | Failure], None],
     ) -> None:
         self.document = document
         self.traffic = Traffic()
+        self.is_leaving = False
         self._stop_at = stop_at
-        self._follower = follower
-        self._identity = identity
+        self._network = network
         self._parts = parts
         self._end = end
         self._document_is_due = True
@@ -53,12 +57,21 @@ class Relay:
         self._requests = 0
         self._navigations = 0
         self._open: set[asyncio.Task[bool]] = set()
+        # What was fetched at the end of a redirect, until the browser gets there.
+        self._redirected: defaultdict[str, list[Response]] = defaultdict(list)
+
+    async def attach(self, page: Page) -> None:
+        await page.route("**", self._route)
+        # Playwright does not route the request that follows a redirect. DevTools shows it.
+        session = await page.context.new_cdp_session(page)
+        session.on("Fetch.requestPaused", lambda event: self._finish_redirect(session, event))
+        await session.send("Fetch.enable")
 
     def activity(self) -> Activity:
         loading = bool(self._open) or self._document_is_due
         return Activity(self._navigations, self._requests, loading)
 
-    async def answer(self, route: Route) -> None:
+    async def _route(self, route: Route) -> None:
         task = asyncio.create_task(self._answer(route))
         self._open.add(task)
         task.add_done_callback(self._open.discard)
@@ -82,7 +95,7 @@ class Relay:
         with suppress(PlaywrightError):
             if request.is_navigation_request() and not request.frame.parent_frame:
                 return await self._navigate(route, address)
-            if request.resource_type in _RELAYED_KINDS:
+            if request.resource_type in _RELAYED_KINDS or _is_preload(request):
                 return await self._load_part(route, address)
         return False
 
@@ -100,18 +113,52 @@ class Relay:
         response = await self._parts.fetch(hop, kind, page)
         if response is None:
             return False
-        headers = _returned(response)
-        if response.url != address.url:
-            headers.pop("set-cookie", None)
-        # Without one, Playwright would let the page read any other origin.
-        headers.setdefault("access-control-allow-origin", "none")
-        await route.fulfill(status=response.status, headers=headers, body=response.body)
+        if response.url == address.url:
+            await route.fulfill(
+                status=response.status, headers=_returned(response), body=response.body
+            )
+            return True
+        # The browser must know the final address: a module's imports are relative to it.
+        self._redirected[response.url].append(response)
+        redirect = {
+            "location": response.url,
+            "access-control-allow-origin": hop.headers.get("origin", "*"),
+            "access-control-allow-credentials": "true",
+        }
+        await route.fulfill(status=307, headers=redirect)
         return True
+
+    async def _finish_redirect(self, session: CDPSession, event: dict[str, Any]) -> None:
+        """Answers a request that a redirect led to. Any other goes on to its route."""
+        request, paused = event["request"], {"requestId": event["requestId"]}
+        address = parse_address(request["url"]) if "redirectedRequestId" in event else None
+        with suppress(PlaywrightError):
+            if not (address and self._redirected[address.url]):
+                await session.send("Fetch.continueRequest", paused)
+                return
+            response = self._redirected[address.url].pop(0)
+            headers = [
+                {"name": name, "value": line}
+                for name, lines in _returned(response).items()
+                for line in lines.split("\n")
+            ]
+            answer = {
+                "responseCode": response.status,
+                "responsePhrase": "-",  # Chromium has none of its own for a rare status
+                "responseHeaders": headers,
+                "body": b64encode(response.body).decode(),
+            }
+            await session.send("Fetch.fulfillRequest", paused | answer)
 
     async def _navigate(self, route: Route, address: Address) -> bool:
         if not self._document_is_due:
+            hop = await self._hop(route.request, address)
+            is_reload = hop.method == "GET" and address.url == self.document.hop.address.url
+            if not is_reload and self._parts.would_write(hop, navigates=True):
+                await route.fulfill(status=204)  # on which a browser stays where it is
+                return True
             try:
-                self.document = await self._leave_for(await self._hop(route.request, address))
+                self.document = await self._leave_for(hop)
             except FetchFailed as error:
                 self._end(error.failure)
                 return False
@@ -119,7 +166,7 @@ class Relay:
                 self._end(self.document.outcome())
                 return False
             if self.document.hop.address.url != address.url:
-                # Playwright does not route the request that follows a real redirect.
+                # Unlike a real redirect, this brings the request back to its route.
                 self._document_is_due = True
                 await route.fulfill(
                     headers={"refresh": f"0;url={self.document.hop.address.url}"},
@@ -128,11 +175,13 @@ class Relay:
                 )
                 return True
         response = self.document.response
-        headers = _returned(response)
-        headers["set-cookie"] = "\n".join(self._identity.script_cookies(self.document.hop.address))
+        headers = {k: v for k, v in _returned(response).items() if k not in _NOT_ON_DOCUMENTS}
+        cookies = await self._network.script_cookies(self.document.hop.address)
+        headers["set-cookie"] = "\n".join(cookies)
         if "html" not in headers.get("content-type", "").lower():
             headers["content-type"] = "text/html"
         self._document_is_due = False
+        self._parts.forget_losses()
         await route.fulfill(headers=headers, body=_REFRESH.sub(b"data-", response.body))
         return True
 
@@ -145,25 +194,47 @@ class Relay:
         redirects = here.redirects
         if url != here.hop.address.url:
             redirects += (Redirect(url, permanent=False),)
-            if self._stop_at and self._stop_at(url):
+            if self._stop_at and await self._network.holds(self._stop_at, url):
                 return replace(here, redirects=redirects, stopped=True)
-        self.traffic.queued += 1
+        self.is_leaving = True
         try:
-            there = await self._follower.follow(hop, stop_at=self._stop_at)
+            there = await self._network.follow(hop, self._stop_at)
         finally:
-            self.traffic.queued -= 1
+            self.is_leaving = False
         return replace(there, redirects=redirects + there.redirects)
 
     async def _hop(self, request: Request, address: Address) -> Hop:
-        headers = await request.all_headers()
+        configured = self._network.configured_headers(address)
+        headers = {
+            name: value
+            for name, value in (await request.all_headers()).items()
+            if not _NOT_FORWARDED.fullmatch(name)
+            and (name not in configured or _outranks_configured(request, name, value))
+        }
         return replace(
             self.document.hop,
             address=address,
             method=request.method,
-            headers={k: v for k, v in headers.items() if not _NOT_FORWARDED.fullmatch(k)},
+            headers=headers,
             body=request.post_data_buffer or b"",
             documents_only=self.document.hop.documents_only and request.is_navigation_request(),
         )
+
+
+def _is_preload(request: Request) -> bool:
+    """Data that the page asks for ahead of its script. A prefetch is of another page."""
+    headers = request.headers
+    is_for_later = "sec-purpose" in headers or "purpose" in headers
+    return request.resource_type == "other" and headers.get("accept") == "*/*" and not is_for_later
+
+
+def _outranks_configured(request: Request, name: str, value: str) -> bool:
+    """A header that a script chose does. One that the browser adds by itself does not."""
+    if name == "cookie":
+        return True  # the two are merged
+    is_default = name in ("origin", "referer") or (name, value) == ("accept", "*/*")
+    is_data = request.resource_type in ("xhr", "fetch")
+    return is_data and not is_default and not _NO_TOKEN.fullmatch(value)
 
 
 def _returned(response: Response) -> dict[str, str]:
@@ -172,4 +243,6 @@ def _returned(response: Response) -> dict[str, str]:
     if "set-cookie" in headers:
         lines = response.headers.getlist("Set-Cookie")
         headers["set-cookie"] = b"\n".join(lines).decode(errors="replace")
+    # Without one, Playwright would let the page read any other origin.
+    headers.setdefault("access-control-allow-origin", "none")
     return headers

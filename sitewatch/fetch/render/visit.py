@@ -15,9 +15,10 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 from scrapy_playwright.page import PageMethod
 
 from sitewatch.fetch.failures import too_large
-from sitewatch.fetch.follower import Follower, Trail
-from sitewatch.fetch.identity import Identity
+from sitewatch.fetch.follower import Trail
 from sitewatch.fetch.render import dom
+from sitewatch.fetch.render.losses import likeliest_first, needed
+from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.fetch.render.relay import Relay
 from sitewatch.structure.answers import Answer, Ask, Failure
@@ -27,6 +28,7 @@ AFTER_WAIT_FOR_SECONDS = 2
 OPENING_SECONDS = 60
 CLOSING_SECONDS = 10
 _TICK_SECONDS = 0.1
+_IF_WHOLE = "If the page is whole without it, name its content in `wait_for`."
 
 
 class Crashed(Exception):
@@ -40,18 +42,13 @@ def is_running(handler: Handler | None) -> bool:
 
 class Visit:
     def __init__(
-        self,
-        ask: Ask,
-        document: Trail,
-        follower: Follower,
-        identity: Identity,
-        cache: dict[str, Response],
+        self, ask: Ask, document: Trail, network: Network, cache: dict[str, Response]
     ) -> None:
         self._ask = ask
         self._timeout = document.hop.timeout
-        self._user_agent = identity.user_agent
-        self._parts = Parts(follower, cache)
-        self._relay = Relay(document, ask.stop_at, follower, identity, self._parts, self._end)
+        self._user_agent = network.user_agent
+        self._parts = Parts(network, cache)
+        self._relay = Relay(document, ask.stop_at, network, self._parts, self._end)
         self._outcome: asyncio.Future[Answer | Failure] = asyncio.Future()
         self._opened = False
 
@@ -102,22 +99,23 @@ class Visit:
                 raise Crashed
             if not self._opened:
                 opening -= monotonic() - before
-            elif traffic.flying or not traffic.queued:
+            elif traffic.flying or not (traffic.queued or self._relay.is_leaving):
                 left -= monotonic() - before
-        return self._parts.fault(blank=False) or self._timed_out()
+        return self._own_loss() or self._timed_out()
 
     async def _prepare(self, page: Page, request: Request) -> None:
-        await page.route("**", self._relay.answer)
-        await page.add_init_script(dom.WATCH)
+        await self._relay.attach(page)
+        await page.add_init_script(f"{dom.WATCH};{dom.WATCH_CALLS}")
 
     async def _capture(self, page: Page) -> None:
         self._opened = True
         while True:
             navigations = await self._await_content(page)
-            body, blank = await dom.write(page, self._relay.document.hop.max_size)
+            fault = await self._fault(page)
+            body = await dom.write(page, self._relay.document.hop.max_size)
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
             if self._relay.activity().navigations == navigations:
-                return self._end(self._outcome_of(body, blank))
+                return self._end(fault or self._outcome_of(body))
 
     async def _await_content(self, page: Page) -> int:
         """Returns how many navigations had led to the document that showed it."""
@@ -142,12 +140,29 @@ class Visit:
                 self._end(Failure(cause="needs_js", message=message))
             raise
 
-    def _outcome_of(self, body: bytes, blank: bool) -> Answer | Failure:
+    async def _fault(self, page: Page) -> Failure | None:
+        """Why the page is unfinished, if it is. With `wait_for`, only what that names counts."""
+        if not (losses := self._parts.losses):
+            return None
+        view, document = await dom.view(page, self._ask.wait_for), self._relay.document
+        # The user may wait for an element that never has text, such as a chart.
+        if view.is_scoped and not view.lines and not any(loss.is_own for loss in losses):
+            return None
+        loss = needed(losses, view, document.hop.address, document.response)
+        return loss.fault("" if loss.is_outage or view.is_scoped else _IF_WHOLE) if loss else None
+
+    def _own_loss(self) -> Failure | None:
+        """The likely reason why the page's content never came."""
+        for loss in likeliest_first(self._parts.losses):
+            is_refused_content = self._ask.wait_for and not loss.is_for_members
+            if loss.is_own and (loss.is_outage or is_refused_content):
+                return loss.fault("" if loss.is_outage else self._timed_out().message)
+        return None
+
+    def _outcome_of(self, body: bytes) -> Answer | Failure:
         document = self._relay.document
         if len(body) > document.hop.max_size:
             return too_large(document.hop.max_size, document.response.status)
-        if not self._ask.wait_for and (fault := self._parts.fault(blank=blank)):
-            return fault
         return replace(
             document.answer(),
             body=body,
