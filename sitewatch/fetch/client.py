@@ -89,7 +89,7 @@ class Client:
         from sitewatch.fetch.render.network import Network
         from sitewatch.fetch.render.visit import Visit
 
-        network = Network(self._follower, self._identity)
+        network = Network(self._site, self._follower, self._identity)
         return await self._shared.browser.render(
             lambda: Visit(ask, trail, network, self._scripts_and_styles)
         )

@@ -55,12 +55,9 @@ def test_only_a_whole_html_page_needs_the_browser(new_run, web, reply):
     assert outcome.status == reply.status
 
 
-@pytest.mark.parametrize("system", ["Linux", "Windows"])
-def test_a_page_that_kills_the_browser_costs_only_itself(
-    new_run, web, tmp_path, monkeypatch, system
-):
-    if system == "Windows":
-        monkeypatch.setattr("sitewatch.settings._PLAYWRIGHT_THREADED_LOOP", True, raising=False)
+def test_a_page_that_kills_the_browser_costs_only_itself(new_run, web, tmp_path, monkeypatch):
+    # scrapy-playwright sets this by itself on Windows. It must make no difference.
+    monkeypatch.setattr("sitewatch.settings._PLAYWRIGHT_THREADED_LOOP", True, raising=False)
     pid = Path(tmp_path, "pid")
     launcher = f'#!/bin/sh\necho $$ > "{pid}"\nexec "{find_browser(None)}" "$@"\n'
 

@@ -259,6 +259,14 @@ def test_scripts_only_read(run, web):
 @pytest.mark.parametrize("leave", ["location = '/logout'", "document.forms[0].submit()"])
 def test_a_script_neither_signs_out_nor_posts_a_form(run, web, leave):
     web["/"] = app(leave, "<form method=post action=/orders></form>") + PROSE
-    answer = run.site(web.url(), headers={"Cookie": "a=1"}).fetch(render=True)
+    failure = run.site(web.url(), headers={"Cookie": "a=1"}).fetch(render=True)
     assert web.paths() == ["/robots.txt", "/"]
-    assert answer.redirects == () and b"Enough words" in answer.body
+    assert (failure.cause, failure.forbidden) == ("blocked", False)
+
+
+def test_a_post_with_credentials_waits_until_the_user_vouches_for_it(run, web):
+    web["/"] = app("fetch('/data', {method: 'POST'}).then(r => r.text()).then(t => root.append(t))")
+    web["/data"], keys = "Team", {"headers": {"Cookie": "a=1"}}
+    failure = run.site(web.url(), include=("/*",), **keys).fetch(render=True)
+    assert "`include`" in failure.message and not web.requests("/data")
+    assert b">Team<" in run.site(web.url(), include=("/*", "/data"), **keys).fetch(render=True).body

@@ -36,9 +36,9 @@ def hop(line, body="", **headers):
         hop("POST /api/search", {"query": "mutation testing"}),
         hop("POST /wp-admin/admin-ajax.php", "action=load_more&nonce=1"),
         hop("POST /rpc", {"method": "getLastUpdate"}),
-        hop("POST /api/add-ons"),
-        hop("POST /api/items", {"_method": "GET"}),
-        hop("POST /api/items", "[" * 100_000),
+        hop("POST /graphql", {"operationName": "PlansQuery"}),
+        hop("POST /api/items/list", {"_method": "GET"}),
+        hop("POST /api/search", "[" * 100_000),
     ],
 )
 def test_reads_are_sent_even_when_signed_in(request_):
@@ -75,11 +75,23 @@ def test_writes_are_sent_for_nobody(request_):
         hop("GET /posts/delete/7/"),
         hop("POST /api/notifications/mark-read"),
         hop("POST /cart/add.js"),
+        hop("POST /api/orders", {"plan": "team"}),
+        hop("POST /api/orders", {"query": '{"plan": 1}'}),
+        hop("POST /api/saveSearch"),
+        hop("POST /graphql", {"operationName": "PlaceOrder"}),
+        hop("POST /rpc", [{"method": "getCart"}, {"method": "order"}]),
+        hop("GET /api/notifications/mark-all-read"),
+        hop("GET /index.php?action=watch"),
         hop("POST /rpc", {"method": "user.updateProfile"}),
     ],
 )
-def test_credentials_make_more_verbs_count(request_):
+def test_credentials_raise_the_bar(request_):
     assert writes(request_, signed_in=True) and not writes(request_, signed_in=False)
+
+
+def test_the_user_may_vouch_for_an_address_but_not_for_a_mutation():
+    assert not writes(hop("POST /api/plans"), signed_in=True, vouched_for=True)
+    assert writes(hop("POST /graphql", "mutation { a }"), signed_in=True, vouched_for=True)
 
 
 def test_a_posted_form_acts_unless_it_is_a_search():

@@ -66,15 +66,19 @@ WATCH_CALLS = r"""(() => {
     let request, release;
     try { request = new Request(...given); } catch (error) { return Promise.reject(error); }
     const call = note(request.url, false);
-    const blame = error => { origins.set(Object(error), call); throw error; };
+    // Chromium tells a page of no error that this script throws, so none is thrown again.
+    const blamed = promise => {
+      then.call(promise, null, error => origins.set(Object(error), call));
+      return then.call(promise);
+    };
     const answer = request.method === "POST"
       ? then.call(new Promise(resolve => release = resolve), () => fetch(request))
       : fetch(request);
-    const checked = then.call(answer, response => {
+    const checked = then.call(blamed(answer), response => {
       const {json} = response;
-      if (!response.ok) response.json = () => json.call(response).catch(blame);
+      if (!response.ok) response.json = () => blamed(json.call(response));
       return response;
-    }, blame);
+    });
     return watched(checked, () => { call.awaited = true; release?.(); });
   };
   const {open} = XMLHttpRequest.prototype;

@@ -11,6 +11,8 @@ from functools import cache
 from threading import Thread
 from typing import Any, TypeVar
 
+from sitewatch.config.globs import matches
+from sitewatch.config.model import Site
 from sitewatch.fetch.address import Address
 from sitewatch.fetch.follower import Follower, Trail
 from sitewatch.fetch.hop import Hop
@@ -22,8 +24,9 @@ T = TypeVar("T")
 class Network:
     """Made on Scrapy's loop, and called from the browser's."""
 
-    def __init__(self, follower: Follower, identity: Identity) -> None:
+    def __init__(self, site: Site, follower: Follower, identity: Identity) -> None:
         self.user_agent = identity.user_agent
+        self._spelt_out = tuple(glob for glob in site.include if not glob.endswith("*"))
         self._follower = follower
         self._identity = identity
         self._loop = asyncio.get_running_loop()
@@ -48,6 +51,10 @@ class Network:
         """Whether a request to this address carries a configured header that may sign it in."""
         names = self.configured_headers(address)
         return any(not name.startswith(("accept", "user-agent", "referer")) for name in names)
+
+    def is_vouched_for(self, address: Address) -> bool:
+        """Whether `include` spells out the address. A glob that only happens to fit does not."""
+        return matches(self._spelt_out, address.url)
 
     async def _call(self, function: Callable[[], T]) -> T:
         async def call() -> T:

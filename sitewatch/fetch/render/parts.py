@@ -21,7 +21,10 @@ _ERROR_TEXT_BYTES = 200
 _OUTAGES = ("http_error", "timeout", "network", "tls", "rate_limited", "too_large", "unreadable")
 WOULD_WRITE = Failure(
     cause="blocked",
-    message="The request would change something on the site, and sitewatch only reads.",
+    message=(
+        "The request may change something on the site, so it was not sent. If it only reads, add "
+        'its path to `include`, as in ["/*", "/api/plans"].'
+    ),
     sent=False,
 )
 
@@ -45,7 +48,8 @@ class Parts:
 
     def would_write(self, hop: Hop, *, navigates: bool = False) -> bool:
         signed_in = self._network.has_credentials(hop.address)
-        return writes(hop, signed_in=signed_in, navigates=navigates)
+        is_vouched_for = self._network.is_vouched_for(hop.address)
+        return writes(hop, signed_in=signed_in, navigates=navigates, vouched_for=is_vouched_for)
 
     async def fetch(self, hop: Hop, kind: str, page: Address) -> Response | None:
         """The response at the end of any redirects. None if the request is to fail."""
@@ -80,9 +84,14 @@ class Parts:
         )
 
     async def _load(self, hop: Hop, own: bool) -> tuple[Response | None, Failure | None]:
+        signed_in = self._network.has_credentials(hop.address)
+
         def leads_to_a_write(url: str) -> bool:
             target = parse_address(url) or hop.address
-            return self.would_write(replace(hop, address=target, method="GET", body=b""))
+            # A 307 or 308 repeats a POST, and may take it to where the credentials go.
+            gains_credentials = self._network.has_credentials(target) and not signed_in
+            as_sent = hop if gains_credentials else replace(hop, method="GET", body=b"")
+            return self.would_write(replace(as_sent, address=target))
 
         if self.would_write(hop):
             return None, WOULD_WRITE

@@ -19,7 +19,7 @@ from sitewatch.fetch.follower import MAX_REDIRECTS, EndlessRedirects, Trail
 from sitewatch.fetch.hop import Hop, Traffic, header
 from sitewatch.fetch.render.dom import Activity
 from sitewatch.fetch.render.network import Network
-from sitewatch.fetch.render.parts import Parts
+from sitewatch.fetch.render.parts import WOULD_WRITE, Parts
 from sitewatch.structure.answers import Answer, Failure, Redirect
 
 MAX_REQUESTS = 1000
@@ -155,8 +155,12 @@ class Relay:
             hop = await self._hop(route.request, address)
             is_reload = hop.method == "GET" and address.url == self.document.hop.address.url
             if not is_reload and self._parts.would_write(hop, navigates=True):
-                await route.fulfill(status=204)  # on which a browser stays where it is
-                return True
+                # To stay would not do: the browser has stopped reading the page.
+                message = f"A script leads on to {address.target.partition('?')[0][:200]}."
+                self._end(
+                    replace(WOULD_WRITE, message=f"{message} {WOULD_WRITE.message}", sent=True)
+                )
+                return False
             try:
                 self.document = await self._leave_for(hop)
             except FetchFailed as error:

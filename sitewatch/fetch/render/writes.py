@@ -1,7 +1,8 @@
-"""Tells the requests of a page's scripts that would change something from those that read.
+"""Tells the requests of a page's scripts that may change something from those that read.
 
 A script's request is not a link. It reads with nonces, long queries and POST, so only what it
 says of itself counts: its method, the verb that ends its path, and the operation that it names.
+With credentials the burden turns round for a POST, which must show that it reads.
 """
 
 import json
@@ -14,57 +15,81 @@ from sitewatch.fetch.hop import Hop
 _READING_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "QUERY", "SEARCH", "PROPFIND", "REPORT")
 _METHOD_FIELDS = ("_method", "x-http-method-override", "x-http-method", "x-method-override")
 _OPERATION_FIELDS = ("action", "do", "op", "operation", "cmd", "command", "method", "task", "mode")
-# Servers act on these even for a GET.
 _ACTS = (
     r"(?:log|sign) ?(?:out|off)|delete|destroy|remove|trash|purge|revert|rollback|revoke|deactivate"
     r"|unsubscribe|(?:up|down)?vote|add to \w+"
 )
-# In a GET these may name a page or a form.
-_WRITES = (
-    r"create|update|edit|save|add(?! ?ons?\b)|set|mark|send|submit|publish|approve|reject|accept"
-    r"|cancel|confirm|archive|restore|reset|clear|dismiss|toggle|enable|disable|upload|move|rename"
-    r"|buy|purchase|checkout|pay|transfer|subscribe|(?:un)?(?:follow|like|watch)"
+# These count only with credentials.
+_ACCOUNT_ACTS = (
+    r"mark ?(?:all )?(?:as )?(?:read|seen|patrolled)|approve|reject|accept|cancel|confirm|restore"
+    r"|reset|clear|dismiss|toggle|enable|disable|publish|buy|purchase|subscribe|save|send"
+    r"|(?:un)?(?:follow|like|watch)"
 )
-_ACT = re.compile(_ACTS)
-_NAMES_AN_ACT = re.compile(rf"(?:{_ACTS})\b.*|.* (?:{_ACTS})")
-_NAMES_A_WRITE = re.compile(rf"(?:{_WRITES})\b.*|.* (?:{_WRITES})")
-_NAMES_A_READ = re.compile(r"(?:get|list|load|fetch|find|search|query|filter)\b.*|.* search")
+# In a GET these name a page or a form.
+_EDITS = r"create|update|edit|add|set|mark|submit|archive|upload|move|rename|checkout|pay|transfer"
+_READS = r"get|list|load(?:more)?|fetch|find|m?search|quer(?:y|ies)|filter|lookup"
 _PROGRAM_SUFFIX = re.compile(r"\.(?:php|aspx?|ashx|jsp|cgi|do|action)$", re.I)
 _FILE_SUFFIX = re.compile(r"\.(?:m?js|css|json|md|html?|txt|xml|csv|wasm)$", re.I)
 _ID = re.compile(r"[\da-f-]*\d[\da-f-]*", re.I)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _GRAPHQL_TEXT = re.compile(r'""".*?"""|"(?:\\.|[^"\\])*"|#[^\n]*', re.S)
-_MUTATION = re.compile(r"(?:\A|\})\s*mutation\b\s*\w*\s*[({@]")
+_GRAPHQL_TOKEN = re.compile(r"[{}()]|\w+")
 _FORM_PART = re.compile(r'; name="([^"]{1,100})"\r\n\r\n([^\r]*)')
 
 
-def writes(hop: Hop, *, signed_in: bool, navigates: bool = False) -> bool:
-    """Whether the request would act. A form that a script posts does, unless it is a search."""
+def writes(
+    hop: Hop, *, signed_in: bool, navigates: bool = False, vouched_for: bool = False
+) -> bool:
+    """Whether the request may act. A form that a script posts does, unless it is a search.
+
+    At an address that the user has `vouched_for`, only the method and a mutation count.
+    """
     path, _, query = hop.address.target.partition("?")
     fields = [*parse_qsl(query, keep_blank_values=True), *_body_fields(hop.body)]
     overrides = (value for name, value in [*fields, *hop.headers.items()] if name in _METHOD_FIELDS)
     if any(method.upper() not in _READING_METHODS for method in (hop.method, *overrides)):
         return True
-    if any(name == "query" and _is_mutation(value) for name, value in fields):
+    graphql = {kind for name, value in fields if name == "query" for kind in _graphql_kinds(value)}
+    if "mutation" in graphql:
         return True
+    if vouched_for:
+        return False
     segment = _last_segment(path)
     operations = [_words(value) for name, value in fields if name.lower() in _OPERATION_FIELDS]
     if hop.method == "POST":
-        names = [_words(_FILE_SUFFIX.sub("", segment)), *operations]
-        if navigates and not any(map(_NAMES_A_READ.fullmatch, names)):
+        endpoint = _words(_FILE_SUFFIX.sub("", segment))
+        if any(_is_led_or_ended_by(_ACTS, name) for name in (endpoint, *operations)):
             return True
-        return any(_names_a_change(name, any_write=signed_in) for name in names)
+        if not (signed_in or navigates):
+            return False
+        if any(map(_names_a_write, (endpoint, *operations))):
+            return True
+        reads = bool(graphql) or _has(_READS, endpoint)
+        return not (reads or (operations and all(_has(_READS, name) for name in operations)))
+    acts = f"{_ACTS}|{_ACCOUNT_ACTS}" if signed_in else _ACTS
     # On a public site, `/docs/api/delete` is a page. So is `delete.md` anywhere.
     if signed_in and not _FILE_SUFFIX.search(segment):
-        operations.append(_words(segment))
-    is_flagged = any(_ACT.fullmatch(_words(name)) for name, _ in fields)
-    return is_flagged or any(_names_a_change(name, any_write=False) for name in operations)
+        name = _words(segment)
+        # A longer name is a title, as in `/articles/how-to-delete`.
+        if re.fullmatch(acts, name) or (name.count(" ") == 1 and _is_led_or_ended_by(_ACTS, name)):
+            return True
+    flags = (_words(name) for name, value in fields if value.lower() not in ("0", "false", "no"))
+    return any(re.fullmatch(_ACTS, flag) for flag in flags) or any(
+        _is_led_or_ended_by(acts, name) for name in operations
+    )
 
 
-def _names_a_change(name: str, *, any_write: bool) -> bool:
-    if _NAMES_A_READ.fullmatch(name):
-        return False
-    return bool(_NAMES_AN_ACT.fullmatch(name) or (any_write and _NAMES_A_WRITE.fullmatch(name)))
+def _names_a_write(name: str) -> bool:
+    """`saveSearch` and `list_update` do. `getLastUpdate` does not."""
+    return not name.startswith("get ") and _has(f"{_ACTS}|{_ACCOUNT_ACTS}|{_EDITS}", name)
+
+
+def _has(verbs: str, name: str) -> bool:
+    return bool(re.search(rf"\b(?:{verbs})\b", name))
+
+
+def _is_led_or_ended_by(verbs: str, name: str) -> bool:
+    return not name.startswith("get ") and bool(re.search(rf"^(?:{verbs})\b|\b(?:{verbs})$", name))
 
 
 def _last_segment(path: str) -> str:
@@ -78,8 +103,19 @@ def _words(name: str) -> str:
     return " ".join(_WORD.findall(name[:200])).lower()
 
 
-def _is_mutation(query: str) -> bool:
-    return bool(_MUTATION.search(_GRAPHQL_TEXT.sub("", query)))
+def _graphql_kinds(document: str) -> Iterator[str]:
+    """`query` or `mutation` for each operation. Nothing for other text, JSON included."""
+    if re.match(r'\s*\{\s*["}]', document):
+        return
+    depth, first = 0, ""
+    for token in _GRAPHQL_TOKEN.findall(_GRAPHQL_TEXT.sub("", document)):
+        if depth == 0 and token == "{":
+            if first in ("", "query", "mutation"):
+                yield first or "query"
+            first = ""
+        elif depth == 0:
+            first = first or token
+        depth += (token in ("{", "(")) - (token in ("}", ")"))
 
 
 def _body_fields(body: bytes) -> Iterator[tuple[str, str]]:
@@ -95,5 +131,7 @@ def _body_fields(body: bytes) -> Iterator[tuple[str, str]]:
         if isinstance(call, dict):
             yield from ((name, value) for name, value in call.items() if isinstance(value, str))
             # A persisted query comes without its text, and is named for what it is.
-            if str(call.get("operationName")).endswith("Mutation"):
-                yield "query", "mutation {"
+            if isinstance(named := call.get("operationName"), str) and not call.get("query"):
+                if named.endswith("Mutation"):
+                    yield "query", "mutation {"
+                yield "operation", named
