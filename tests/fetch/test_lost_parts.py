@@ -40,6 +40,8 @@ NEEDED = {
         WAITS + "<script>x = new XMLHttpRequest; x.open('GET', 'no/x'); x.send()</script>",
         "robots",
     ),
+    "a socket": (WAITS + "<script>new WebSocket(`ws://${location.host}/`)</script>", "needs_js"),
+    "a stream": (WAITS + "<script>new EventSource('/live')</script>", "needs_js"),
     "a library": (
         WAITS + DRAWN + "<script src=OTHER/no/lib.js></script><script>lib.start()</script>",
         "robots",
@@ -49,6 +51,7 @@ NEEDLESS = {
     "trackers": EMPTY
     + "<script async src=/no/t.js></script><script src=OTHER/no/t.js></script>"
     + asks("/no/hit", ".catch(() => 0)")
+    + "<script>new WebSocket(`ws://${location.host}/`)</script>"
     + asks("/500", ""),
     "a widget's own data": EMPTY + "<script src=OTHER/widget.js></script>",
     "a chat that says it is loading": FILLED + "<p>Loading chat…<script src=OTHER/404></script>",

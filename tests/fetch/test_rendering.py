@@ -244,7 +244,8 @@ def test_headers_that_a_script_sets_are_sent_and_it_reads_those_that_come_back(r
 
 
 def test_scripts_only_read(run, web):
-    calls = """const send = (url, method, body) => fetch(url, {method, body}).then(r => r.text());
+    calls = """const send = (url, method, body) =>
+            fetch(url, {method, body}).then(r => r.text(), () => 0);
         for (const method of ['DELETE', 'PUT', 'PATCH']) send('/item', method);
         send('/graphql', 'POST', 'mutation { seen }'); send('/via'); send('/item/7/delete', 'POST');
         fetch('/seen', {method: 'POST', keepalive: true}).catch(() => 0);

@@ -66,20 +66,18 @@ WATCH_CALLS = r"""(() => {
     let request, release;
     try { request = new Request(...given); } catch (error) { return Promise.reject(error); }
     const call = note(request.url, false);
-    // Chromium tells a page of no error that this script throws, so none is thrown again.
-    const blamed = promise => {
-      then.call(promise, null, error => origins.set(Object(error), call));
-      return then.call(promise);
-    };
     const answer = request.method === "POST"
       ? then.call(new Promise(resolve => release = resolve), () => fetch(request))
       : fetch(request);
-    const checked = then.call(blamed(answer), response => {
-      const {json} = response;
-      if (!response.ok) response.json = () => blamed(json.call(response));
-      return response;
-    });
-    return watched(checked, () => { call.awaited = true; release?.(); });
+    then.call(answer, response => {
+      // An error is handled once the script has looked at its status.
+      call.unhandled = !response.ok;
+      for (const name of response.ok ? [] : ["ok", "status"]) {
+        const value = response[name];
+        Object.defineProperty(response, name, {get() { call.unhandled = false; return value; }});
+      }
+    }, error => origins.set(Object(error), call));
+    return watched(then.call(answer), () => { call.awaited = true; release?.(); });
   };
   const {open} = XMLHttpRequest.prototype;
   XMLHttpRequest.prototype.open = function (...given) {
@@ -173,7 +171,7 @@ class Call(Struct, frozen=True):
     url: str
     caller: str  # the origin of the script that set it off
     awaited: bool
-    unhandled: bool  # it failed, and nothing caught the error
+    unhandled: bool  # it failed, and the script neither caught that nor read the status
 
 
 class Line(Struct, frozen=True):

@@ -44,10 +44,10 @@ class Loss(Struct, frozen=True, kw_only=True):
 
     url: str
     failure: Failure
-    is_script: bool
+    kind: str  # Playwright's resource type
     is_own: bool  # on the page's own domain
-    is_outage: bool  # may be over by the next run, unlike a refusal
-    is_for_members: bool  # a 401 to a request without credentials, as any visitor gets
+    is_outage: bool = False  # may be over by the next run, unlike a refusal
+    is_for_members: bool = False  # a 401 to a request without credentials, as any visitor gets
     error_text: str = ""  # what came in its place
 
     def fault(self, advice: str) -> Failure:
@@ -74,7 +74,7 @@ def is_first_party(page: Address, part: Address) -> bool:
 
 def likeliest_first(losses: Iterable[Loss]) -> list[Loss]:
     """In the order in which to blame them, which does not depend on which came first."""
-    return sorted(losses, key=lambda x: (x.is_for_members, not x.is_own, x.is_script, x.url))
+    return sorted(losses, key=lambda x: (x.is_for_members, not x.is_own, x.kind == "script", x.url))
 
 
 def needed(losses: Iterable[Loss], view: View, page: Address, document: Response) -> Loss | None:
@@ -82,8 +82,10 @@ def needed(losses: Iterable[Loss], view: View, page: Address, document: Response
     signs = _signs(view, document)
     calls = {address.url: call for call in view.calls if (address := parse_address(call.url))}
     for loss in likeliest_first(losses):
-        if loss.is_script:
+        if loss.kind == "script":
             is_needed = _needs_script(loss, view, signs)
+        elif loss.kind in ("websocket", "eventsource"):
+            is_needed = _shows_nothing(view, signs) or (loss.is_own and signs.waiting)
         else:
             # A worker's request, or a preload, is not among the calls.
             is_needed = _needs_data(loss, calls.get(loss.url), view, signs, page)

@@ -1,6 +1,7 @@
 """Fetches the scripts, styles and data that a rendered page asks for."""
 
 import asyncio
+import re
 
 from msgspec.structs import replace
 from scrapy.http import Response
@@ -27,6 +28,9 @@ WOULD_WRITE = Failure(
     ),
     sent=False,
 )
+_NO_STREAMS = Failure(
+    cause="needs_js", message="sitewatch opens no WebSockets or event streams.", sent=False
+)
 
 
 class Parts:
@@ -45,6 +49,13 @@ class Parts:
     def forget_losses(self) -> None:
         """For when the page is left: the next one has parts of its own."""
         self._losses.clear()
+
+    def lose_stream(self, url: str, kind: str, page: Address) -> None:
+        """Notes a WebSocket or an event stream, which is never opened."""
+        if address := parse_address(re.sub("^ws", "http", url)):
+            self._losses["GET", url, b""] = Loss(
+                url=url, failure=_NO_STREAMS, kind=kind, is_own=is_first_party(page, address)
+            )
 
     def would_write(self, hop: Hop, *, navigates: bool = False) -> bool:
         signed_in = self._network.has_credentials(hop.address)
@@ -76,7 +87,7 @@ class Parts:
         return Loss(
             url=hop.address.url,
             failure=failure,
-            is_script=kind == "script",
+            kind=kind,
             is_own=own,
             is_outage=failure.cause in _OUTAGES and not is_refusal,
             is_for_members=status == 401 and not self._network.has_credentials(hop.address),

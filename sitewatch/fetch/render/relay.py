@@ -59,9 +59,11 @@ class Relay:
         self._open: set[asyncio.Task[bool]] = set()
         # What was fetched at the end of a redirect, until the browser gets there.
         self._redirected: defaultdict[str, list[Response]] = defaultdict(list)
+        self._seen: set[str] = set()
 
     async def attach(self, page: Page) -> None:
         await page.route("**", self._route)
+        page.on("websocket", lambda socket: self._lose_stream(socket.url, "websocket"))
         # Playwright does not route the request that follows a redirect. DevTools shows it.
         session = await page.context.new_cdp_session(page)
         session.on("Fetch.requestPaused", lambda event: self._finish_redirect(session, event))
@@ -97,7 +99,12 @@ class Relay:
                 return await self._navigate(route, address)
             if request.resource_type in _RELAYED_KINDS or _is_preload(request):
                 return await self._load_part(route, address)
+            if request.resource_type == "eventsource":
+                self._lose_stream(address.url, "eventsource")
         return False
+
+    def _lose_stream(self, url: str, kind: str) -> None:
+        self._parts.lose_stream(url, kind, self.document.hop.address)
 
     async def _load_part(self, route: Route, address: Address) -> bool:
         self._requests += 1
@@ -131,7 +138,10 @@ class Relay:
     async def _finish_redirect(self, session: CDPSession, event: dict[str, Any]) -> None:
         """Answers a request that a redirect led to. Any other goes on to its route."""
         request, paused = event["request"], {"requestId": event["requestId"]}
-        address = parse_address(request["url"]) if "redirectedRequestId" in event else None
+        # A request keeps its network id through a redirect.
+        network_id = event.get("networkId", event["requestId"])
+        address = parse_address(request["url"]) if network_id in self._seen else None
+        self._seen.add(network_id)
         with suppress(PlaywrightError):
             if not (address and self._redirected[address.url]):
                 await session.send("Fetch.continueRequest", paused)
