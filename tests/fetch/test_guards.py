@@ -169,8 +169,8 @@ def test_secrets_are_in_no_log_answer_or_message(run, web, monkeypatch, caplog):
     caplog.set_level(logging.DEBUG, "sitewatch")
     monkeypatch.setenv("ACME_KEY", "key-1234")
     web["/robots.txt"] = "User-agent: *\nDisallow: /private"
-    web.redirect("/a", "/private?key=key-1234")
-    web.redirect("/b", "/fails?key=key-1234")
+    web.redirect("/a", "/private?id=key-1234")
+    web.redirect("/b", "/fails?id=key-1234")
     web["/fails"], web["/c"] = Reply(status=500), "Fine"
     site = run.site(web.url().replace("//", "//ann:pass-5678@"), headers={"Key": "${ACME_KEY}"})
     shown = repr(site.fetch_all(["/a", "/b", "/c", "ftp://ann:pass-5678@a/"])) + caplog.text
