@@ -24,7 +24,9 @@ from benchmarks.measuring import PROGRAMS, configure, measure
 from sitewatch.config.model import Site
 from sitewatch.content import patterns
 from sitewatch.content.formats import pdf, tree
-from sitewatch.content.page import nesting
+from sitewatch.content.html import nesting
+from sitewatch.crawl.feeds import MAX_FEED_TAGS
+from sitewatch.crawl.listing import MAX_LISTING_BYTES, MAX_LISTING_ENTRIES
 from sitewatch.crawl.listings import MAX_NESTING, MAX_SITEMAPS
 from sitewatch.fetch.decompress import MAX_CODINGS, zstd
 from sitewatch.fetch.follower import MAX_REDIRECTS
@@ -32,10 +34,8 @@ from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS
 from sitewatch.fetch.render.relay import MAX_REQUESTS
 from sitewatch.fetch.retry_after import LONGEST_HOLD_SECONDS
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES
-from sitewatch.structure.feeds import MAX_FEED_TAGS
-from sitewatch.structure.links import MAX_LINKS
-from sitewatch.structure.listing import MAX_LISTING_BYTES, MAX_LISTING_ENTRIES
-from sitewatch.structure.urls import MAX_URL_LENGTH
+from sitewatch.sitewide.links import MAX_LINKS
+from sitewatch.urls import MAX_URL_LENGTH
 from tests.server import Reply, Server
 from tests.sites import html, paths, publish
 

@@ -15,12 +15,12 @@ from sitewatch.clock import utc_now
 from sitewatch.config.load import load_config
 from sitewatch.config.model import Mirror
 from sitewatch.config.secrets import Secrets
-from sitewatch.operations.running import mirroring
+from sitewatch.mirror import mirroring
+from sitewatch.sitewide.state import News
 from sitewatch.store import captures, journal, pages
 from sitewatch.store.compression import compress
 from sitewatch.store.database import Store
-from sitewatch.structure.state import News
-from sitewatch.structure.urls import document_id
+from sitewatch.urls import document_id
 from tests.server import Server
 from tests.sites import html, sentences
 

@@ -18,11 +18,11 @@ from msgspec.structs import replace
 from benchmarks.manuals import POSTGRES, pages_of
 from benchmarks.measuring import configure, measure
 from sitewatch.clock import stamp, utc_now
+from sitewatch.sitewide.events import Event
+from sitewatch.sitewide.state import News
 from sitewatch.store import events, journal, pages
 from sitewatch.store.database import Store
-from sitewatch.structure.events import Event
-from sitewatch.structure.state import News
-from sitewatch.structure.urls import document_id
+from sitewatch.urls import document_id
 from tests.server import Server
 from tests.sites import sentences
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import msgspec
 
+from sitewatch import watchlist
 from sitewatch.config.load import find_config, load_config
-from sitewatch.operations import lookup, watchlist
-from sitewatch.operations.running.check import RunRequest
-from sitewatch.operations.running.child import run_in_child
-from sitewatch.report.shape import Report
+from sitewatch.runs.check import RunRequest
+from sitewatch.runs.child import run_in_child
+from sitewatch.runs.shape import Report
+from sitewatch.store import lookup
 from sitewatch.store.database import Store
 
 

@@ -20,13 +20,13 @@ from sitewatch.crawl.item import CaptureItem
 from sitewatch.crawl.relocation import has_moved
 from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.fetch.fetcher import Fetcher
+from sitewatch.sitewide import health
+from sitewatch.sitewide.events import Event
+from sitewatch.sitewide.outcome import Findings, Job
+from sitewatch.sitewide.scope import Scope
 from sitewatch.store import renaming, sites
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
-from sitewatch.structure import health
-from sitewatch.structure.events import Event
-from sitewatch.structure.outcome import Findings, Job
-from sitewatch.structure.scope import Scope
 
 SITES_AT_ONCE = 50
 

@@ -1,11 +1,11 @@
 """`discover`: robots.txt, sitemaps and feeds, and only the pages that they give a reason for."""
 
+from sitewatch.crawl import membership
+from sitewatch.crawl.frontier import Lead
+from sitewatch.crawl.membership import Reading
 from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.spiders.base import SiteSpider
-from sitewatch.structure import membership
-from sitewatch.structure.frontier import Lead
-from sitewatch.structure.membership import Reading
-from sitewatch.structure.urls import Address
+from sitewatch.urls import Address
 
 
 class DiscoverSpider(SiteSpider):

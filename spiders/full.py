@@ -5,14 +5,14 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from sitewatch.crawl.frontier import Age, Lead, Rank
+from sitewatch.crawl.membership import Reading
 from sitewatch.crawl.reach import conclude_walk
 from sitewatch.crawl.site_crawl import SiteCrawl
+from sitewatch.crawl.traps import Traps
 from sitewatch.crawl.walk import Walk
 from sitewatch.spiders.base import SiteSpider
 from sitewatch.store import pages
-from sitewatch.structure.frontier import Age, Lead, Rank
-from sitewatch.structure.membership import Reading
-from sitewatch.structure.traps import Traps
 
 MAX_DECLARED_FEEDS = 20
 

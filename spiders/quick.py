@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sitewatch.crawl.site_crawl import SiteCrawl
+from sitewatch.sitewide.cadence import is_page_due
+from sitewatch.sitewide.state import Page
 from sitewatch.spiders.base import SiteSpider
-from sitewatch.structure.cadence import is_page_due
-from sitewatch.structure.state import Page
 
 
 class QuickSpider(SiteSpider):

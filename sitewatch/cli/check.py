@@ -15,9 +15,9 @@ from sitewatch.vocabulary import Mode
 
 if TYPE_CHECKING:
     from sitewatch.config.model import Site
-    from sitewatch.operations.running.check import RunRequest
-    from sitewatch.operations.running.observer import Observer
-    from sitewatch.operations.running.work import Workers
+    from sitewatch.runs.check import RunRequest
+    from sitewatch.runs.observer import Observer
+    from sitewatch.runs.work import Workers
 
 
 @click.command()
@@ -51,7 +51,7 @@ def check(
     """
     from msgspec.structs import replace
 
-    from sitewatch.operations import watchlist
+    from sitewatch import watchlist
 
     if due and mode:
         raise UsageError("--due chooses each site's mode by itself. Leave out --mode or --due.")
@@ -72,7 +72,7 @@ def _refuse_mistyped_names(app: App, targets: tuple[str, ...]) -> None:
 
     from sitewatch.config.address import complete_url
     from sitewatch.config.load import load_config
-    from sitewatch.operations import lookup
+    from sitewatch.store import lookup
 
     bare = [text for text in targets if "/" not in text and ":" not in text]
     if not bare or not app.config_path.exists():
@@ -112,8 +112,8 @@ def run_and_tell(
     workers: "Workers | None" = None,
 ) -> int:
     """Returns the exit status. With `err`, the summary goes to standard error."""
-    from sitewatch.operations.running.check import run_check
-    from sitewatch.report.summary import summary
+    from sitewatch.runs.check import run_check
+    from sitewatch.runs.summary import summary
 
     result = run_check(
         app.config,

@@ -10,7 +10,7 @@ from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
-    from sitewatch.operations.sending.dispatch import Dispatched
+    from sitewatch.notify.dispatch import Dispatched
     from sitewatch.store.outbox import Backlog
 
 
@@ -22,7 +22,7 @@ def test_route(app: App, names: tuple[str, ...]) -> None:
 
     It shows a made-up price change. The exit status is 1 if a target did not take it.
     """
-    from sitewatch.operations.sending.trial import try_routes
+    from sitewatch.notify.trial import try_routes
 
     finish(try_routes(app.config, names, app.clock()))
 
@@ -74,8 +74,8 @@ def finish(result: "Dispatched", *, quiet: bool = False) -> None:
 
 
 def _settle_parked(app: App, route: str | None, *, resend: bool) -> None:
-    from sitewatch.operations.sending import outbox as operations
-    from sitewatch.report.wording import count
+    from sitewatch.notify import outbox as operations
+    from sitewatch.wording.events import count
 
     if resend:
         finish(operations.resend(app.config, route, app.clock, say_waiting))
@@ -85,7 +85,7 @@ def _settle_parked(app: App, route: str | None, *, resend: bool) -> None:
 
 
 def _describe(backlog: "Backlog") -> None:
-    from sitewatch.report.wording import count, moment
+    from sitewatch.wording.events import count, moment
 
     say(f"{backlog.route} ({backlog.target})", "heading")
     if backlog.oldest_at:

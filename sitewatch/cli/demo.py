@@ -32,7 +32,7 @@ def demo(app: App, folder: Path | None) -> None:
     It needs no network, and leaves FOLDER (default: sitewatch-demo) to try the other commands on.
     """
     from sitewatch.demo.story import free_folder, play
-    from sitewatch.report.summary import summary
+    from sitewatch.runs.summary import summary
 
     folder = folder or free_folder()
     for day in play(folder, app.clock()):

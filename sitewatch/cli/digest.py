@@ -7,8 +7,8 @@ import click
 from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
 from sitewatch.cli.delivery import finish
 from sitewatch.cli.output import print_bytes, print_json, say, say_waiting
+from sitewatch.digest import formats as digest_formats
 from sitewatch.errors import UsageError
-from sitewatch.operations.briefing import digest_formats
 
 
 @click.command()
@@ -34,13 +34,13 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
     It says what changed, by layer, and what could not be checked.
     """
     if send:
-        from sitewatch.operations.sending.outbox import send_digests
+        from sitewatch.notify.outbox import send_digests
 
         if site:
             raise UsageError("With --send, each route's `sites` decides. Leave out --site.")
         result = send_digests(app.config, app.since(since), app.clock, say_waiting)
         finish(result, quiet=not sys.stdout.isatty())
-    from sitewatch.operations.briefing.digest_document import digest_document
+    from sitewatch.digest.document import digest_document
 
     with app.store() as store:
         text = digest_document(store, app.config, app.since(since), app.clock(), site, form)
@@ -65,9 +65,9 @@ def note(
     sitewatch note 3fa8c1d2 "We match this from Monday."
     sitewatch note product "All three rivals have now raised prices."
     """
-    from sitewatch.operations.briefing.notes import write_note
-    from sitewatch.report.wording import moment
-    from sitewatch.store import notes
+    from sitewatch.digest import note_queries as notes
+    from sitewatch.digest.notes import write_note
+    from sitewatch.wording.events import moment
 
     if remove and subject:
         raise UsageError("Either write a note or remove one, not both.")

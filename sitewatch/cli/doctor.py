@@ -23,8 +23,8 @@ def doctor(app: App, url: str, site: str | None, as_json: bool) -> None:
 
     The URL need not be watched, and nothing is stored. The exit status is 1 if a stage fails.
     """
-    from sitewatch.operations.diagnosing.doctor import diagnose
-    from sitewatch.report.diagnosis import diagnosis_lines
+    from sitewatch.doctor.diagnose import diagnose
+    from sitewatch.doctor.diagnosis import diagnosis_lines
 
     found = diagnose(app.config_path, url, site, app.clock)
     if as_json:

@@ -108,7 +108,7 @@ def markdown(app: App, folder: Path, site: str | None, since: str | None) -> Non
     what changed since then is written and listed.
     """
     from sitewatch.export.markdown import REMOVED, write_markdown
-    from sitewatch.report.wording import count
+    from sitewatch.wording.events import count
 
     with _reading(app, site, since) as (store, only):
         done = write_markdown(app.config, store, only, folder)
@@ -133,9 +133,9 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
     output.
     """
     from sitewatch.export.warc import refuse_to_lose_captures, write_warc
-    from sitewatch.operations.lookup import known_pages
-    from sitewatch.report.wording import count
     from sitewatch.store import archive
+    from sitewatch.store.lookup import known_pages
+    from sitewatch.wording.events import count
 
     with _reading(app, site, since) as (store, only):
         named = [p.doc_id for url in urls for p in known_pages(app.config, store, url, site)]
@@ -164,7 +164,7 @@ def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["S
 @contextmanager
 def _stream(app: App, store: "Store", file: Path) -> Iterator[BinaryIO]:
     from sitewatch.export.files import opened, refuse_to_blank, writing_to
-    from sitewatch.operations.own_files import refuse_as_output
+    from sitewatch.store.own_files import refuse_as_output
 
     if str(file) == "-":
         with writing_to("standard output"):

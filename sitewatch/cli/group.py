@@ -12,7 +12,7 @@ import click
 
 from sitewatch.cli.output import say
 from sitewatch.errors import SitewatchError
-from sitewatch.report.terminal import guard_standard_streams
+from sitewatch.wording.terminal import guard_standard_streams
 
 PURPOSES = {
     "Start": ("demo", "init", "add", "import", "remove", "rename"),

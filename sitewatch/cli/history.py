@@ -13,7 +13,7 @@ from sitewatch.errors import UsageError
 from sitewatch.whole_files import is_url
 
 if TYPE_CHECKING:
-    from sitewatch.report.difference import Difference
+    from sitewatch.history.difference import Difference
 
 
 @click.command()
@@ -27,8 +27,8 @@ def history(app: App, url: str, site: str | None, as_json: bool) -> None:
     A doc_id serves in place of the URL. `diff` takes the numbers shown, and `evidence` the
     references.
     """
-    from sitewatch.operations.past.history import history_of, one_page
-    from sitewatch.report.history import history_lines
+    from sitewatch.history.history_lines import history_lines
+    from sitewatch.history.versions import history_of, one_page
 
     with app.store() as store:
         found = history_of(store, one_page(app.config, store, url, site))
@@ -57,7 +57,7 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
     Words are marked [-removed-] and {+added+}. The exit status is 0 whether or not the two differ,
     and 1 if one cannot be read as content.
     """
-    from sitewatch.report.difference import difference_rows
+    from sitewatch.history.difference import difference_rows
 
     found = _difference(app, what, site)
     if as_json:
@@ -71,9 +71,9 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
 
 
 def _difference(app: App, what: tuple[str, ...], site: str | None) -> "Difference":
-    from sitewatch.operations import lookup
-    from sitewatch.operations.past import differences
-    from sitewatch.operations.past.history import one_page
+    from sitewatch.history import differences
+    from sitewatch.history.versions import one_page
+    from sitewatch.store import lookup
 
     if len(what) == 2 and (_is_file(what[0]) or not differences.VERSION.fullmatch(what[1].strip())):
         if any(is_url(text) and not _is_file(text) for text in what):
@@ -109,7 +109,7 @@ def evidence(app: App, ref: str) -> None:
     REF is an event's `evidence_ref`, `previous_evidence_ref` or `id`, or a reference that `history`
     shows. On a terminal, control characters are replaced: redirect to a file for the exact bytes.
     """
-    from sitewatch.operations.past.history import find_capture
+    from sitewatch.history.versions import find_capture
 
     with app.store() as store:
         body = find_capture(store, ref).body
@@ -130,8 +130,8 @@ def replay(
     Edit a rule, then replay every site, or the sites and pages named, to see which edits would no
     longer be reported and which newly would. It sends no request and changes nothing.
     """
-    from sitewatch.operations.past.replay import replay_named
-    from sitewatch.report.replay import replay_lines
+    from sitewatch.history.replay import replay_named
+    from sitewatch.history.replay_lines import replay_lines
 
     start = stamp(app.since(since)) if since else None
     with app.store() as store:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitewatch.report.terminal import as_json, harmless, unguarded
+from sitewatch.wording.terminal import as_json, harmless, unguarded
 
 if TYPE_CHECKING:
-    from sitewatch.report.summary import Line
+    from sitewatch.wording.lines import Line
 
 # For a terminal that cannot show them. An edit must not read "$229 ? $249".
 _PLAIN_SIGNS = str.maketrans({"→": "->", "›": ">", "…": "..."})

@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from sitewatch.cli.output import say_waiting
-from sitewatch.operations.running.observer import Observer
-from sitewatch.report.terminal import harmless, unguarded
+from sitewatch.runs.observer import Observer
+from sitewatch.wording.terminal import harmless, unguarded
 
 
 class ProgressBar(Observer):

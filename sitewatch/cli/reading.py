@@ -23,9 +23,9 @@ def events(
     app: App, site: str | None, layer: str | None, since: str | None, muted: bool, as_json: bool
 ) -> None:
     """List what changed, from what to what, oldest first."""
-    from sitewatch.report.summary import event_lines
     from sitewatch.store import events as log
     from sitewatch.store import sites
+    from sitewatch.wording.lines import event_lines
 
     start = stamp(app.since(since)) if since else None
     with app.store() as store:
@@ -54,8 +54,8 @@ def report(app: App, since: str, site: str | None, as_json: bool) -> None:
 
     It reads the store, whatever runs fell in the period, and sends no request.
     """
-    from sitewatch.operations.reports import period_report
-    from sitewatch.report.summary import summary
+    from sitewatch.runs.reports import period_report
+    from sitewatch.runs.summary import summary
 
     covered = [app.config.site(site)] if site else app.config.sites
     with app.store() as store:

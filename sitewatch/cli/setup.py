@@ -51,7 +51,7 @@ def add(
 
     Its crawl starts at URL and stays under it: from /docs/, it watches /docs/ and below.
     """
-    from sitewatch.operations.watchlist import add_site
+    from sitewatch.watchlist import add_site
 
     site = add_site(
         app.config_path,
@@ -75,7 +75,7 @@ def remove(app: App, site: str) -> None:
     Its history stays in the store.
     """
     from sitewatch.config.edit import remove_site
-    from sitewatch.operations.lookup import site_named
+    from sitewatch.store.lookup import site_named
 
     name = site_named(app.config, site).name
     remove_site(app.config_path, name)
@@ -91,7 +91,7 @@ def rename(app: App, old: str, new: str) -> None:
 
     If the configuration already has NEW, that site takes over the history stored under OLD.
     """
-    from sitewatch.operations import renaming
+    from sitewatch.store import site_names as renaming
 
     set_aside = renaming.rename(app.config_path, old, new)
     say(f"Renamed {old} to {new}, with its history.")

@@ -19,8 +19,8 @@ def prune(app: App, dry_run: bool) -> None:
     `keep_muted`, `keep_checks` and `keep_history` say how old. Every full run does this too. A
     capture stays for as long as anything points at it.
     """
-    from sitewatch.operations import pruning
-    from sitewatch.report.wording import count
+    from sitewatch.store import pruning
+    from sitewatch.wording.events import count
 
     pruned = pruning.prune(app.config, app.clock(), dry_run=dry_run, on_wait=say_waiting)
     counts = {

@@ -15,8 +15,9 @@ def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
 
     Later reports no longer list them for that change.
     """
-    from sitewatch.operations import lookup, watchlist
-    from sitewatch.report.wording import count
+    from sitewatch import watchlist
+    from sitewatch.store import lookup
+    from sitewatch.wording.events import count
 
     config = app.config
     with app.store() as store:
@@ -39,7 +40,7 @@ def forget(app: App, url: str, site: str | None) -> None:
 
     To watch it again, name it under `pages`.
     """
-    from sitewatch.operations import watchlist
+    from sitewatch import watchlist
 
     for name in watchlist.forget(app.config, url, site):
         say(f"{name} no longer checks {url}. Its history stays in the store.")
@@ -50,7 +51,8 @@ def forget(app: App, url: str, site: str | None) -> None:
 @with_app
 def pause(app: App, site: str) -> None:
     """Send a site no requests until `resume`."""
-    from sitewatch.operations import lookup, watchlist
+    from sitewatch import watchlist
+    from sitewatch.store import lookup
 
     found = lookup.site_named(app.config, site)
     with app.store() as store:
@@ -64,7 +66,8 @@ def pause(app: App, site: str) -> None:
 @with_app
 def resume(app: App, site: str, accept: bool) -> None:
     """Check a paused or degraded site normally again."""
-    from sitewatch.operations import lookup, watchlist
+    from sitewatch import watchlist
+    from sitewatch.store import lookup
 
     found = lookup.site_named(app.config, site)
     with app.store() as store:

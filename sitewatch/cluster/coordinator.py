@@ -9,8 +9,8 @@ from sitewatch.cluster.lender import lending
 from sitewatch.cluster.messages import Done, Failed, Result, Worker, queue_name, version
 from sitewatch.cluster.orders import Attempt, Dispatcher, Errand, errand_for
 from sitewatch.errors import ConfigError, SitewatchError
-from sitewatch.operations.running.interruption import stopping_on_signals
-from sitewatch.operations.running.work import Work
+from sitewatch.runs.interruption import stopping_on_signals
+from sitewatch.runs.work import Work
 from sitewatch.store import transfer
 from sitewatch.store.staging import Staging
 

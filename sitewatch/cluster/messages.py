@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 
 import sitewatch
+from sitewatch.sitewide.outcome import Findings, Job
 from sitewatch.store.transfer import Rows
-from sitewatch.structure.outcome import Findings, Job
 
 
 class Order(Struct, frozen=True, kw_only=True):

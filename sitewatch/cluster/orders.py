@@ -12,12 +12,12 @@ from sitewatch.cluster.broker import TASK, Broker
 from sitewatch.cluster.messages import Order
 from sitewatch.config.model import Site
 from sitewatch.config.rules import named_urls
-from sitewatch.operations.running.work import Work
+from sitewatch.runs.work import Work
+from sitewatch.sitewide.outcome import Job
 from sitewatch.store import sites, transfer
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
-from sitewatch.structure.outcome import Job
-from sitewatch.structure.urls import address_of
+from sitewatch.urls import address_of
 
 
 @dataclass

@@ -8,8 +8,8 @@ from sitewatch.cluster.board import Board
 from sitewatch.cluster.broker import Broker
 from sitewatch.cluster.messages import Worker, version
 from sitewatch.errors import SitewatchError
-from sitewatch.report.summary import Line
-from sitewatch.report.wording import count
+from sitewatch.wording.events import count
+from sitewatch.wording.lines import Line
 
 
 class Overview(Struct, frozen=True, kw_only=True):

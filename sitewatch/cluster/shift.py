@@ -12,12 +12,12 @@ from sitewatch.cluster.messages import Done, Order
 from sitewatch.cluster.standby import Engine
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError
+from sitewatch.sitewide.events import Event
+from sitewatch.sitewide.outcome import Findings, Job
 from sitewatch.spiders.base import Assignment
 from sitewatch.store import transfer
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
-from sitewatch.structure.events import Event
-from sitewatch.structure.outcome import Findings, Job
 
 MAX_UNREAD_PIECES = 8
 _PAUSE_SECONDS = 0.05

@@ -9,7 +9,7 @@ from typing import Any
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
-from sitewatch.operations.running.engine import crawler_process
+from sitewatch.runs.engine import crawler_process
 from sitewatch.spiders.base import Assignment, SiteSpider
 
 

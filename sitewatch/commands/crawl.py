@@ -13,10 +13,10 @@ from sitewatch.cli.app import App, log_requests
 from sitewatch.cli.check import run_and_tell
 from sitewatch.cli.group import exiting_on_error
 from sitewatch.errors import UsageError
-from sitewatch.operations import lookup
-from sitewatch.operations.running.check import RunRequest
-from sitewatch.report.terminal import guard_standard_streams
+from sitewatch.runs.check import RunRequest
+from sitewatch.store import lookup
 from sitewatch.vocabulary import Mode
+from sitewatch.wording.terminal import guard_standard_streams
 
 _ARGUMENTS = ("site", "report", "max_depth", "max_pages")
 

@@ -5,15 +5,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import formats, regions, walls
+from sitewatch.content.html import links
+from sitewatch.content.html.elements import cells_by_role, listed_pictures, reveal_addresses
+from sitewatch.content.html.nesting import check_nesting
+from sitewatch.content.html.outline import Outline
+from sitewatch.content.html.sections import assign_headings, named_texts, sections_of
+from sitewatch.content.html.text import digest
+from sitewatch.content.html.walk import Marks, read_outline
 from sitewatch.content.metadata import read_metadata
 from sitewatch.content.noise.zones import mute_ignored, mute_zones
-from sitewatch.content.page import links
-from sitewatch.content.page.elements import cells_by_role, listed_pictures, reveal_addresses
-from sitewatch.content.page.nesting import check_nesting
-from sitewatch.content.page.outline import Outline
-from sitewatch.content.page.sections import assign_headings, named_texts, sections_of
-from sitewatch.content.page.text import digest
-from sitewatch.content.page.walk import Marks, read_outline
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.values import Capture, Document, Section, Unreadable, Version
 

@@ -10,6 +10,7 @@ from sitewatch.content.diff.grouping import groups_of
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.fingerprints import fingerprint
 from sitewatch.content.formats.settling import settle
+from sitewatch.content.html.places import Places
 from sitewatch.content.line_diff import line_changes
 from sitewatch.content.metadata import metadata_changes
 from sitewatch.content.noise.echoes import without_doubles
@@ -17,7 +18,6 @@ from sitewatch.content.noise.flapping import mute_returns
 from sitewatch.content.noise.muting import mute
 from sitewatch.content.noise.rotation import Rotation
 from sitewatch.content.noise.wobble import Wobble
-from sitewatch.content.page.places import Places
 from sitewatch.content.readings import Data
 from sitewatch.content.values import Change, Judgement, Memory, Sighting, Version, Wavering
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from sitewatch.content.diff.units import Unit, blocks_of
-from sitewatch.content.page.outline import Outline
-from sitewatch.content.page.selectors import selector_of
-from sitewatch.content.page.tables import table_of
+from sitewatch.content.html.outline import Outline
+from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.html.tables import table_of
 from sitewatch.content.values import MutedPassage, Version
 
 _MARKUP = re.compile(r"[\\`*|]|<(?=[A-Za-z/!?])|(?<!\w)_|_(?!\w)|\](?=[(\[:])|&(?=#?\w+;)")

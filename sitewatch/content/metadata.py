@@ -11,8 +11,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats.lines import value_change
 from sitewatch.content.formats.volatile import without_tracking
+from sitewatch.content.html.text import composed
 from sitewatch.content.json_ld import json_ld_changes
-from sitewatch.content.page.text import composed
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Metadata
 from sitewatch.content.values import Capture, Change

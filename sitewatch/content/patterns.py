@@ -5,7 +5,7 @@ from time import process_time
 
 from msgspec.structs import replace
 
-from sitewatch.content.page.text import composed
+from sitewatch.content.html.text import composed
 from sitewatch.content.values import Change, Unreadable
 
 IGNORED_TEXT = "matches an `ignore_text` rule"

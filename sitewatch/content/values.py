@@ -10,7 +10,7 @@ from sitewatch.content.readings import Data, Held, Metadata, Reading, Reported
 from sitewatch.vocabulary import Cause, Confidence, EditKind, Layer
 
 if TYPE_CHECKING:
-    from sitewatch.content.page.outline import Outline
+    from sitewatch.content.html.outline import Outline
 
 ROTATING = "differs between two fetches"  # the one reason that needs a second fetch
 

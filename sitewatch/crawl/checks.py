@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.page_check import PageCheck
+from sitewatch.sitewide import health, transitions
+from sitewatch.sitewide.answers import Failure
+from sitewatch.sitewide.outcome import Outcome, Tally
+from sitewatch.sitewide.state import Page
 from sitewatch.store import pages, sites
-from sitewatch.structure import health, transitions
-from sitewatch.structure.answers import Failure
-from sitewatch.structure.outcome import Outcome, Tally
-from sitewatch.structure.state import Page
-from sitewatch.structure.urls import Address, document_id
+from sitewatch.urls import Address, document_id
 
 logger = logging.getLogger(__name__)
 

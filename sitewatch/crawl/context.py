@@ -6,11 +6,11 @@ from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Site
 from sitewatch.crawl.item import Pipelines
 from sitewatch.fetch.client import Client
+from sitewatch.sitewide.scope import Scope
 from sitewatch.store import pages
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
-from sitewatch.structure.scope import Scope
-from sitewatch.structure.urls import Address
+from sitewatch.urls import Address
 
 
 @dataclass

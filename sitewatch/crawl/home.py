@@ -3,9 +3,9 @@
 from sitewatch.content import Version
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.reader import Reader
+from sitewatch.sitewide.answers import Answer, Ask
+from sitewatch.sitewide.state import Page
 from sitewatch.store import pages
-from sitewatch.structure.answers import Answer, Ask
-from sitewatch.structure.state import Page
 
 
 async def shows_home(

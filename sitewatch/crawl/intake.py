@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.context import Context
-from sitewatch.structure import transitions
-from sitewatch.structure.frontier import Age, Lead
-from sitewatch.structure.outcome import Outcome
-from sitewatch.structure.state import Page
+from sitewatch.crawl.frontier import Age, Lead
+from sitewatch.sitewide import transitions
+from sitewatch.sitewide.outcome import Outcome
+from sitewatch.sitewide.state import Page
 
 _BATCH = 1000
 

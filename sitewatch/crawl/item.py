@@ -17,8 +17,8 @@ from sitewatch.content import (
     fingerprint,
     judge,
 )
+from sitewatch.sitewide.state import Baseline
 from sitewatch.store.staging import Staging
-from sitewatch.structure.state import Baseline
 
 
 @dataclass

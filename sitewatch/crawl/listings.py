@@ -8,15 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.crawl.context import Context
+from sitewatch.crawl.feeds import read_feed
+from sitewatch.crawl.listing import MAX_LISTING_BYTES, Listing, UnreadableListing
+from sitewatch.crawl.membership import Entries, Entry, Reading
+from sitewatch.crawl.sitemaps import read_sitemap
+from sitewatch.sitewide.answers import Answer, Ask, Failure, Validators
+from sitewatch.sitewide.cadence import is_audit_due
+from sitewatch.sitewide.state import Source, SourceKind
 from sitewatch.store import captures, pages, sites
-from sitewatch.structure.answers import Answer, Ask, Failure, Validators
-from sitewatch.structure.cadence import is_audit_due
-from sitewatch.structure.feeds import read_feed
-from sitewatch.structure.listing import MAX_LISTING_BYTES, Listing, UnreadableListing
-from sitewatch.structure.membership import Entries, Entry, Reading
-from sitewatch.structure.sitemaps import read_sitemap
-from sitewatch.structure.state import Source, SourceKind
-from sitewatch.structure.urls import identify
+from sitewatch.urls import identify
 
 MAX_NESTING = 5
 MAX_SITEMAPS = 5000

@@ -5,20 +5,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from sitewatch.content import Change, NotADocument, Sighting, Unreadable, Version
-from sitewatch.crawl import shortcuts
+from sitewatch.crawl import baselines, shortcuts
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.home import shows_home
 from sitewatch.crawl.item import CaptureItem
 from sitewatch.crawl.reader import Read, Reader
+from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
+from sitewatch.sitewide import health
+from sitewatch.sitewide.answers import Answer, Ask, Failure, Validators
+from sitewatch.sitewide.cadence import is_audit_due
+from sitewatch.sitewide.links import Links, links_of, succeeding
+from sitewatch.sitewide.moves import with_addresses_muted
+from sitewatch.sitewide.outcome import Outcome
+from sitewatch.sitewide.state import Baseline, Page, Result
 from sitewatch.store import pages
-from sitewatch.structure import baselines, health
-from sitewatch.structure.answers import Answer, Ask, Failure, Validators
-from sitewatch.structure.cadence import is_audit_due
-from sitewatch.structure.links import Links, links_of, succeeding
-from sitewatch.structure.moves import with_addresses_muted
-from sitewatch.structure.outcome import Outcome
-from sitewatch.structure.redirects import Landing, landing_of, needs_no_following
-from sitewatch.structure.state import Baseline, Page, Result
 
 _NO_LONGER_A_DOCUMENT = (
     "The page is now an image, an archive or another file without text. Name it under `pages` to"

@@ -1,9 +1,9 @@
 """What a finished link crawl says about the pages that it did not reach."""
 
 from sitewatch.crawl.site_crawl import SiteCrawl
+from sitewatch.crawl.traps import Traps
 from sitewatch.crawl.walk import Walk
 from sitewatch.store import pages, sites
-from sitewatch.structure.traps import Traps
 
 
 def conclude_walk(crawl: SiteCrawl, walk: Walk, traps: Traps) -> None:

@@ -6,8 +6,8 @@ from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable, Version, fingerprint
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.item import Basis, CaptureItem
-from sitewatch.structure.answers import Answer, Ask, Failure
-from sitewatch.structure.state import Page
+from sitewatch.sitewide.answers import Answer, Ask, Failure
+from sitewatch.sitewide.state import Page
 
 _TEMPLATE_BYTES = 32
 

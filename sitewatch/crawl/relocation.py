@@ -1,13 +1,13 @@
 """Tells whether a site's edited `url` is its new address, or another site."""
 
+from sitewatch.crawl.baselines import with_stored_body
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.reader import Reader
+from sitewatch.sitewide.answers import Answer, Ask
+from sitewatch.sitewide.moves import reads_alike
+from sitewatch.sitewide.scope import is_under
 from sitewatch.store import pages
-from sitewatch.structure.answers import Answer, Ask
-from sitewatch.structure.baselines import with_stored_body
-from sitewatch.structure.moves import reads_alike
-from sitewatch.structure.scope import is_under
-from sitewatch.structure.urls import address_of
+from sitewatch.urls import address_of
 
 
 async def has_moved(context: Context, old_url: str) -> bool:

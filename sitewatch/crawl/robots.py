@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from sitewatch.content import Change, line_changes
 from sitewatch.crawl.context import Context
+from sitewatch.crawl.membership import sighting_of
+from sitewatch.crawl.sitemaps import robots_text, sitemaps_in_robots
+from sitewatch.sitewide.answers import Answer
+from sitewatch.sitewide.outcome import SourceEdit
+from sitewatch.sitewide.state import Source
 from sitewatch.store import sites
-from sitewatch.structure.answers import Answer
-from sitewatch.structure.membership import sighting_of
-from sitewatch.structure.outcome import SourceEdit
-from sitewatch.structure.sitemaps import robots_text, sitemaps_in_robots
-from sitewatch.structure.state import Source
 
 _COMMENT = re.compile(r"#.*")
 

@@ -2,11 +2,11 @@
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import fingerprint
+from sitewatch.crawl import baselines
 from sitewatch.crawl.reader import is_html
+from sitewatch.sitewide.answers import Answer, Validators
+from sitewatch.sitewide.state import Baseline
 from sitewatch.store import captures
-from sitewatch.structure import baselines
-from sitewatch.structure.answers import Answer, Validators
-from sitewatch.structure.state import Baseline
 
 
 def wants_browser(baseline: Baseline | None, rules: PageRules) -> bool:

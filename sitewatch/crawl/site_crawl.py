@@ -10,13 +10,13 @@ from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.intake import Intake
 from sitewatch.crawl.listings import Listings
+from sitewatch.crawl.membership import Entries, Reading, sitemap_edits
 from sitewatch.crawl.robots import compare_robots, declared_sitemaps
+from sitewatch.sitewide import health
+from sitewatch.sitewide.answers import Answer
+from sitewatch.sitewide.outcome import Findings, Job, Tally
+from sitewatch.sitewide.state import SiteState, Source
 from sitewatch.store import pages, sites
-from sitewatch.structure import health
-from sitewatch.structure.answers import Answer
-from sitewatch.structure.membership import Entries, Reading, sitemap_edits
-from sitewatch.structure.outcome import Findings, Job, Tally
-from sitewatch.structure.state import SiteState, Source
 
 _SKIPPED = (
     "Links that may act, such as sign out, delete or buy, were skipped ({}). If one is a page, name"

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from sitewatch.config.rules import matches
 from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.context import Context
+from sitewatch.crawl.frontier import Age, Frontier, Lead, Rank
 from sitewatch.crawl.intake import Intake
+from sitewatch.crawl.traps import Traps
+from sitewatch.sitewide.links import Links
+from sitewatch.sitewide.state import Page
 from sitewatch.store import pages
-from sitewatch.structure.frontier import Age, Frontier, Lead, Rank
-from sitewatch.structure.links import Links
-from sitewatch.structure.state import Page
-from sitewatch.structure.traps import Traps
-from sitewatch.structure.urls import Address
+from sitewatch.urls import Address
 
 # Variants are taken a few at a time, so that the first few can show the rest to be facets.
 _VARIANTS_AT_ONCE = 4

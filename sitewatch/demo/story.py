@@ -11,8 +11,8 @@ from msgspec import Struct
 from sitewatch.config.draft import init_folder
 from sitewatch.demo import site
 from sitewatch.errors import UsageError
-from sitewatch.operations.running.check import RunRequest, RunResult
-from sitewatch.operations.running.child import run_in_child
+from sitewatch.runs.check import RunRequest, RunResult
+from sitewatch.runs.child import run_in_child
 
 _DAYS = (
     "Two days ago: the first run crawls Acme's site and takes its baseline.",

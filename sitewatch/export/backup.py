@@ -7,9 +7,9 @@ from pathlib import Path
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.export.files import writing_to
-from sitewatch.operations.own_files import refuse_own_files
 from sitewatch.store import archive
 from sitewatch.store.database import Store
+from sitewatch.store.own_files import refuse_own_files
 from sitewatch.whole_files import draft_of
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sitewatch.errors import SitewatchError, UsageError
-from sitewatch.report.terminal import guard_device
 from sitewatch.store import archive
 from sitewatch.store.database import Store
 from sitewatch.whole_files import whole_file
+from sitewatch.wording.terminal import guard_device
 
 
 def refuse_to_blank(store: Store, file: Path) -> None:

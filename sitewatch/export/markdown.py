@@ -10,12 +10,12 @@ from sitewatch.config.model import Config, Site
 from sitewatch.content import Unreadable, as_markdown, extract
 from sitewatch.export.files import opened, refuse_to_blank, writing_to
 from sitewatch.export.tables import write_lines
+from sitewatch.file_names import file_name, folder_name
+from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.store import archive
 from sitewatch.store.captures import capture_of
 from sitewatch.store.database import Store
 from sitewatch.store.views import Filter, Table
-from sitewatch.structure.file_names import file_name, folder_name
-from sitewatch.structure.state import Baseline, Page
 
 REMOVED = "removed.jsonl"
 _REMOVED_COLUMNS = ["doc_id", "site", "url", "file", "reason", "moved_to"]

@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import msgspec
 
-from sitewatch.report.terminal import escape_controls
+from sitewatch.sitewide.events import Event
 from sitewatch.store.views import Table
-from sitewatch.structure.events import Event
+from sitewatch.wording.terminal import escape_controls
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")

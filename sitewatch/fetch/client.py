@@ -13,7 +13,7 @@ from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.identity import Identity
 from sitewatch.fetch.sender import Sender
 from sitewatch.fetch.shared import Shared
-from sitewatch.structure.answers import Answer, Ask, Failure
+from sitewatch.sitewide.answers import Answer, Ask, Failure
 
 
 class Client:

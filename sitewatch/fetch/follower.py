@@ -17,9 +17,9 @@ from sitewatch.fetch.redirects import redirect_of
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, Robots
 from sitewatch.fetch.sender import Sender
 from sitewatch.fetch.shared import Shared
-from sitewatch.structure.actions import Actions
-from sitewatch.structure.answers import Answer, Failure, Redirect, Validators
-from sitewatch.structure.urls import address_of
+from sitewatch.sitewide.actions import Actions
+from sitewatch.sitewide.answers import Answer, Failure, Redirect, Validators
+from sitewatch.urls import address_of
 
 MAX_REDIRECTS = 20
 

@@ -16,7 +16,7 @@ from sitewatch.fetch.cookies import Cookies, merged
 from sitewatch.fetch.decompress import ACCEPT_ENCODING
 from sitewatch.fetch.guard import named_addresses
 from sitewatch.fetch.hop import Hop
-from sitewatch.structure.answers import Answer, Redirect
+from sitewatch.sitewide.answers import Answer, Redirect
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")

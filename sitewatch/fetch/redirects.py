@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.hop import header, is_html
-from sitewatch.structure.answers import Redirect
+from sitewatch.sitewide.answers import Redirect
 
 _PERMANENT = (301, 308)
 _TEMPORARY = (302, 303, 307)

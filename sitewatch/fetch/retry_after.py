@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from sitewatch.structure.cadence import LONGEST_HOLD
+from sitewatch.sitewide.cadence import LONGEST_HOLD
 
 
 def seconds_asked(retry_after: str, server_date: str, now: datetime) -> float:

@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable, Hashable
 from msgspec.structs import replace
 from protego import Protego
 
+from sitewatch.crawl.sitemaps import robots_text
 from sitewatch.fetch.address import Address
-from sitewatch.structure.answers import Answer, Failure
-from sitewatch.structure.sitemaps import robots_text
+from sitewatch.sitewide.answers import Answer, Failure
 
 MAX_ROBOTS_BYTES = 500 * 1024
 MAX_ROBOTS_REDIRECTS = 5

@@ -3,9 +3,9 @@
 import re
 from xml.etree import ElementTree
 
+from sitewatch.crawl.markup import with_bare_ampersands_escaped
 from sitewatch.importers.job import Job, Reading
 from sitewatch.importers.source import Source
-from sitewatch.structure.markup import with_bare_ampersands_escaped
 
 TITLE = "an OPML file"
 MAX_FOLDER_DEPTH = 50

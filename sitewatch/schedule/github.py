@@ -17,7 +17,7 @@ from sitewatch.config.network import (
 )
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
-from sitewatch.operations.running.mirroring import BRANCH_VARIABLE, REMOTE_VARIABLE, folder_of
+from sitewatch.mirror.mirroring import BRANCH_VARIABLE, REMOTE_VARIABLE, folder_of
 from sitewatch.schedule import state
 from sitewatch.schedule.origin import installed_from
 from sitewatch.schedule.plan import refuse_unprintable, secret_names

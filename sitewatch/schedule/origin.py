@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from sitewatch.deliver.mirror.git import Git
+from sitewatch.mirror.git import Git
 
 _ON_A_HOST = re.compile(r"(?:(https?|ssh|git)://)?(?:[^/]*@)?([^/:@]+)(?::(\d+)(?=/))?[:/]/*(.+)")
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from sitewatch.sitewide.state import Page
 from sitewatch.store.database import Store, explained, is_damage
 from sitewatch.store.views import HAS_NEWS, Filter
-from sitewatch.structure.state import Page
 
 # What tells one store's history from another's, and outlasts pruning.
 _ORIGINS = "SELECT baselined_at FROM sites WHERE baselined_at IS NOT NULL"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from sitewatch.sitewide.events import Event
 from sitewatch.store.database import Store
 from sitewatch.store.journal import WITH_FORMER_IDS
-from sitewatch.structure.events import Event
 
 
 def events_by_id(store: Store, ids: Iterable[str]) -> list[Event]:

@@ -3,9 +3,9 @@
 from hashlib import sha256
 
 from sitewatch.content.values import Capture
+from sitewatch.sitewide.state import Baseline
 from sitewatch.store.compression import decompress, decompress_against
 from sitewatch.store.database import Store
-from sitewatch.structure.state import Baseline
 
 
 def digest_of(body: bytes) -> str:

@@ -5,9 +5,9 @@ from secrets import token_hex
 
 from msgspec.structs import replace
 
+from sitewatch.sitewide.events import Event
 from sitewatch.store.database import Store
 from sitewatch.store.text_search import index_characters
-from sitewatch.structure.events import Event
 
 
 def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:

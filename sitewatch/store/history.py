@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from sitewatch.content.values import ROTATING
+from sitewatch.sitewide.events import Event
+from sitewatch.sitewide.state import Page
 from sitewatch.store.database import Store
 from sitewatch.store.journal import WITH_FORMER_IDS, StoredVersion
-from sitewatch.structure.events import Event
-from sitewatch.structure.state import Page
 
 _IS_EDIT = "event_log.kind IN ('changed', 'added', 'removed') AND event_log.doc_id IS NOT NULL"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct
 
+from sitewatch.sitewide.events import Event
 from sitewatch.store import text_search
 from sitewatch.store.database import Store
-from sitewatch.structure.events import Event
 from sitewatch.vocabulary import EventKind, Layer
 
 # An edit that many pages share is one event, which carries the `doc_id` of only the first.

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sitewatch.sitewide.state import News, Page
 from sitewatch.store.database import Store
-from sitewatch.structure.state import News, Page
 
 # The doc_id that is the query's first parameter, and those that its page had before it moved.
 WITH_FORMER_IDS = """SELECT ?1 UNION SELECT former.key

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from sitewatch.sitewide.events import Event
 from sitewatch.store.database import Store
-from sitewatch.structure.events import Event
 
 
 class Written(NamedTuple):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import msgspec
 
+from sitewatch.sitewide.links import Links
+from sitewatch.sitewide.state import Page, PageState
 from sitewatch.store.compression import compress, decompress
 from sitewatch.store.database import Store
-from sitewatch.structure.links import Links
-from sitewatch.structure.state import Page, PageState
-from sitewatch.structure.urls import Address, document_id
+from sitewatch.urls import Address, document_id
 
 _BATCH = 500
 _LINKS = msgspec.json.Decoder(Links)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
+from sitewatch.sitewide import transitions
+from sitewatch.sitewide.links import Links
+from sitewatch.sitewide.scope import Scope, relocated
+from sitewatch.sitewide.state import News, Page
 from sitewatch.store import journal, pages, sites
 from sitewatch.store.database import Store
-from sitewatch.structure import transitions
-from sitewatch.structure.links import Links
-from sitewatch.structure.scope import Scope, relocated
-from sitewatch.structure.state import News, Page
-from sitewatch.structure.urls import Address
+from sitewatch.urls import Address
 
 _TABLES_BY_SITE = """SELECT tables.name FROM sqlite_master AS tables, pragma_table_info(tables.name)
     AS columns WHERE tables.type = 'table' AND columns.name = 'site'"""

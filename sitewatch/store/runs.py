@@ -1,8 +1,8 @@
 """The record of each site's runs, and of each check."""
 
+from sitewatch.sitewide.outcome import Outcome, SiteRun
 from sitewatch.store.database import Store
-from sitewatch.structure.outcome import Outcome, SiteRun
-from sitewatch.structure.urls import document_id
+from sitewatch.urls import document_id
 from sitewatch.vocabulary import Mode
 
 

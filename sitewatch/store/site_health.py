@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
+from sitewatch.sitewide.faults import Fault
+from sitewatch.sitewide.outcome import SiteRun
+from sitewatch.sitewide.state import Page
 from sitewatch.store.database import Store
-from sitewatch.structure.faults import Fault
-from sitewatch.structure.outcome import SiteRun
-from sitewatch.structure.state import Page
 from sitewatch.vocabulary import Cause
 
 _NAMED = "site IN (SELECT value FROM json_each(?))"

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from sitewatch.clock import stamp
+from sitewatch.sitewide.cadence import LONGEST_HOLD
+from sitewatch.sitewide.faults import Fault
+from sitewatch.sitewide.state import SiteState, Source
 from sitewatch.store.database import Store
-from sitewatch.structure.cadence import LONGEST_HOLD
-from sitewatch.structure.faults import Fault
-from sitewatch.structure.state import SiteState, Source
 
 
 def state_of(store: Store, site: str) -> SiteState:

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 import msgspec
 
 from sitewatch.content.values import Capture
+from sitewatch.sitewide.outcome import Outcome
+from sitewatch.sitewide.state import Baseline
 from sitewatch.store import captures
 from sitewatch.store.compression import compress, decompress
 from sitewatch.store.database import Store
-from sitewatch.structure.outcome import Outcome
-from sitewatch.structure.state import Baseline
 
 _TABLES = (
     """CREATE TEMP TABLE IF NOT EXISTS staged_outcomes (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from sitewatch.config.model import Site
-from sitewatch.report.status_shape import DeadRegion, Failing
+from sitewatch.status.shape import DeadRegion, Failing
 from sitewatch.store.database import Store
 from sitewatch.vocabulary import Health, Limit, Mode
 

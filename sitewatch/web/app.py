@@ -11,10 +11,10 @@ from werkzeug.exceptions import HTTPException
 
 from sitewatch.clock import Clock
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
-from sitewatch.operations.running.check_queue import CheckQueue
 from sitewatch.store.database import FILE_NAME, explain
 from sitewatch.store.inbox import count_unread
 from sitewatch.web import captures, context, events, inbox, pages, phrases, sites, teaching
+from sitewatch.web.check_queue import CheckQueue
 from sitewatch.web.previews import Unfinished
 from sitewatch.web.safety import Access, Gate, add_headers
 

@@ -14,11 +14,11 @@ from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable
 from sitewatch.content.formats import decode, read_data
 from sitewatch.errors import UsageError
-from sitewatch.operations.past.history import StoredCapture, find_capture
-from sitewatch.operations.review.picking import MAX_SIZE, Picking
+from sitewatch.history.versions import StoredCapture, find_capture
 from sitewatch.store import pages
 from sitewatch.web.context import find_site, not_found, store
 from sitewatch.web.inert import inert_html
+from sitewatch.web.picking import MAX_SIZE, Picking
 
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:;"

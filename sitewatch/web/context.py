@@ -13,10 +13,10 @@ from sitewatch.clock import Clock
 from sitewatch.config.files import read_text
 from sitewatch.config.load import parse_config
 from sitewatch.config.model import Config, Site
-from sitewatch.operations.running.check_queue import CheckQueue
+from sitewatch.sitewide.state import Page
 from sitewatch.store import inbox, pages
 from sitewatch.store.database import Store
-from sitewatch.structure.state import Page
+from sitewatch.web.check_queue import CheckQueue
 
 _parsed = lru_cache(maxsize=4)(parse_config)
 

@@ -3,15 +3,16 @@
 from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from sitewatch.operations.briefing.notes import write_note
-from sitewatch.operations.briefing.series import series_of
-from sitewatch.operations.past.surroundings import surroundings
-from sitewatch.operations.review.mute_proposal import place_of
-from sitewatch.report.words import word_diff
-from sitewatch.store import history, inbox, notes, pages
+from sitewatch.digest import note_queries as notes
+from sitewatch.digest.notes import write_note
+from sitewatch.history.series_reading import series_of
+from sitewatch.history.surroundings import surroundings
+from sitewatch.store import history, inbox, pages
 from sitewatch.web.context import back, event_or_404, find_site, now, store
 from sitewatch.web.inbox import wanted
+from sitewatch.web.mute_proposal import place_of
 from sitewatch.web.phrases import is_edit
+from sitewatch.wording.words import word_diff
 
 views = Blueprint("events", __name__)
 

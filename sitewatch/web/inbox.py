@@ -6,13 +6,14 @@ from typing import Any, get_args
 from flask import Blueprint, Response, flash, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
+from sitewatch import watchlist
 from sitewatch.clock import stamp
+from sitewatch.digest import note_queries as notes
 from sitewatch.errors import UsageError
-from sitewatch.operations import watchlist
-from sitewatch.report.wording import count
-from sitewatch.store import inbox, notes, site_health, status
+from sitewatch.store import inbox, site_health, status
 from sitewatch.vocabulary import EventKind, Layer
 from sitewatch.web.context import back, config, now, page_or_404, store, wants_json
+from sitewatch.wording.events import count
 
 PER_PAGE = 50
 MAX_SEARCH = 200

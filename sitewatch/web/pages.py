@@ -3,9 +3,10 @@
 from flask import Blueprint, render_template, request
 
 from sitewatch.config.model import Site
-from sitewatch.operations.briefing.series import amounts_on_page
-from sitewatch.operations.past.differences import between_versions
-from sitewatch.store import inbox, journal, notes, site_health
+from sitewatch.digest import note_queries as notes
+from sitewatch.history.differences import between_versions
+from sitewatch.history.series_reading import amounts_on_page
+from sitewatch.store import inbox, journal, site_health
 from sitewatch.web.context import find_site, page_or_404, store
 
 _VERSIONS, _EVENTS, _CHECKS, _CHARTS = 15, 10, 40, 24

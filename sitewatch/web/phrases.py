@@ -11,13 +11,13 @@ from flask import request, url_for
 from markupsafe import Markup, escape
 
 from sitewatch.config.address import bare_host
-from sitewatch.report import wording
-from sitewatch.report.chart import chart
-from sitewatch.report.series import percent
-from sitewatch.report.words import Piece, word_diff
-from sitewatch.structure.events import Event
+from sitewatch.history.chart import chart
+from sitewatch.history.series import percent
+from sitewatch.sitewide.events import Event
 from sitewatch.vocabulary import EDIT_KINDS, EventKind
 from sitewatch.web.context import now
+from sitewatch.wording import events as wording
+from sitewatch.wording.words import Piece, word_diff
 
 _BRIEF = 240
 _SHORT_VALUE = 24

@@ -10,10 +10,10 @@ from flask import current_app, request
 from msgspec import Struct
 from werkzeug.local import LocalProxy
 
-from sitewatch.operations.review.teaching import Preview
-from sitewatch.operations.stepwise import Stepwise
+from sitewatch.history.stepwise import Stepwise
 from sitewatch.store.database import Store
 from sitewatch.web.context import now, store
+from sitewatch.web.rule_trials import Preview
 
 TURN = timedelta(milliseconds=60)
 MOST_UNFINISHED = 8

@@ -7,16 +7,16 @@ from typing import Any, get_args
 from flask import Blueprint, flash, jsonify, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from sitewatch import watchlist
 from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
-from sitewatch.operations import watchlist
-from sitewatch.operations.diagnosing.status import site_status
-from sitewatch.operations.review.outline import outline
-from sitewatch.operations.running.check_queue import Progress
-from sitewatch.report.status import concerns
-from sitewatch.report.wording import count
+from sitewatch.status.lines import concerns
+from sitewatch.status.reading import site_status
 from sitewatch.store import inbox, site_health, site_tree
+from sitewatch.web.check_queue import Progress
 from sitewatch.web.context import config, not_found, now, setting, site_or_404, store
+from sitewatch.web.outline import outline
+from sitewatch.wording.events import count
 
 NEWS_FOR = timedelta(days=7)
 SITES_PER_PAGE = 100

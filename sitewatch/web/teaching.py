@@ -6,15 +6,15 @@ from flask.typing import ResponseReturnValue
 
 from sitewatch.config import edit
 from sitewatch.errors import UsageError
-from sitewatch.operations.past.history import StoredCapture
-from sitewatch.operations.review import teaching
-from sitewatch.operations.review.mute_proposal import propose_mute
-from sitewatch.operations.review.picking import Picking
+from sitewatch.history.versions import StoredCapture
+from sitewatch.sitewide.state import Page
 from sitewatch.store import inbox
-from sitewatch.structure.state import Page
+from sitewatch.web import rule_trials as teaching
 from sitewatch.web.captures import as_capture, is_html, stored_capture
 from sitewatch.web.context import config, event_or_404, page_or_404, site_or_404, store
+from sitewatch.web.mute_proposal import propose_mute
 from sitewatch.web.phrases import can_mute
+from sitewatch.web.picking import Picking
 from sitewatch.web.previews import take_turn
 
 _REGION_KEYS = ("name", "css", "kind", "layer", "decision")

@@ -10,7 +10,7 @@ from redis import Redis
 
 from sitewatch.cluster.board import Board
 from sitewatch.cluster.messages import Done
-from sitewatch.structure.outcome import Findings
+from sitewatch.sitewide.outcome import Findings
 from tests.sites import html, news, numbered, publish
 from tests.user import User
 

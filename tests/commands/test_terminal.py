@@ -12,7 +12,7 @@ from contextlib import suppress
 
 import pytest
 
-from sitewatch.report.terminal import as_json, guard_device
+from sitewatch.wording.terminal import as_json, guard_device
 from tests.server import Reply, Server
 from tests.user import User
 

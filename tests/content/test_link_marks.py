@@ -4,7 +4,7 @@ import pytest
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, extract
-from sitewatch.structure.links import links_of
+from sitewatch.sitewide.links import links_of
 
 URL = "https://example.org/shop/"
 

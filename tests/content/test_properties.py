@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.random_edits import BODIES, edited
 from sitewatch.config.model import Region
 from sitewatch.content import as_markdown
-from sitewatch.content.page.selectors import selector_of
+from sitewatch.content.html.selectors import selector_of
 from tests.content.pages import Watch, compared, page, version_of
 
 SYNONYMS = {"em": "i", "strong": "b", "code": "tt", "section": "div", "blockquote": "div"}

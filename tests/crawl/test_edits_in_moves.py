@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from sitewatch.structure.moves import FOLLOWS_THE_MOVE
+from sitewatch.sitewide.moves import FOLLOWS_THE_MOVE
 from tests.sites import html, news, path_of, publish, sentences
 
 

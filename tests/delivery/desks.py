@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from sitewatch.clock import stamp
 from sitewatch.config.load import load_config
-from sitewatch.operations.sending import delivery
+from sitewatch.notify import delivery
+from sitewatch.sitewide.events import Event
 from sitewatch.store import events
 from sitewatch.store.database import Store
-from sitewatch.structure.events import Event
 from tests.sites import html
 
 PRICE = {

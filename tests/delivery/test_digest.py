@@ -8,7 +8,7 @@ from urllib.request import urlopen
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from sitewatch.operations.briefing import digest_formats
+from sitewatch.digest import formats as digest_formats
 from tests.delivery.desks import PRICE, apprise_url, bodies, change, pricing, record, values
 from tests.server import Reply
 from tests.sites import html, publish

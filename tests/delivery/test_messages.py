@@ -7,10 +7,10 @@ import re
 import pytest
 from msgspec.structs import asdict
 
-from sitewatch.deliver.service import Service
-from sitewatch.report.digest import Entry
-from sitewatch.report.markup import inert, inert_url
-from sitewatch.report.message import Channel, alert
+from sitewatch.digest.shape import Entry
+from sitewatch.notify.message import Channel, alert
+from sitewatch.notify.service import Service
+from sitewatch.wording.markup import inert, inert_url
 from tests.delivery.desks import change
 
 LOUD = (

@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from sitewatch import Monitor
-from sitewatch.deliver import service, webhook
-from sitewatch.deliver.targets import Address
-from sitewatch.report.message import Text
+from sitewatch.notify import service, webhook
+from sitewatch.notify.message import Text
+from sitewatch.notify.targets import Address
 from tests.delivery.desks import MailServer, change, record
 from tests.server import Reply, certificate
 from tests.sites import html

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from sitewatch.config.model import Route, Site
-from sitewatch.deliver.targets import wanted
+from sitewatch.notify.targets import wanted
 from tests.delivery.desks import PRICE, apprise_url, bodies, change, pricing, record, values
 from tests.server import Reply
 from tests.sites import html
@@ -130,5 +130,5 @@ def test_a_run_with_nothing_to_send_loads_no_sender(user, server, route, desk):
     user.check()
     done = user.program(sys.executable, "-X", "importtime", "-m", "sitewatch", "check", "--due")
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "sitewatch.operations.sending.delivery" in loaded
-    assert not loaded & {"apprise", "jinja2", "sitewatch.operations.sending.dispatch"}
+    assert done.returncode == 0 and "sitewatch.notify.delivery" in loaded
+    assert not loaded & {"apprise", "jinja2", "sitewatch.notify.dispatch"}

@@ -10,9 +10,9 @@ import pytest
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import Region, Site
-from sitewatch.report.chart import chart
-from sitewatch.report.series import Chains, percent
-from sitewatch.report.suggestions import rule_for, suggest
+from sitewatch.history.chart import chart
+from sitewatch.history.series import Chains, percent
+from sitewatch.history.suggestions import rule_for, suggest
 from tests.delivery.desks import change
 from tests.user import START
 

@@ -9,9 +9,9 @@ import threading
 import pytest
 from msgspec.structs import asdict
 
-from sitewatch.deliver.service import Service
-from sitewatch.report.digest import Entry
-from sitewatch.report.message import alert
+from sitewatch.digest.shape import Entry
+from sitewatch.notify.message import alert
+from sitewatch.notify.service import Service
 from tests.delivery.desks import apprise_url, bodies, change, record, values
 from tests.server import Reply, certificate
 

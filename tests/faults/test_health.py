@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from sitewatch.structure.health import SAMPLE_SIZE
+from sitewatch.sitewide.health import SAMPLE_SIZE
 from tests.faults.reading import causes, health, only, reasons
 from tests.server import Reply
 from tests.sites import html, news, numbered, paths, publish, told, urlset

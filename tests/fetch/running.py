@@ -14,7 +14,7 @@ from scrapy.settings import Settings
 from sitewatch.config.model import Site
 from sitewatch.config.secrets import Secrets
 from sitewatch.fetch.fetcher import Fetcher
-from sitewatch.structure.answers import Ask
+from sitewatch.sitewide.answers import Ask
 
 
 @cache

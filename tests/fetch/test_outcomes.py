@@ -10,7 +10,7 @@ import brotli
 import pytest
 
 from sitewatch.fetch.decompress import zstd
-from sitewatch.structure.answers import Answer, Validators
+from sitewatch.sitewide.answers import Answer, Validators
 from tests.server import Reply, in_turn
 
 TEXT = b"".join(b"<p>Paragraph %d of the page.</p>" % n for n in range(300))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitewatch.structure.answers import Redirect, Validators
+from sitewatch.sitewide.answers import Redirect, Validators
 from tests.server import Reply
 
 

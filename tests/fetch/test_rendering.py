@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sitewatch.structure.answers import Redirect
+from sitewatch.sitewide.answers import Redirect
 from tests.fetch.running import Run
 from tests.server import Reply
 

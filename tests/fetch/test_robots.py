@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from sitewatch.fetch.robots import Robots
-from sitewatch.structure.answers import Answer
+from sitewatch.sitewide.answers import Answer
 from tests.server import Reply
 
 RULES = "User-agent: *\nDisallow: /private\n"

@@ -16,7 +16,7 @@ import scrapy
 from sitewatch.config.model import Site
 from sitewatch.config.secrets import Secrets
 from sitewatch.fetch.fetcher import Fetcher
-from sitewatch.structure.answers import Ask
+from sitewatch.sitewide.answers import Ask
 
 
 class One(scrapy.Spider):

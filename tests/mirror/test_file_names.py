@@ -5,8 +5,8 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from sitewatch.structure.file_names import MAX_NAME_BYTES, file_name, folder_name
-from sitewatch.structure.urls import address_of
+from sitewatch.file_names import MAX_NAME_BYTES, file_name, folder_name
+from sitewatch.urls import address_of
 
 HOSTS = ["a.example", "a.example:8080", "a.example+8080", "[::1]:81", "con.example", "news.md"]
 AWKWARD = """a A b index Index a.md a.txt .md .git .GIT git~1 .gitattributes con CON.txt nul com1

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import timedelta
 
 from sitewatch.config.model import Site
-from sitewatch.structure.cadence import due_modes
+from sitewatch.sitewide.cadence import due_modes
 from tests.sites import html, publish
 from tests.user import START
 

@@ -3,8 +3,8 @@
 import pytest
 
 from sitewatch.config.model import Site
-from sitewatch.structure.actions import has_credentials
-from sitewatch.structure.scope import Scope
+from sitewatch.sitewide.actions import has_credentials
+from sitewatch.sitewide.scope import Scope
 
 HOME = "https://acme.example"
 

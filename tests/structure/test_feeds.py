@@ -5,9 +5,9 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
-from sitewatch.structure import feeds
-from sitewatch.structure.feeds import read_feed
-from sitewatch.structure.listing import UnreadableListing
+from sitewatch.crawl import feeds
+from sitewatch.crawl.feeds import read_feed
+from sitewatch.crawl.listing import UnreadableListing
 
 AT = "https://acme.example/blog/feed"
 A, B = "https://acme.example/blog/a", "https://acme.example/blog/café?x=1&copy=2"

@@ -2,8 +2,8 @@
 
 import random
 
-from sitewatch.structure.frontier import Frontier, Lead
-from sitewatch.structure.urls import address_of
+from sitewatch.crawl.frontier import Frontier, Lead
+from sitewatch.urls import address_of
 
 
 def graph(dice):

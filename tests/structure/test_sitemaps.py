@@ -4,9 +4,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from sitewatch.structure import listing
-from sitewatch.structure.listing import Listing, UnreadableListing
-from sitewatch.structure.sitemaps import read_sitemap, sitemaps_in_robots
+from sitewatch.crawl import listing
+from sitewatch.crawl.listing import Listing, UnreadableListing
+from sitewatch.crawl.sitemaps import read_sitemap, sitemaps_in_robots
 
 AT = "https://acme.example/maps/sitemap.xml"
 A, B = "https://acme.example/a", "https://acme.example/café?x=1&copy=2"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from sitewatch.structure.links import Links
-from sitewatch.structure.traps import Traps
-from sitewatch.structure.urls import identify
+from sitewatch.crawl.traps import Traps
+from sitewatch.sitewide.links import Links
+from sitewatch.urls import identify
 
 # The page, its links to other pages, and its links to mere views and actions.
 SITES = {

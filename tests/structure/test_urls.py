@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from sitewatch.structure.urls import identify
+from sitewatch.urls import identify
 
 SEGMENTS = ["docs", "A", "v1.2", "a-b_c", "~me", "café", "日本", "a b", "x%2Fy", "50%25", "p:q"]
 VALUES = ["1", "a b", "é", "x%26y", "", "A"]

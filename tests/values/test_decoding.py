@@ -10,9 +10,9 @@ from sitewatch import compare
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content import Capture, NotADocument
 from sitewatch.content.formats import decode, read_data
-from sitewatch.operations.past.differences import between_files
-from sitewatch.structure.feeds import read_feed
-from sitewatch.structure.sitemaps import sitemaps_in_robots
+from sitewatch.crawl.feeds import read_feed
+from sitewatch.crawl.sitemaps import sitemaps_in_robots
+from sitewatch.history.differences import between_files
 from tests.values.test_formats import JSON, TEXT, XML, cause, changes, read
 
 HTML, RSS = "text/html", "application/rss+xml"

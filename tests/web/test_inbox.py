@@ -8,9 +8,9 @@ import feedparser
 import pytest
 from msgspec.structs import replace
 
+from sitewatch.sitewide.events import Event
 from sitewatch.store import events, inbox
 from sitewatch.store.database import Store
-from sitewatch.structure.events import Event
 from sitewatch.web.inbox import PER_PAGE
 
 SUBJECTS = ".entry h3 bdi"

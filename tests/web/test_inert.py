@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from sitewatch.content import Capture
-from sitewatch.operations.review.picking import Picking
 from sitewatch.web.inert import inert_html
+from sitewatch.web.picking import Picking
 from tests.server import Reply
 from tests.sites import html
 

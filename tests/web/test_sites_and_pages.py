@@ -2,10 +2,10 @@
 
 import random
 
-from sitewatch.operations.review.outline import PER_LEVEL, outline
+from sitewatch.sitewide.state import Page
 from sitewatch.store import pages
 from sitewatch.store.database import Store
-from sitewatch.structure.state import Page
+from sitewatch.web.outline import PER_LEVEL, outline
 from tests.server import Reply
 from tests.sites import html, publish
 

@@ -8,11 +8,11 @@ import pytest
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture
-from sitewatch.operations.review import teaching
-from sitewatch.operations.review.mute_proposal import text_pattern
-from sitewatch.operations.review.picking import Picking
-from sitewatch.structure.events import Event
-from sitewatch.structure.state import Page
+from sitewatch.sitewide.events import Event
+from sitewatch.sitewide.state import Page
+from sitewatch.web import rule_trials as teaching
+from sitewatch.web.mute_proposal import text_pattern
+from sitewatch.web.picking import Picking
 from tests.server import Reply
 from tests.sites import html, news, publish
 

@@ -9,7 +9,7 @@ from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.items import home_of, mark_strangers
 from sitewatch.content.diff.matching import gaps, in_order, unique_pairs
 from sitewatch.content.diff.units import Unit
-from sitewatch.content.page.places import Places
+from sitewatch.content.html.places import Places
 
 Stretch = tuple[list[Unit], list[Unit]]
 

@@ -14,10 +14,10 @@ from sitewatch.content.diff.alignment import Alignment
 from sitewatch.content.diff.moves import moves_in
 from sitewatch.content.diff.units import Edit, Unit, blocks_of, sentences_of, unit_of
 from sitewatch.content.diff.window import windows
-from sitewatch.content.page.outline import Box, Outline
-from sitewatch.content.page.places import Places
-from sitewatch.content.page.tables import table_of
-from sitewatch.content.page.text import SEAM, plain, spaced
+from sitewatch.content.html.outline import Box, Outline
+from sitewatch.content.html.places import Places
+from sitewatch.content.html.tables import table_of
+from sitewatch.content.html.text import SEAM, plain, spaced
 
 _ALIKE = 55  # per cent
 _SAMPLE = 600  # characters that a likeness is judged by

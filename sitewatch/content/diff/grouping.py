@@ -6,8 +6,8 @@ from rapidfuzz.fuzz import ratio
 
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.page.outline import Box, Heading
-from sitewatch.content.page.sections import section_of
+from sitewatch.content.html.outline import Box, Heading
+from sitewatch.content.html.sections import section_of
 
 _MOST_ROWS = 20  # more rows than this, added or removed together, make one event
 

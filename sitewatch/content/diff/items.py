@@ -4,8 +4,8 @@ from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import extractOne
 
 from sitewatch.content.diff.units import Unit
-from sitewatch.content.page.outline import Box
-from sitewatch.content.page.places import Places
+from sitewatch.content.html.outline import Box
+from sitewatch.content.html.places import Places
 
 _LONGEST_TITLE = 90
 _RENAMED = 75  # per cent alike

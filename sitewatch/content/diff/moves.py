@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitewatch.content.diff.alignment import Alignment, Stretch
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.page.outline import Heading
+from sitewatch.content.html.outline import Heading
 
 _MOST_PASSED = 10
 

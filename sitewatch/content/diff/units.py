@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.content.page.links import file_identity
-from sitewatch.content.page.outline import Box, Outline, Passage
-from sitewatch.content.page.tables import cells_of
-from sitewatch.content.page.text import squeezed
+from sitewatch.content.html.links import file_identity
+from sitewatch.content.html.outline import Box, Outline, Passage
+from sitewatch.content.html.tables import cells_of
+from sitewatch.content.html.text import squeezed
 
 _END = re.compile(
     r"[.!?…؟۔।։።]+[\"'”’»)\]]*(?= [^a-zß-ÿа-я\d])|[。！？]+[」』）”]*|(?=\n)",

@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from sitewatch.content.page.outline import Outline, Passage
-from sitewatch.content.page.tables import table_of
+from sitewatch.content.html.outline import Outline, Passage
+from sitewatch.content.html.tables import table_of
 
 _MARGIN = 200  # passages kept on each side, so that the cards and sections around an edit are whole
 

@@ -11,7 +11,7 @@ from sitewatch.config.model import PageRules
 from sitewatch.content.formats.pairing import written
 from sitewatch.content.formats.source import Source
 from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
-from sitewatch.content.page.text import composed
+from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Data, Reading, Slot
 from sitewatch.content.values import Change, Unreadable

@@ -9,7 +9,7 @@ from typing import Any
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats.prose import Prose
 from sitewatch.content.formats.source import Source
-from sitewatch.content.page.text import composed
+from sitewatch.content.html.text import composed
 from sitewatch.content.readings import Data
 from sitewatch.content.values import Change, Unreadable
 

@@ -11,7 +11,7 @@ from sitewatch.content.amounts import with_amounts
 from sitewatch.content.formats.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.formats.source import Source
 from sitewatch.content.formats.volatile import MOMENT
-from sitewatch.content.page.text import composed
+from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 from sitewatch.content.readings import Data
 from sitewatch.content.values import Change

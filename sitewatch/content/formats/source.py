@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
-from sitewatch.content.page.text import composed
+from sitewatch.content.html.text import composed
 from sitewatch.content.values import Capture, Unreadable
 
 # Browsers read these labels as the larger character sets.

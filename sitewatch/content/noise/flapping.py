@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sitewatch.content.page.text import digest
+from sitewatch.content.html.text import digest
 from sitewatch.content.values import Change
 
 FLAPPING = "a return to a recent value (`ignore_flapping`)"

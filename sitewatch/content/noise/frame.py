@@ -4,9 +4,9 @@ import re
 from itertools import islice
 
 from sitewatch.content.amounts import is_price
+from sitewatch.content.html.outline import Box
 from sitewatch.content.noise import lexicon, phrases
 from sitewatch.content.noise.layout import Layout, links_in
-from sitewatch.content.page.outline import Box
 
 _OF_A_PART = re.compile(r"(?:card|panel|table|post|entry|item|box|plan)[-_]*footer", re.IGNORECASE)
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from sitewatch.content.html.outline import Box, Outline, Passage
+from sitewatch.content.html.sections import is_a_name
 from sitewatch.content.noise.phrases import ACCEPT, CONSENT_NAME
-from sitewatch.content.page.outline import Box, Outline, Passage
-from sitewatch.content.page.sections import is_a_name
 
 _FRAME = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
 _CONSENT = re.compile(CONSENT_NAME)

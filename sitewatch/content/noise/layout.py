@@ -6,9 +6,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from sitewatch.content.amounts import find_prices
+from sitewatch.content.html.outline import Box, Passage
 from sitewatch.content.noise.landmarks import Landmarks
 from sitewatch.content.noise.phrases import AVAILABILITY, COPYRIGHT, RECOMMENDED
-from sitewatch.content.page.outline import Box, Passage
 
 _SUB = ("h2", "h3", "h4", "h5")
 

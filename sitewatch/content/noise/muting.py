@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from sitewatch.config.model import PageRules
 from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.formats.lines import REORDERED
+from sitewatch.content.html.outline import Outline
+from sitewatch.content.html.text import squeezed
 from sitewatch.content.noise import lexicon
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.shapes import shape_of
 from sitewatch.content.noise.zones import IGNORED
-from sitewatch.content.page.outline import Outline
-from sitewatch.content.page.text import squeezed
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.html.text import digest
 from sitewatch.content.noise.wobble import Wobble, spot_of
-from sitewatch.content.page.text import digest
 from sitewatch.content.values import ROTATING, Change, Sighting, Wavering
 from sitewatch.vocabulary import EditKind
 

@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.units import Unit
+from sitewatch.content.html.text import squeezed
 from sitewatch.content.noise import lexicon, signs
-from sitewatch.content.page.text import squeezed
 
 _LONGEST = 400  # characters; a longer sentence is prose
 _LONGEST_WITHOUT_FIGURES = 50

@@ -1,8 +1,8 @@
 """Evidence that a box is a banner, a pop-up or another widget."""
 
+from sitewatch.content.html.outline import Box
 from sitewatch.content.noise import phrases
 from sitewatch.content.noise.layout import Layout, links_in
-from sitewatch.content.page.outline import Box
 
 
 def is_consent(box: Box, page: Layout) -> bool:

@@ -7,10 +7,10 @@ from itertools import islice
 
 from sitewatch.content.amounts import find_prices, is_price, without_prices
 from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.html.outline import Box
+from sitewatch.content.html.places import Places
+from sitewatch.content.html.text import digest, squeezed
 from sitewatch.content.noise import phrases
-from sitewatch.content.page.outline import Box
-from sitewatch.content.page.places import Places
-from sitewatch.content.page.text import digest, squeezed
 
 
 def spot_of(unit: Unit) -> str:

@@ -9,10 +9,10 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
+from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.noise import frame, widgets
 from sitewatch.content.noise.layout import Layout
 from sitewatch.content.noise.phrases import CONSENT_NAME
-from sitewatch.content.page.outline import Box, Outline
 
 IGNORED = "matches an `ignore` rule"
 

@@ -16,8 +16,8 @@ from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import amounts_of
 from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.formats.lines import edited_lines
-from sitewatch.content.page.links import file_identity
-from sitewatch.content.page.places import Places
+from sitewatch.content.html.links import file_identity
+from sitewatch.content.html.places import Places
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.edits import differing

@@ -17,7 +17,7 @@ from w3lib.encoding import html_to_unicode
 from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.hop import header
 from sitewatch.fetch.render.dom import Call, Line, View
-from sitewatch.structure.answers import Failure
+from sitewatch.sitewide.answers import Failure
 
 # A placeholder or an error notice is a few words. A longer line is content.
 _PLACEHOLDER_WORDS = 6

@@ -13,7 +13,7 @@ from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.writes import writes
-from sitewatch.structure.answers import Failure
+from sitewatch.sitewide.answers import Failure
 
 CACHE_BYTES = 32_000_000
 # A tracker that hangs must not use up the whole of a page's time.

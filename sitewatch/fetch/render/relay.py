@@ -20,7 +20,7 @@ from sitewatch.fetch.hop import Hop, Traffic, header
 from sitewatch.fetch.render.dom import Activity
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import WOULD_WRITE, Parts
-from sitewatch.structure.answers import Answer, Failure, Redirect
+from sitewatch.sitewide.answers import Answer, Failure, Redirect
 
 MAX_REQUESTS = 1000
 _RELAYED_KINDS = ("script", "stylesheet", "xhr", "fetch")

@@ -1,0 +1,165 @@
+"""Gathers text into passages and boxes, as the walk opens and closes elements."""
+
+import re
+from collections.abc import Callable
+
+from selectolax.lexbor import LexborNode
+
+from sitewatch.content.html.elements import LEVELS, PERMALINKS, ROLES, icon_in
+from sitewatch.content.html.links import download_of
+from sitewatch.content.html.outline import CELLS, Box, Outline, Passage
+from sitewatch.content.html.text import SEAM, SIGNS, spaced, visible
+
+# Site builders give the sign, the amount and the cents a block each.
+_CODES = "USD|EUR|GBP|CHF|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK"
+_HALVES = re.compile(
+    rf"(?P<worded>(?:{_CODES})\n\d[\d.,]*(?:\D.{{0,20}})?"
+    rf"|\d[\d.,]*\n(?:{_CODES}|kr|zł|Kč|円|元)\b\D{{0,20}})"
+    rf"|[A-Z]{{0,2}}[{SIGNS}]\n\d[\d.,]*(?:\D.{{0,20}})?|\d[\d.,]*\n[€₽₫₴]\D{{0,20}}"
+    rf"|[{SIGNS}]? ?\d+\n[.,]\d\d\D{{0,20}}|[{SIGNS}] ?\d+\n(?P<cents>00|95|\d9)"
+)
+_HALF_ENDS = frozenset(f"{SIGNS}0123456789DRPFKN")  # the letters end the codes
+
+
+class Builder:
+    def __init__(self, body: LexborNode, base: str) -> None:
+        self.parts: list[str] = []  # of the passage that is being read
+        self.hrefs: list[str] = []
+        self._base = base
+        self._box = Box(body, "html", {}, None, 0)
+        self._boxes = [self._box]
+        self._passages: list[Passage] = []
+        self._files: tuple[tuple[str, str], ...] = ()
+        self._preformatted = 0
+        self._linked = 0
+        self._link: LexborNode | None = None  # the open link, until it gets a box
+        self._link_from: int | None = None  # where in `parts` the open link starts
+        self._links_end = 0  # where in `parts` a row of nothing but links ends
+
+    @property
+    def position(self) -> int:
+        return len(self._passages)
+
+    def outline(self) -> Outline:
+        self._box.end = len(self._passages)
+        kept = [box for box in self._boxes if box.end > box.start or box.tag in CELLS]
+        return Outline(self._passages, kept if self._passages else self._boxes[:1], self.hrefs)
+
+    def open(self, node: LexborNode, tag: str) -> None:
+        if self._link is not None:
+            self._box_the_link(self._link)
+        if self.parts:
+            self._flush()
+        parent, attributes = self._box, node.attributes
+        if tag == "pre":
+            self._preformatted += 1
+        elif "role" in attributes and tag not in LEVELS:
+            tag = ROLES.get(attributes["role"] or "", tag)
+        level = parent.level or LEVELS.get(tag, 0)
+        cell = parent if parent.tag in CELLS else parent.cell
+        self._box = box = Box(node, tag, attributes, parent, len(self._passages), 0, level, cell)
+        self._boxes.append(box)
+
+    def close(self) -> None:
+        box = self._box
+        if self.parts:
+            self._flush()
+        if box.tag in CELLS and box.start == len(self._passages):
+            self.parts.append(icon_in(box.node))
+            self._flush()
+        elif box.tag == "pre":
+            self._preformatted -= 1
+        box.end = len(self._passages)
+        self._box = box.parent or box
+
+    def open_aside(self, node: LexborNode, tag: str) -> Callable[[], None]:
+        """An inline element as a block, while the sentence around it goes on without it."""
+        parts, state = self.parts[:], (self._linked, self._link, self._link_from, self._files)
+        self.parts.clear()
+        self._linked, self._link, self._link_from, self._files = 0, None, None, ()
+        self.open(node, tag)
+
+        def resume() -> None:
+            self.close()
+            self.parts[:] = parts
+            self._linked, self._link, self._link_from, self._files = state
+
+        return resume
+
+    def break_line(self) -> None:
+        if self._box.level or self._preformatted:
+            self.parts.append("\n")
+        else:
+            self._flush()
+
+    def open_link(self, node: LexborNode) -> Callable[[], None] | None:
+        parts, href = self.parts, node.attrs.get("href")
+        self.hrefs.append(href or "")
+        if href is None or self._link_from is not None:
+            parts.append(SEAM)
+            return None
+        if self._links_end and self._follows_a_link():
+            self._flush()
+        if download := download_of(node, href, self._base):
+            self._files += (download,)
+        self._link, self._link_from = node, len(parts)
+        parts.append(SEAM)
+        return self._close_link
+
+    def _follows_a_link(self) -> bool:
+        """In a row of links, each is an item."""
+        between = "".join(self.parts[self._links_end :]).strip(f"{SEAM} \n\t|·•")
+        return not (between or self._box.level or self._preformatted)
+
+    def _close_link(self) -> None:
+        parts, start = self.parts, self._link_from
+        if self._link is None:
+            self.close()
+        elif parts and parts[-1] in PERMALINKS:
+            parts.pop()
+        else:
+            self._linked += len("".join(parts[start:]))
+            self._links_end = 0 if start else len(parts)
+        self._link = self._link_from = None
+
+    def _box_the_link(self, link: LexborNode) -> None:
+        """A link around blocks is a block itself: often a whole card."""
+        inside, files = self.parts[self._link_from :], self._files
+        del self.parts[self._link_from :]
+        self._link = self._link_from = None
+        self._files = ()
+        self.open(link, "a")
+        self.parts += inside
+        self._link_from, self._files = 0, files
+
+    def _flush(self) -> None:
+        parts, linked = self.parts, self._linked
+        if self._link_from is not None:
+            linked += len("".join(parts[self._link_from :]))
+            self._link_from = 0
+        text = seamed = visible("".join(parts))
+        parts.clear()
+        self._linked = self._links_end = 0
+        if SEAM in text:
+            text = (text if self._preformatted else spaced(text)).replace(SEAM, "")
+        text = text.strip("\n").rstrip() if self._preformatted else " ".join(text.split())
+        if not text and self._files and self._link_from is None:
+            text = self._files[0][1].rpartition("/")[2]
+        if text and not (len(text) < 30 and self._completes_a_price(text)):
+            passages, linked = self._passages, min(linked, len(text))
+            passages.append(Passage(len(passages), text, self._box, seamed, linked, self._files))
+            self._files = ()
+
+    def _completes_a_price(self, text: str) -> bool:
+        last = self._passages[-1] if self._passages else None
+        if last is None or last.text[-1] not in _HALF_ENDS or len(last.text) > 10:
+            return False
+        halves = _HALVES.fullmatch(f"{last.text}\n{text}")
+        cell = self._box if self._box.tag in CELLS else self._box.cell
+        if not halves or last.cell is not cell or self._box.tag in ("li", "option"):
+            return False
+        if halves["worded"]:
+            text = f" {text}"
+        last.text += f".{text}" if halves["cents"] else text
+        last.seamed += text
+        return True

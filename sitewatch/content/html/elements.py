@@ -1,0 +1,112 @@
+"""What each element means for the text of a page."""
+
+import re
+from contextlib import suppress
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from sitewatch.content.html.text import digest, squeezed
+
+LEVELS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = """address article aside blockquote body button caption center dd details dialog dir div
+dl dt fieldset figcaption figure footer form header hgroup hr label legend li main marquee menu nav
+noscript ol optgroup option p pre search section select summary table tbody td textarea tfoot th
+thead tr ul"""
+_UNSEEN = """-comment script style template svg iframe object canvas audio video title datalist rp
+rt noembed noframes annotation wbr area frame"""
+_INLINE = "span code em strong b i small sup sub u abbr font time cite tt"  # the commonest
+
+BLOCKS = frozenset((*_BLOCKS.split(), *LEVELS))
+UNSEEN = frozenset(_UNSEEN.split())
+INLINE = frozenset(_INLINE.split())
+REFERRING = {"area": "href", "frame": "src", "iframe": "src"}
+ROLES = {
+    "navigation": "nav",
+    "menubar": "nav",
+    "menu": "nav",
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "aside",
+    "alertdialog": "dialog",
+    "heading": "h2",
+    "listitem": "li",
+    "grid": "table",
+    "row": "tr",
+    "cell": "td",
+    "gridcell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
+    **{role: role for role in ("main", "dialog", "search", "table")},
+}
+PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
+
+_MOST_WRAPPERS = 5
+_YES = re.compile(r"(?<![a-z])(?:check(?!box)|tick(?!et)|yes\b|included)", re.IGNORECASE)
+_NO = re.compile(
+    r"(?<![a-z])(?:cross|times|xmark|close|minus|dash\b|not-included)|-(?:x|no)\b(?!-)", re.I
+)
+
+
+def is_custom_block(node: LexborNode, tag: str) -> bool:
+    return "-" in tag and next(node.iter(), None) is not None
+
+
+def icon_in(element: LexborNode) -> str:
+    """What a cell without text shows: comparison tables say yes and no with pictures."""
+    icon = element.css_first("img, svg, i, [aria-label], span[class]")
+    if icon is None:
+        return ""
+    labels = (icon.attrs.get(name) for name in ("alt", "aria-label", "title"))
+    if label := next(filter(None, labels), icon.text()).strip():
+        return label
+    markup = icon.html or ""
+    if _NO.search(markup) or _YES.search(markup):
+        return "✗" if _NO.search(markup) else "✓"
+    drawing = "".join(path.attrs.get("d") or "" for path in icon.css("path"))
+    return f"[icon {digest(squeezed(drawing), 4)}]" if drawing else ""
+
+
+def button_label(node: LexborNode) -> str:
+    is_button = (node.attrs.get("type") or "").lower() in ("submit", "button")
+    return f" {node.attrs.get('value') or ''} " if is_button else ""
+
+
+def reveal_addresses(tree: LexborHTMLParser) -> None:
+    """Cloudflare hides e-mail addresses on some answers and not on others."""
+    for node in reversed(tree.css("[data-cfemail]")):
+        with suppress(ValueError):
+            key, *masked = bytes.fromhex(node.attrs.get("data-cfemail") or "")
+            node.replace_with(bytes(byte ^ key for byte in masked).decode())
+
+
+def cells_by_role(tree: LexborHTMLParser, source: str) -> frozenset[int]:
+    cells = tree.css("[role=row] > [role]") if "columnheader" in source else []
+    return frozenset(cell.mem_id for cell in cells)
+
+
+def is_plain_code(pre: LexborNode) -> bool:
+    """Whether its text can be taken whole, which spares a walk over every highlighted token."""
+    return pre.css_first("br, a, div, button, script, style, svg") is None
+
+
+def listed_pictures(tree: LexborHTMLParser) -> frozenset[int]:
+    """Described pictures that stand three or more together with no text: a wall of logos."""
+    is_bare: dict[int, bool] = {}
+    groups: dict[int, dict[int, str]] = {}
+    pictures = tree.tags("img")
+    for picture in pictures if len(pictures) > 2 else ():
+        if not (label := (picture.attrs.get("alt") or "").strip()):
+            continue
+        top = picture
+        for _ in range(_MOST_WRAPPERS):
+            parent = top.parent
+            if parent is None or parent.tag in ("td", "body"):
+                break
+            if parent.mem_id not in is_bare:
+                is_bare[parent.mem_id] = not parent.text(strip=True)
+            if not is_bare[parent.mem_id]:
+                break
+            top = parent
+            groups.setdefault(top.mem_id, {})[picture.mem_id] = label
+    walls = (group for group in groups.values() if len(set(group.values())) > 2)
+    return frozenset(picture for wall in walls for picture in wall)

@@ -1,1 +1,0 @@
-"""What leaves sitewatch: messages along routes, and the git mirror."""

@@ -1,0 +1,1 @@
+"""The periodic briefing, and people's notes in it."""

@@ -1,0 +1,72 @@
+"""Ways for a digest's reader to reach a capture: the review page, a file here, or a copy."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from msgspec.structs import replace
+
+from sitewatch.config.model import Config, PageRules
+from sitewatch.digest.outline import Outline, outline_of
+from sitewatch.digest.shape import Digest
+from sitewatch.sitewide.events import Event
+from sitewatch.store import briefing, captures
+from sitewatch.store.database import Store, explained
+from sitewatch.wording.events import moment, printable
+from sitewatch.wording.markup import inert_url
+
+_COPIES_SIZE = 3_000_000  # characters in all the copies of one digest
+
+
+def review_links(config: Config, events: Iterable[Event]) -> dict[str, str]:
+    """Empty unless the configuration says where the review page is."""
+    if not config.review_url:
+        return {}
+    base = inert_url(config.review_url.rstrip("/"))
+    refs = (ref for event in events for ref in (event.evidence_ref, event.previous_evidence_ref))
+    return {ref: f"{base}/captures/{ref}" for ref in refs if ref}
+
+
+def with_file_links(store: Store, digest: Digest) -> Digest:
+    """Unless it has links, writes its captures beside the store, as files that run no script."""
+    if digest.captures:
+        return digest
+    folder, links = store.path.parent.resolve() / "evidence", {}
+    for ref in outline_of(digest).captures():
+        body = captures.body_of(store, ref)
+        if body is None:
+            continue
+        file = folder / f"{ref}.{'pdf' if body.startswith(b'%PDF-') else 'txt'}"
+        with explained(file):
+            if not file.is_file() or file.stat().st_size != len(body):
+                folder.mkdir(exist_ok=True)
+                file.write_bytes(body)
+        links[ref] = file.as_uri()
+    return replace(digest, captures=links)
+
+
+def readable_copies(store: Store, outline: Outline, limit: int) -> dict[str, str]:
+    """The text of the weightiest captures, for a reader who has nothing but the digest."""
+    copies, room = {}, _COPIES_SIZE
+    for ref, (url, at) in islice(outline.captures().items(), limit):
+        text = _text_of(store, ref, url)
+        if text is not None and len(text) <= room:
+            room -= len(text)
+            # Apprise gives an attachment no charset, so a byte order mark says that it is UTF-8.
+            copies[ref] = (
+                f"\ufeff{url}\nThe text of this page as it was on {moment(at)} UTC\n"
+                f"Its exact bytes: sitewatch evidence {ref}\n\n{printable(text)}\n"
+            )
+    return copies
+
+
+def _text_of(store: Store, ref: str, url: str) -> str | None:
+    from sitewatch.content import Capture, Unreadable, extract
+
+    body = captures.body_of(store, ref)
+    if body is None:
+        return None
+    try:
+        version = extract(Capture(url, body, briefing.capture_type(store, ref) or ""), PageRules())
+    except Unreadable:
+        return body.decode(errors="replace")
+    return "\n\n".join(filter(None, [version.title, version.metadata.description, version.text]))

@@ -1,0 +1,117 @@
+"""The digest as Markdown, as one HTML file, and as an e-mail."""
+
+from base64 import b64encode
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from functools import cache
+from urllib.parse import unquote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from sitewatch.digest.outline import Outline
+from sitewatch.digest.shape import Entry
+from sitewatch.history.chart import chart
+from sitewatch.history.series import Series, percent
+from sitewatch.wording import events as wording
+from sitewatch.wording.markup import inert_url, markdown_text
+from sitewatch.wording.words import Piece, word_diff
+
+_VALUE = 700  # characters shown of each value
+_STEPS = 8  # values shown of a series
+_LABELS = {
+    "page_new": "New",
+    "page_missing": "Missing",
+    "page_moved": "Moved",
+    "page_restored": "Back",
+    "link_broken": "Broken link",
+    "fault": "Fault",
+    "recovered": "Recovered",
+}
+
+
+def as_markdown(outline: Outline) -> str:
+    return _templates().get_template("digest.md").render(outline=outline).rstrip()
+
+
+def as_html(outline: Outline, embedded: Mapping[str, str]) -> str:
+    """`embedded` holds the text of captures, which the file then offers for download."""
+    template = _templates().get_template("digest.html")
+    return template.render(outline=outline, embedded=embedded, attached=(), is_mail=False)
+
+
+def as_mail(outline: Outline, attached: Collection[str]) -> str:
+    """`attached` are the captures that go with it, each under its `file_name`."""
+    template = _templates().get_template("digest.html")
+    return template.render(outline=outline, embedded={}, attached=attached, is_mail=True)
+
+
+def file_name(ref: str) -> str:
+    return f"capture-{ref[:12]}.txt"
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("sitewatch.digest"),
+        autoescape=lambda name: bool(name and name.endswith(".html")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        both_values=lambda entry: wording.both_values(entry, _VALUE),
+        chart=chart,
+        count=wording.count,
+        file_name=file_name,
+        labels=_LABELS,
+        marked=_marked,
+        percent=percent,
+        steps=_steps,
+        summary=_summary,
+        when=wording.when,
+    )
+    environment.filters.update(
+        base64=lambda text: b64encode(text.encode()).decode(),
+        day=_day,
+        href=inert_url,
+        line=lambda text, limit=_VALUE: wording.one_line(text, limit),
+        md=lambda text, limit=_VALUE: markdown_text(wording.one_line(text, limit)),
+        moment=wording.moment,
+        place=lambda url: wording.one_line(unquote(url.partition("://")[2] or url), 90),
+    )
+    return environment
+
+
+def _day(stamp: str) -> str:
+    moment = datetime.fromisoformat(stamp)
+    return f"{moment.day} {moment:%B %Y}"
+
+
+def _marked(before: str, after: str) -> list[Piece]:
+    """In a rewritten passage, the few words that stay are chance, and only break it up."""
+    pieces = word_diff(before, after)
+    kept = sum(len(piece.text) for piece in pieces if piece.kind == "same")
+    if kept * 3 < min(len(before), len(after)):
+        return [Piece("removed", before), Piece("added", after)]
+    return pieces
+
+
+def _steps(series: Series, earlier: list[Entry]) -> str:
+    """Such as "$249 → $279 → $299". Values that stand in sentences show as their amounts."""
+    if not series.has_amounts and len(earlier) + 2 == len(series.points):
+        return ""  # The earlier moves, which are listed, already show each text.
+    points = series.points[-_STEPS:]
+    if series.has_amounts and any(len(point.value) > 20 for point in points):
+        values = [f"{point.amount} {series.currency or ''}".strip() for point in points]
+    else:
+        values = [wording.one_line(point.value, 60) for point in points]
+    return " → ".join(["…"] * (len(series.points) > _STEPS) + values)
+
+
+def _summary(entry: Entry) -> str:
+    """Of an event that is no edit, without the word that its label already gives."""
+    if entry.kind == "recovered":
+        name = entry.region
+        subject = f"The {name}" if name in ("page", "site", "listing") else f"“{name}”"
+        return f"{subject} can be read again, after {entry.cause}"
+    return wording.headline(entry).partition(": ")[2]

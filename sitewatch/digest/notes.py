@@ -1,0 +1,53 @@
+"""Writing notes on events and layers."""
+
+from datetime import datetime
+from typing import get_args
+
+from sitewatch.clock import stamp
+from sitewatch.digest import note_queries as notes
+from sitewatch.digest.note_shape import Note
+from sitewatch.errors import UsageError
+from sitewatch.sitewide.events import Event
+from sitewatch.store import briefing
+from sitewatch.store.database import Store
+from sitewatch.vocabulary import Layer
+from sitewatch.wording.events import printable
+
+MAX_LENGTH = 4000
+_SHORTEST_PREFIX = 4
+
+
+def write_note(store: Store, subject: str, text: str, now: datetime) -> Note:
+    """`subject` is a layer, or an event's id, or the start of one."""
+    subject, text = subject.strip().lower(), " ".join(printable(_encodable(text)).split())
+    if not text:
+        raise UsageError("The note is empty. Give the text to show in the digest.")
+    if len(text) > MAX_LENGTH:
+        raise UsageError(
+            f"The note has {len(text):,} characters. Shorten it to {MAX_LENGTH:,} or fewer."
+        )
+    layer: Layer | None = next((each for each in get_args(Layer) if each == subject), None)
+    if layer:
+        note = Note(layer=layer, text=text, written_at=stamp(now))
+    else:
+        event = _event(store, _encodable(subject))
+        note = Note(event_id=event.id, layer=event.layer, text=text, written_at=stamp(now))
+    notes.add(store, note)
+    return note
+
+
+def _encodable(text: str) -> str:
+    """An argument with bytes that are not UTF-8 holds surrogates, which SQLite refuses."""
+    return text.encode(errors="replace").decode()
+
+
+def _event(store: Store, prefix: str) -> Event:
+    found = briefing.events_starting(store, prefix) if len(prefix) >= _SHORTEST_PREFIX else []
+    if len(found) > 1:
+        raise UsageError(f"Several events have an id that starts with {prefix!r}. Give more of it.")
+    if not found:
+        raise UsageError(
+            f"{prefix!r} is neither a layer (site, product or message) nor an event's id."
+            " `sitewatch events` lists the ids."
+        )
+    return found[0]

@@ -1,0 +1,1 @@
+"""`doctor`: one page, taken through each stage of a check."""

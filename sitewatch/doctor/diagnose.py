@@ -1,0 +1,144 @@
+"""Walks one page through fetch, parse, normalise and hash, and stores nothing."""
+
+import tomllib
+from contextlib import ExitStack
+from pathlib import Path
+from shlex import quote
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from sitewatch.clock import Clock
+from sitewatch.config.address import complete_url
+from sitewatch.config.files import read_text
+from sitewatch.config.load import load_config, parse_config
+from sitewatch.config.model import Config, Site
+from sitewatch.config.network import use_network_settings
+from sitewatch.doctor import stages as doctor_stages
+from sitewatch.doctor.diagnosis import Diagnosis, UnstablePassage
+from sitewatch.doctor.probe import look_twice
+from sitewatch.doctor.rules import with_effect
+from sitewatch.history.replay import replay
+from sitewatch.history.suggestions import suggest
+from sitewatch.sitewide.scope import Scope
+from sitewatch.sitewide.state import Page
+from sitewatch.status.page_queries import RECENT_CHECKS
+from sitewatch.store import history, lookup, pages, sites
+from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.urls import document_id
+from sitewatch.wording.events import reason_of
+
+
+def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Diagnosis:
+    """`typed` is a URL, a site's name or a `doc_id`. No configuration need exist at `path`."""
+    config = load_config(path) if path.exists() or site_name else Config(path=path)
+    use_network_settings(config.folder)
+    with ExitStack() as stack:
+        has_store = (config.data / FILE_NAME).exists()
+        data = config.data if has_store else Path(stack.enter_context(TemporaryDirectory()))
+        store = stack.enter_context(Store(data))
+        url, own = _subject(config, store, typed, site_name)
+        site = own or _passing_site(config, url)
+        page, is_watched = _page(store, site, url)
+        found = Diagnosis(url=url, site=site.name or None, watched=bool(own) and is_watched)
+        looks = look_twice(config, store, site, page, clock)
+        doctor_stages.examine(found, site, looks)
+        if own:
+            found.notes += _standing(store, site, page, is_watched)
+            known = {passage.rule for passage in found.unstable}
+            found.unstable += [p for p in _ever_changing(store, site, page) if p.rule not in known]
+        found.unstable = [with_effect(passage, looks[0].item) for passage in found.unstable]
+        return found
+
+
+def _subject(
+    config: Config, store: Store, typed: str, site_name: str | None
+) -> tuple[str, Site | None]:
+    """The URL, and the site whose rules apply to it."""
+    if named := next((site for site in config.sites if site.name == typed), None):
+        return named.url, named
+    if not lookup.looks_like_url(typed):
+        page = lookup.known_pages(config, store, typed, site_name)[0]
+        return page.url, config.site(page.site)
+    url = complete_url(typed)
+    watchers = [page.site for page in lookup.pages_named(config, store, url) if page.is_watched]
+    naming = [s.name for s in config.sites if (scope := Scope(s)).address(url).key in scope.named]
+    name = site_name or next(iter(watchers + naming), None)
+    return url, config.site(name) if name else lookup.site_for(config, url)
+
+
+def _passing_site(config: Config, url: str) -> Site:
+    """With `[defaults]`, less their headers, which are meant for the configured origins."""
+    import tomlkit
+
+    text = read_text(config.path).removeprefix("\ufeff") if config.path.exists() else ""
+    defaults = tomllib.loads(text).get("defaults", {})
+    document = tomlkit.dumps({"defaults": defaults, "site": [{"url": url}]})
+    # No configured site has an empty name, so nothing that is stored applies.
+    return replace(parse_config(document, config.path).sites[0], name="", headers={})
+
+
+def _page(store: Store, site: Site, url: str) -> tuple[Page, bool]:
+    """And whether it is watched. One that is not is read as if `pages` named it."""
+    scope = Scope(site)
+    key = scope.address(url).key
+    stored = pages.find(store, site.name, key)
+    if stored and stored.is_watched:
+        return replace(stored, named=stored.key in scope.named), True
+    blank = Page(doc_id=document_id(site.name, key), site=site.name, key=key, url=url, named=True)
+    return blank, key in scope.named
+
+
+def _standing(store: Store, site: Site, page: Page, is_watched: bool) -> list[str]:
+    """Why runs may not be reading the page, however well it reads now."""
+    state, notes = sites.state_of(store, site.name), []
+    if state.paused_by_user:
+        notes.append(f"The site is paused by hand. To go on: sitewatch resume {quote(site.name)}")
+    elif state.health != "ok":
+        notes.append(
+            f"The site is {state.health}, so runs compare nothing. See `sitewatch status`."
+        )
+    if page.state == "missing":
+        where = f" to {page.moved_to}" if page.moved_to else ""
+        notes.append(f"The page is listed as missing ({reason_of(page.reason)}{where}).")
+    if not is_watched:
+        stored = pages.by_key(store, site.name, page.key)
+        why = _why_not_watched(site, Scope(site, state.roots), page, stored)
+        notes.append(f"{why}. To watch it in any case, name it under the site's `pages`.")
+    return notes
+
+
+def _why_not_watched(site: Site, scope: Scope, page: Page, stored: Page | None) -> str:
+    if not site.crawl:
+        return "The site has `crawl = false`"
+    if not scope.is_under_root(page.address):
+        return f"The page is not under {site.url}"
+    if not Scope(replace(site, include=(), exclude=()), scope.roots).covers(page.address):
+        return "A crawl leaves out images, styles, media and archives"
+    if not scope.covers(page.address):
+        return "`include` or `exclude` leaves the page out"
+    if scope.may_act(page.address):
+        return "A crawl skips links that may act, such as sign out or delete"
+    return {
+        "forgotten": "`sitewatch forget` named the page",
+        "unwatched": "The page found no room under `max_pages`",
+        "broken": "Links to the page have never worked, and each full run tries them again",
+        "skipped": "The last crawl found a redirect or no document here",
+    }.get(stored.state if stored else "", "No crawl has met a link to the page within `max_depth`")
+
+
+def _ever_changing(store: Store, site: Site, page: Page) -> list[UnstablePassage]:
+    """Under today's rules, so that a rule that has been added is not suggested again."""
+    checks = history.recent_checks(store, page.doc_id, RECENT_CHECKS)
+    if not checks:
+        return []
+    today = replay(store, site, page=page, since=checks[-1])
+    edits = sorted(today.kept + today.new, key=lambda event: event.observed_at)
+    return [
+        UnstablePassage(
+            each.region,
+            f"It changed on {each.changes} of the last {each.checks} checks.",
+            each.rule,
+        )
+        for each in suggest(site, page.url, edits, len(checks))
+    ]

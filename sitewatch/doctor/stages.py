@@ -1,0 +1,140 @@
+"""What two looks at a page say of each stage."""
+
+from collections.abc import Iterator
+
+from sitewatch.config.model import Region, Site
+from sitewatch.content import Sighting, judge, muted_passages
+from sitewatch.content.amounts import as_text
+from sitewatch.content.readings import Reading
+from sitewatch.content.regions.reading import amounts_in
+from sitewatch.crawl.item import CaptureItem
+from sitewatch.doctor.diagnosis import Diagnosis, RegionMatch, SectionSeen, Stage, StageName
+from sitewatch.doctor.probe import Look
+from sitewatch.doctor.rules import disagreements
+from sitewatch.sitewide.outcome import Outcome
+from sitewatch.vocabulary import Cause
+from sitewatch.wording.events import count, one_line
+
+_MISSING = "Runs list such a page as missing. Check the address, or `sitewatch forget` it."
+
+
+def examine(found: Diagnosis, site: Site, looks: list[Look]) -> None:
+    """Fill in the stages up to the first that fails, and what they saw."""
+    for stage in _stages(found, site, looks):
+        found.stages.append(stage)
+        if stage.result == "failed":
+            return
+
+
+def _stages(found: Diagnosis, site: Site, looks: list[Look]) -> Iterator[Stage]:
+    first = looks[0]
+    yield _problem(first, "fetch") or _fetched(first, found.url)
+    assert first.item
+    yield _problem(first, "parse") or _parsed(first.outcome, first.item)
+    yield _problem(first, "normalise") or _normalised(found, first.item)
+    yield _hashed(found, site, *looks)
+    if edits := [change for change in first.outcome.changes if not change.muted]:
+        found.notes.append(
+            f"It differs from the stored version in {count(len(edits), 'place')}, such as"
+            f" {one_line(edits[0].region, 80)!r}. The next check that reads it will judge that."
+        )
+
+
+def _problem(look: Look, name: StageName) -> Stage | None:
+    if look.outcome.baseline:
+        return None
+    stage, message, cause = _trouble(look)
+    return Stage(name, "failed", message, cause) if stage == name else None
+
+
+def _trouble(look: Look) -> tuple[StageName, str, Cause | None]:
+    outcome, failure = look.outcome, look.outcome.failure
+    if failure:
+        stage: StageName = "normalise" if failure.cause == "region_empty" else "parse"
+        return stage if look.item else "fetch", failure.message, failure.cause
+    if outcome.result == "redirected":
+        moved = f"It redirects to {outcome.target}, so runs list it as moved. Run doctor on that."
+        return "fetch", moved, None
+    if outcome.result == "no_document":
+        return "fetch", "It is no document. Name it under `pages` to watch its bytes.", None
+    if outcome.reason != "soft_404":
+        return "fetch", f"The server answered {outcome.status}. {_MISSING}", None
+    if look.item and not outcome.shows_home:
+        return "parse", f'The page says "not found" with status {outcome.status}. {_MISSING}', None
+    return "fetch", f"It leads to the home page. {_MISSING}", None
+
+
+def _fetched(look: Look, url: str) -> Stage:
+    assert look.item
+    outcome, capture = look.outcome, look.item.capture
+    parts = [
+        f"HTTP {outcome.status}",
+        capture.content_type or "no content type",
+        f"{count(len(capture.body), 'byte')} in {outcome.elapsed_ms:,} ms",
+    ]
+    parts += [f"from {capture.url}"] if capture.url != url.partition("#")[0] else []
+    if (baseline := outcome.baseline) and baseline.rendered:
+        parts.append("rendered in a browser")
+    elif baseline:
+        names = {"ETag": baseline.etag, "Last-Modified": baseline.last_modified}
+        validators = " and ".join(name for name, value in names.items() if value)
+        parts.append(f"with {validators or 'no validators, so each check downloads it'}")
+    return Stage("fetch", "ok", ", ".join(parts))
+
+
+def _parsed(outcome: Outcome, item: CaptureItem) -> Stage:
+    if item.version is None:
+        return Stage("parse", "ok", "It is a readable document.")
+    title = f'"{one_line(item.version.title, 100)}"' if item.version.title else "No title"
+    return Stage("parse", "ok", f"{title}, {count(len(item.version.links), 'link')}")
+
+
+def _normalised(found: Diagnosis, item: CaptureItem) -> Stage:
+    version = item.version
+    assert version
+    found.sections = [SectionSeen(s.id, s.path, s.hash, s.text) for s in version.sections]
+    found.muted = muted_passages(version)
+    readings = {reading.name: reading for reading in version.readings}
+    found.regions = [_match(region, readings.get(region.name)) for region in item.rules.regions]
+    if version.empty_regions:
+        message = (
+            f"Nothing matches {', '.join(map(repr, version.empty_regions))}. Mend the locator; the"
+            " sections below show what the page holds now."
+        )
+        return Stage("normalise", "failed", message, "region_empty")
+    length = sum(len(section.text) for section in version.sections)
+    sections = count(len(version.sections), "section")
+    return Stage("normalise", "ok", f"{sections}, {count(length, 'character')} watched")
+
+
+def _match(region: Region, reading: Reading | None) -> RegionMatch:
+    if reading is None or reading.is_empty:
+        return RegionMatch(region.name, None)
+    prices = amounts_in(region, reading.items) if region.kind in ("price", "number") else []
+    if not prices:
+        return RegionMatch(region.name, reading.value)
+    return RegionMatch(region.name, reading.value, as_text(prices[0].amount), prices[0].currency)
+
+
+def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
+    if not second.outcome.baseline:
+        _, message, cause = _trouble(second)
+        return Stage(
+            "hash", "failed", f"The first fetch worked, the second did not. {message}", cause
+        )
+    assert first.item and first.item.version and second.item and second.item.version
+    if first.item.evidence_ref == second.item.evidence_ref:
+        return Stage("hash", "ok", "Two fetches gave the same bytes.")
+    before, after = first.item.version, second.item.version
+    changes = judge(before, after, first.item.rules, seen=Sighting("", "")).changes
+    found.unstable = disagreements(site, first.outcome.url, [c for c in changes if not c.muted])
+    if not found.unstable:
+        return Stage("hash", "ok", "Two fetches differ only in markup, or in what is muted.")
+    effect = (
+        "Runs download the page twice on each check. They mute such a passage, and report both"
+        " variants of a price once."
+        if site.confirm
+        else "With `confirm = false`, each run reports that."
+    )
+    places = count(len(found.unstable), "passage")
+    return Stage("hash", "warning", f"Two fetches disagree in {places}. {effect}")

@@ -1,0 +1,1 @@
+"""A page's past: its versions, their differences, series of values, and replay."""

@@ -1,0 +1,111 @@
+"""Brings the mirror up to the store: fetch, commit, push. Any step may be left to a later run."""
+
+from collections import defaultdict
+from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sitewatch.config.model import Site
+from sitewatch.file_names import folder_name
+from sitewatch.mirror.backlog import Backlog
+from sitewatch.mirror.git import GitFailed
+from sitewatch.mirror.remote import Remote
+from sitewatch.mirror.repository import Repository, is_at
+from sitewatch.mirror.writing import write
+from sitewatch.store import archive, mirror, sites
+from sitewatch.store.database import Store
+from sitewatch.store.mirror import Bookmark, Progress
+
+
+class Destination(Struct, frozen=True):
+    folder: Path
+    branch: str
+    remote: Remote | None
+
+    @property
+    def digest(self) -> str:
+        parts = (str(self.folder), self.branch, self.remote and self.remote.address)
+        return sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+class NotPushed(GitFailed):
+    """The commits are in the folder, and the remote lacks them."""
+
+
+def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: datetime) -> None:
+    earlier = mirror.progress(store)
+    read = [site for site in watched if sites.state_of(store, site.name).has_baseline_of(site)]
+    backlogs = [Backlog(store, site, earlier.sites.get(site.name)) for site in read]
+    # A site that left the configuration is still in the store. Only a rename takes a name out.
+    former_names = sorted(earlier.sites.keys() - set(archive.site_names(store)))
+    if not former_names and all(b.is_empty for b in backlogs) and _is_settled(earlier, to):
+        if (bookmarks := earlier.sites | _bookmarks(backlogs)) != earlier.sites:
+            mirror.save(store, replace(earlier, sites=bookmarks))
+        return
+    # Until the last step is done, the next run must not take the mirror for settled.
+    mirror.save(store, replace(earlier, is_owed=True))
+    repository = Repository(to.folder, to.branch)
+    theirs, failure = _fetch(repository, to)
+    is_related = repository.take_in(theirs, now) if theirs else True
+    bookmarks = {name: at for name, at in earlier.sites.items() if name not in former_names}
+    if bookmarks and not (is_related and repository.contains(earlier.tip)):
+        bookmarks, backlogs = {}, [Backlog(store, site, None) for site in read]
+    elif bookmarks and (altered := _by_folder(repository.altered_since(earlier.tip))):
+        # This store did not write them: it was restored from a backup, or someone else committed.
+        backlogs = [
+            Backlog(store, site, bookmarks.get(site.name), altered[folder_name(site.name)])
+            for site in read
+        ]
+        bookmarks = {name: at for name, at in bookmarks.items() if not altered[folder_name(name)]}
+    waiting = [backlog for backlog in backlogs if not backlog.is_empty]
+    if waiting or former_names:
+        write(store, repository, waiting, former_names, now)
+    reached = Progress(
+        destination=to.digest, tip=repository.tip, sites=bookmarks | _bookmarks(backlogs)
+    )
+    mirror.save(store, replace(reached, is_owed=True))
+    if failure:
+        raise NotPushed(failure)
+    if repository.tip != theirs:
+        _push(repository, to)
+    mirror.save(store, reached)
+
+
+def _is_settled(earlier: Progress, to: Destination) -> bool:
+    """Whether the mirror is just as this store left it."""
+    return (
+        earlier.destination == to.digest
+        and not earlier.is_owed
+        and (to.folder / ".git").exists()
+        and is_at(to.folder, to.branch, earlier.tip)
+    )
+
+
+def _by_folder(names: set[str]) -> dict[str, set[str]]:
+    folders: dict[str, set[str]] = defaultdict(set)
+    for name in names:
+        folders[name.partition("/")[0]].add(name)
+    return folders
+
+
+def _bookmarks(backlogs: list[Backlog]) -> dict[str, Bookmark]:
+    return {backlog.site.name: backlog.bookmark for backlog in backlogs}
+
+
+def _fetch(repository: Repository, to: Destination) -> tuple[str | None, GitFailed | None]:
+    """A remote that is away does not hold back the commit."""
+    try:
+        return (to.remote.fetch(repository.git, to.branch) if to.remote else None), None
+    except GitFailed as failure:
+        return None, failure
+
+
+def _push(repository: Repository, to: Destination) -> None:
+    try:
+        if to.remote and repository.tip:
+            to.remote.push(repository.git, to.branch)
+    except GitFailed as failure:
+        raise NotPushed(failure) from None

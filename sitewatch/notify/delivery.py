@@ -1,0 +1,84 @@
+"""A run's part in delivery. With nothing to deliver, it loads none of what sends."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from sitewatch.clock import Clock
+from sitewatch.config.model import Config, Site
+from sitewatch.config.secrets import Secrets
+from sitewatch.errors import ConfigError
+from sitewatch.notify.queues import heir, parcel_for, sealed
+from sitewatch.notify.targets import Target, targets_of, wanted
+from sitewatch.sitewide.events import Event
+from sitewatch.store import outbox
+from sitewatch.store.database import Store
+
+
+def refuse_unusable(config: Config, secrets: Secrets) -> None:
+    """A target that cannot work should not wait for the first event to say so."""
+    targets = targets_of(config.routes)
+    for target in targets:
+        url = target.address(secrets).url
+        if target.is_webhook and not url.lower().startswith(("http://", "https://")):
+            raise ConfigError(
+                f"{config.path}, {target.name}: its address must start with http:// or https://."
+                " For other services, use `to`."
+            )
+    if services := [target for target in targets if not target.is_webhook]:
+        _refuse_unknown_services(config, services, secrets)
+
+
+def enqueue(
+    store: Store, config: Config, run_id: str, site: Site, events: list[Event], now: datetime
+) -> None:
+    for route in config.routes if events else ():
+        if chosen := wanted(route, site, events):
+            outbox.save(store, [parcel_for(t, run_id, chosen, now) for t in targets_of([route])])
+
+
+def send_owed(store: Store, config: Config, secrets: Secrets, clock: Clock) -> list[str]:
+    """Returns a sentence for each target that is still owed something."""
+    _release_stranded(store, config, clock())
+    if not outbox.routes_with(store, "owed"):
+        return []
+    from sitewatch.notify.dispatch import dispatch
+
+    return dispatch(store, config, secrets, clock).problems
+
+
+def _release_stranded(store: Store, config: Config, now: datetime) -> None:
+    """What had gathered for a route that no longer takes digests would wait for ever."""
+    in_use = {route.name for route in config.routes if route.when == "digest"}
+    if outbox.routes_with(store, "gathering") <= in_use:
+        return
+    targets = targets_of(config.routes)
+    with store.transaction():
+        stranded = [
+            parcel
+            for parcel in outbox.in_state(store, "gathering")
+            if not (target := heir(parcel, targets)) or target.route.when != "digest"
+        ]
+        outbox.save(store, sealed(stranded, now))
+
+
+def _refuse_unknown_services(config: Config, targets: list[Target], secrets: Secrets) -> None:
+    """Loading Apprise takes a third of a second, so only an edited list is tried."""
+    record = config.data / "accepted-targets"
+    fingerprints = "".join(f"{target.fingerprint}\n" for target in targets).encode()
+    with suppress(OSError):
+        if record.read_bytes() == fingerprints:
+            return
+    from sitewatch.notify.failures import NotDelivered
+    from sitewatch.notify.service import Service
+
+    for target in targets:
+        try:
+            Service(target.address(secrets).url)
+        except NotDelivered as failure:
+            raise ConfigError(
+                f"{config.path}, {target.name}: {failure}. Compare it with the service's page in"
+                " Apprise's documentation. For a plain JSON POST, use `webhook`."
+            ) from None
+    with suppress(OSError):
+        config.data.mkdir(exist_ok=True)
+        record.write_bytes(fingerprints)

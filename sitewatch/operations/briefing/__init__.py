@@ -1,1 +1,0 @@
-"""The digest, with its notes and series."""

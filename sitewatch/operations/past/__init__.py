@@ -1,1 +1,0 @@
-"""Stored versions: listed, compared and replayed."""

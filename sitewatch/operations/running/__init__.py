@@ -1,1 +1,0 @@
-"""A run from its request to its report, and what follows each."""

@@ -1,1 +1,0 @@
-"""Messages: into the outbox, and out along the routes."""

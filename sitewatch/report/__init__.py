@@ -1,1 +1,0 @@
-"""Reports, digests and messages: values in, text out."""

@@ -1,0 +1,113 @@
+"""A run in a process of its own, for callers that make more than one: a reactor starts once."""
+
+import subprocess
+import sys
+import tempfile
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from sitewatch import errors
+from sitewatch.clock import utc_now
+from sitewatch.config.load import load_config
+from sitewatch.runs.check import RunRequest, RunResult, run_check
+from sitewatch.runs.observer import Observer
+
+
+class _Order(Struct):
+    request: RunRequest
+    at: datetime | None
+
+
+class _Progress(Struct, tag=True):
+    method: str
+    arguments: tuple[int | str, ...] = ()
+
+
+class _Done(Struct, tag=True):
+    result: RunResult
+
+
+class _Refused(Struct, tag=True):
+    error: str
+    message: str
+
+
+_MESSAGES = msgspec.json.Decoder(_Progress | _Done | _Refused)
+
+
+def run_in_child(
+    config: Path,
+    request: RunRequest,
+    observer: Observer | None = None,
+    *,
+    at: datetime | None = None,
+) -> RunResult:
+    """As `run_check`, with the same errors. `at` sets the clock that the run starts with."""
+    observer = observer or Observer()
+    command = [sys.executable, "-P", "-m", __name__, str(config)]
+    last = None
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
+        ) as child,
+    ):
+        assert child.stdin and child.stdout
+        try:
+            child.stdin.write(msgspec.json.encode(_Order(request, at)))
+            child.stdin.close()
+            for last in map(_MESSAGES.decode, child.stdout):
+                if isinstance(last, _Progress):
+                    getattr(observer, last.method)(*last.arguments)
+        except BaseException:
+            child.terminate()
+            raise
+        if isinstance(last, _Done):
+            return last.result
+        if isinstance(last, _Refused):
+            raise getattr(errors, last.error, errors.SitewatchError)(last.message)
+        status = child.wait()
+        log.seek(0)
+        raise errors.SitewatchError(
+            f"The run ended with status {status} and no report. Nothing that was stored is lost."
+            f" It said:\n{log.read()[-4000:].decode(errors='replace')}"
+        )
+
+
+def _send(message: Struct) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(message) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+class _Relay(Observer):
+    def waiting(self) -> None:
+        _send(_Progress("waiting"))
+
+    def starting(self, known_pages: int) -> None:
+        _send(_Progress("starting", (known_pages,)))
+
+    def checked(self, site: str) -> None:
+        _send(_Progress("checked", (site,)))
+
+    def finished(self) -> None:
+        _send(_Progress("finished"))
+
+
+def _main() -> None:
+    order = msgspec.json.decode(sys.stdin.buffer.read(), type=_Order)
+    shift = order.at - utc_now() if order.at else timedelta()
+    try:
+        config = load_config(Path(sys.argv[1]))
+        result = run_check(
+            config, order.request, clock=lambda: utc_now() + shift, observer=_Relay()
+        )
+        _send(_Done(result))
+    except errors.SitewatchError as error:
+        _send(_Refused(type(error).__name__, str(error)))
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,97 @@
+"""From the references on a page to the URLs that a crawl can follow."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import urljoin
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sitewatch.content.values import Version
+from sitewatch.sitewide.actions import nonces_of
+from sitewatch.urls import Address, address_of, identify
+
+MAX_LINKS = 100_000
+
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
+_SESSION = re.compile(r"sess(?:ion)?=(?!(?:19|20)\d\d(?!\w)).+", re.IGNORECASE)  # not a year's
+_COMMENTS = re.compile(r"[/=_-]comments?(?:[/_?&-]|\.(?:xml|rss|atom)$|$)", re.IGNORECASE)
+_NEEDS_WHOLE_BASE = ("", "?", ";")
+
+
+class Links(Struct, frozen=True, omit_defaults=True):
+    urls: tuple[str, ...] = ()
+    # Those that have appeared since the last full run. Only what they lead to can be news.
+    fresh: frozenset[str] = frozenset()
+    feeds: tuple[str, ...] = ()
+    marked: tuple[str, ...] = ()  # as actions, by the markup. They are not among `urls`.
+
+    @property
+    def feeds_of_pages(self) -> list[str]:
+        """WordPress declares its posts, then all comments, then those of this post or category."""
+        feeds = [url for url in self.feeds if not _COMMENTS.search(url)]
+        return feeds if len(feeds) == len(self.feeds) else feeds[:1]
+
+
+def links_of(version: Version, source_url: str, hosts: Iterable[str]) -> Links:
+    """The page's links to its own host or to `hosts`, in document order."""
+    own = {address_of(source_url).host, *hosts}
+    found = [a for a in _resolve(version.base_url, version.links[:MAX_LINKS]) if a.host in own]
+    marked = [a for a in _resolve(version.base_url, version.action_links) if a.host in own]
+    if marked:
+        acting = {address.key for address in marked}
+        found = [address for address in found if address.key not in acting]
+    if sessions := _session_parameters(found):
+        found = [address_of(address.url, sessions) for address in found]
+    return Links(
+        urls=tuple(dict.fromkeys(address.url for address in found)),
+        feeds=tuple(address.url for address in _resolve(version.base_url, version.feeds)),
+        marked=tuple(address.url for address in marked),
+    )
+
+
+def succeeding(earlier: Links, links: Links) -> Links:
+    """`links`, with those that `earlier` lacked added to its fresh ones."""
+    settled = set(earlier.urls) - earlier.fresh
+    return replace(links, fresh=frozenset(links.urls) - settled)
+
+
+def _resolve(base: str, references: Iterable[str]) -> list[Address]:
+    # The pages of one folder share most of their links, so the folder makes a better cache key.
+    plain = base.partition("?")[0]
+    folder = plain[: plain.rfind("/") + 1] if plain.count("/") > 2 else base
+    joined = (_join(base if r[:1] in _NEEDS_WHOLE_BASE else folder, r) for r in references)
+    return [address for address in joined if address]
+
+
+@lru_cache(maxsize=20_000)
+def _join(base: str, reference: str) -> Address | None:
+    try:
+        return identify(urljoin(base, reference.strip().replace("\\", "/")))
+    except ValueError:
+        return None
+
+
+def _session_parameters(addresses: list[Address]) -> tuple[str, ...]:
+    """A long token that links to different paths all carry names the visitor, not the page.
+
+    A nonce stays in its link, which it marks as an action.
+    """
+    paths: dict[tuple[str, str], set[str]] = defaultdict(set)
+    values: dict[str, set[str]] = defaultdict(set)
+    for address in addresses:
+        for name, value in address.parameters if address.query else ():
+            values[name].add(value)
+            if _TOKEN.fullmatch(value) or _SESSION.fullmatch(f"{name}={value}"):
+                paths[name, value].add(address.path)
+    nonces = {
+        name for address in addresses if paths and address.query for name in nonces_of(address)
+    }
+    return tuple(
+        name
+        for (name, _), seen in paths.items()
+        if len(seen) > 1 and len(values[name]) == 1 and not name.lower().endswith("id")
+        if name.lower() not in nonces
+    )

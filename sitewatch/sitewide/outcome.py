@@ -1,0 +1,133 @@
+"""What a run finds. It is staged until the site's verdict, and may come from another machine."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from sitewatch.config.model import Site
+from sitewatch.content.values import Change, Sighting
+from sitewatch.sitewide.answers import Failure
+from sitewatch.sitewide.links import Links
+from sitewatch.sitewide.state import Baseline, Result, Source
+from sitewatch.vocabulary import Health, Limit, MissingReason, Mode
+
+
+class Job(Struct, frozen=True, kw_only=True):
+    """One site's part of a run."""
+
+    site: Site
+    modes: tuple[Mode, ...]  # in order; none when only `pages` are to be checked
+    pages: tuple[str, ...] = ()
+    due_only: bool = False  # quick leaves out the pages whose `quick_every` has not passed
+
+
+class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The result of one check."""
+
+    key: str
+    doc_id: str | None = None  # of a page that is already stored
+    url: str
+    at: str
+    result: Result
+    status: int | None = None
+    size: int = 0
+    elapsed_ms: int = 0
+    depth: int = 0
+    fresh: bool = False
+    found_on: tuple[str, ...] = ()  # the sitemap or feed that led to it
+    # With content:
+    baseline: Baseline | None = None
+    changes: tuple[Change, ...] = ()
+    previous: Sighting | None = None
+    links: Links | None = None  # None: as stored
+    alias_key: str | None = None
+    gist: str | None = None  # of an edited page: what it has in common with a notice elsewhere
+    # When it is gone, or leads elsewhere:
+    reason: MissingReason | None = None
+    target: str | None = None
+    shows_home: bool = False
+    # When it failed:
+    failure: Failure | None = None
+    evidence_ref: str | None = None
+
+    @property
+    def is_edited(self) -> bool:
+        return any(not change.muted for change in self.changes)
+
+
+class SourceEdit(Struct, frozen=True, kw_only=True):
+    """An edit to robots.txt, or the URLs that entered and left one sitemap."""
+
+    url: str
+    at: str
+    evidence_ref: str | None
+    previous: Sighting | None
+    change: Change | None = None
+    entered: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
+
+
+class Tally(Struct):
+    """The counts from which a site's health is judged."""
+
+    checked: int = 0
+    had_content: int = 0
+    failed: int = 0
+    gone: int = 0
+    on_home: int = 0
+    start_down: bool = False
+    start_changed: bool = False
+    became: dict[str, int] = {}  # for each text that pages changed to: how many did
+    came_from: dict[str, str | None] = {}  # and from which text; None if from several
+
+
+class Findings(Struct, kw_only=True):
+    """What a site's run found beside the outcome of each page."""
+
+    started_at: str
+    modes: tuple[Mode, ...] = ()  # those that ran
+    seconds: float = 0
+    requests: int = 0
+    bytes: int = 0
+    tally: Tally | None = None  # None when too little was read to judge the site's health
+    is_sample: bool = False
+    tried: int = 0
+    answered: int = 0
+    roots: tuple[str, ...] = ()
+    facets: tuple[tuple[str, str], ...] = ()
+    has_moved: bool = False  # the site's edited `url` is its new address
+    holds: dict[str, datetime] = {}
+    robots: Source | None = None
+    robots_edit: SourceEdit | None = None
+    sources: list[Source] | None = None  # every sitemap and feed; None when they were not read
+    source_failures: dict[str, Failure] = {}
+    sitemap_edits: list[SourceEdit] = []
+    in_feeds: set[str] = set()
+    # From a full run:
+    limit: Limit | None = None
+    unreached: set[str] = set()  # nothing points at them any more
+    reached_orphans: set[str] = set()
+    uncovered: set[str] = set()  # pages to let go: the rules do not cover them
+    notes: list[str] = []
+
+
+class SiteRun(Struct, frozen=True, kw_only=True):
+    """What is kept of one site's run."""
+
+    site: str
+    run_id: str
+    modes: tuple[Mode, ...]
+    started_at: str
+    finished_at: str
+    health: Health
+    ok: bool  # the site could be checked, and is not degraded
+    is_baseline: bool
+    checked: int
+    failed: int
+    timeouts: int
+    elapsed_ms: int  # of all its checks together
+    requests: int
+    bytes: int
+    seconds: float
+    cut_by: Limit | None
+    notes: tuple[str, ...]

@@ -1,0 +1,175 @@
+"""Which URLs belong to a site's crawl."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from sitewatch.config.model import Site
+from sitewatch.config.rules import matches, named_urls
+from sitewatch.sitewide.actions import Actions, has_credentials
+from sitewatch.urls import Address, address_of, identify
+
+_INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)$", re.IGNORECASE)
+_ASSETS = (
+    "png jpg jpeg gif webp avif svg ico bmp tif tiff heic psd eps "
+    "css mjs wasm woff woff2 ttf otf eot "
+    "mp3 mp4 m4a m4v mov avi mkv webm ogg ogv wav flac wmv swf "
+    "zip tar gz tgz bz2 xz zst 7z rar jar whl deb rpm dmg exe msi apk iso "
+    "doc docx xls xlsx ppt pptx odt ods odp epub"
+)
+# Not "js": /docs/node.js is as often a page as a script, so its content type decides.
+_ASSET_ENDINGS = frozenset(_ASSETS.split())
+
+
+class Reach(Struct, frozen=True):
+    """The rules that decide which pages a site has. Stored, so that an edit to them is known."""
+
+    url: str
+    listings: frozenset[str]
+    include: frozenset[str]
+    exclude: frozenset[str]
+    ignore_params: frozenset[str]
+    is_signed_in: bool = False
+
+    @classmethod
+    def of(cls, site: Site) -> "Reach":
+        return cls(
+            url=site.url,
+            listings=frozenset(site.sitemaps + site.feeds),
+            include=frozenset(site.include),
+            exclude=frozenset(site.exclude),
+            ignore_params=frozenset(site.ignore_params),
+            is_signed_in=has_credentials(site),
+        )
+
+    def lost_ground(self, site: Site) -> bool:
+        """Whether the edit since could by itself leave a page with nothing that points at it."""
+        now = Reach.of(site)
+        return (
+            (now.url, now.include, now.ignore_params, now.is_signed_in)
+            != (self.url, self.include, self.ignore_params, self.is_signed_in)
+            or not now.listings >= self.listings
+            or not now.exclude <= self.exclude
+        )
+
+
+class Scope:
+    """`roots` are the start URL's folder, and those that its redirects have led to."""
+
+    def __init__(self, site: Site, roots: Iterable[str] = ()) -> None:
+        self._site = site
+        self._told_apart = _told_apart(site)
+        self.actions = Actions(site)
+        self.listed: set[str] = set()  # the keys of unproven links that a sitemap or feed gives
+        self.start = self.address(site.url)
+        self.named = {self.address(url).key: url for url in named_urls(site)}
+        self.roots = list(dict.fromkeys([_folder(self.start), *roots]))
+        self._homes = {_folder(self.start)}
+
+    def address(self, url: str) -> Address:
+        return self._told_apart.get(url) or address_of(url, self._site.ignore_params)
+
+    def follow_start(self, landed: Address) -> None:
+        """The start URL redirects to `landed`."""
+        self._homes.add(_folder(landed))
+        same_path = landed.host + self.roots[0].removeprefix(self.start.host)
+        root = same_path if _under(landed, same_path) else _folder(landed)
+        if root not in self.roots:
+            self.roots.append(root)
+
+    def is_under_root(self, address: Address) -> bool:
+        return any(_under(address, root) for root in self.roots)
+
+    def admits(self, address: Address) -> bool:
+        """Whether a crawl may take this URL for a page."""
+        return self.covers(address) and not self.may_act(address)
+
+    def may_act(self, address: Address) -> bool:
+        is_unproven = self.actions.is_unproven(address) and address.key not in self.listed
+        return is_unproven or self.actions.acts(address)
+
+    def vouch_for(self, address: Address) -> None:
+        """The site itself gives this URL as a page: in a sitemap or a feed."""
+        if self.actions.is_unproven(address):
+            self.listed.add(address.key)
+
+    def covers(self, address: Address) -> bool:
+        """Whether the URL is within the site's rules, whatever following it would do."""
+        site = self._site
+        return (
+            site.crawl
+            and self.is_under_root(address)
+            and address.path.rpartition(".")[2].lower() not in _ASSET_ENDINGS
+            and not (site.exclude and matches(site.exclude, address.url))
+            and (not site.include or matches(site.include, address.url))
+        )
+
+    def watches(self, address: Address) -> bool:
+        """Whether today's rules still cover a page that was stored under this address."""
+        return address.key in self.named or (
+            self.admits(address) and (not address.query or self._keeps_query(address))
+        )
+
+    def is_home(self, address: Address) -> bool:
+        folder = _folder(address)
+        is_top = folder == address.host and any(_under_host(folder, root) for root in self.roots)
+        if self.start.query:
+            return address.key == self.start.key or (is_top and not address.query)
+        return (is_top or folder in self._homes) and not _is_page_by_query(address)
+
+    def falls_back_home(self, asked: Address, landed: Address) -> bool:
+        """Whether a redirect ends on the home page, from what is not just another name for it."""
+        is_other_name = self.is_home(asked) and _folder(asked) == _folder(landed)
+        return self.is_home(landed) and not is_other_name
+
+    def _keeps_query(self, address: Address) -> bool:
+        return self.address(address.url).query == address.query
+
+
+def is_under(address: Address, start: Address) -> bool:
+    """Whether a crawl from `start` covers the address's folder."""
+    return _under(address, _folder(start))
+
+
+def relocated(url: str, old_start: str, new_start: str) -> str:
+    """Where `url` is once its site's start URL has changed. One on another host stays."""
+    link, old, new = address_of(url), address_of(old_start), address_of(new_start)
+    origin = "/".join(new.url.split("/", 3)[:3])
+    target = "/" + link.url.split("/", 3)[-1]
+    if link.host != old.host:
+        return url
+    if not is_under(link, old):
+        return origin + target
+    old_folder, new_folder = (_folder(each).removeprefix(each.host) for each in (old, new))
+    return origin + new_folder + target.removeprefix(old_folder)
+
+
+def _told_apart(site: Site) -> dict[str, Address]:
+    """The named URLs that differ only in passing parameters, each as a page of its own."""
+    alike: dict[str, dict[str, Address]] = defaultdict(dict)
+    for url in named_urls(site):
+        if whole := identify(url, whole_query=True):
+            alike[address_of(url, site.ignore_params).key][url] = whole
+    return {url: whole for each in alike.values() if len(each) > 1 for url, whole in each.items()}
+
+
+def _folder(address: Address) -> str:
+    return address.host + _INDEX_FILE.sub("", address.path).rstrip("/")
+
+
+def _under(address: Address, root: str) -> bool:
+    return address.key.startswith(root) and address.key[len(root) : len(root) + 1] in "/?"
+
+
+def _under_host(host: str, root: str) -> bool:
+    return root.partition("/")[0] == host
+
+
+def _is_page_by_query(address: Address) -> bool:
+    """`/?p=12` is a page of its own, while `/?from=old-page` is still the home page."""
+    return any(
+        name.lower() in ("p", "page", "title", "q") or name.lower().endswith("id")
+        for name, _ in address.parameters
+    )

@@ -1,0 +1,159 @@
+"""What is known between runs about a site, its pages and its sitemaps."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from sitewatch.config.model import PageRules, Site
+from sitewatch.config.rules import rules_for
+from sitewatch.content.values import Capture, Memory, Sighting
+from sitewatch.sitewide.answers import Validators
+from sitewatch.sitewide.scope import Reach
+from sitewatch.urls import Address
+from sitewatch.vocabulary import Health, MissingReason
+
+PageState = Literal[
+    "live",
+    "missing",
+    "unread",  # watched, but never read so far
+    "broken",  # a link that has never worked
+    "skipped",  # a link that redirects to another page, or leads to no document
+    "unwatched",  # no room under max_pages, or no longer covered by the rules
+    "forgotten",
+]
+Result = Literal["content", "gone", "redirected", "failed", "no_document", "no_room"]
+NewsKind = Literal["baselined", "new", "arrived", "changed", "missing", "restored"]
+SourceKind = Literal["robots", "sitemap", "feed"]
+
+
+class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A page's latest good capture, and what is needed to compare the next one with it."""
+
+    capture: str
+    source_url: str
+    asked_url: str = ""  # the page's own address, if that redirected
+    content_type: str
+    robots_header: str = ""
+    rendered: bool = False
+    wait_for: str | None = None
+    fingerprint: str
+    digest: str
+    text_digest: str
+    section_count: int
+    text_length: int
+    title: str = ""
+    summary: str = ""
+    empty_regions: tuple[str, ...] = ()
+    taken_at: str  # when its content was first seen
+    read_at: str  # when a body last showed it
+    confirmed_at: str  # when anything last confirmed it, a 304 included
+    etag: str | None = None
+    last_modified: str | None = None
+    validators_stuck: bool = False  # they stayed the same while the content changed
+    memory: Memory = Memory()
+
+    def with_body(self, body: bytes) -> Capture:
+        return Capture(self.source_url, body, self.content_type, self.robots_header, self.asked_url)
+
+    @property
+    def sighting(self) -> Sighting:
+        return Sighting(self.capture, self.confirmed_at)
+
+    @property
+    def validators(self) -> Validators | None:
+        if self.etag or self.last_modified:
+            return Validators(self.source_url, self.etag, self.last_modified)
+        return None
+
+
+class Page(Struct, frozen=True, kw_only=True):
+    doc_id: str
+    site: str
+    key: str
+    url: str
+    state: PageState = "unread"
+    title: str | None = None
+    depth: int = 0
+    named: bool = False  # by the configuration, so that it does not count towards max_pages
+    fresh: bool = False  # it appeared after the site's baseline
+    in_feed: bool = False
+    orphan: bool = False  # it still answers, but nothing points at it
+    excused: bool = False  # its failure was accepted, and says nothing of the site's health
+    alias_key: str | None = None  # of the URL that it is read from, which is no page of its own
+    reason: MissingReason | None = None
+    moved_to: str | None = None
+    moved_from: dict[str, str] = {}  # the URL of each address that it had before, by doc_id
+    found_on: tuple[str, ...] = ()
+    baseline: Baseline | None = None
+    # The last check.
+    run_id: str | None = None
+    checked_at: str | None = None
+    status: int | None = None
+    result: Result | None = None
+
+    @property
+    def address(self) -> Address:
+        return Address(self.url, self.key)
+
+    @property
+    def former_addresses(self) -> dict[str, str]:
+        """The `moved_from` of the page that this one moves to."""
+        return self.moved_from | {self.doc_id: self.url}
+
+    def rules(self, site: Site) -> PageRules:
+        """Those for its address, and for each that it had before."""
+        return rules_for(site, self.url, *self.moved_from.values())
+
+    @property
+    def is_watched(self) -> bool:
+        return self.state in ("live", "missing", "unread")
+
+    @property
+    def takes_room(self) -> bool:
+        return self.state in ("live", "unread") and not self.named
+
+
+class News(Struct, frozen=True, kw_only=True):
+    """One line of the journal from which reports are made."""
+
+    site: str
+    doc_id: str
+    kind: NewsKind
+    run_id: str
+    at: str
+    previous_at: str | None = None
+    pending: bool = False
+
+
+class Source(Struct, frozen=True, kw_only=True):
+    """A robots.txt, sitemap or feed."""
+
+    site: str
+    url: str
+    kind: SourceKind
+    capture: str | None = None  # None until it has been read
+    absent: bool = False  # the server said that there is no such file
+    read_at: str | None = None
+    confirmed_at: str | None = None
+    validators: Validators | None = None
+    children: dict[str, str | None] = {}  # of a sitemap index, with their dates
+    declared_date: str | None = None  # what its index last said of it
+    trust_declared_date: bool = True
+    trust_page_dates: bool = True
+
+
+class SiteState(Struct, frozen=True, kw_only=True):
+    name: str
+    baselined_at: str | None = None
+    reach: Reach | None = None  # at the last full run
+    roots: tuple[str, ...] = ()
+    facets: tuple[tuple[str, str], ...] = ()
+    health: Health = "ok"
+    degraded_runs: int = 0
+    paused_by_user: bool = False
+    accepting: bool = False  # the next run over every page takes what it finds as real
+    reported_news: int = 0  # the last line of the journal that a full report has covered
+    reported_at: str | None = None
+
+    def has_baseline_of(self, site: Site) -> bool:
+        return self.reach is not None and self.reach.url == site.url

@@ -1,0 +1,1 @@
+"""`status`: how each site is doing."""

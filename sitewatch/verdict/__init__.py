@@ -1,1 +1,0 @@
-"""Turns a site's staged results into stored state and events, in one transaction."""

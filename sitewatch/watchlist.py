@@ -1,0 +1,147 @@
+"""Changes to what is watched, and how: accepting, forgetting, adding, pausing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sitewatch.config.address import complete_url
+from sitewatch.config.load import load_config
+from sitewatch.config.model import Config, Site
+from sitewatch.config.rules import named_urls, same_page
+from sitewatch.errors import UsageError
+from sitewatch.runs.check import RunRequest
+from sitewatch.sitewide import transitions
+from sitewatch.sitewide.scope import Scope
+from sitewatch.sitewide.state import Page
+from sitewatch.store import journal, locks, lookup, pages, sites
+from sitewatch.store.database import Store
+
+
+def targets_of(path: Path, typed: Sequence[str]) -> tuple[RunRequest, list[Site]]:
+    """What `check` is to run for these names and URLs, and the sites that it added for them."""
+    names: list[str] = []
+    single: dict[str, tuple[str, ...]] = {}
+    added: list[Site] = []
+    for text in typed:
+        is_first_site = not path.exists() and lookup.looks_like_url(text)
+        config = Config(path=path) if is_first_site else load_config(path)
+        if any(site.name == text for site in config.sites) or not lookup.looks_like_url(text):
+            names.append(config.site(text).name)
+        elif site := lookup.site_starting_at(config, complete_url(text)):
+            names.append(site.name)
+        elif watched := _watched(config, text):
+            for page in watched:
+                single[page.site] = (*single.get(page.site, ()), page.url)
+        else:
+            added.append(add_site(path, text))
+            names.append(added[-1].name)
+    return RunRequest(sites=tuple(names), pages=single), added
+
+
+def add_site(path: Path, url: str, name: str | None = None, **keys: object) -> Site:
+    """In a folder that is set up for it, if it was not yet."""
+    from sitewatch.config import draft, edit
+
+    url = complete_url(url)
+    if not path.exists():
+        draft.init_folder(path)
+    return edit.add_site(path, url, name, **keys)
+
+
+def start_watching(path: Path, typed: str) -> dict[str, tuple[str, ...]]:
+    """Make sure that a URL is watched. Returns it by the name of each site that watches it."""
+    from sitewatch.config import edit
+
+    url = complete_url(typed)
+    config = load_config(path) if path.exists() else Config(path=path)
+    if watched := _watched(config, url):
+        return {page.site: (page.url,) for page in watched}
+    site = lookup.site_for(config, url)
+    if site is None:
+        return {add_site(path, url, crawl=False).name: (url,)}
+    if not any(same_page(url, named) for named in named_urls(site)):
+        edit.add_page(path, site.name, url)
+    return {site.name: (url,)}
+
+
+def held_pages(config: Config, store: Store, site: str | None = None) -> list[Page]:
+    within = [config.site(site)] if site else config.sites
+    return [page for each in within for page in journal.pending(store, each.name)]
+
+
+def accept(store: Store, held: Sequence[Page]) -> list[Page]:
+    """Clear the pending flags. Returns the pages that had one."""
+    with store.transaction():
+        return [page for page in held if journal.accept(store, page)]
+
+
+def forget(config: Config, typed: str, site: str | None = None) -> list[str]:
+    """Stop checking a page, sitemap or feed. Returns the sites that had it."""
+    with locks.turn(config.data, None), Store(config.data) as store:
+        if listed_by := _forget_listing(config, store, typed, site):
+            return listed_by
+        found = lookup.known_pages(config, store, typed, site)
+        for page in found:
+            _unname(config, page)
+        with store.transaction():
+            for page in found:
+                pages.save(store, transitions.forgotten(page))
+                journal.accept(store, page)
+                sites.drop_faults(store, page.site, page.doc_id)
+        return [page.site for page in found]
+
+
+def pause(store: Store, site: Site) -> None:
+    with store.transaction():
+        sites.save_state(store, replace(sites.state_of(store, site.name), paused_by_user=True))
+
+
+def resume(store: Store, site: Site, *, accept_state: bool) -> None:
+    """Without `accept_state`, a site that is still down is degraded again by its next run."""
+    with store.transaction():
+        state = sites.state_of(store, site.name)
+        health = "ok" if accept_state or state.health == "ok" else "degraded"
+        resumed = replace(
+            state, paused_by_user=False, health=health, degraded_runs=0, accepting=accept_state
+        )
+        sites.save_state(store, resumed)
+
+
+def _watched(config: Config, url: str) -> list[Page]:
+    if not config.sites:
+        return []
+    with Store(config.data) as store:
+        return [page for page in lookup.pages_named(config, store, url) if page.is_watched]
+
+
+def _unname(config: Config, page: Page) -> None:
+    from sitewatch.config import edit
+
+    site = config.site(page.site)
+    if page.key == Scope(site).start.key:
+        raise UsageError(
+            f"{page.url} is the start page of {site.name}. To stop watching the site, run:"
+            f" sitewatch remove {site.name}"
+        )
+    if page.key in Scope(replace(site, pages=())).named:
+        raise UsageError(
+            f"A region of {site.name} is on {page.url}. First remove it from {config.path}."
+        )
+    edit.remove_page(config.path, site.name, page.url)
+
+
+def _forget_listing(config: Config, store: Store, typed: str, site: str | None) -> list[str]:
+    if not lookup.looks_like_url(typed):
+        return []
+    url, had_it = complete_url(typed), []
+    with store.transaction():
+        for each in [config.site(site)] if site else config.sites:
+            for listing in sites.listings_of(store, each.name):
+                if same_page(listing.url, url) and not lookup.pages_named(
+                    config, store, url, each.name
+                ):
+                    sites.drop_listing(store, listing)
+                    sites.drop_faults(store, each.name, listing.url)
+                    had_it.append(each.name)
+    return had_it

@@ -1,0 +1,75 @@
+"""Checks that a person has asked for, run one after another while the caller goes on."""
+
+import threading
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+from sitewatch.clock import Clock
+from sitewatch.errors import SitewatchError
+from sitewatch.runs.check import RunRequest
+from sitewatch.runs.child import run_in_child
+from sitewatch.runs.observer import Observer
+from sitewatch.runs.shape import Session
+
+_OUTCOME_KEPT = timedelta(minutes=5)
+
+
+class Progress(Observer):
+    """One site's check, from waiting to its outcome."""
+
+    def __init__(self) -> None:
+        self.stage: Literal["starting", "waiting", "checking", "done"] = "starting"
+        self.ended: datetime | None = None
+        self.known_pages = 0
+        self.pages_checked = 0
+        self.session: Session | None = None
+        self.run_id: str | None = None
+        self.events = 0
+        self.problems: Sequence[str] = ()
+
+    def waiting(self) -> None:
+        self.stage = "waiting"
+
+    def starting(self, known_pages: int) -> None:
+        self.stage, self.known_pages = "checking", known_pages
+
+    def checked(self, site: str) -> None:
+        self.pages_checked += 1
+
+
+class CheckQueue:
+    def __init__(self, config: Path, clock: Clock) -> None:
+        self._config, self._clock = config, clock
+        self._latest: dict[str, Progress] = {}
+        self._starting, self._running = threading.Lock(), threading.Lock()
+
+    def progress(self, site: str) -> Progress | None:
+        """Of the check that is under way, or that has just ended."""
+        latest = self._latest.get(site)
+        is_old = latest and latest.ended and self._clock() - latest.ended > _OUTCOME_KEPT
+        return None if is_old else latest
+
+    def start(self, site: str) -> None:
+        """Asking again while the site's check is under way changes nothing."""
+        with self._starting:
+            latest = self._latest.get(site)
+            if latest is None or latest.stage == "done":
+                progress = self._latest[site] = Progress()
+                threading.Thread(target=self._run, args=(site, progress), daemon=True).start()
+
+    def _run(self, site: str, progress: Progress) -> None:
+        if self._running.locked():
+            progress.waiting()
+        try:
+            with self._running:
+                request = RunRequest(sites=(site,))
+                result = run_in_child(self._config, request, progress, at=self._clock())
+            report = result.report
+            progress.session, progress.run_id = report.scrape_sessions[0], report.run_id
+            progress.events, progress.problems = len(report.events), result.problems
+        except (SitewatchError, OSError) as error:
+            progress.problems = (str(error),)
+        finally:
+            progress.stage, progress.ended = "done", self._clock()

@@ -1,0 +1,133 @@
+"""From an element of a capture to the region that would watch it."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from sitewatch.config.model import PageRules, Region
+from sitewatch.content.amounts import is_price
+from sitewatch.content.formats import decode
+from sitewatch.content.html.nesting import check_nesting
+from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.numerals import only_number
+from sitewatch.content.regions import read_regions
+from sitewatch.content.regions.text import lines_of
+from sitewatch.content.values import Capture, Unreadable
+from sitewatch.errors import UsageError
+from sitewatch.vocabulary import Layer
+from sitewatch.wording.events import count, one_line
+
+MAX_SIZE = 10_000_000
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_INLINE = ("span", "sup", "sub", "small", "b", "strong", "bdi")
+_UNSEEN = ("script", "style", "noscript", "template", "title", "head")
+
+
+class Proposal(Struct, frozen=True, kw_only=True):
+    css: str
+    elements: list[int]  # that it matches
+    parent: int | None
+    text: str
+    name: str
+    kind: str
+    layer: Layer
+
+
+class Picking:
+    """A parsed capture. Its elements are known by their number, in the order of the page."""
+
+    def __init__(self, capture: Capture) -> None:
+        if len(capture.body) > MAX_SIZE:
+            raise UsageError(f"A capture of over {MAX_SIZE:,} bytes is not shown. Download it.")
+        source = decode(capture)
+        try:
+            check_nesting(source)
+        except Unreadable as problem:
+            raise UsageError(problem.message) from None
+        self.tree = LexborHTMLParser(source)
+        self.elements = self.tree.css("*")
+
+    def matching(self, css: str) -> list[LexborNode]:
+        try:
+            return self.tree.css(css)
+        except SelectolaxError:
+            raise UsageError(f"{css!r} is not a CSS selector. Try one like `.price`.") from None
+
+    def by_number(self, number: int) -> Proposal:
+        if not 0 <= number < len(self.elements):
+            raise UsageError("The capture has no such element. Reload the page and click again.")
+        return self._of(self.elements[number])
+
+    def by_text(self, text: str) -> Proposal:
+        """The innermost element around the first place that shows `text`."""
+        wanted = "".join(text.split()).casefold()
+
+        def shows(element: LexborNode) -> bool:
+            return (
+                element.tag not in _UNSEEN and wanted in "".join(element.text().split()).casefold()
+            )
+
+        found, inner = None, self.tree.body
+        while inner and wanted and shows(inner):
+            found, inner = inner, next(filter(shows, inner.iter()), None)
+        if found is None:
+            raise UsageError(f"The capture does not show {text!r}. Try a shorter piece of it.")
+        return self._of(found)
+
+    def by_css(self, css: str) -> Proposal:
+        matches = self.matching(css)
+        if not matches:
+            raise UsageError(f"Nothing in the capture matches {css!r}.")
+        numbers = {element.mem_id: number for number, element in enumerate(self.elements)}
+        first = matches[0]
+        text, parent = _text(first), first.parent
+        kind = _kind(first, text) if len(matches) == 1 else "list"
+        several = f"{count(len(matches), 'element')}, the first: " if matches[1:] else ""
+        return Proposal(
+            css=css,
+            elements=[numbers[element.mem_id] for element in matches],
+            parent=numbers.get(parent.mem_id) if parent and first.tag != "body" else None,
+            text=several + (one_line(text, 240) or "(no text)"),
+            name=self._name(numbers[first.mem_id], kind),
+            kind=kind,
+            layer="product" if kind in ("price", "number") else "message",
+        )
+
+    def refuse_empty(self, region: Region, rules: PageRules) -> None:
+        """A region that reads nothing would be a fault at the next check."""
+        [reading], _ = read_regions(self.tree, replace(rules, regions=(region,)))
+        if reading.is_empty:
+            raise UsageError(
+                f"In the page's latest capture, {region.css!r} finds no {region.kind}. Choose"
+                " another part or another kind."
+            )
+
+    def _of(self, element: LexborNode) -> Proposal:
+        """A click on the cents or the sign of a price means the price."""
+        while (parent := element.parent) and _is_part_of_price(element, parent):
+            element = parent
+        return self.by_css(selector_of(element))
+
+    def _name(self, number: int, kind: str) -> str:
+        """After the element's own heading, or else the nearest one before it."""
+        element = self.elements[number]
+        if element.tag in _HEADINGS:
+            return "Headline"
+        before = (each for each in reversed(self.elements[:number]) if each.tag in _HEADINGS)
+        heading = element.css_first(", ".join(_HEADINGS)) or next(before, None)
+        title = one_line(_text(heading).strip("¶# "), 60) if heading else ""
+        return f"{title} {kind}".strip() if kind != "text" else title
+
+
+def _text(element: LexborNode) -> str:
+    return " ".join(lines_of(element))
+
+
+def _is_part_of_price(element: LexborNode, parent: LexborNode) -> bool:
+    return element.tag in _INLINE and not is_price(_text(element)) and is_price(_text(parent))
+
+
+def _kind(element: LexborNode, text: str) -> str:
+    if element.tag in ("ul", "ol"):
+        return "list"
+    return "price" if is_price(text) else "text" if only_number(text) is None else "number"

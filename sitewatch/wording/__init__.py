@@ -1,0 +1,1 @@
+"""Words and escaping that several features share."""
