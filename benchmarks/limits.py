@@ -32,8 +32,8 @@ from sitewatch.fetch.decompress import MAX_CODINGS, zstd
 from sitewatch.fetch.follower import MAX_REDIRECTS
 from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS
 from sitewatch.fetch.render.relay import MAX_REQUESTS
-from sitewatch.fetch.retry_after import LONGEST_HOLD_SECONDS
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES
+from sitewatch.sitewide.cadence import LONGEST_HOLD
 from sitewatch.sitewide.links import MAX_LINKS
 from sitewatch.urls import MAX_URL_LENGTH
 from tests.server import Reply, Server
@@ -112,7 +112,7 @@ def fetching():
     yield "redirects", Case(redirects, f"more than {MAX_REDIRECTS} times")
     slow = {"/x": Reply(html("Slow"), drip=0.1)}
     yield "timeout", Case(slow, "within 5 s", {"pages": ["/x"], "timeout": 5, "retries": 0})
-    away = Reply(status=429, headers={"Retry-After": str(LONGEST_HOLD_SECONDS + 1)})
+    away = Reply(status=429, headers={"Retry-After": str(int(LONGEST_HOLD.total_seconds()) + 1)})
     last = {OTHERS[-1]: html("Last", links=["/x"]), "/x": away}
     yield "Retry-After", Case(last, "not to be visited", {})
     robots = "User-agent: *\n".ljust(MAX_ROBOTS_BYTES, "#") + "\nDisallow: /\n"

@@ -11,7 +11,8 @@ import pytest
 
 from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.decompress import BrokenStream, codings_of, decompress, zstd
-from sitewatch.fetch.retry_after import LONGEST_HOLD_SECONDS, seconds_asked
+from sitewatch.fetch.retry_after import seconds_asked
+from sitewatch.sitewide.cadence import LONGEST_HOLD
 from tests.server import Reply
 
 PACKERS = [
@@ -80,4 +81,4 @@ def test_any_retry_after_is_a_sane_number_of_seconds():
     pieces = ["Tue, ", "06 ", "Jan ", "2026 ", "99999 ", "10:00:00 ", "25:61 ", "+9999", "GMT", "²"]
     for _ in range(5000):
         seconds = seconds_asked(jumble(chance, pieces), jumble(chance, pieces), now)
-        assert 0 <= seconds <= LONGEST_HOLD_SECONDS
+        assert 0 <= seconds <= int(LONGEST_HOLD.total_seconds())
