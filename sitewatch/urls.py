@@ -9,7 +9,8 @@ from urllib.parse import quote, unquote, unquote_plus, urljoin, urlsplit
 
 MAX_URL_LENGTH = 4096
 
-_PASSING_PARAMETER = re.compile(
+# The names of query parameters that track a visitor or a session, and name no other page.
+TRACKING_PARAMETER = re.compile(
     r"utm_.*|mtm_.*|hsa_.*|_hs.*|mc_[ce]id|[gdy]clid|gclsrc|[gw]braid|gad_.*|fbclid|msclkid"
     r"|pk_(?:campaign|cpn|kwd|keyword|source|medium|content|[cv]id)"
     r"|_pos|_ss|_psq|_fid|pr_(?:prod_strat|rec_p?id|ref_pid|seq)"  # Shopify
@@ -108,7 +109,7 @@ def document_id(site: str, key: str) -> str:
 def _identifies(pair: str, ignore_params: tuple[str, ...]) -> bool:
     name = unquote_plus(pair.partition("=")[0]).lower()
     return not (
-        _PASSING_PARAMETER.fullmatch(name)
+        TRACKING_PARAMETER.fullmatch(name)
         or _SESSION_PAIR.fullmatch(pair)
         or any(name == glob.lower() or fnmatchcase(name, glob.lower()) for glob in ignore_params)
     )
