@@ -8,14 +8,12 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import Site
 from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
-from sitewatch.crawl import baselines
 from sitewatch.history.replay_lines import ReplayFault
 from sitewatch.history.replay_record import Record
 from sitewatch.history.rotation import WaveringRegions
 from sitewatch.history.versions import capture_of
-from sitewatch.sitewide.answers import Answer
 from sitewatch.sitewide.outcome import Outcome
-from sitewatch.sitewide.state import Page
+from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.store import history, journal, pages
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
@@ -111,11 +109,27 @@ class PageReplay:
         judgement = judge(before, after, self._rules, seen=seen, memory=self._memory)
         self._memory = judgement.memory
         changes = self._wavering.resolve(judgement.changes, self._record.of_version(new), after)
-        answer = Answer(url=new.source_url, status=200, content_type=new.content_type)
         return replace(
             outcome,
             result="content",
-            baseline=baselines.taken(answer, after, self._rules, new.capture, new.at),
+            baseline=_as_baseline(new, after),
             changes=tuple(changes),
             previous=seen,
         )
+
+
+def _as_baseline(stored: StoredVersion, version: Version) -> Baseline:
+    """A stored version in the form from which events take their URL and evidence."""
+    return Baseline(
+        capture=stored.capture,
+        source_url=stored.source_url,
+        content_type=stored.content_type,
+        fingerprint=stored.fingerprint,
+        digest=version.digest,
+        text_digest=version.text_digest,
+        section_count=stored.section_count,
+        text_length=stored.text_length,
+        taken_at=stored.at,
+        read_at=stored.at,
+        confirmed_at=stored.at,
+    )
