@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from benchmarks.manuals import POSTGRES, pages_of
 from benchmarks.measuring import configure, measure
 from sitewatch.clock import stamp, utc_now
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.sitewide.state import News
 from sitewatch.store import events, journal, pages
 from sitewatch.store.database import Store

@@ -1,6 +1,6 @@
 """The fixed words of the public interface."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 Limit = Literal["max_pages", "max_depth"]
 Mode = Literal["full", "quick", "discover"]
@@ -9,17 +9,6 @@ Confidence = Literal["anchored", "positional"]
 Health = Literal["ok", "degraded", "paused"]
 MissingReason = Literal["404", "410", "soft_404", "moved", "not_discovered"]
 EditKind = Literal["changed", "added", "removed"]
-EDIT_KINDS = get_args(EditKind)
-EventKind = Literal[
-    EditKind,
-    "page_new",
-    "page_missing",
-    "page_moved",
-    "page_restored",
-    "link_broken",
-    "fault",
-    "recovered",
-]
 Cause = Literal[
     "http_error",
     "timeout",
@@ -35,6 +24,14 @@ Cause = Literal[
     "region_empty",
     "degraded",
 ]
+
+# What to do about a crawl that a limit has cut short.
+LIMIT_ADVICE = {
+    "max_pages": "The site has more pages than `max_pages` lets it watch. Raise it, or narrow the"
+    " crawl with `include` or `exclude`.",
+    "max_depth": "Some links lie deeper than `max_depth`, and were not followed. Raise it to watch"
+    " them.",
+}
 
 # The scripts that are written without spaces (Thai to Khmer, kana, Han), for a character class.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"

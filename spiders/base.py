@@ -19,9 +19,9 @@ from sitewatch.crawl.context import Context
 from sitewatch.crawl.item import CaptureItem
 from sitewatch.crawl.relocation import has_moved
 from sitewatch.crawl.site_crawl import SiteCrawl
+from sitewatch.events import Event
 from sitewatch.fetch.fetcher import Fetcher
 from sitewatch.sitewide import health
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.outcome import Findings, Job
 from sitewatch.sitewide.scope import Scope
 from sitewatch.store import renaming, sites

@@ -75,7 +75,7 @@ def finish(result: "Dispatched", *, quiet: bool = False) -> None:
 
 def _settle_parked(app: App, route: str | None, *, resend: bool) -> None:
     from sitewatch.notify import outbox as operations
-    from sitewatch.wording.events import count
+    from sitewatch.wording.text import count
 
     if resend:
         finish(operations.resend(app.config, route, app.clock, say_waiting))
@@ -85,7 +85,7 @@ def _settle_parked(app: App, route: str | None, *, resend: bool) -> None:
 
 
 def _describe(backlog: "Backlog") -> None:
-    from sitewatch.wording.events import count, moment
+    from sitewatch.wording.text import count, moment
 
     say(f"{backlog.route} ({backlog.target})", "heading")
     if backlog.oldest_at:

@@ -67,7 +67,7 @@ def note(
     """
     from sitewatch.digest import note_queries as notes
     from sitewatch.digest.notes import write_note
-    from sitewatch.wording.events import moment
+    from sitewatch.wording.text import moment
 
     if remove and subject:
         raise UsageError("Either write a note or remove one, not both.")

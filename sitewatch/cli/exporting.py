@@ -108,7 +108,7 @@ def markdown(app: App, folder: Path, site: str | None, since: str | None) -> Non
     what changed since then is written and listed.
     """
     from sitewatch.export.markdown import REMOVED, write_markdown
-    from sitewatch.wording.events import count
+    from sitewatch.wording.text import count
 
     with _reading(app, site, since) as (store, only):
         done = write_markdown(app.config, store, only, folder)
@@ -135,7 +135,7 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
     from sitewatch.export.warc import refuse_to_lose_captures, write_warc
     from sitewatch.store import archive
     from sitewatch.store.lookup import known_pages
-    from sitewatch.wording.events import count
+    from sitewatch.wording.text import count
 
     with _reading(app, site, since) as (store, only):
         named = [p.doc_id for url in urls for p in known_pages(app.config, store, url, site)]

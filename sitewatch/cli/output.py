@@ -9,7 +9,7 @@ import click
 from sitewatch.wording.terminal import as_json, harmless, unguarded
 
 if TYPE_CHECKING:
-    from sitewatch.wording.lines import Line
+    from sitewatch.wording.terminal import Line
 
 # For a terminal that cannot show them. An edit must not read "$229 ? $249".
 _PLAIN_SIGNS = str.maketrans({"→": "->", "›": ">", "…": "..."})

@@ -25,7 +25,7 @@ def events(
     """List what changed, from what to what, oldest first."""
     from sitewatch.store import events as log
     from sitewatch.store import sites
-    from sitewatch.wording.lines import event_lines
+    from sitewatch.wording.events import event_lines
 
     start = stamp(app.since(since)) if since else None
     with app.store() as store:

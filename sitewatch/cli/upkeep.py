@@ -20,7 +20,7 @@ def prune(app: App, dry_run: bool) -> None:
     capture stays for as long as anything points at it.
     """
     from sitewatch.store import pruning
-    from sitewatch.wording.events import count
+    from sitewatch.wording.text import count
 
     pruned = pruning.prune(app.config, app.clock(), dry_run=dry_run, on_wait=say_waiting)
     counts = {

@@ -17,7 +17,7 @@ def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
     """
     from sitewatch import watchlist
     from sitewatch.store import lookup
-    from sitewatch.wording.events import count
+    from sitewatch.wording.text import count
 
     config = app.config
     with app.store() as store:

@@ -8,8 +8,8 @@ from sitewatch.cluster.board import Board
 from sitewatch.cluster.broker import Broker
 from sitewatch.cluster.messages import Worker, version
 from sitewatch.errors import SitewatchError
-from sitewatch.wording.events import count
-from sitewatch.wording.lines import Line
+from sitewatch.wording.terminal import Line
+from sitewatch.wording.text import count
 
 
 class Overview(Struct, frozen=True, kw_only=True):

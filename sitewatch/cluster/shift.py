@@ -12,7 +12,7 @@ from sitewatch.cluster.messages import Done, Order
 from sitewatch.cluster.standby import Engine
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.sitewide.outcome import Findings, Job
 from sitewatch.spiders.base import Assignment
 from sitewatch.store import transfer

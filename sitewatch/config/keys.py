@@ -19,7 +19,8 @@ from sitewatch.config.values import (
     text,
     whole,
 )
-from sitewatch.vocabulary import EventKind, Layer
+from sitewatch.events import EventKind
+from sitewatch.vocabulary import Layer
 
 
 class Key(NamedTuple):

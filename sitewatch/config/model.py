@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from sitewatch import __version__
 from sitewatch.errors import UsageError
-from sitewatch.vocabulary import EventKind, Layer
+from sitewatch.events import EventKind
+from sitewatch.vocabulary import Layer
 
 Render = Literal["auto", "always", "never"]
 

@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from sitewatch.config.model import Config, PageRules
 from sitewatch.digest.outline import Outline, outline_of
 from sitewatch.digest.shape import Digest
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store import briefing, captures
 from sitewatch.store.database import Store, explained
-from sitewatch.wording.events import moment, printable
-from sitewatch.wording.markup import inert_url
+from sitewatch.wording.text import inert_url, moment, printable
 
 _COPIES_SIZE = 3_000_000  # characters in all the copies of one digest
 

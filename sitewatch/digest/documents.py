@@ -8,25 +8,17 @@ from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.digest.outline import Outline
 from sitewatch.digest.shape import Entry
+from sitewatch.events import KINDS
 from sitewatch.history.chart import chart
 from sitewatch.history.series import Series, percent
 from sitewatch.wording import events as wording
-from sitewatch.wording.markup import inert_url, markdown_text
-from sitewatch.wording.words import Piece, word_diff
+from sitewatch.wording.text import count, inert_url, markdown_text, moment, one_line
 
 _VALUE = 700  # characters shown of each value
 _STEPS = 8  # values shown of a series
-_LABELS = {
-    "page_new": "New",
-    "page_missing": "Missing",
-    "page_moved": "Moved",
-    "page_restored": "Back",
-    "link_broken": "Broken link",
-    "fault": "Fault",
-    "recovered": "Recovered",
-}
 
 
 def as_markdown(outline: Outline) -> str:
@@ -61,9 +53,10 @@ def _templates() -> Environment:
     environment.globals.update(
         both_values=lambda entry: wording.both_values(entry, _VALUE),
         chart=chart,
-        count=wording.count,
+        count=count,
         file_name=file_name,
-        labels=_LABELS,
+        kinds=KINDS,
+        label=lambda entry: KINDS[entry.kind].short_label or KINDS[entry.kind].label,
         marked=_marked,
         percent=percent,
         steps=_steps,
@@ -74,17 +67,17 @@ def _templates() -> Environment:
         base64=lambda text: b64encode(text.encode()).decode(),
         day=_day,
         href=inert_url,
-        line=lambda text, limit=_VALUE: wording.one_line(text, limit),
-        md=lambda text, limit=_VALUE: markdown_text(wording.one_line(text, limit)),
-        moment=wording.moment,
-        place=lambda url: wording.one_line(unquote(url.partition("://")[2] or url), 90),
+        line=lambda text, limit=_VALUE: one_line(text, limit),
+        md=lambda text, limit=_VALUE: markdown_text(one_line(text, limit)),
+        moment=moment,
+        place=lambda url: one_line(unquote(url.partition("://")[2] or url), 90),
     )
     return environment
 
 
 def _day(stamp: str) -> str:
-    moment = datetime.fromisoformat(stamp)
-    return f"{moment.day} {moment:%B %Y}"
+    date = datetime.fromisoformat(stamp)
+    return f"{date.day} {date:%B %Y}"
 
 
 def _marked(before: str, after: str) -> list[Piece]:
@@ -104,14 +97,12 @@ def _steps(series: Series, earlier: list[Entry]) -> str:
     if series.has_amounts and any(len(point.value) > 20 for point in points):
         values = [f"{point.amount} {series.currency or ''}".strip() for point in points]
     else:
-        values = [wording.one_line(point.value, 60) for point in points]
+        values = [one_line(point.value, 60) for point in points]
     return " → ".join(["…"] * (len(series.points) > _STEPS) + values)
 
 
 def _summary(entry: Entry) -> str:
     """Of an event that is no edit, without the word that its label already gives."""
-    if entry.kind == "recovered":
-        name = entry.region
-        subject = f"The {name}" if name in ("page", "site", "listing") else f"“{name}”"
-        return f"{subject} can be read again, after {entry.cause}"
+    if summary := KINDS[entry.kind].summary:
+        return wording.fill(summary, entry)
     return wording.headline(entry).partition(": ")[2]

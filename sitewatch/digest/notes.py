@@ -7,11 +7,11 @@ from sitewatch.clock import stamp
 from sitewatch.digest import note_queries as notes
 from sitewatch.digest.note_shape import Note
 from sitewatch.errors import UsageError
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store import briefing
 from sitewatch.store.database import Store
 from sitewatch.vocabulary import Layer
-from sitewatch.wording.events import printable
+from sitewatch.wording.text import printable
 
 MAX_LENGTH = 4000
 _SHORTEST_PREFIX = 4

@@ -7,13 +7,12 @@ from msgspec import Struct
 
 from sitewatch.digest.note_shape import Note
 from sitewatch.digest.shape import Digest, Entry, Gap, by_weight, newest_first
+from sitewatch.events import EDIT_KINDS, KINDS
 from sitewatch.history.series import Point
 from sitewatch.history.suggestions import Suggestion
-from sitewatch.vocabulary import EDIT_KINDS
 
 MAX_SHOWN = 200  # events in each part
 _MAX_EARLIER = 10
-_FAULTS = ("fault", "recovered")
 _TITLES = {
     "product": ("Product", "Prices, plans, specifications and availability"),
     "message": ("Message", "Headlines, copy and terms"),
@@ -77,14 +76,14 @@ def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
     ]
     pages: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
-        if entry.kind not in EDIT_KINDS + _FAULTS:
+        if KINDS[entry.kind].group == "page":
             pages[entry.site].append(entry)
     share = max(1, limit // max(1, len(pages)))
     still_open = {(gap.site, gap.message) for gap in digest.unchecked}
     faults = [
         entry
         for entry in entries
-        if entry.kind in _FAULTS
+        if KINDS[entry.kind].group == "fault"
         and (entry.notes or (entry.site, entry.current_value) not in still_open)
     ]
     return Outline(

@@ -10,14 +10,13 @@ from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
 from sitewatch.digest import note_queries as notes
 from sitewatch.digest.shape import LAYERS, Digest, Entry, Gap, by_layer, gaps_of, pages_by_site
+from sitewatch.events import Event
 from sitewatch.history.series_reading import series_of
 from sitewatch.history.suggestions import MIN_CHANGES, Suggestion, suggest
-from sitewatch.sitewide.events import Event
 from sitewatch.store import briefing, pages, sites, status
 from sitewatch.store import events as log
 from sitewatch.store.database import Store
-from sitewatch.vocabulary import Layer
-from sitewatch.wording.lines import LIMIT_ADVICE
+from sitewatch.vocabulary import LIMIT_ADVICE, Layer
 
 
 def period_digest(

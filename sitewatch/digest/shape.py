@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from sitewatch.digest.note_shape import Note
+from sitewatch.events import KINDS, Event
 from sitewatch.history.series import Series
 from sitewatch.history.suggestions import Suggestion
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.faults import WHOLE_SITE, Fault
 from sitewatch.vocabulary import Cause, Layer, Limit
 
@@ -78,9 +78,9 @@ def by_layer(entries: list[Entry], notes: list[Note]) -> list[LayerNews]:
 def pages_by_site(events: Iterable[Event]) -> list[SitePages]:
     sites: dict[str, SitePages] = {}
     for event in events:
-        if event.kind in ("page_new", "page_missing", "page_moved"):
+        if listed_as := KINDS[event.kind].listed_as:
             pages = sites.setdefault(event.site, SitePages(event.site, [], []))
-            (pages.new if event.kind == "page_new" else pages.missing).append(event.source_url)
+            (pages.new if listed_as == "new" else pages.missing).append(event.source_url)
     return list(sites.values())
 
 
@@ -113,6 +113,6 @@ def by_weight(entries: Iterable[Entry]) -> list[Entry]:
             not entry.decision,
             LAYERS.index(entry.layer),
             entry.current_amount is None,
-            entry.kind != "fault",
+            KINDS[entry.kind].tone != "bad",
         ),
     )

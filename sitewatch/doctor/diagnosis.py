@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from sitewatch.content.values import MutedPassage
 from sitewatch.vocabulary import Cause
-from sitewatch.wording.events import count, one_line
-from sitewatch.wording.lines import Line, Tone
+from sitewatch.wording.terminal import Line, Tone
+from sitewatch.wording.text import count, one_line
 
 StageName = Literal["fetch", "parse", "normalise", "hash"]
 Result = Literal["ok", "warning", "failed"]

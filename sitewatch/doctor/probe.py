@@ -12,10 +12,10 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.item import CaptureItem
+from sitewatch.events import Event
 from sitewatch.fetch.fetcher import Fetcher
 from sitewatch.runs.engine import run_spider
 from sitewatch.runs.observer import Observer
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.outcome import Job, Outcome
 from sitewatch.sitewide.state import Page
 from sitewatch.spiders.base import Assignment, SiteSpider

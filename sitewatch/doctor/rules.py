@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import Site
 from sitewatch.content import Change, Sighting, Unreadable, extract
+from sitewatch.content.diff.words import word_diff
 from sitewatch.crawl.item import CaptureItem
 from sitewatch.doctor.diagnosis import UnstablePassage
 from sitewatch.history.suggestions import rule_for
 from sitewatch.sitewide.events import edit_event
 from sitewatch.wording.events import both_values
-from sitewatch.wording.words import word_diff
 
 
 def disagreements(site: Site, url: str, changes: list[Change]) -> list[UnstablePassage]:

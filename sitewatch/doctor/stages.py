@@ -13,7 +13,7 @@ from sitewatch.doctor.probe import Look
 from sitewatch.doctor.rules import disagreements
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.vocabulary import Cause
-from sitewatch.wording.events import count, one_line
+from sitewatch.wording.text import count, one_line
 
 _MISSING = "Runs list such a page as missing. Check the address, or `sitewatch forget` it."
 

@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from sitewatch.config.schema import DIALECT, config_schema
+from sitewatch.events import Event
 from sitewatch.runs.shape import Report
-from sitewatch.sitewide.events import Event
 
 
 def schema_of(name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store.views import Table
 from sitewatch.wording.terminal import escape_controls
 

@@ -5,13 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.content.values import Change
+from sitewatch.events import Event, EventKind
 from sitewatch.history.history_lines import SHORT_REF
-from sitewatch.sitewide.events import Event
-from sitewatch.vocabulary import Cause, Confidence, EventKind, Layer
-from sitewatch.wording.events import count, moment, one_line
-from sitewatch.wording.lines import Line
-from sitewatch.wording.words import Piece, word_diff
+from sitewatch.vocabulary import Cause, Confidence, Layer
+from sitewatch.wording.terminal import Line
+from sitewatch.wording.text import count, moment, one_line
 
 _CONTEXT = 80  # characters of unchanged text beside a change
 

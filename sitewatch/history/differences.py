@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from sitewatch.config.model import PageRules, Site
 from sitewatch.content import Capture, Sighting, Unreadable, extract, judge
 from sitewatch.errors import UsageError
+from sitewatch.events import Event
 from sitewatch.history.difference import Difference, Edit, Side
 from sitewatch.history.rotation import with_rotation_muted
 from sitewatch.history.versions import SHORTEST_REF, capture_of
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.state import Page
 from sitewatch.store import briefing, history, journal
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
-from sitewatch.wording.events import count
+from sitewatch.wording.text import count
 
 MAX_FILE_SIZE = 100_000_000
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+Z?)?")

@@ -6,10 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.sitewide.state import PageState
-from sitewatch.wording.events import count, headline, moment, one_line
-from sitewatch.wording.lines import Line
+from sitewatch.wording.events import headline
+from sitewatch.wording.terminal import Line
+from sitewatch.wording.text import count, moment, one_line
 
 SHORT_REF = 12
 _SHOWN = 10

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from sitewatch.config.model import Config, Site
+from sitewatch.events import Event
 from sitewatch.history.replay_lines import Replay
 from sitewatch.history.replay_page import PageReplay
 from sitewatch.history.replay_record import Record, urls_of
 from sitewatch.history.stepwise import Stepwise, to_the_end
 from sitewatch.history.versions import one_page
-from sitewatch.sitewide.events import MANY_PAGES, Event, content_events
+from sitewatch.sitewide.events import MANY_PAGES, content_events
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.sitewide.state import Page
 from sitewatch.store import history, journal, pages

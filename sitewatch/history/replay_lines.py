@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.vocabulary import Cause
-from sitewatch.wording.events import count, moment, one_line
-from sitewatch.wording.lines import Line, Tone, event_lines
+from sitewatch.wording.events import event_lines
+from sitewatch.wording.terminal import Line, Tone
+from sitewatch.wording.text import count, moment, one_line
 
 _SHOWN = 25
 

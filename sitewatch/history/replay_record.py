@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store import history
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion

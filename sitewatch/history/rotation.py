@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from sitewatch.content.values import ROTATING, Change, Sighting, Version
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 
 
 def with_rotation_muted(changes: Iterable[Change], recorded: Sequence[Event]) -> list[Change]:

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 
 MAX_POINTS = 30
 _RECENT = timedelta(days=30)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from sitewatch.events import Event
 from sitewatch.history.series import Chains, Series
-from sitewatch.sitewide.events import Event
 from sitewatch.store import briefing
 from sitewatch.store.database import Store
 

@@ -11,8 +11,7 @@ from msgspec import Struct
 from sitewatch.config.address import bare_host
 from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Site
-from sitewatch.sitewide.events import Event
-from sitewatch.vocabulary import EDIT_KINDS
+from sitewatch.events import EDIT_KINDS, Event
 
 MIN_CHANGES = 4
 EVERY_PAGE = "*"

@@ -6,8 +6,8 @@ from itertools import islice, takewhile
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable, extract
 from sitewatch.errors import UsageError
+from sitewatch.events import Event
 from sitewatch.history.versions import find_capture
-from sitewatch.sitewide.events import Event
 from sitewatch.store.database import Store
 
 _SHOWN, _COMPARED = 220, 30  # characters on each side

@@ -13,7 +13,7 @@ from sitewatch.sitewide.state import Page, Source
 from sitewatch.store import captures
 from sitewatch.store.database import Store
 from sitewatch.urls import address_of
-from sitewatch.wording.events import printable
+from sitewatch.wording.text import printable
 
 _METADATA = ("title", "description", "canonical", "robots", "hreflang")
 _HEADER = re.compile(r"---\nurl: (\S+)\n|# Sitemap (\S+)\n")

@@ -5,9 +5,10 @@ from collections import Counter
 
 from msgspec import Struct
 
+from sitewatch.events import Event
 from sitewatch.mirror.trees import Difference
-from sitewatch.sitewide.events import Event
-from sitewatch.wording.events import count, headline, one_line, where
+from sitewatch.wording.events import headline, where
+from sitewatch.wording.text import count, one_line
 
 MAX_LISTED = 100
 _SUBJECT_LENGTH = 100

@@ -7,9 +7,9 @@ from sitewatch.clock import Clock
 from sitewatch.config.model import Config, Site
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError
+from sitewatch.events import Event
 from sitewatch.notify.queues import heir, parcel_for, sealed
 from sitewatch.notify.targets import Target, targets_of, wanted
-from sitewatch.sitewide.events import Event
 from sitewatch.store import outbox
 from sitewatch.store.database import Store
 

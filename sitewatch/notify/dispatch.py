@@ -20,7 +20,7 @@ from sitewatch.notify.targets import targets_of
 from sitewatch.store import outbox
 from sitewatch.store.database import Store
 from sitewatch.store.outbox import Parcel
-from sitewatch.wording.events import count
+from sitewatch.wording.text import count
 
 PARK_AFTER = timedelta(days=7)
 _AT_ONCE = 100

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from sitewatch.digest.shape import Digest, Entry, by_weight, newest_first
 from sitewatch.history.series import percent
-from sitewatch.wording.events import both_values, count, headline, one_line, when
-from sitewatch.wording.markup import Markup, inert, inert_url
+from sitewatch.wording.events import both_values, headline, when
+from sitewatch.wording.text import Markup, count, inert, inert_url, one_line
 
 MAX_EVENTS = 50
 _SUBJECT = 140

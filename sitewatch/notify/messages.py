@@ -14,12 +14,12 @@ from sitewatch.digest.capture_links import readable_copies, review_links
 from sitewatch.digest.outline import outline_of
 from sitewatch.digest.reading import digest_of, entries_of
 from sitewatch.digest.shape import LAYERS, Digest
+from sitewatch.events import Event
 from sitewatch.notify import webhook
 from sitewatch.notify.failures import TooLarge
 from sitewatch.notify.message import alert, digest_message, digest_subject
 from sitewatch.notify.queues import Message
 from sitewatch.notify.targets import Address, covers
-from sitewatch.sitewide.events import Event
 from sitewatch.store import briefing
 from sitewatch.store.database import Store
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from sitewatch.clock import stamp
 from sitewatch.config.model import Route
 from sitewatch.config.secrets import Secrets
+from sitewatch.events import Event
 from sitewatch.notify.targets import Address, Target, targets_of
-from sitewatch.sitewide.events import Event
 from sitewatch.store.outbox import Parcel
 
 

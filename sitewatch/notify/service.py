@@ -29,7 +29,7 @@ from sitewatch.notify.failures import (
 from sitewatch.notify.message import Channel, Text, utf8_size
 from sitewatch.notify.session import TrustingAdapter
 from sitewatch.tls import trusted_context
-from sitewatch.wording.markup import Markup
+from sitewatch.wording.text import Markup
 
 _MAIL = {
     f"Notify{name}"

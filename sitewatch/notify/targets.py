@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from sitewatch.config.model import Route, Site
 from sitewatch.config.secrets import REFERENCE, Secrets
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 
 _LOGIN = re.compile(r"[\w+.-]+://[^/?#:]*:[^/?#]*@")
 

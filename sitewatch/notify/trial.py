@@ -12,13 +12,13 @@ from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
 from sitewatch.digest.shape import Entry
 from sitewatch.errors import UsageError
+from sitewatch.events import Event
 from sitewatch.notify import webhook
 from sitewatch.notify.dispatch import Dispatched
 from sitewatch.notify.failures import NotDelivered
 from sitewatch.notify.message import alert
 from sitewatch.notify.service import Service
 from sitewatch.notify.targets import Address, Target, targets_of
-from sitewatch.sitewide.events import Event
 
 
 def try_routes(config: Config, names: tuple[str, ...], now: datetime) -> Dispatched:

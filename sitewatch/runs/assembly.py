@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sitewatch.config.model import Site
+from sitewatch.events import Event
 from sitewatch.runs.shape import (
     BrokenLink,
     ChangedPage,
@@ -15,7 +16,6 @@ from sitewatch.runs.shape import (
     ScrapeConfig,
     Session,
 )
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.faults import WHOLE_SITE, Fault
 from sitewatch.sitewide.outcome import SiteRun
 from sitewatch.sitewide.state import News, Page, SiteState

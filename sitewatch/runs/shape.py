@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
 
 

@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from sitewatch.wording.events import count, printable, reason_of
-from sitewatch.wording.lines import LIMIT_ADVICE, Line, Tone, event_lines
+from sitewatch.vocabulary import LIMIT_ADVICE
+from sitewatch.wording.events import event_lines, reason_of
+from sitewatch.wording.terminal import Line, Tone
+from sitewatch.wording.text import count, printable
 
 if TYPE_CHECKING:
+    from sitewatch.events import Event
     from sitewatch.runs.shape import Report, Session
-    from sitewatch.sitewide.events import Event
 
 _SHOWN = 25
 

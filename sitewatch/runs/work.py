@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError
+from sitewatch.events import Event
 from sitewatch.notify import delivery
 from sitewatch.runs.observer import Observer
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.outcome import Findings, Job
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging

@@ -1,45 +1,17 @@
-"""Events: a difference with its context."""
+"""Makes events of a run's edits: each difference with its context."""
 
 from collections.abc import Iterable, Iterator
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.content.values import Change, Sighting
+from sitewatch.events import Event
 from sitewatch.sitewide.outcome import Outcome, SourceEdit
 from sitewatch.sitewide.state import Baseline
-from sitewatch.vocabulary import Cause, Confidence, EditKind, EventKind, Layer, MissingReason
+from sitewatch.vocabulary import EditKind
 
 MANY_PAGES = 3
 TEMPLATE = "site template: the same edit, outside the content, on many pages"
-
-
-class Event(Struct, frozen=True, kw_only=True):
-    """Something that sitewatch tells of. docs/events.md explains each field."""
-
-    id: str = ""  # given by the store
-    site: str
-    kind: EventKind
-    source_url: str
-    region: str
-    previous_value: str | None = None
-    current_value: str | None = None
-    observed_at: str
-    previous_observed_at: str | None = None
-    layer: Layer = "site"
-    evidence_ref: str | None = None
-    previous_evidence_ref: str | None = None
-    confidence: Confidence = "anchored"
-    decision: str | None = None
-    previous_amount: str | None = None
-    current_amount: str | None = None
-    currency: str | None = None
-    pages: tuple[str, ...] | None = None
-    cause: Cause | None = None
-    muted: str | None = None
-    reason: MissingReason | None = None
-    doc_id: str | None = None
-    selector: str | None = None
 
 
 def edit_event(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.vocabulary import Cause
 
 WHOLE_SITE = "site"

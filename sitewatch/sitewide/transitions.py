@@ -3,10 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.sitewide.events import Event, introduction
+from sitewatch.events import Event, EventKind
+from sitewatch.sitewide.events import introduction
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.sitewide.state import NewsKind, Page, PageState
-from sitewatch.vocabulary import EventKind, MissingReason
+from sitewatch.vocabulary import MissingReason
 
 
 class Context(Struct, frozen=True, kw_only=True):

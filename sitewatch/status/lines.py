@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 from shlex import quote
 
 from sitewatch.status.shape import Failing, Rate, SiteStatus, Status, Undelivered
-from sitewatch.wording.events import count, moment, one_line
-from sitewatch.wording.lines import LIMIT_ADVICE, Line
+from sitewatch.vocabulary import LIMIT_ADVICE
+from sitewatch.wording.terminal import Line
+from sitewatch.wording.text import count, moment, one_line
 
 _SHOWN = 3
 _IN_DETAIL = 20  # of more sites, a healthy one gets a single line

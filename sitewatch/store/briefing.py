@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store.database import Store
 from sitewatch.store.journal import WITH_FORMER_IDS
 

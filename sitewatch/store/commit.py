@@ -6,8 +6,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
+from sitewatch.events import Event
 from sitewatch.sitewide import transitions
-from sitewatch.sitewide.events import Event, membership_change, source_event
+from sitewatch.sitewide.events import membership_change, source_event
 from sitewatch.sitewide.health import judge_health
 from sitewatch.sitewide.outcome import Findings, SiteRun
 from sitewatch.sitewide.scope import Reach, Scope

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
+from sitewatch.events import Event
 from sitewatch.sitewide import transitions
-from sitewatch.sitewide.events import Event, content_events
+from sitewatch.sitewide.events import content_events
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.sitewide.state import News, NewsKind, Page
 from sitewatch.sitewide.transitions import Step

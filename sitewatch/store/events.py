@@ -5,7 +5,7 @@ from secrets import token_hex
 
 from msgspec.structs import replace
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store.database import Store
 from sitewatch.store.text_search import index_characters
 

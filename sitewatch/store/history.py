@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sitewatch.content.values import ROTATING
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.sitewide.state import Page
 from sitewatch.store.database import Store
 from sitewatch.store.journal import WITH_FORMER_IDS, StoredVersion

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event, EventKind
 from sitewatch.store import text_search
 from sitewatch.store.database import Store
-from sitewatch.vocabulary import EventKind, Layer
+from sitewatch.vocabulary import Layer
 
 # An edit that many pages share is one event, which carries the `doc_id` of only the first.
 _ON_PAGE = """seq IN (WITH own (id) AS (VALUES (?)), page (id) AS (SELECT id FROM own UNION

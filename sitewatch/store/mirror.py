@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import KINDS, Event
 from sitewatch.store.database import Store
 
 
@@ -71,6 +71,7 @@ def keys_unread(store: Store, site: str) -> list[str]:
 
 def events_after(store: Store, site: str, seq: int, limit: int) -> list[Event]:
     """The unmuted ones that tell of a difference, oldest first."""
-    sql = """SELECT * FROM event_log WHERE seq > ? AND +site = ? AND muted IS NULL
-        AND kind NOT IN ('fault', 'recovered', 'link_broken') ORDER BY seq LIMIT ?"""
-    return list(store.rows(Event, sql, [seq, site, limit]))
+    kinds = [name for name, kind in KINDS.items() if kind.in_mirror]
+    sql = f"""SELECT * FROM event_log WHERE seq > ? AND +site = ? AND muted IS NULL
+        AND kind IN ({", ".join("?" * len(kinds))}) ORDER BY seq LIMIT ?"""
+    return list(store.rows(Event, sql, [seq, site, *kinds, limit]))

@@ -7,7 +7,7 @@ Chinese, Japanese or Thai, so a second index holds those character by character.
 import re
 from collections.abc import Iterator
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store.database import Store
 from sitewatch.vocabulary import UNSPACED
 

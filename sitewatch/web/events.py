@@ -3,6 +3,7 @@
 from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
+from sitewatch.content.diff.words import word_diff
 from sitewatch.digest import note_queries as notes
 from sitewatch.digest.notes import write_note
 from sitewatch.history.series_reading import series_of
@@ -12,7 +13,6 @@ from sitewatch.web.context import back, event_or_404, find_site, now, store
 from sitewatch.web.inbox import wanted
 from sitewatch.web.mute_proposal import place_of
 from sitewatch.web.phrases import is_edit
-from sitewatch.wording.words import word_diff
 
 views = Blueprint("events", __name__)
 

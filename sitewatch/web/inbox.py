@@ -10,10 +10,11 @@ from sitewatch import watchlist
 from sitewatch.clock import stamp
 from sitewatch.digest import note_queries as notes
 from sitewatch.errors import UsageError
+from sitewatch.events import EventKind
 from sitewatch.store import inbox, site_health, status
-from sitewatch.vocabulary import EventKind, Layer
+from sitewatch.vocabulary import Layer
 from sitewatch.web.context import back, config, now, page_or_404, store, wants_json
-from sitewatch.wording.events import count
+from sitewatch.wording.text import count
 
 PER_PAGE = 50
 MAX_SEARCH = 200

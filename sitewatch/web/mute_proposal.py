@@ -7,10 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from sitewatch.config.model import Site
+from sitewatch.content.diff.words import word_diff
+from sitewatch.events import Event
 from sitewatch.history.suggestions import literal
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.state import Page
-from sitewatch.wording.words import word_diff
 
 _LONGEST_PATTERN = 300
 _ANY_NUMBER = r"[\d.,:]+"

@@ -4,45 +4,23 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from flask import request, url_for
 from markupsafe import Markup, escape
 
-from sitewatch.config.address import bare_host
+from sitewatch.content.diff.words import Piece, word_diff
+from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.history.chart import chart
 from sitewatch.history.series import percent
-from sitewatch.sitewide.events import Event
-from sitewatch.vocabulary import EDIT_KINDS, EventKind
 from sitewatch.web.context import now
 from sitewatch.wording import events as wording
-from sitewatch.wording.words import Piece, word_diff
+from sitewatch.wording.text import count, moment, one_line
 
 _BRIEF = 240
 _SHORT_VALUE = 24
-_ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-class Look(NamedTuple):
-    label: str
-    tone: str
-    icon: str
-
-
-KINDS: dict[EventKind, Look] = {
-    "changed": Look("Changed", "info", "changed"),
-    "added": Look("Added", "good", "plus"),
-    "removed": Look("Removed", "warning", "minus"),
-    "page_new": Look("New page", "good", "page"),
-    "page_missing": Look("Missing page", "warning", "gone"),
-    "page_moved": Look("Moved page", "info", "arrow"),
-    "page_restored": Look("Page is back", "good", "page"),
-    "link_broken": Look("Broken link", "warning", "link"),
-    "fault": Look("Fault", "bad", "alert"),
-    "recovered": Look("Recovered", "good", "check"),
-}
 
 
 def is_edit(event: Event) -> bool:
@@ -56,28 +34,22 @@ def can_mute(event: Event) -> bool:
 def subject(event: Event) -> str:
     """What an event is about, without its values."""
     if is_edit(event):
-        return wording.one_line(event.region, 160)
-    label = KINDS[event.kind].label
+        return one_line(event.region, 160)
+    kind = KINDS[event.kind]
     if event.cause:
-        place = "" if event.region == "page" else f" ({wording.one_line(event.region, 80)})"
-        return f"{label}: {event.cause.replace('_', ' ')}{place}"
-    if event.kind in ("page_moved", "link_broken"):
-        return f"{label}: {path(event.source_url)}"
-    title = (event.current_value or event.previous_value or "").partition("\n")[0]
-    return f"{label}: {wording.one_line(title, 140)}"
+        place = "" if event.region == "page" else f" ({one_line(event.region, 80)})"
+        return f"{kind.label}: {event.cause.replace('_', ' ')}{place}"
+    return f"{kind.label}: {wording.fill(kind.subject, event, 140)}"
 
 
 def detail(event: Event) -> str:
     """The line under the subject of an event that is no edit."""
-    text = event.current_value or event.previous_value or ""
-    if event.kind == "page_missing":
-        reason = wording.reason_of(event.reason)
-        return reason[0].upper() + reason[1:]
-    if event.kind == "page_moved":
-        return f"Now at {path(text) if bare_host(text) == bare_host(event.source_url) else text}"
-    if event.kind in ("page_new", "page_restored"):
-        return text.partition("\n")[2]
-    return f"Was: {text}" if event.kind == "recovered" else text
+    return wording.fill(KINDS[event.kind].detail, event)
+
+
+def aside(event: Event) -> str:
+    """The line under the detail, on the event's own page. Most kinds have none."""
+    return wording.fill(KINDS[event.kind].aside, event)
 
 
 def brief_words(event: Event) -> list[Piece]:
@@ -93,13 +65,9 @@ def by_day(events: list[Event]) -> list[list[Event]]:
     return [list(group) for _, group in groupby(events, lambda event: event.observed_at[:10])]
 
 
-def path(url: str) -> str:
-    return wording.one_line(unquote(_ORIGIN.sub("", url, 1)) or "/", 120)
-
-
 def web_address(url: str | None) -> str:
     """Empty, unless following it as a link only opens a web page."""
-    return url if url and _ORIGIN.match(url) else ""
+    return url if url and wording.ORIGIN.match(url) else ""
 
 
 def with_code(text: str | None) -> Markup:
@@ -111,7 +79,7 @@ def ago(stamp: str) -> str:
     age = now() - datetime.fromisoformat(stamp)
     for unit, size in (("day", timedelta(1)), ("hour", timedelta(hours=1))):
         if age >= size:
-            return f"{wording.count(age // size, unit)} ago"
+            return f"{count(age // size, unit)} ago"
     return f"{age // timedelta(minutes=1)} min ago" if age >= timedelta(minutes=1) else "just now"
 
 
@@ -136,12 +104,13 @@ def address(endpoint: str, **changes: object) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    **{f.__name__: f for f in (is_edit, subject, detail, brief_words, is_short, percent)},
-    **{f.__name__: f for f in (path, web_address, ago, day, by_day, unquote, can_mute, with_code)},
-    **{f.__name__: f for f in (wording.moment, wording.one_line, wording.headline, wording.when)},
+    **{f.__name__: f for f in (is_edit, subject, detail, aside, brief_words, is_short, percent)},
+    **{f.__name__: f for f in (web_address, ago, day, by_day, unquote, can_mute, with_code)},
+    **{f.__name__: f for f in (moment, one_line, wording.headline, wording.when)},
     "chart": lambda series: Markup(chart(series)),  # which escapes what it takes from a page
+    "path": wording.path,
     "reason": wording.reason_of,
-    "counted": wording.count,
+    "counted": count,
     "grouped": "{:,}".format,
     "xml_text": lambda text: _NOT_XML.sub("\ufffd", text or ""),
 }

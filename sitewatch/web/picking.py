@@ -15,7 +15,7 @@ from sitewatch.content.regions.text import lines_of
 from sitewatch.content.values import Capture, Unreadable
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Layer
-from sitewatch.wording.events import count, one_line
+from sitewatch.wording.text import count, one_line
 
 MAX_SIZE = 10_000_000
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

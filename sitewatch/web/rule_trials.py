@@ -11,15 +11,14 @@ from sitewatch.config.tables import read_table
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT
 from sitewatch.errors import ConfigError, UsageError
+from sitewatch.events import EDIT_KINDS, Event
 from sitewatch.history.replay import replaying
 from sitewatch.history.replay_lines import ReplayFault
 from sitewatch.history.stepwise import Stepwise
 from sitewatch.history.suggestions import EVERY_PAGE, match_for
-from sitewatch.sitewide.events import Event
 from sitewatch.sitewide.state import Page
 from sitewatch.store import inbox, pages
 from sitewatch.store.database import Store
-from sitewatch.vocabulary import EDIT_KINDS
 
 PAGES_REPLAYED, VERSIONS_REPLAYED = 20, 100
 _EVENTS_READ = 500

@@ -16,7 +16,7 @@ from sitewatch.store import inbox, site_health, site_tree
 from sitewatch.web.check_queue import Progress
 from sitewatch.web.context import config, not_found, now, setting, site_or_404, store
 from sitewatch.web.outline import outline
-from sitewatch.wording.events import count
+from sitewatch.wording.text import count
 
 NEWS_FOR = timedelta(days=7)
 SITES_PER_PAGE = 100

@@ -1,17 +1,17 @@
-"""An event in words, for a terminal or a message."""
-
-from __future__ import annotations
+"""An event in words. What is particular to a kind comes from the table in sitewatch/events.py."""
 
 import re
-from datetime import datetime
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from urllib.parse import unquote
 
-if TYPE_CHECKING:
-    from sitewatch.sitewide.events import Event
+from sitewatch.config.address import bare_host
+from sitewatch.events import KINDS, Event
+from sitewatch.wording.terminal import Line
+from sitewatch.wording.text import count, moment, one_line, printable
 
-# Control characters, and those that turn the direction of the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LEAD_IN = 30
+ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
+_LEAD_IN = 30  # characters kept before the place where two long values differ: a few words
+_WHOLES = ("page", "site", "listing")  # the `region` of an event that is about no one part
 _REASONS = {
     "404": "HTTP 404",
     "410": "HTTP 410",
@@ -21,20 +21,55 @@ _REASONS = {
 }
 
 
-def printable(text: str) -> str:
-    """Text from a page, made unable to steer a terminal."""
-    lines = text.replace("\r", "").replace("\v", "\n").replace("\f", "\n")
-    return _UNPRINTABLE.sub("\ufffd", lines)
+def fill(wording: str, event: Event, limit: int = 120) -> str:
+    """A text of the table of kinds, with the event's values in place of the names in braces."""
+    text = event.current_value or event.previous_value or ""
+    title, _, below_title = text.partition("\n")
+    region, is_whole = one_line(event.region, limit), event.region in _WHOLES
+    before, after = both_values(event, limit)
+    reason = reason_of(event.reason)
+    return wording.format(
+        # On one line, cut to `limit`.
+        region=region,
+        in_region="" if is_whole else f" in {region}",
+        before=before,
+        after=after,
+        title=one_line(title, limit),
+        # On one line, with room for a whole address, or for a fault's cause and its next step.
+        value=one_line(event.current_value, 300),
+        explanation=one_line(event.current_value, 400),
+        path=path(event.source_url),
+        # As they are stored, so only for a template that escapes them.
+        text=text,
+        below_title=below_title,
+        previous_text=event.previous_value or "",
+        new_path=_new_path(event, text) if "{new_path}" in wording else "",
+        Region=f"The {event.region}" if is_whole else f"“{event.region}”",
+        # sitewatch's own words.
+        cause=event.cause,
+        reason=reason,
+        Reason=reason[0].upper() + reason[1:],
+    )
 
 
-def one_line(text: str | None, limit: int) -> str:
-    lines = (" ".join(line.split()) for line in (text or "")[: 4 * limit].splitlines())
-    line = printable(" / ".join(filter(None, lines)))
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+def headline(event: Event, limit: int = 120) -> str:
+    """One line, with each value cut to `limit`: "Team plan price: $249 → $299"."""
+    return fill(KINDS[event.kind].headline, event, limit)
+
+
+def event_lines(event: Event, indent: str = "") -> Iterator[Line]:
+    """The event for a terminal: its headline, then where and when."""
+    tone = KINDS[event.kind].tone
+    yield Line(indent + headline(event), "plain" if tone == "info" else tone)
+    yield Line(f"{indent}  {where(event)}, {when(event)}", "detail")
+    if event.decision:
+        yield Line(f"{indent}  Touches: {printable(event.decision)}", "detail")
+    if event.muted:
+        yield Line(f"{indent}  Muted: {printable(event.muted)}", "detail")
 
 
 def both_values(event: Event, limit: int) -> tuple[str, str]:
-    """Long values are cut so that the place where they differ still shows."""
+    """The old and the new value, each cut to `limit` so that where they differ still shows."""
     before, after = event.previous_value or "", event.current_value or ""
     shared = next(
         (at for at, (a, b) in enumerate(zip(before, after, strict=False)) if a != b),
@@ -46,31 +81,13 @@ def both_values(event: Event, limit: int) -> tuple[str, str]:
     return one_line(before, limit), one_line(after, limit)
 
 
-def headline(event: Event, limit: int = 120) -> str:
-    """One line, with each value cut to `limit`: "Team plan price: $249 → $299"."""
-    region = one_line(event.region, limit)
-    before, after = both_values(event, limit)
-    title = one_line((event.current_value or event.previous_value or "").partition("\n")[0], limit)
-    subject = "" if event.region in ("page", "site", "listing") else f" in {region}"
-    return {
-        "changed": f"{region}: {before} → {after}",
-        "added": f"{region}: added {after}",
-        "removed": f"{region}: removed {before}",
-        "page_new": f"New page: {title}",
-        "page_missing": f"Missing page: {title} ({reason_of(event.reason)})",
-        "page_moved": f"Moved page: now at {one_line(event.current_value, 300)}",
-        "page_restored": f"Page is back: {title}",
-        "link_broken": f"Broken link: {one_line(event.current_value, 300)}",
-        "fault": f"Fault{subject} ({event.cause}): {one_line(event.current_value, 400)}",
-        "recovered": f"Recovered{subject} from {event.cause}",
-    }[event.kind]
-
-
 def reason_of(reason: str | None) -> str:
+    """Why a page is missing, in words."""
     return _REASONS.get(reason or "", "gone")
 
 
 def where(event: Event) -> str:
+    """The event's URL, and how many other pages it is on."""
     others = len(event.pages or ()) - 1
     return printable(event.source_url) + (
         f" and {count(others, 'other page')}" if others > 0 else ""
@@ -85,9 +102,11 @@ def when(event: Event) -> str:
     return f"between {moment(before)} and {now} UTC"
 
 
-def moment(stamp: str) -> str:
-    return datetime.fromisoformat(stamp).strftime("%a %Y-%m-%d %H:%M")
+def path(url: str) -> str:
+    """The URL without its origin, decoded and on one line."""
+    return one_line(unquote(ORIGIN.sub("", url, 1)) or "/", 120)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _new_path(event: Event, url: str) -> str:
+    """Where a page has moved to: a path on the same host, or else the whole URL."""
+    return path(url) if bare_host(url) == bare_host(event.source_url) else url

@@ -1,4 +1,4 @@
-"""Keeps what a page or a server wrote from steering a terminal.
+"""Lines for a terminal, and the filter that keeps what a page or a server wrote from steering it.
 
 The filter sits in the standard streams, so it also covers logs, tracebacks and Scrapy's exports.
 """
@@ -7,9 +7,9 @@ import codecs
 import io
 import re
 import sys
-from typing import Any, BinaryIO, TextIO, cast
+from typing import Any, BinaryIO, Literal, NamedTuple, TextIO, cast
 
-from sitewatch.wording.events import printable
+from sitewatch.wording.text import printable
 
 # Right-to-left text uses these marks rightly, but they can also reorder the words around them.
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u061c\u200e\u200f"))
@@ -17,8 +17,18 @@ _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u061c\u200e\u200f"))
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
+Tone = Literal["heading", "plain", "detail", "good", "bad", "warning"]
+
+
+class Line(NamedTuple):
+    """A line of output, and the tone that gives its colour."""
+
+    text: str
+    tone: Tone = "plain"
+
+
 def guard_standard_streams() -> None:
-    """Standard output stays exact in a pipe or a file. Standard error is only ever for people."""
+    """Filters standard error, and standard output if it is a terminal: a pipe gets exact text."""
     if sys.stdout and sys.stdout.isatty():
         sys.stdout = _guarded(sys.stdout)
     if sys.stderr:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 
 MANUAL = Path(__file__).parents[2] / "docs" / "data-out.md"
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from sitewatch.clock import stamp
 from sitewatch.config.load import load_config
+from sitewatch.events import Event
 from sitewatch.notify import delivery
-from sitewatch.sitewide.events import Event
 from sitewatch.store import events
 from sitewatch.store.database import Store
 from tests.sites import html

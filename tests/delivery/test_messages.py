@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from sitewatch.digest.shape import Entry
 from sitewatch.notify.message import Channel, alert
 from sitewatch.notify.service import Service
-from sitewatch.wording.markup import inert, inert_url
+from sitewatch.wording.text import inert, inert_url
 from tests.delivery.desks import change
 
 LOUD = (

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from sitewatch.content.diff.words import word_diff
 from sitewatch.history.difference import marked
-from sitewatch.wording.words import word_diff
 
 
 def shown(before, after):

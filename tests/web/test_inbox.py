@@ -8,7 +8,7 @@ import feedparser
 import pytest
 from msgspec.structs import replace
 
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.store import events, inbox
 from sitewatch.store.database import Store
 from sitewatch.web.inbox import PER_PAGE

@@ -8,7 +8,7 @@ import pytest
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture
-from sitewatch.sitewide.events import Event
+from sitewatch.events import Event
 from sitewatch.sitewide.state import Page
 from sitewatch.web import rule_trials as teaching
 from sitewatch.web.mute_proposal import text_pattern
