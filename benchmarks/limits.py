@@ -35,7 +35,7 @@ from sitewatch.fetch.render.relay import MAX_REQUESTS
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES
 from sitewatch.sitewide.cadence import LONGEST_HOLD
 from sitewatch.sitewide.links import MAX_LINKS
-from sitewatch.urls import MAX_URL_LENGTH
+from sitewatch.urls import MAX_PAGE_URL_LENGTH
 from tests.server import Reply, Server
 from tests.sites import html, paths, publish
 
@@ -138,7 +138,7 @@ def content():
     yield "ignore_text", Case({"/x": page}, f"{patterns.MAX_SECONDS} seconds", rules)
     links = [f"/a?utm_source={n}" for n in range(MAX_LINKS)]
     yield "links", Case({"/x": html("Many", links=[*links, "/unseen"])}, None)
-    yield "URL length", Case({"/x": html("Long", links=["/" + "a" * MAX_URL_LENGTH])}, None)
+    yield "URL length", Case({"/x": html("Long", links=["/" + "a" * MAX_PAGE_URL_LENGTH])}, None)
 
 
 def listings():

@@ -1,13 +1,29 @@
-"""URL identity: which spellings are one page."""
+"""URLs: as someone typed them, taken apart for a request, and as the identity of a page.
 
+`complete_url` makes a URL of typed text, `parse_url` takes one apart, and `identify` gives the key
+that all the spellings of one page share.
+"""
+
+import ipaddress
 import re
+import zlib
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_plus, urljoin, urlsplit
 
-MAX_URL_LENGTH = 4096
+from sitewatch.errors import UsageError
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+MAX_PAGE_URL_LENGTH = 4096  # a longer link is no page
+MAX_TYPED_URL_LENGTH = 8000
+MAX_REQUEST_URL_LENGTH = 16_384  # redirects and scripts carry long tokens
+_LONGEST_DEFAULT_NAME = 60
+_HIGHEST_PORT = 65_535
+
+_CREDENTIALS = re.compile(r"(?<=//)[^/?#\s]*@")
+_HOST = re.compile(r"[a-z0-9_.~-]+|[0-9a-f:.]+")
 
 # The names of query parameters that track a visitor or a session, and name no other page.
 TRACKING_PARAMETER = re.compile(
@@ -31,10 +47,48 @@ _ALREADY_NORMAL = re.compile(
     re.ASCII,
 )
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+# What copying from a mail, a chat or a spreadsheet leaves around an address.
+_PADDING = ' \t\r\n\u00a0\u3000\u200b\u200e\u200f\u2060\ufeff<>"“”'
+_HTTP = re.compile(r"(https?)\s*(?::\s*[/\\]*|//)\s*", re.IGNORECASE)
+_OTHER_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):/|(mailto|tel|data|javascript|about):", re.I)
+_AUTHORITY_END = re.compile(r"[/?#]|$")
+_HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
+_HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
+_LEFT_AS_TYPED = "%/?#:@!$&'()*+,;=[]|"
+
+
+class Url(NamedTuple):
+    """A URL taken apart once, so that the guard and the connection cannot read it differently."""
+
+    scheme: str
+    host: str  # ASCII in lower case; an IPv6 address has no brackets
+    port: int
+    target: str  # path and query, as they are sent
+    login: str | None = None  # "user:password"
+
+    @property
+    def server(self) -> str:
+        """The host, with its port unless that is the scheme's own."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.server}"
+
+    @property
+    def href(self) -> str:
+        """The whole URL, without its login and fragment."""
+        return self.origin + self.target
+
+    @property
+    def path(self) -> str:
+        return self.target.partition("?")[0]
 
 
 class Address(NamedTuple):
+    """A page's URL and its key."""
+
     url: str  # to fetch: as published, less the fragment and whatever does not identify a page
     key: str  # host[:port]/path[?query], the same for every spelling of the page
 
@@ -56,6 +110,30 @@ class Address(NamedTuple):
         return [(unquote(name), unquote(value)) for name, _, value in pairs]
 
 
+@lru_cache(maxsize=1024)
+def parse_url(url: str) -> Url | None:
+    """The parts of a well-formed http or https URL, or None for anything else."""
+    from w3lib.url import safe_url_string
+
+    if len(url) > MAX_REQUEST_URL_LENGTH:
+        return None
+    try:
+        parts = urlsplit(safe_url_string(url.strip()))
+        host, port = parts.hostname or "", parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in DEFAULT_PORTS or not _HOST.fullmatch(host) or port == 0:
+        return None
+    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    login = unquote(f"{parts.username}:{parts.password or ''}") if parts.username else None
+    return Url(parts.scheme, host, port or DEFAULT_PORTS[parts.scheme], target, login)
+
+
+def without_credentials(text: str) -> str:
+    """The text with `user:password@` taken out of every URL in it."""
+    return _CREDENTIALS.sub("", text)
+
+
 @lru_cache(maxsize=20_000)
 def identify(
     url: str, ignore_params: tuple[str, ...] = (), *, whole_query: bool = False
@@ -64,24 +142,17 @@ def identify(
 
     `whole_query` keeps the tracking and session parameters.
     """
-    if len(url) > MAX_URL_LENGTH:
+    if len(url) > MAX_PAGE_URL_LENGTH:
         return None
     if normal := _ALREADY_NORMAL.fullmatch(url):
         return Address(url, normal[1])
-    from w3lib.url import safe_url_string
-
-    try:
-        parts = urlsplit(safe_url_string(url.strip()))
-        port = parts.port
-    except ValueError:
+    parts = parse_url(url)
+    if parts is None:
         return None
-    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
-        return None
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.rstrip(".")
-    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
-        host += f":{port}"
-    path = _without_dots(_SESSION_IN_PATH.sub("", parts.path) or "/")
-    pairs = [pair for pair in parts.query.split("&") if pair]
+    host = parts._replace(host=parts.host.rstrip(".")).server
+    path, _, query = parts.target.partition("?")
+    path = _without_dots(_SESSION_IN_PATH.sub("", path) or "/")
+    pairs = [pair for pair in query.split("&") if pair]
     if not whole_query:
         pairs = [pair for pair in pairs if _identifies(pair, ignore_params)]
     return Address(
@@ -103,7 +174,54 @@ def respelled(one: Address, other: Address) -> bool:
 
 
 def document_id(site: str, key: str) -> str:
+    """The usual `doc_id` of the page with this key in the site of this name."""
     return blake2b(f"{site}\n{key}".encode(), digest_size=8).hexdigest()
+
+
+def complete_url(typed: str) -> str:
+    """An absolute, ASCII, http(s) URL. Raises UsageError if `typed` cannot be one."""
+    scheme, rest = _split_scheme(typed.strip(_PADDING))
+    authority = _AUTHORITY_END.split(rest, maxsplit=1)[0]
+    _refuse_unusable(rest, authority)
+    host, port = _host_and_port(authority.strip())
+    scheme = scheme or _likely_scheme(host, port)
+    origin = host if port in (None, DEFAULT_PORTS[scheme]) else f"{host}:{port}"
+    path = quote(rest[len(authority) :], safe=_LEFT_AS_TYPED, errors="surrogateescape")
+    return f"{scheme}://{origin}{'' if path.startswith('/') else '/'}{path}"
+
+
+def absolute_url(site_url: str, typed: str) -> str:
+    """A path or URL that was written under a site, as a complete URL."""
+    text = typed.strip(_PADDING)
+    if _HTTP.match(text) or _OTHER_SCHEME.match(text):
+        return complete_url(text)
+    names_the_host = text.partition("/")[0].lower().removeprefix("www.") == bare_host(site_url)
+    if names_the_host or text.startswith("//"):
+        return complete_url(f"{urlsplit(site_url).scheme}://{text.removeprefix('//')}")
+    _refuse_unusable(text, authority="")
+    return complete_url(urljoin(site_url, text))
+
+
+def bare_host(url: str) -> str:
+    """The host and port, the same for http and https, with `www.` and without."""
+    host = urlsplit(url).netloc.lower().removeprefix("www.")
+    return host.removesuffix(":443" if url.startswith("https") else ":80")
+
+
+def default_name(url: str) -> str:
+    """`https://www.acme.example/docs/api/` gives `acme.example_docs_api`.
+
+    A site without a `name` is stored under it, so it depends on the URL alone and never changes.
+    Where the name cannot spell the URL out, a checksum keeps it distinct.
+    """
+    parts = urlsplit(url)
+    host, path = bare_host(url), unquote(parts.path).strip("/")
+    whole = f"{host}/{path}?{unquote(parts.query)}"
+    name = re.sub(r"[^\w.-]+", "-", whole.rstrip("/?").replace("/", "_")).strip("-").lower()
+    is_short = len(name) <= _LONGEST_DEFAULT_NAME
+    if not parts.query and is_short and re.fullmatch(r"[a-z0-9./-]*", path):
+        return name
+    return f"{name[:_LONGEST_DEFAULT_NAME]}-{zlib.crc32(whole.encode()):08x}"
 
 
 def _identifies(pair: str, ignore_params: tuple[str, ...]) -> bool:
@@ -135,3 +253,74 @@ def _query(pairs: list[str]) -> str:
 
 def _loosely(address: Address) -> tuple[str, str, str]:
     return address.host, address.path.rstrip("/").lower(), address.query
+
+
+def _split_scheme(text: str) -> tuple[str | None, str]:
+    if http := _HTTP.match(text):
+        return http[1].lower(), text[http.end() :]
+    if other := _OTHER_SCHEME.match(text):
+        raise UsageError(
+            f"Only http and https addresses can be watched, not {other[1] or other[2]}:. "
+            "Write one such as https://example.com/."
+        )
+    return None, text.removeprefix("//")
+
+
+def _refuse_unusable(rest: str, authority: str) -> None:
+    """None of these messages shows the address, which may hold a password."""
+    if "@" in authority or (":" in authority and "@" in rest and not _has_port(authority)):
+        raise UsageError(
+            "The address holds a user name or password, which would be stored and shown. Take it "
+            'out, and give the site headers = { Authorization = "Basic ${NAME}" } in its place.'
+        )
+    if "${" in rest:
+        raise UsageError(
+            "${NAME} is not filled in within a page's address, because addresses are stored and "
+            "shown. Send the secret through the site's `headers`."
+        )
+    if re.search(r"[\x00-\x1f\x7f]", rest):
+        raise UsageError("The address holds a line break or control character. Give one URL.")
+    if len(rest) > MAX_TYPED_URL_LENGTH:
+        raise UsageError(f"The address is over {MAX_TYPED_URL_LENGTH} characters. Give one URL.")
+
+
+def _has_port(authority: str) -> bool:
+    return _HOST_AND_PORT.fullmatch(authority) is not None
+
+
+def _host_and_port(authority: str) -> tuple[str, int | None]:
+    parts = _HOST_AND_PORT.fullmatch(authority)
+    if not parts or (parts[2] and not 0 < int(parts[2]) <= _HIGHEST_PORT):
+        raise UsageError(f"{authority!r} has no valid port. A port is a number from 1 to 65535.")
+    try:
+        return _ascii_host(parts[1].lower()), int(parts[2]) if parts[2] else None
+    except ValueError:
+        problem = f"{parts[1]!r} is not a host name" if parts[1] else "The address has no host"
+        raise UsageError(f"{problem}. Write a URL such as https://example.com/.") from None
+
+
+def _ascii_host(host: str) -> str:
+    if host.startswith("["):
+        return f"[{ipaddress.IPv6Address(host[1:-1])}]"
+    if not host.isascii():
+        import idna
+
+        host = idna.encode(host, uts46=True).decode()
+    if not _HOST_NAME.fullmatch(host):
+        raise ValueError(host)
+    return host
+
+
+def _likely_scheme(host: str, port: int | None) -> str:
+    for scheme, default_port in DEFAULT_PORTS.items():
+        if port == default_port:
+            return scheme
+    if host == "localhost" or host.endswith(".localhost"):
+        return "http"
+    try:
+        return "http" if ipaddress.ip_address(host.strip("[]")).is_private else "https"
+    except ValueError:
+        if port or re.search(r"\.[^.]*[a-z]", host):
+            return "https"
+    # A lone word is far more often a mistyped site name than a host.
+    raise UsageError(f"{host!r} is not a web address. If it is a host, write https://{host}/.")

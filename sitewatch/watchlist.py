@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sitewatch.config.address import complete_url
 from sitewatch.config.load import load_config
 from sitewatch.config.model import Config, Site
 from sitewatch.config.rules import named_urls, same_page
@@ -16,6 +15,7 @@ from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Page
 from sitewatch.store import journal, locks, lookup, pages, sites
 from sitewatch.store.database import Store
+from sitewatch.urls import complete_url
 
 
 def targets_of(path: Path, typed: Sequence[str]) -> tuple[RunRequest, list[Site]]:

@@ -70,9 +70,9 @@ def _refuse_mistyped_names(app: App, targets: tuple[str, ...]) -> None:
     """Most names look like a host, so a slip in one would add a site and send it requests."""
     from difflib import get_close_matches
 
-    from sitewatch.config.address import complete_url
     from sitewatch.config.load import load_config
     from sitewatch.store import lookup
+    from sitewatch.urls import complete_url
 
     bare = [text for text in targets if "/" not in text and ":" not in text]
     if not bare or not app.config_path.exists():

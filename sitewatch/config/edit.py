@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec.structs import fields
 
-from sitewatch.config.address import absolute_url, complete_url, default_name
 from sitewatch.config.draft import Draft, editing
 from sitewatch.config.layout import Block, toml_value
 from sitewatch.config.model import Region, Site
 from sitewatch.config.rules import same_page
 from sitewatch.errors import UsageError
+from sitewatch.urls import absolute_url, complete_url, default_name
 
 
 def add_site(path: Path, url: str, name: str | None = None, **keys: Any) -> Site:

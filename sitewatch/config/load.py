@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from sitewatch.config import keys
-from sitewatch.config.address import absolute_url, complete_url, default_name
 from sitewatch.config.files import read_text
 from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Config, Mirror, PageOverride, Region, Route, Site
 from sitewatch.config.tables import each_table, mistake, read_table
 from sitewatch.config.values import nearest
 from sitewatch.errors import ConfigError, UsageError
+from sitewatch.urls import absolute_url, complete_url, default_name
 from sitewatch.whole_files import is_url
 
 FILE_NAME = "sitewatch.toml"

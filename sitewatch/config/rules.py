@@ -5,9 +5,9 @@ from urllib.parse import parse_qsl, unquote
 
 from msgspec.structs import replace
 
-from sitewatch.config.address import absolute_url, bare_host
 from sitewatch.config.globs import is_glob, matches
 from sitewatch.config.model import PageOverride, PageRules, Region, Site
+from sitewatch.urls import absolute_url, bare_host
 
 __all__ = ["matches", "named_urls", "rules_for", "same_page"]
 

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from sitewatch.clock import Clock
-from sitewatch.config.address import complete_url
 from sitewatch.config.files import read_text
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
@@ -25,7 +24,7 @@ from sitewatch.sitewide.state import Page
 from sitewatch.status.page_queries import RECENT_CHECKS
 from sitewatch.store import history, lookup, pages, sites
 from sitewatch.store.database import FILE_NAME, Store
-from sitewatch.urls import document_id
+from sitewatch.urls import complete_url, document_id
 from sitewatch.wording.events import reason_of
 
 

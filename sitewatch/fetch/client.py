@@ -5,7 +5,6 @@ from scrapy.http import Response
 
 from sitewatch.config.model import Site
 from sitewatch.errors import ConfigError
-from sitewatch.fetch.address import parse_address, without_credentials
 from sitewatch.fetch.failures import FetchFailed, unusable_url
 from sitewatch.fetch.follower import Follower
 from sitewatch.fetch.guard import Guard
@@ -14,11 +13,12 @@ from sitewatch.fetch.identity import Identity
 from sitewatch.fetch.sender import Sender
 from sitewatch.fetch.shared import Shared
 from sitewatch.sitewide.answers import Answer, Ask, Failure
+from sitewatch.urls import parse_url, without_credentials
 
 
 class Client:
     def __init__(self, shared: Shared, site: Site) -> None:
-        home = parse_address(site.url)
+        home = parse_url(site.url)
         if home is None:
             raise ConfigError(
                 f"The `url` of site {site.name!r} is not an http or https address. Mend it."
@@ -77,7 +77,7 @@ class Client:
 
         Configured headers never follow it to another host.
         """
-        if address := parse_address(url):
+        if address := parse_url(url):
             self._identity.trust(address)
             self._shared.pace_of(address).limit(self._site.delay, self._site.concurrency)
 
@@ -95,7 +95,7 @@ class Client:
         )
 
     async def _first_hop(self, ask: Ask) -> Hop:
-        address = parse_address(ask.url)
+        address = parse_url(ask.url)
         if address is None:
             raise unusable_url(ask.url)
         return Hop(

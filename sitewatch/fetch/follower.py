@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from sitewatch.config.model import Site
-from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.body import NOT_A_DOCUMENT, OVERSIZE
 from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, status_failure, too_large, unusable_url
 from sitewatch.fetch.guard import Guard
@@ -19,7 +18,7 @@ from sitewatch.fetch.sender import Sender
 from sitewatch.fetch.shared import Shared
 from sitewatch.sitewide.actions import Actions
 from sitewatch.sitewide.answers import Answer, Failure, Redirect, Validators
-from sitewatch.urls import address_of
+from sitewatch.urls import Url, address_of, parse_url
 
 MAX_REDIRECTS = 20
 
@@ -105,7 +104,7 @@ class Follower:
                 self._refuse_action(hop, first)
             if not for_robots:
                 await self._obey_robots(hop)
-            visits.append((hop.address.url, self._identity.cookies_for(hop.address)))
+            visits.append((hop.address.href, self._identity.cookies_for(hop.address)))
             conditions = _conditions(validators, hop.address)
             sent = replace(hop, headers=hop.headers | conditions) if conditions else hop
             received = await self._sender.send(sent)
@@ -114,21 +113,21 @@ class Follower:
             # Only a page is redirected by a refresh.
             if not redirect or (response.status == 200 and (for_robots or hop.part_of)):
                 return Trail(hop, response, redirects, elapsed_ms, bool(conditions))
-            target = parse_address(redirect.to)
+            target = parse_url(redirect.to)
             if target is None:
                 unusable = unusable_url(redirect.to).failure
                 raise FetchFailed(replace(unusable, sent=True, status=response.status))
-            redirects += (Redirect(target.url, redirect.permanent),)
-            is_new = all(url != target.url for url, _ in visits)
-            if stop_at and is_new and stop_at(target.url):
+            redirects += (Redirect(target.href, redirect.permanent),)
+            is_new = all(url != target.href for url, _ in visits)
+            if stop_at and is_new and stop_at(target.href):
                 return Trail(hop, response, redirects, elapsed_ms, False, stopped=True)
-            if (target.url, self._identity.cookies_for(target)) in visits:
+            if (target.href, self._identity.cookies_for(target)) in visits:
                 raise EndlessRedirects("in a loop", response.status)
             if len(redirects) > most:
                 raise EndlessRedirects(f"more than {most} times", response.status)
             hop = _next_hop(hop, response.status, target)
 
-    async def robots(self, address: Address, may_be_private: bool) -> Robots:
+    async def robots(self, address: Url, may_be_private: bool) -> Robots:
         """Sites share a reading when the server could not tell their requests apart."""
         site, own = self._site, self._identity.own_headers(address)
         key = address.origin, site.user_agent, site.verify_tls, may_be_private, *own.items()
@@ -138,7 +137,7 @@ class Follower:
 
     def _refuse_action(self, hop: Hop, first: Hop) -> None:
         """A URL that the user chose may lead to a signed address, as downloads often do."""
-        link, asked = address_of(hop.address.url), address_of(first.address.url)
+        link, asked = address_of(hop.address.href), address_of(first.address.href)
         is_chosen = self._actions.is_chosen(asked)
         is_unproven = link.key != asked.key and not is_chosen and self._actions.is_unproven(link)
         if is_unproven or self._actions.acts(link, allow_nonce=is_chosen):
@@ -157,9 +156,9 @@ class Follower:
         if refusal := robots.refusal(hop.address):
             raise FetchFailed(refusal)
 
-    async def _read_robots(self, address: Address, may_be_private: bool) -> Robots:
+    async def _read_robots(self, address: Url, may_be_private: bool) -> Robots:
         hop = Hop(
-            address=replace(address, target="/robots.txt"),
+            address=address._replace(target="/robots.txt"),
             max_size=MAX_ROBOTS_BYTES,
             keeps_start=True,
             timeout=self._site.timeout,
@@ -169,10 +168,10 @@ class Follower:
             outcome = _whole_lines(await self.follow(hop, for_robots=True)).outcome()
         except EndlessRedirects:
             # The RFC lets a crawler take this for a file that does not exist.
-            outcome = Answer(url=hop.address.url, status=404)
+            outcome = Answer(url=hop.address.href, status=404)
         except FetchFailed as error:
             leads_to_action = error.failure.forbidden
-            outcome = Answer(url=hop.address.url, status=404) if leads_to_action else error.failure
+            outcome = Answer(url=hop.address.href, status=404) if leads_to_action else error.failure
         robots = Robots(address.origin, outcome, self._site.user_agent)
         self._shared.pace_of(address).limit(robots.crawl_delay)
         return robots
@@ -186,10 +185,10 @@ def _whole_lines(trail: Trail) -> Trail:
     return replace(trail, response=trail.response.replace(body=body, flags=[]))
 
 
-def _next_hop(hop: Hop, status: int, target: Address) -> Hop:
+def _next_hop(hop: Hop, status: int, target: Url) -> Hop:
     headers = {name: value for name, value in hop.headers.items() if name != "cookie"}
     if target.origin == hop.address.origin:
-        target = replace(target, login=target.login or hop.address.login)
+        target = target._replace(login=target.login or hop.address.login)
     else:
         headers.pop("authorization", None)
     if hop.method in ("GET", "HEAD") or status in (307, 308):
@@ -197,12 +196,12 @@ def _next_hop(hop: Hop, status: int, target: Address) -> Hop:
     return replace(hop, address=target, headers=headers, method="GET", body=b"")
 
 
-def _conditions(validators: Validators | None, address: Address) -> dict[str, str]:
+def _conditions(validators: Validators | None, address: Url) -> dict[str, str]:
     if validators is None:
         return {}
-    if validators.url != address.url:
-        owner = parse_address(validators.url)
-        if owner is None or owner.url != address.url:
+    if validators.url != address.href:
+        owner = parse_url(validators.url)
+        if owner is None or owner.href != address.href:
             return {}
     given = {"if-none-match": validators.etag, "if-modified-since": validators.last_modified}
     return {name: value for name, value in given.items() if value}

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from sitewatch.config.model import Site
-from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.failures import FetchFailed, failed
 from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.proxies import Proxies
 from sitewatch.fetch.resolver import Resolver
+from sitewatch.urls import Url, parse_url
 
 # IPv6 addresses that stand for the IPv4 address in their last 32 bits.
 _CARRIERS = [ip_network(n) for n in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
@@ -37,28 +37,28 @@ def is_private(ip: str) -> bool:
     return not address.is_global or address.is_multicast
 
 
-def named_addresses(site: Site) -> list[Address]:
+def named_addresses(site: Site) -> list[Url]:
     """The addresses that the user wrote into the site's table."""
     regions = (region.page for region in site.regions if region.page)
     urls = (site.url, *site.pages, *site.sitemaps, *site.feeds, *regions)
-    return [address for url in urls if (address := parse_address(url))]
+    return [address for url in urls if (address := parse_url(url))]
 
 
 class Guard:
-    def __init__(self, site: Site, home: Address, resolver: Resolver, proxies: Proxies) -> None:
+    def __init__(self, site: Site, home: Url, resolver: Resolver, proxies: Proxies) -> None:
         self._timeout = site.timeout
         self._home = home
         self._resolver = resolver
         self._proxies = proxies
-        self._named = {address.url for address in named_addresses(site)}
+        self._named = {address.href for address in named_addresses(site)}
         # A host is judged once, so one that starts public cannot turn private later in the run.
         self._private_hosts: dict[str, bool] = {}
 
-    async def may_be_private(self, start: Address) -> bool:
+    async def may_be_private(self, start: Url) -> bool:
         """Whether a fetch that starts here, with all that it leads to, may go anywhere."""
         if await self._is_private_host(self._home):
             return True
-        return start.url in self._named and await self._is_private_host(start)
+        return start.href in self._named and await self._is_private_host(start)
 
     async def way_to(self, hop: Hop) -> Way:
         proxy = self._proxies.proxy_for(hop.address)
@@ -68,7 +68,7 @@ class Guard:
             _vetted(hop, await self._known_ips(hop.address))
         return Way(await self._resolver.ips(urlsplit(proxy).hostname or "", hop.timeout), proxy)
 
-    async def _is_private_host(self, address: Address) -> bool:
+    async def _is_private_host(self, address: Url) -> bool:
         host = address.host
         if host not in self._private_hosts:
             ips = await self._known_ips(address)
@@ -76,7 +76,7 @@ class Guard:
                 self._private_hosts.setdefault(host, bool(ips) and all(map(is_private, ips)))
         return self._private_hosts.get(host, False)
 
-    async def _known_ips(self, address: Address) -> tuple[str, ...]:
+    async def _known_ips(self, address: Url) -> tuple[str, ...]:
         """Empty for an unknown name: behind a proxy, this machine may know no public one."""
         try:
             return await self._resolver.ips(address.host, self._timeout)

@@ -51,7 +51,7 @@ class Transfer:
 
     def request(self) -> Request:
         meta = {"transfer": self, "verbatim_url": True}
-        return Request(self.hop.address.url, method=self.hop.method, meta=meta)
+        return Request(self.hop.address.href, method=self.hop.method, meta=meta)
 
     async def run(self, session: aiohttp.ClientSession, tls: ssl.SSLContext | bool) -> Response:
         _vetted_ips.set(self.ips)
@@ -73,7 +73,7 @@ class Transfer:
         hop = self.hop
         async with session.request(
             hop.method,
-            URL(hop.address.url, encoded=True),
+            URL(hop.address.href, encoded=True),
             headers=self.headers,
             data=hop.body or None,
             allow_redirects=False,
@@ -86,7 +86,7 @@ class Transfer:
                 body, flags = await read_body(answer, hop, declared)
             finally:
                 self.received = answer.content.total_bytes
-        return Response(hop.address.url, answer.status, headers, body, flags)
+        return Response(hop.address.href, answer.status, headers, body, flags)
 
 
 class HttpHandler(BaseDownloadHandler):

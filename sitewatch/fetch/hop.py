@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 from scrapy.http import Response
 
-from sitewatch.fetch.address import Address
+from sitewatch.urls import Url
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Traffic:
 
 
 class Hop(Struct, frozen=True, kw_only=True):
-    address: Address
+    address: Url
     max_size: int
     timeout: float
     method: str = "GET"

@@ -11,18 +11,18 @@ from sitewatch.config.conceal import SHORTEST_SECRET, Concealer, with_parts
 from sitewatch.config.model import Site
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import ConfigError
-from sitewatch.fetch.address import DEFAULT_PORTS, Address
 from sitewatch.fetch.cookies import Cookies, merged
 from sitewatch.fetch.decompress import ACCEPT_ENCODING
 from sitewatch.fetch.guard import named_addresses
 from sitewatch.fetch.hop import Hop
 from sitewatch.sitewide.answers import Answer, Redirect
+from sitewatch.urls import DEFAULT_PORTS, Url
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
-def is_spelling_of(home: Address, other: Address) -> bool:
+def is_spelling_of(home: Url, other: Url) -> bool:
     """The same origin, give or take `www.` and a step up from http to https."""
     if home.host.removeprefix("www.") != other.host.removeprefix("www."):
         return False
@@ -34,7 +34,7 @@ def is_spelling_of(home: Address, other: Address) -> bool:
 
 
 class Identity:
-    def __init__(self, site: Site, home: Address, resolve: Callable[[str], str]) -> None:
+    def __init__(self, site: Site, home: Url, resolve: Callable[[str], str]) -> None:
         self.user_agent = site.user_agent
         self._homes = [home]
         self._general = {
@@ -47,14 +47,14 @@ class Identity:
         self._logins = {a.origin: a.login for a in named_addresses(site) if a.login}
         self._cookies = Cookies()
 
-    def trust(self, address: Address) -> None:
+    def trust(self, address: Url) -> None:
         """A site that sends its http visitors to https may do so on any port of its host."""
         home = self._homes[0]
         same_host = home.host.removeprefix("www.") == address.host.removeprefix("www.")
         if same_host and (home.scheme, address.scheme) == ("http", "https"):
             self._homes.append(address)
 
-    def own_headers(self, address: Address) -> dict[str, str]:
+    def own_headers(self, address: Url) -> dict[str, str]:
         """The credentials and configured headers that this address may see."""
         at_home = any(is_spelling_of(home, address) for home in self._homes)
         login = address.login or self._logins.get(address.origin)
@@ -98,15 +98,15 @@ class Identity:
             redirects=redirects,
         )
 
-    def cookies_for(self, address: Address) -> str:
-        return self._cookies.header_for(address.url)
+    def cookies_for(self, address: Url) -> str:
+        return self._cookies.header_for(address.href)
 
-    def script_cookies(self, address: Address) -> list[str]:
+    def script_cookies(self, address: Url) -> list[str]:
         """Set-Cookie lines that give a page the cookies which its scripts may read."""
-        return [f"{pair}; Path=/" for pair in self._cookies.for_scripts(address.url)]
+        return [f"{pair}; Path=/" for pair in self._cookies.for_scripts(address.href)]
 
-    def keep_cookies(self, address: Address, response: Response) -> None:
-        self._cookies.keep(address.url, response.headers.getlist("Set-Cookie"))
+    def keep_cookies(self, address: Url, response: Response) -> None:
+        self._cookies.keep(address.href, response.headers.getlist("Set-Cookie"))
 
 
 def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:

@@ -7,22 +7,22 @@ from urllib.request import (  # type: ignore[attr-defined]
     proxy_bypass_environment,
 )
 
-from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.failures import failed
+from sitewatch.urls import Url, parse_url
 
 
 class Proxies:
     def __init__(self) -> None:
         self._variables: dict[str, str] = getproxies_environment()
 
-    def proxy_for(self, address: Address) -> str | None:
+    def proxy_for(self, address: Url) -> str | None:
         """The proxy's URL, with its credentials."""
         name = address.scheme if address.scheme in self._variables else "all"
         proxy = self._variables.get(name)
         if proxy is None or self._is_exempt(address):
             return None
         proxy = proxy if "://" in proxy else f"http://{proxy}"
-        if parse_address(proxy) is None:
+        if parse_url(proxy) is None:
             message = (
                 f"{name.upper()}_PROXY does not name an http or https proxy. "
                 "Set it to one, such as http://proxy.example:3128, or unset it."
@@ -30,7 +30,7 @@ class Proxies:
             raise failed("network", message, sent=False)
         return proxy
 
-    def _is_exempt(self, address: Address) -> bool:
+    def _is_exempt(self, address: Url) -> bool:
         for entry in self._variables.get("no", "").split(","):
             with suppress(ValueError):
                 if ip_address(address.host) in ip_network(entry.strip(), strict=False):

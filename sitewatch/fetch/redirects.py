@@ -8,9 +8,9 @@ from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.hop import header, is_html
 from sitewatch.sitewide.answers import Redirect
+from sitewatch.urls import parse_url
 
 _PERMANENT = (301, 308)
 _TEMPORARY = (302, 303, 307)
@@ -29,9 +29,9 @@ def redirect_of(response: Response) -> Redirect | None:
         location = quote(locations[0].strip(), safe=punctuation)
         return Redirect(_joined(response.url, location), response.status in _PERMANENT)
     if response.status == 200 and (target := _refresh_target(response)):
-        address = parse_address(target)
+        address = parse_url(target)
         # A page that reloads itself, or opens an app, is still the page.
-        if address and address.url != response.url:
+        if address and address.href != response.url:
             return Redirect(target, permanent=True)
     return None
 

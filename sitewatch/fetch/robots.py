@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from protego import Protego
 
 from sitewatch.crawl.sitemaps import robots_text
-from sitewatch.fetch.address import Address
 from sitewatch.sitewide.answers import Answer, Failure
+from sitewatch.urls import Url
 
 MAX_ROBOTS_BYTES = 500 * 1024
 MAX_ROBOTS_REDIRECTS = 5
@@ -41,10 +41,10 @@ class Robots:
     def crawl_delay(self) -> float:
         return min(self._rules.crawl_delay(f"{self._token}/") or 0, MAX_CRAWL_DELAY_SECONDS)
 
-    def refusal(self, address: Address) -> Failure | None:
+    def refusal(self, address: Url) -> Failure | None:
         if isinstance(self.outcome, Failure):
             return Failure(cause=self.outcome.cause, message=self.outcome.message, sent=False)
-        if self._rules.can_fetch(address.url, f"{self._token}/"):
+        if self._rules.can_fetch(address.href, f"{self._token}/"):
             return None
         message = (
             f"{address.origin}/robots.txt forbids {address.target[:200]}. "

@@ -140,7 +140,7 @@ class Sender:
         elapsed_ms = round((monotonic() - started) * 1000)
         self.bytes += transfer.received
         if logger.isEnabledFor(logging.INFO):
-            method, url = transfer.hop.method, self._shared.redact(transfer.hop.address.url)
+            method, url = transfer.hop.method, self._shared.redact(transfer.hop.address.href)
             logger.info(
                 "%s %s: %s, %d bytes, %d ms", method, url, result, transfer.received, elapsed_ms
             )

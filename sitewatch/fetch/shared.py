@@ -9,11 +9,11 @@ from scrapy.crawler import Crawler
 
 from sitewatch.clock import Clock
 from sitewatch.config.secrets import Secrets
-from sitewatch.fetch.address import Address, without_credentials
 from sitewatch.fetch.pacing import Pace
 from sitewatch.fetch.proxies import Proxies
 from sitewatch.fetch.resolver import Resolver
 from sitewatch.fetch.robots import RobotsCache
+from sitewatch.urls import Url, without_credentials
 
 if TYPE_CHECKING:
     from sitewatch.fetch.render.browser import Browser
@@ -35,7 +35,7 @@ class Shared:
     def browser(self) -> "Browser":
         return _browser_of(self.crawler, self.browser_setting)
 
-    def pace_of(self, address: Address) -> Pace:
+    def pace_of(self, address: Url) -> Pace:
         server = address.server
         if server not in self.paces:
             self.paces[server] = Pace(server, self.holds, self.clock)

@@ -8,7 +8,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sitewatch.config.address import complete_url, default_name
 from sitewatch.config.draft import Draft, editing
 from sitewatch.config.edit import free_name
 from sitewatch.config.model import Site
@@ -17,6 +16,7 @@ from sitewatch.errors import UsageError
 from sitewatch.importers.formats import read_file
 from sitewatch.importers.job import Job, Target
 from sitewatch.importers.secrets import References, is_secret, secret_parameter, split_credentials
+from sitewatch.urls import complete_url, default_name
 
 MAX_NAME_LENGTH = 80
 # These were written for one page, and would match nothing on the rest of a crawled site.

@@ -1,6 +1,5 @@
 """From what a user typed to the sites and pages that it names."""
 
-from sitewatch.config.address import complete_url
 from sitewatch.config.model import Config, Site
 from sitewatch.config.rules import same_page
 from sitewatch.errors import UsageError
@@ -8,7 +7,7 @@ from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Page
 from sitewatch.store import pages
 from sitewatch.store.database import Store
-from sitewatch.urls import address_of
+from sitewatch.urls import address_of, complete_url
 
 
 def looks_like_url(text: str) -> bool:

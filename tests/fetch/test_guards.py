@@ -12,8 +12,8 @@ import pytest
 from sitewatch.config.model import Site
 from sitewatch.errors import ConfigError
 from sitewatch.fetch import guard
-from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.identity import Identity
+from sitewatch.urls import parse_url
 from tests.server import Reply, reserve
 
 PUBLIC, PRIVATE = "127.0.0.2", "127.0.0.1"
@@ -152,9 +152,9 @@ def test_headers_and_credentials_stay_with_their_origin(run, web, serve):
     ],
 )
 def test_headers_follow_a_moved_site_only_to_its_own_spellings(home, url, sent):
-    identity = Identity(Site(name="a", url=home, headers={"Key": "1"}), parse_address(home), str)
-    identity.trust(parse_address(url))
-    assert ("key" in identity.own_headers(parse_address(url))) is sent
+    identity = Identity(Site(name="a", url=home, headers={"Key": "1"}), parse_url(home), str)
+    identity.trust(parse_url(url))
+    assert ("key" in identity.own_headers(parse_url(url))) is sent
 
 
 def test_a_configured_cookie_joins_the_sites_own(run, web):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.render.losses import is_first_party
+from sitewatch.urls import parse_url
 from tests.fetch.running import Run
 from tests.fetch.test_rendering import PROSE, script
 from tests.server import Reply
@@ -133,4 +133,4 @@ def test_a_loss_is_not_carried_to_the_page_that_a_script_leads_to(render, web):
     ],
 )
 def test_a_party_is_a_registered_domain(page, part, same):
-    assert is_first_party(*(parse_address(f"http://{host}/") for host in (page, part))) is same
+    assert is_first_party(*(parse_url(f"http://{host}/") for host in (page, part))) is same

@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 import brotli
 import pytest
 
-from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.decompress import BrokenStream, codings_of, decompress, zstd
 from sitewatch.fetch.retry_after import seconds_asked
 from sitewatch.sitewide.cadence import LONGEST_HOLD
+from sitewatch.urls import parse_url
 from tests.server import Reply
 
 PACKERS = [
@@ -59,9 +59,9 @@ def test_any_text_is_no_address_or_one_that_reads_back_the_same():
     chance = random.Random(2)
     pieces = [*"/:@[]?#%\\ .\n\0é\ud800", "a.test", "::1", "80", "99999", "%2F", "u:p@", "ß"]
     for _ in range(5000):
-        if address := parse_address("http://" + jumble(chance, pieces)):
-            assert address.url.isascii() and address.url.isprintable() and " " not in address.url
-            assert parse_address(address.url).url == address.url
+        if address := parse_url("http://" + jumble(chance, pieces)):
+            assert address.href.isascii() and address.href.isprintable() and " " not in address.href
+            assert parse_url(address.href).href == address.href
 
 
 def test_no_header_breaks_a_fetch_or_the_next_one(site, web):

@@ -4,15 +4,15 @@ import json
 
 import pytest
 
-from sitewatch.fetch.address import parse_address
 from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.render.writes import writes
+from sitewatch.urls import parse_url
 
 
 def hop(line, body="", **headers):
     method, target = line.split()
     body = body if isinstance(body, str) else json.dumps(body)
-    address = parse_address(f"https://acme.example{target}")
+    address = parse_url(f"https://acme.example{target}")
     return Hop(
         address=address, max_size=1, timeout=1, method=method, body=body.encode(), headers=headers
     )

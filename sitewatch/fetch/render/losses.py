@@ -14,10 +14,10 @@ from selectolax.lexbor import LexborHTMLParser
 from tldextract import TLDExtract
 from w3lib.encoding import html_to_unicode
 
-from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.hop import header
 from sitewatch.fetch.render.dom import Call, Line, View
 from sitewatch.sitewide.answers import Failure
+from sitewatch.urls import Url, parse_url
 
 # A placeholder or an error notice is a few words. A longer line is content.
 _PLACEHOLDER_WORDS = 6
@@ -61,7 +61,7 @@ class _Signs(Struct, frozen=True, kw_only=True):
     written: frozenset[str]  # the lines that scripts have added
 
 
-def is_first_party(page: Address, part: Address) -> bool:
+def is_first_party(page: Url, part: Url) -> bool:
     """Whether both have one registered domain, which `shop.co.uk` and `ads.co.uk` have not."""
     ours, theirs = _suffix_list()(page.host), _suffix_list()(part.host)
     if ours.ipv4 or ours.ipv6:
@@ -77,10 +77,10 @@ def likeliest_first(losses: Iterable[Loss]) -> list[Loss]:
     return sorted(losses, key=lambda x: (x.is_for_members, not x.is_own, x.kind == "script", x.url))
 
 
-def needed(losses: Iterable[Loss], view: View, page: Address, document: Response) -> Loss | None:
+def needed(losses: Iterable[Loss], view: View, page: Url, document: Response) -> Loss | None:
     """The loss that left the page unfinished, if one did."""
     signs = _signs(view, document)
-    calls = {address.url: call for call in view.calls if (address := parse_address(call.url))}
+    calls = {address.href: call for call in view.calls if (address := parse_url(call.url))}
     for loss in likeliest_first(losses):
         if loss.kind == "script":
             is_needed = _needs_script(loss, view, signs)
@@ -103,12 +103,12 @@ def _needs_script(loss: Loss, view: View, signs: _Signs) -> bool:
     return view.has_slot and not signs.filled and loss.url not in view.async_scripts
 
 
-def _needs_data(loss: Loss, call: Call | None, view: View, signs: _Signs, page: Address) -> bool:
+def _needs_data(loss: Loss, call: Call | None, view: View, signs: _Signs, page: Url) -> bool:
     if call and not call.awaited:
         return False
     if _shows_nothing(view, signs):
         return True
-    caller = parse_address(call.caller) if call else None
+    caller = parse_url(call.caller) if call else None
     if caller and not loss.is_own and not is_first_party(page, caller):
         return False  # one third party's business with another
     if signs.waiting or (loss.is_own and loss.is_outage and not view.is_scoped):

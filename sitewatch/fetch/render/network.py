@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 
 from sitewatch.config.globs import matches
 from sitewatch.config.model import Site
-from sitewatch.fetch.address import Address
 from sitewatch.fetch.follower import Follower, Trail
 from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.identity import Identity
+from sitewatch.urls import Url
 
 T = TypeVar("T")
 
@@ -39,22 +39,22 @@ class Network:
         """The crawl's answer for the URL. It may read the store, which belongs to its thread."""
         return await self._call(lambda: stop_at(url))
 
-    async def script_cookies(self, address: Address) -> list[str]:
+    async def script_cookies(self, address: Url) -> list[str]:
         """Set-Cookie lines that give a page the cookies which its scripts may read."""
         return await self._call(lambda: self._identity.script_cookies(address))
 
-    def configured_headers(self, address: Address) -> set[str]:
+    def configured_headers(self, address: Url) -> set[str]:
         """The names of the site's own headers that go to this address."""
         return set(self._identity.own_headers(address))
 
-    def has_credentials(self, address: Address) -> bool:
+    def has_credentials(self, address: Url) -> bool:
         """Whether a request to this address carries a configured header that may sign it in."""
         names = self.configured_headers(address)
         return any(not name.startswith(("accept", "user-agent", "referer")) for name in names)
 
-    def is_vouched_for(self, address: Address) -> bool:
+    def is_vouched_for(self, address: Url) -> bool:
         """Whether `include` spells out the address. A glob that only happens to fit does not."""
-        return matches(self._spelt_out, address.url)
+        return matches(self._spelt_out, address.href)
 
     async def _call(self, function: Callable[[], T]) -> T:
         async def call() -> T:

@@ -6,7 +6,6 @@ import re
 from msgspec.structs import replace
 from scrapy.http import Response
 
-from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.body import OVERSIZE
 from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, status_failure, timed_out, too_large
 from sitewatch.fetch.hop import Hop
@@ -14,6 +13,7 @@ from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.writes import writes
 from sitewatch.sitewide.answers import Failure
+from sitewatch.urls import Url, parse_url
 
 CACHE_BYTES = 32_000_000
 # A tracker that hangs must not use up the whole of a page's time.
@@ -50,9 +50,9 @@ class Parts:
         """For when the page is left: the next one has parts of its own."""
         self._losses.clear()
 
-    def lose_stream(self, url: str, kind: str, page: Address) -> None:
+    def lose_stream(self, url: str, kind: str, page: Url) -> None:
         """Notes a WebSocket or an event stream, which is never opened."""
-        if address := parse_address(re.sub("^ws", "http", url)):
+        if address := parse_url(re.sub("^ws", "http", url)):
             self._losses["GET", url, b""] = Loss(
                 url=url, failure=_NO_STREAMS, kind=kind, is_own=is_first_party(page, address)
             )
@@ -62,9 +62,9 @@ class Parts:
         is_vouched_for = self._network.is_vouched_for(hop.address)
         return writes(hop, signed_in=signed_in, navigates=navigates, vouched_for=is_vouched_for)
 
-    async def fetch(self, hop: Hop, kind: str, page: Address) -> Response | None:
+    async def fetch(self, hop: Hop, kind: str, page: Url) -> Response | None:
         """The response at the end of any redirects. None if the request is to fail."""
-        url, own = hop.address.url, is_first_party(page, hop.address)
+        url, own = hop.address.href, is_first_party(page, hop.address)
         static = kind in ("script", "stylesheet")
         if static and url in self._cache:
             return self._cache[url]
@@ -85,7 +85,7 @@ class Parts:
         status, body = (response.status, response.body) if response else (0, b"")
         is_refusal = 400 <= status < 500 and status not in (408, 429)
         return Loss(
-            url=hop.address.url,
+            url=hop.address.href,
             failure=failure,
             kind=kind,
             is_own=own,
@@ -98,7 +98,7 @@ class Parts:
         signed_in = self._network.has_credentials(hop.address)
 
         def leads_to_a_write(url: str) -> bool:
-            target = parse_address(url) or hop.address
+            target = parse_url(url) or hop.address
             # A 307 or 308 repeats a POST, and may take it to where the credentials go.
             gains_credentials = self._network.has_credentials(target) and not signed_in
             as_sent = hop if gains_credentials else replace(hop, method="GET", body=b"")

@@ -13,7 +13,6 @@ from playwright.async_api import CDPSession, Page, Request, Route
 from playwright.async_api import Error as PlaywrightError
 from scrapy.http import Response
 
-from sitewatch.fetch.address import Address, parse_address
 from sitewatch.fetch.failures import FetchFailed
 from sitewatch.fetch.follower import MAX_REDIRECTS, EndlessRedirects, Trail
 from sitewatch.fetch.hop import Hop, Traffic, header
@@ -21,6 +20,7 @@ from sitewatch.fetch.render.dom import Activity
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import WOULD_WRITE, Parts
 from sitewatch.sitewide.answers import Answer, Failure, Redirect
+from sitewatch.urls import Url, parse_url
 
 MAX_REQUESTS = 1000
 _RELAYED_KINDS = ("script", "stylesheet", "xhr", "fetch")
@@ -90,7 +90,7 @@ class Relay:
     async def _answer(self, route: Route) -> bool:
         """False, here and below, for a request that is to fail."""
         request = route.request
-        address = parse_address(request.url)
+        address = parse_url(request.url)
         if address is None or self._closed:
             return False
         # Playwright fails a request whose page or frame has gone.
@@ -100,13 +100,13 @@ class Relay:
             if request.resource_type in _RELAYED_KINDS or _is_preload(request):
                 return await self._load_part(route, address)
             if request.resource_type == "eventsource":
-                self._lose_stream(address.url, "eventsource")
+                self._lose_stream(address.href, "eventsource")
         return False
 
     def _lose_stream(self, url: str, kind: str) -> None:
         self._parts.lose_stream(url, kind, self.document.hop.address)
 
-    async def _load_part(self, route: Route, address: Address) -> bool:
+    async def _load_part(self, route: Route, address: Url) -> bool:
         self._requests += 1
         if self._requests > MAX_REQUESTS:
             message = (
@@ -120,7 +120,7 @@ class Relay:
         response = await self._parts.fetch(hop, kind, page)
         if response is None:
             return False
-        if response.url == address.url:
+        if response.url == address.href:
             await route.fulfill(
                 status=response.status, headers=_returned(response), body=response.body
             )
@@ -140,13 +140,13 @@ class Relay:
         request, paused = event["request"], {"requestId": event["requestId"]}
         # A request keeps its network id through a redirect.
         network_id = event.get("networkId", event["requestId"])
-        address = parse_address(request["url"]) if network_id in self._seen else None
+        address = parse_url(request["url"]) if network_id in self._seen else None
         self._seen.add(network_id)
         with suppress(PlaywrightError):
-            if not (address and self._redirected[address.url]):
+            if not (address and self._redirected[address.href]):
                 await session.send("Fetch.continueRequest", paused)
                 return
-            response = self._redirected[address.url].pop(0)
+            response = self._redirected[address.href].pop(0)
             headers = [
                 {"name": name, "value": line}
                 for name, lines in _returned(response).items()
@@ -160,10 +160,10 @@ class Relay:
             }
             await session.send("Fetch.fulfillRequest", paused | answer)
 
-    async def _navigate(self, route: Route, address: Address) -> bool:
+    async def _navigate(self, route: Route, address: Url) -> bool:
         if not self._document_is_due:
             hop = await self._hop(route.request, address)
-            is_reload = hop.method == "GET" and address.url == self.document.hop.address.url
+            is_reload = hop.method == "GET" and address.href == self.document.hop.address.href
             if not is_reload and self._parts.would_write(hop, navigates=True):
                 # To stay would not do: the browser has stopped reading the page.
                 message = f"A script leads on to {address.target.partition('?')[0][:200]}."
@@ -179,11 +179,11 @@ class Relay:
             if not self.document.is_page():
                 self._end(self.document.outcome())
                 return False
-            if self.document.hop.address.url != address.url:
+            if self.document.hop.address.href != address.href:
                 # Unlike a real redirect, this brings the request back to its route.
                 self._document_is_due = True
                 await route.fulfill(
-                    headers={"refresh": f"0;url={self.document.hop.address.url}"},
+                    headers={"refresh": f"0;url={self.document.hop.address.href}"},
                     content_type="text/html",
                     body="",
                 )
@@ -204,9 +204,9 @@ class Relay:
         self._navigations += 1
         if self._navigations > MAX_REDIRECTS:
             raise EndlessRedirects(f"more than {MAX_REDIRECTS} times", 200)
-        here, url = self.document, hop.address.url
+        here, url = self.document, hop.address.href
         redirects = here.redirects
-        if url != here.hop.address.url:
+        if url != here.hop.address.href:
             redirects += (Redirect(url, permanent=False),)
             if self._stop_at and await self._network.holds(self._stop_at, url):
                 return replace(here, redirects=redirects, stopped=True)
@@ -217,7 +217,7 @@ class Relay:
             self.is_leaving = False
         return replace(there, redirects=redirects + there.redirects)
 
-    async def _hop(self, request: Request, address: Address) -> Hop:
+    async def _hop(self, request: Request, address: Url) -> Hop:
         configured = self._network.configured_headers(address)
         headers = {
             name: value

@@ -68,7 +68,7 @@ class Visit:
 
     def _request(self, context: str) -> Request:
         document, fragment = self._relay.document, urldefrag(self._ask.url).fragment
-        url = document.hop.address.url + (f"#{fragment}" if fragment else "")
+        url = document.hop.address.href + (f"#{fragment}" if fragment else "")
         meta = {
             "playwright": True,
             "playwright_context": context,

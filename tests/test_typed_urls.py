@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from sitewatch.config.address import complete_url, default_name
 from sitewatch.errors import UsageError
+from sitewatch.urls import complete_url, default_name
 
 
 @pytest.mark.parametrize(
