@@ -26,6 +26,7 @@ from sitewatch.content import patterns
 from sitewatch.content.formats import pdf, tree
 from sitewatch.content.html import nesting
 from sitewatch.crawl.feeds import MAX_FEED_TAGS
+from sitewatch.crawl.links import MAX_LINKS
 from sitewatch.crawl.listing import MAX_LISTING_BYTES, MAX_LISTING_ENTRIES
 from sitewatch.crawl.listings import MAX_NESTING, MAX_SITEMAPS
 from sitewatch.fetch.decompress import MAX_CODINGS, zstd
@@ -34,7 +35,6 @@ from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS
 from sitewatch.fetch.render.relay import MAX_REQUESTS
 from sitewatch.fetch.robots import MAX_ROBOTS_BYTES
 from sitewatch.sitewide.cadence import LONGEST_HOLD
-from sitewatch.sitewide.links import MAX_LINKS
 from sitewatch.urls import MAX_PAGE_URL_LENGTH
 from tests.server import Reply, Server
 from tests.sites import html, paths, publish

@@ -79,7 +79,9 @@ def head_matches(head: Answer, baseline: Baseline | None) -> bool:
 
 def is_contradicted(not_modified: Answer, baseline: Baseline) -> bool:
     """Whether a 304's own headers show that the page is not as it was."""
-    agrees = baseline.validators is None or baseline.validators.agree_with(not_modified)
+    agrees = baseline.validators is None or baseline.validators.agree_with(
+        not_modified.etag, not_modified.last_modified
+    )
     return not agrees or not_modified.robots_header not in ("", baseline.robots_header)
 
 

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.page_check import PageCheck
 from sitewatch.sitewide import health, transitions
-from sitewatch.sitewide.answers import Failure
-from sitewatch.sitewide.outcome import Outcome, Tally
+from sitewatch.sitewide.outcome import Failure, Outcome, Tally
 from sitewatch.sitewide.state import Page
 from sitewatch.store import pages, sites
 from sitewatch.urls import Address, document_id

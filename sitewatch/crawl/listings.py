@@ -12,9 +12,10 @@ from sitewatch.crawl.feeds import read_feed
 from sitewatch.crawl.listing import MAX_LISTING_BYTES, Listing, UnreadableListing
 from sitewatch.crawl.membership import Entries, Entry, Reading
 from sitewatch.crawl.sitemaps import read_sitemap
-from sitewatch.sitewide.answers import Answer, Ask, Failure, Validators
+from sitewatch.sitewide.answers import Answer, Ask
 from sitewatch.sitewide.cadence import is_audit_due
-from sitewatch.sitewide.state import Source, SourceKind
+from sitewatch.sitewide.outcome import Failure
+from sitewatch.sitewide.state import Source, SourceKind, Validators
 from sitewatch.store import captures, pages, sites
 from sitewatch.urls import identify
 
@@ -118,7 +119,11 @@ class Listings:
         answer = await context.client.fetch(Ask(source.url, validators=validators, max_size=limit))
         if isinstance(answer, Failure):
             return answer
-        if answer.status == 304 and validators and not validators.agree_with(answer):
+        if (
+            answer.status == 304
+            and validators
+            and not validators.agree_with(answer.etag, answer.last_modified)
+        ):
             return await self._fetch(source, None)
         if answer.status == 304:
             return replace(source, confirmed_at=context.now())

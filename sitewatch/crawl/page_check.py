@@ -9,15 +9,15 @@ from sitewatch.crawl import baselines, shortcuts
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.home import shows_home
 from sitewatch.crawl.item import CaptureItem
+from sitewatch.crawl.links import links_of, succeeding
 from sitewatch.crawl.reader import Read, Reader
 from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
 from sitewatch.sitewide import health
-from sitewatch.sitewide.answers import Answer, Ask, Failure, Validators
+from sitewatch.sitewide.answers import Answer, Ask
 from sitewatch.sitewide.cadence import is_audit_due
-from sitewatch.sitewide.links import Links, links_of, succeeding
 from sitewatch.sitewide.moves import with_addresses_muted
-from sitewatch.sitewide.outcome import Outcome
-from sitewatch.sitewide.state import Baseline, Page, Result
+from sitewatch.sitewide.outcome import Failure, Outcome
+from sitewatch.sitewide.state import Baseline, Links, Page, Result, Validators
 from sitewatch.store import pages
 
 _NO_LONGER_A_DOCUMENT = (

@@ -6,7 +6,8 @@ from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable, Version, fingerprint
 from sitewatch.crawl.context import Context
 from sitewatch.crawl.item import Basis, CaptureItem
-from sitewatch.sitewide.answers import Answer, Ask, Failure
+from sitewatch.sitewide.answers import Answer, Ask
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.sitewide.state import Page
 
 _TEMPLATE_BYTES = 32

@@ -4,8 +4,8 @@ from sitewatch.config.model import PageRules
 from sitewatch.content import fingerprint
 from sitewatch.crawl import baselines
 from sitewatch.crawl.reader import is_html
-from sitewatch.sitewide.answers import Answer, Validators
-from sitewatch.sitewide.state import Baseline
+from sitewatch.sitewide.answers import Answer
+from sitewatch.sitewide.state import Baseline, Validators
 from sitewatch.store import captures
 
 

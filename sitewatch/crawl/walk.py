@@ -10,8 +10,7 @@ from sitewatch.crawl.context import Context
 from sitewatch.crawl.frontier import Age, Frontier, Lead, Rank
 from sitewatch.crawl.intake import Intake
 from sitewatch.crawl.traps import Traps
-from sitewatch.sitewide.links import Links
-from sitewatch.sitewide.state import Page
+from sitewatch.sitewide.state import Links, Page
 from sitewatch.store import pages
 from sitewatch.urls import Address
 

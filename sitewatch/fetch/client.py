@@ -12,7 +12,8 @@ from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.identity import Identity
 from sitewatch.fetch.sender import Sender
 from sitewatch.fetch.shared import Shared
-from sitewatch.sitewide.answers import Answer, Ask, Failure
+from sitewatch.sitewide.answers import Answer, Ask
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import parse_url, without_credentials
 
 

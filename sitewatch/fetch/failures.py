@@ -6,7 +6,7 @@ from http.client import responses
 from scrapy.http import Response
 
 from sitewatch.fetch.hop import header, is_html
-from sitewatch.sitewide.answers import Failure
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.vocabulary import Cause
 
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")

@@ -17,7 +17,9 @@ from sitewatch.fetch.robots import MAX_ROBOTS_BYTES, MAX_ROBOTS_REDIRECTS, Robot
 from sitewatch.fetch.sender import Sender
 from sitewatch.fetch.shared import Shared
 from sitewatch.sitewide.actions import Actions
-from sitewatch.sitewide.answers import Answer, Failure, Redirect, Validators
+from sitewatch.sitewide.answers import Answer, Redirect
+from sitewatch.sitewide.outcome import Failure
+from sitewatch.sitewide.state import Validators
 from sitewatch.urls import Url, address_of, parse_url
 
 MAX_REDIRECTS = 20

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from sitewatch.clock import Clock
 from sitewatch.fetch.failures import FetchFailed, held_back
-from sitewatch.sitewide.answers import Failure
+from sitewatch.sitewide.outcome import Failure
 
 LONGEST_WAIT_SECONDS = 300  # a longer Retry-After is a hold
 MAX_SLOWDOWN_SECONDS = 10

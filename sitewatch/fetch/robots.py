@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from protego import Protego
 
 from sitewatch.crawl.sitemaps import robots_text
-from sitewatch.sitewide.answers import Answer, Failure
+from sitewatch.sitewide.answers import Answer
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import Url
 
 MAX_ROBOTS_BYTES = 500 * 1024

@@ -19,7 +19,7 @@ from sitewatch.fetch.identity import Identity
 from sitewatch.fetch.pacing import Pace, Role
 from sitewatch.fetch.retry_after import seconds_asked
 from sitewatch.fetch.shared import Shared
-from sitewatch.sitewide.answers import Failure
+from sitewatch.sitewide.outcome import Failure
 
 logger = logging.getLogger("sitewatch.fetch")
 

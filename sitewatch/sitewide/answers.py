@@ -1,28 +1,10 @@
 """What is asked of a server, and what comes back."""
 
-import re
 from collections.abc import Callable
 
 from msgspec import Struct
 
-from sitewatch.vocabulary import Cause
-
-# nginx and Apache add these to the ETag of a compressed body, and leave them out of a 304.
-_ENCODING_MARKS = re.compile(r'^W/|-(?:gzip|br|zstd|deflate)(?="$)')
-
-
-class Validators(Struct, frozen=True):
-    """As the server gave them. They are sent to `url` alone, at whichever hop it comes."""
-
-    url: str
-    etag: str | None = None
-    last_modified: str | None = None
-
-    def agree_with(self, answer: "Answer") -> bool:
-        """Whether a 304 brings no other validators. It need not repeat them."""
-        tags = [_ENCODING_MARKS.sub("", tag) for tag in (self.etag, answer.etag) if tag]
-        dates = [date for date in (self.last_modified, answer.last_modified) if date]
-        return len(set(tags)) <= 1 and len(set(dates)) <= 1
+from sitewatch.sitewide.state import Validators
 
 
 class Ask(Struct, frozen=True):
@@ -59,15 +41,3 @@ class Answer(Struct, frozen=True, kw_only=True):
     not_a_document: bool = False  # dropped by `documents_only`
     rendered: bool = False
     elapsed_ms: int = 0
-
-
-class Failure(Struct, frozen=True, kw_only=True):
-    cause: Cause
-    message: str  # one or two sentences that end with the next step
-    status: int | None = None
-    size: int = 0
-    elapsed_ms: int = 0
-    # False when robots.txt, a Retry-After or the address guard kept the request from leaving.
-    sent: bool = True
-    # The URL or a redirect's target is not to be requested: robots.txt forbids it, or it acts.
-    forbidden: bool = False

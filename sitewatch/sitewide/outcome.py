@@ -6,10 +6,8 @@ from msgspec import Struct
 
 from sitewatch.config.model import Site
 from sitewatch.content.values import Change, Sighting
-from sitewatch.sitewide.answers import Failure
-from sitewatch.sitewide.links import Links
-from sitewatch.sitewide.state import Baseline, Result, Source
-from sitewatch.vocabulary import Health, Limit, MissingReason, Mode
+from sitewatch.sitewide.state import Baseline, Links, Result, Source
+from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -19,6 +17,20 @@ class Job(Struct, frozen=True, kw_only=True):
     modes: tuple[Mode, ...]  # in order; none when only `pages` are to be checked
     pages: tuple[str, ...] = ()
     due_only: bool = False  # quick leaves out the pages whose `quick_every` has not passed
+
+
+class Failure(Struct, frozen=True, kw_only=True):
+    """Why something could not be read."""
+
+    cause: Cause
+    message: str  # one or two sentences that end with the next step
+    status: int | None = None
+    size: int = 0
+    elapsed_ms: int = 0
+    # False when robots.txt, a Retry-After or the address guard kept the request from leaving.
+    sent: bool = True
+    # The URL or a redirect's target is not to be requested: robots.txt forbids it, or it acts.
+    forbidden: bool = False
 
 
 class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -1,5 +1,6 @@
 """What is known between runs about a site, its pages and its sitemaps."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -7,7 +8,6 @@ from msgspec import Struct
 from sitewatch.config.model import PageRules, Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content.values import Capture, Memory, Sighting
-from sitewatch.sitewide.answers import Validators
 from sitewatch.sitewide.scope import Reach
 from sitewatch.urls import Address
 from sitewatch.vocabulary import Health, MissingReason
@@ -24,6 +24,40 @@ PageState = Literal[
 Result = Literal["content", "gone", "redirected", "failed", "no_document", "no_room"]
 NewsKind = Literal["baselined", "new", "arrived", "changed", "missing", "restored"]
 SourceKind = Literal["robots", "sitemap", "feed"]
+
+# nginx and Apache add these to the ETag of a compressed body, and leave them out of a 304.
+_ENCODING_MARKS = re.compile(r'^W/|-(?:gzip|br|zstd|deflate)(?="$)')
+_COMMENTS = re.compile(r"[/=_-]comments?(?:[/_?&-]|\.(?:xml|rss|atom)$|$)", re.IGNORECASE)
+
+
+class Validators(Struct, frozen=True):
+    """As the server gave them. They are sent to `url` alone, at whichever hop it comes."""
+
+    url: str
+    etag: str | None = None
+    last_modified: str | None = None
+
+    def agree_with(self, etag: str | None, last_modified: str | None) -> bool:
+        """Whether those of a 304 are no other ones. It need not repeat them."""
+        tags = [_ENCODING_MARKS.sub("", tag) for tag in (self.etag, etag) if tag]
+        dates = [date for date in (self.last_modified, last_modified) if date]
+        return len(set(tags)) <= 1 and len(set(dates)) <= 1
+
+
+class Links(Struct, frozen=True, omit_defaults=True):
+    """The absolute URLs that a page links to within its site."""
+
+    urls: tuple[str, ...] = ()
+    # Those that have appeared since the last full run. Only what they lead to can be news.
+    fresh: frozenset[str] = frozenset()
+    feeds: tuple[str, ...] = ()
+    marked: tuple[str, ...] = ()  # as actions, by the markup. They are not among `urls`.
+
+    @property
+    def feeds_of_pages(self) -> list[str]:
+        """WordPress declares its posts, then all comments, then those of this post or category."""
+        feeds = [url for url in self.feeds if not _COMMENTS.search(url)]
+        return feeds if len(feeds) == len(self.feeds) else feeds[:1]
 
 
 class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):

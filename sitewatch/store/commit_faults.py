@@ -3,9 +3,8 @@
 from collections import Counter
 
 from sitewatch.sitewide import health
-from sitewatch.sitewide.answers import Failure
 from sitewatch.sitewide.faults import WHOLE_SITE, Fault, FaultBook
-from sitewatch.sitewide.outcome import Outcome, Tally
+from sitewatch.sitewide.outcome import Failure, Outcome, Tally
 from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.store import sites
 from sitewatch.store.ruling import Ruling

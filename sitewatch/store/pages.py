@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from sitewatch.sitewide.links import Links
-from sitewatch.sitewide.state import Page, PageState
+from sitewatch.sitewide.state import Links, Page, PageState
 from sitewatch.store.compression import compress, decompress
 from sitewatch.store.database import Store
 from sitewatch.urls import Address, document_id

@@ -6,9 +6,8 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import Site
 from sitewatch.sitewide import transitions
-from sitewatch.sitewide.links import Links
 from sitewatch.sitewide.scope import Scope, relocated
-from sitewatch.sitewide.state import News, Page
+from sitewatch.sitewide.state import Links, News, Page
 from sitewatch.store import journal, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.urls import Address

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from sitewatch.config.address import bare_host
 from sitewatch.events import KINDS, Event
+from sitewatch.urls import bare_host
 from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count, moment, one_line, printable
 

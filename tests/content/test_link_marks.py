@@ -4,7 +4,7 @@ import pytest
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, extract
-from sitewatch.sitewide.links import links_of
+from sitewatch.crawl.links import links_of
 
 URL = "https://example.org/shop/"
 

@@ -10,7 +10,8 @@ import brotli
 import pytest
 
 from sitewatch.fetch.decompress import zstd
-from sitewatch.sitewide.answers import Answer, Validators
+from sitewatch.sitewide.answers import Answer
+from sitewatch.sitewide.state import Validators
 from tests.server import Reply, in_turn
 
 TEXT = b"".join(b"<p>Paragraph %d of the page.</p>" % n for n in range(300))

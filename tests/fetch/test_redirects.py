@@ -2,7 +2,8 @@
 
 import pytest
 
-from sitewatch.sitewide.answers import Redirect, Validators
+from sitewatch.sitewide.answers import Redirect
+from sitewatch.sitewide.state import Validators
 from tests.server import Reply
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sitewatch.crawl.traps import Traps
-from sitewatch.sitewide.links import Links
+from sitewatch.sitewide.state import Links
 from sitewatch.urls import identify
 
 # The page, its links to other pages, and its links to mere views and actions.

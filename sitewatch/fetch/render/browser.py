@@ -16,7 +16,8 @@ from sitewatch.fetch.browser_path import BROWSER_VARIABLE, find_browser, named_b
 from sitewatch.fetch.failures import FetchFailed
 from sitewatch.fetch.render.network import on_browser_loop
 from sitewatch.fetch.render.visit import CLOSING_SECONDS, Crashed, Visit, is_running
-from sitewatch.sitewide.answers import Answer, Failure
+from sitewatch.sitewide.answers import Answer
+from sitewatch.sitewide.outcome import Failure
 
 MAX_OPEN_PAGES = 4
 LAUNCH_SECONDS = 60

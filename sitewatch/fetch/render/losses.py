@@ -16,7 +16,7 @@ from w3lib.encoding import html_to_unicode
 
 from sitewatch.fetch.hop import header
 from sitewatch.fetch.render.dom import Call, Line, View
-from sitewatch.sitewide.answers import Failure
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import Url, parse_url
 
 # A placeholder or an error notice is a few words. A longer line is content.

@@ -12,7 +12,7 @@ from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.writes import writes
-from sitewatch.sitewide.answers import Failure
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import Url, parse_url
 
 CACHE_BYTES = 32_000_000

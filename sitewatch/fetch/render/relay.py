@@ -19,7 +19,8 @@ from sitewatch.fetch.hop import Hop, Traffic, header
 from sitewatch.fetch.render.dom import Activity
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import WOULD_WRITE, Parts
-from sitewatch.sitewide.answers import Answer, Failure, Redirect
+from sitewatch.sitewide.answers import Answer, Redirect
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import Url, parse_url
 
 MAX_REQUESTS = 1000

@@ -21,7 +21,8 @@ from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.fetch.render.relay import Relay
-from sitewatch.sitewide.answers import Answer, Ask, Failure
+from sitewatch.sitewide.answers import Answer, Ask
+from sitewatch.sitewide.outcome import Failure
 
 RESTLESS_SECONDS = 5
 AFTER_WAIT_FOR_SECONDS = 2

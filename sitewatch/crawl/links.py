@@ -6,33 +6,18 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import urljoin
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.content.values import Version
 from sitewatch.sitewide.actions import nonces_of
+from sitewatch.sitewide.state import Links
 from sitewatch.urls import Address, address_of, identify
 
 MAX_LINKS = 100_000
 
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
 _SESSION = re.compile(r"sess(?:ion)?=(?!(?:19|20)\d\d(?!\w)).+", re.IGNORECASE)  # not a year's
-_COMMENTS = re.compile(r"[/=_-]comments?(?:[/_?&-]|\.(?:xml|rss|atom)$|$)", re.IGNORECASE)
 _NEEDS_WHOLE_BASE = ("", "?", ";")
-
-
-class Links(Struct, frozen=True, omit_defaults=True):
-    urls: tuple[str, ...] = ()
-    # Those that have appeared since the last full run. Only what they lead to can be news.
-    fresh: frozenset[str] = frozenset()
-    feeds: tuple[str, ...] = ()
-    marked: tuple[str, ...] = ()  # as actions, by the markup. They are not among `urls`.
-
-    @property
-    def feeds_of_pages(self) -> list[str]:
-        """WordPress declares its posts, then all comments, then those of this post or category."""
-        feeds = [url for url in self.feeds if not _COMMENTS.search(url)]
-        return feeds if len(feeds) == len(self.feeds) else feeds[:1]
 
 
 def links_of(version: Version, source_url: str, hosts: Iterable[str]) -> Links:
