@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sitewatch.clock import utc_now
-from tests.delivery.desks import MailServer, change, record
+from tests.desks import MailServer, change, record
 from tests.server import Reply, Server
 from tests.user import User
 

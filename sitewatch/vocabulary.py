@@ -5,6 +5,7 @@ from typing import Literal
 Limit = Literal["max_pages", "max_depth"]
 Mode = Literal["full", "quick", "discover"]
 Layer = Literal["site", "product", "message"]
+DigestFormat = Literal["html", "json", "md"]
 Confidence = Literal["anchored", "positional"]
 Health = Literal["ok", "degraded", "paused"]
 MissingReason = Literal["404", "410", "soft_404", "moved", "not_discovered"]

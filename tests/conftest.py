@@ -1,9 +1,10 @@
 import signal
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.server import Server
+from tests.desks import MailServer
+from tests.server import Reply, Server
 from tests.user import User
 
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests send it to.
@@ -26,3 +27,29 @@ def user(tmp_path):
     folder = tmp_path / "watch"
     folder.mkdir()
     return User(folder)
+
+
+@pytest.fixture
+def desk(new_server):
+    """Takes any call."""
+    server = new_server()
+    server.fallback = Reply("ok")
+    return server
+
+
+@pytest.fixture
+def mail():
+    with closing(MailServer()) as server:
+        yield server
+
+
+@pytest.fixture
+def route(user, server):
+    """Configures one watched page, and the routes given."""
+
+    def configure(*routes, tables=None, **keys):
+        user.configure(
+            server.url(), crawl=False, tables={"route": list(routes), **(tables or {})}, **keys
+        )
+
+    return configure

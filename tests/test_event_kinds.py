@@ -8,7 +8,7 @@ from sitewatch.events import KINDS
 from sitewatch.web.app import create_app
 from sitewatch.web.safety import Access
 from sitewatch.wording.events import headline
-from tests.delivery.desks import apprise_url, bodies, change, record
+from tests.desks import apprise_url, bodies, change, record
 from tests.server import Reply
 from tests.sites import html
 

@@ -22,7 +22,7 @@ def test_route(app: App, names: tuple[str, ...]) -> None:
 
     It shows a made-up price change. The exit status is 1 if a target did not take it.
     """
-    from sitewatch.notify.trial import try_routes
+    from sitewatch.notify.operations import try_routes
 
     finish(try_routes(app.config, names, app.clock()))
 
@@ -74,7 +74,7 @@ def finish(result: "Dispatched", *, quiet: bool = False) -> None:
 
 
 def _settle_parked(app: App, route: str | None, *, resend: bool) -> None:
-    from sitewatch.notify import outbox as operations
+    from sitewatch.notify import operations
     from sitewatch.wording.text import count
 
     if resend:

@@ -1,14 +1,15 @@
 """`digest` and `note`: the briefing, and a person's lines in it."""
 
 import sys
+from typing import get_args
 
 import click
 
 from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
 from sitewatch.cli.delivery import finish
 from sitewatch.cli.output import print_bytes, print_json, say, say_waiting
-from sitewatch.digest import formats as digest_formats
 from sitewatch.errors import UsageError
+from sitewatch.vocabulary import DigestFormat
 
 
 @click.command()
@@ -16,7 +17,7 @@ from sitewatch.errors import UsageError
 @click.option(
     "--format",
     "form",
-    type=click.Choice(digest_formats.NAMES, case_sensitive=False),
+    type=click.Choice(get_args(DigestFormat), case_sensitive=False),
     default="md",
     show_default=True,
     help="What to print. The HTML is one file that needs nothing else.",
@@ -34,13 +35,13 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
     It says what changed, by layer, and what could not be checked.
     """
     if send:
-        from sitewatch.notify.outbox import send_digests
+        from sitewatch.notify.operations import send_digests
 
         if site:
             raise UsageError("With --send, each route's `sites` decides. Leave out --site.")
         result = send_digests(app.config, app.since(since), app.clock, say_waiting)
         finish(result, quiet=not sys.stdout.isatty())
-    from sitewatch.digest.document import digest_document
+    from sitewatch.digest.formats import digest_document
 
     with app.store() as store:
         text = digest_document(store, app.config, app.since(since), app.clock(), site, form)
@@ -65,18 +66,18 @@ def note(
     sitewatch note 3fa8c1d2 "We match this from Monday."
     sitewatch note product "All three rivals have now raised prices."
     """
-    from sitewatch.digest import note_queries as notes
     from sitewatch.digest.notes import write_note
+    from sitewatch.digest.queries import all_notes, delete_note
     from sitewatch.wording.text import moment
 
     if remove and subject:
         raise UsageError("Either write a note or remove one, not both.")
     with app.store() as store:
-        if remove and not notes.remove(store, remove):
+        if remove and not delete_note(store, remove):
             raise UsageError(f"There is no note {remove}. `sitewatch note` lists them.")
         if subject:
             write_note(store, subject, " ".join(words), app.clock())
-        found = notes.every(store)[-1 if subject else 0 :]
+        found = all_notes(store)[-1 if subject else 0 :]
     if as_json:
         print_json(found)
     elif remove:

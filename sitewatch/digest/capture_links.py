@@ -6,10 +6,10 @@ from itertools import islice
 from msgspec.structs import replace
 
 from sitewatch.config.model import Config, PageRules
+from sitewatch.digest.contents import Digest
 from sitewatch.digest.outline import Outline, outline_of
-from sitewatch.digest.shape import Digest
 from sitewatch.events import Event
-from sitewatch.store import briefing, captures
+from sitewatch.store import captures
 from sitewatch.store.database import Store, explained
 from sitewatch.wording.text import inert_url, moment, printable
 
@@ -65,7 +65,7 @@ def _text_of(store: Store, ref: str, url: str) -> str | None:
     if body is None:
         return None
     try:
-        version = extract(Capture(url, body, briefing.capture_type(store, ref) or ""), PageRules())
+        version = extract(Capture(url, body, captures.capture_type(store, ref) or ""), PageRules())
     except Unreadable:
         return body.decode(errors="replace")
     return "\n\n".join(filter(None, [version.title, version.metadata.description, version.text]))

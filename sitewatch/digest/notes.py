@@ -4,12 +4,11 @@ from datetime import datetime
 from typing import get_args
 
 from sitewatch.clock import stamp
-from sitewatch.digest import note_queries as notes
-from sitewatch.digest.note_shape import Note
+from sitewatch.digest.queries import Note, add_note
 from sitewatch.errors import UsageError
 from sitewatch.events import Event
-from sitewatch.store import briefing
 from sitewatch.store.database import Store
+from sitewatch.store.events import events_starting
 from sitewatch.vocabulary import Layer
 from sitewatch.wording.text import printable
 
@@ -32,7 +31,7 @@ def write_note(store: Store, subject: str, text: str, now: datetime) -> Note:
     else:
         event = _event(store, _encodable(subject))
         note = Note(event_id=event.id, layer=event.layer, text=text, written_at=stamp(now))
-    notes.add(store, note)
+    add_note(store, note)
     return note
 
 
@@ -42,7 +41,7 @@ def _encodable(text: str) -> str:
 
 
 def _event(store: Store, prefix: str) -> Event:
-    found = briefing.events_starting(store, prefix) if len(prefix) >= _SHORTEST_PREFIX else []
+    found = events_starting(store, prefix) if len(prefix) >= _SHORTEST_PREFIX else []
     if len(found) > 1:
         raise UsageError(f"Several events have an id that starts with {prefix!r}. Give more of it.")
     if not found:

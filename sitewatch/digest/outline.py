@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from sitewatch.digest.note_shape import Note
-from sitewatch.digest.shape import Digest, Entry, Gap, by_weight, newest_first
+from sitewatch.digest.contents import Digest, Entry, Gap, by_weight, newest_first
+from sitewatch.digest.queries import Note
 from sitewatch.events import EDIT_KINDS, KINDS
 from sitewatch.history.series import Point
 from sitewatch.history.suggestions import Suggestion

@@ -15,8 +15,9 @@ from sitewatch.history.difference import Difference, Edit, Side
 from sitewatch.history.rotation import with_rotation_muted
 from sitewatch.history.versions import SHORTEST_REF, capture_of
 from sitewatch.sitewide.state import Page
-from sitewatch.store import briefing, history, journal
+from sitewatch.store import history, journal
 from sitewatch.store.database import Store
+from sitewatch.store.events import events_starting
 from sitewatch.store.journal import StoredVersion
 from sitewatch.wording.text import count
 
@@ -44,7 +45,7 @@ def between_versions(
 
 def of_event(store: Store, event_id: str) -> Difference:
     """As it was recorded, whatever the rules are today. The start of an id will do."""
-    found = briefing.events_starting(store, event_id.strip().lower())
+    found = events_starting(store, event_id.strip().lower())
     if len(found) != 1:
         raise UsageError(
             f"{event_id[:80]!r} is no page, and the id of no event or of several. Give a URL, two"

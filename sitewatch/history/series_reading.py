@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from sitewatch.events import Event
 from sitewatch.history.series import Chains, Series
-from sitewatch.store import briefing
 from sitewatch.store.database import Store
+from sitewatch.store.events import changes_on
 
 
 def series_of(store: Store, events: Iterable[Event]) -> dict[str, Series]:
@@ -17,12 +17,12 @@ def series_of(store: Store, events: Iterable[Event]) -> dict[str, Series]:
             by_page[event.doc_id].append(event)
     found: dict[str, Series] = {}
     for doc_id, changes in by_page.items():
-        chains = Chains(briefing.changes_on(store, doc_id))
+        chains = Chains(changes_on(store, doc_id))
         found |= {event.id: chains.up_to(event) for event in changes}
     return found
 
 
 def amounts_on_page(store: Store, doc_id: str) -> list[Series]:
     """Each price or number on a page that has moved, up to its latest value."""
-    latest = Chains(briefing.changes_on(store, doc_id)).latest()
+    latest = Chains(changes_on(store, doc_id)).latest()
     return [series for series in latest if series.has_amounts]

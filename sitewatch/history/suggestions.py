@@ -11,9 +11,7 @@ from msgspec import Struct
 from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Site
 from sitewatch.events import EDIT_KINDS, Event
-from sitewatch.sitewide.events import Event
 from sitewatch.urls import bare_host
-from sitewatch.vocabulary import EDIT_KINDS
 
 MIN_CHANGES = 4
 EVERY_PAGE = "*"

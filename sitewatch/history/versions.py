@@ -9,7 +9,8 @@ from sitewatch.content.values import Capture
 from sitewatch.errors import UsageError
 from sitewatch.history.history_lines import History, PageVersion
 from sitewatch.sitewide.state import Page
-from sitewatch.store import briefing, captures, history, journal, lookup
+from sitewatch.store import captures, history, journal, lookup
+from sitewatch.store.captures import capture_type
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
 
@@ -86,4 +87,4 @@ def find_capture(store: Store, ref: str) -> StoredCapture:
             f"The store has no capture {ref}. Check the reference with `sitewatch history URL`;"
             " one that is older than `keep_history` or `keep_muted` has been removed."
         )
-    return StoredCapture(digests[0], briefing.capture_type(store, digests[0]) or "", body)
+    return StoredCapture(digests[0], capture_type(store, digests[0]) or "", body)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Set
 
 from sitewatch.config.model import Site
-from sitewatch.mirror import files
+from sitewatch.mirror import files, queries
+from sitewatch.mirror.queries import Bookmark, Written
 from sitewatch.sitewide.state import Page, Source
-from sitewatch.store import inbox, mirror, pages, sites
+from sitewatch.store import inbox, pages, sites
 from sitewatch.store.database import Store
-from sitewatch.store.mirror import Bookmark, Written
 
 File = tuple[str, str | None]  # a name and a text; without a text, the file is taken out
 
@@ -25,18 +25,20 @@ class Backlog:
         baselined_at = sites.state_of(store, site.name).baselined_at
         if earlier and earlier.baselined_at not in (None, baselined_at):
             earlier = None
-        self.earlier = None if earlier and mirror.was_pruned_after(store, earlier.news) else earlier
-        unread = mirror.keys_unread(store, site.name)
+        self.earlier = (
+            None if earlier and queries.was_pruned_after(store, earlier.news) else earlier
+        )
+        unread = queries.keys_unread(store, site.name)
         self._due: list[str] = []  # keys
         if self.earlier:
-            self._due += mirror.keys_with_news(store, site.name, self.earlier.news)
+            self._due += queries.keys_with_news(store, site.name, self.earlier.news)
             # A page that was never read makes no news by turning out to be gone.
             self._due += set(self.earlier.unread).difference(unread, self._due)
-        self._let_go = mirror.keys_let_go(store, site.name)
+        self._let_go = queries.keys_let_go(store, site.name)
         self._standing = _standing_sources(store, site)
         self._sources: dict[str, str | None] = {}
         self.bookmark = Bookmark(
-            news=mirror.last_news(store),
+            news=queries.last_news(store),
             event=inbox.last_seq(store),
             let_go=len(self._let_go),
             sources=self._read_sources(self.earlier.sources if self.earlier else {}),

@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct
 
 from sitewatch.events import Event
-from sitewatch.mirror.trees import Difference
+from sitewatch.mirror.repository import Difference
 from sitewatch.wording.events import headline, where
 from sitewatch.wording.text import count, one_line
 

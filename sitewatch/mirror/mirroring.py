@@ -70,7 +70,7 @@ def update(store: Store, config: Config, secrets: Secrets, clock: Clock) -> list
 
 
 def _destination(config: Config, mirror: Mirror, secrets: Secrets) -> "Destination":
-    from sitewatch.mirror.remote import remote_of
+    from sitewatch.mirror.git import remote_of
     from sitewatch.mirror.update import Destination
 
     written, branch = mirror.remote, mirror.branch

@@ -1,9 +1,12 @@
-"""The mirror's branch, and the folder that shows it."""
+"""The mirror's branch, the folder that shows it, and the trees that its commits are made of."""
 
+import tempfile
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
-from sitewatch.mirror import files, trees
+from sitewatch.mirror import files
 from sitewatch.mirror.git import Git, GitFailed
 
 _OLDEST_GIT = (2, 31)  # the first to take settings from the environment
@@ -37,7 +40,7 @@ class Repository:
 
     @property
     def tree(self) -> str:
-        return self.tip or trees.empty_tree(self.git)
+        return self.tip or empty_tree(self.git)
 
     def contains(self, commit: str | None) -> bool:
         return bool(commit and self.tip and self._leads_to(commit, self.tip))
@@ -46,7 +49,7 @@ class Repository:
         """The names of the files that differ between that commit and the tip."""
         if commit is None or commit == self.tip:
             return set()
-        return {entry.name for _, entry in trees.differences(self.git, commit, self.tree)}
+        return {entry.name for _, entry in differences(self.git, commit, self.tree)}
 
     def commit(self, tree: str, message: str, now: datetime, other: str | None = None) -> None:
         parents = [word for parent in (self.tip, other) if parent for word in ("-p", parent)]
@@ -70,8 +73,8 @@ class Repository:
             self._move_to(theirs)
         elif not self.contains(theirs):
             base = self.git.ask("merge-base", self.tip, theirs)
-            ours = trees.differences(self.git, base or trees.empty_tree(self.git), self.tip)
-            tree = trees.tree_with(self.git, theirs, (entry for _, entry in ours))
+            ours = differences(self.git, base or empty_tree(self.git), self.tip)
+            tree = tree_with(self.git, theirs, (entry for _, entry in ours))
             self.commit(tree, "Merge what the remote has gained\n", now, theirs)
             return base is not None
         return True
@@ -124,7 +127,7 @@ class Repository:
 
     def _clear_leftovers(self, commit: str) -> None:
         """The pages of a mirror whose `.git` was deleted are nobody's unsaved work."""
-        for _, entry in trees.differences(self.git, self.tree, commit):
+        for _, entry in differences(self.git, self.tree, commit):
             if files.is_ours(self.git.folder, entry.name):
                 (self.git.folder / entry.name).unlink()
 
@@ -140,3 +143,57 @@ class Repository:
         version = self.git.run("version").split()[2]
         if tuple(map(int, version.split(".")[:2])) < _OLDEST_GIT:
             raise GitFailed(f"git {version} is too old. Install git 2.31 or newer")
+
+
+class Entry(NamedTuple):
+    name: str
+    mode: str  # zeros for a file that is taken out
+    blob: str
+
+
+class Difference(NamedTuple):
+    status: str  # A, D, or another letter for a change
+    entry: Entry
+
+
+def empty_tree(git: Git) -> str:
+    return git.run("mktree")
+
+
+def stored(git: Git, files: Iterable[tuple[str, str | None]]) -> list[Entry]:
+    """Stores each file's text. A file without one is to be taken out."""
+    names, entries, nothing = [], [], "0" * len(empty_tree(git))
+    with tempfile.TemporaryFile() as stream:
+        for name, text in files:
+            if text is None:
+                entries.append(Entry(name, "0", nothing))
+                continue
+            names.append(name)
+            body = text.encode(errors="replace")
+            stream.write(b"blob\nmark :1\ndata %d\n%b\nget-mark :1\n" % (len(body), body))
+        stream.seek(0)
+        blobs = git.run("fast-import", "--quiet", feed=stream).split()
+    return entries + [Entry(name, "100644", blob) for name, blob in zip(names, blobs, strict=True)]
+
+
+def tree_with(git: Git, base: str, entries: Iterable[Entry]) -> str:
+    lines = "".join(f"{e.mode} {e.blob}\t{e.name}\0" for e in sorted(entries))
+    feed = lines.encode(errors="surrogateescape")
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
+        git.run("read-tree", base, env=env)
+        git.run("update-index", "-z", "--index-info", feed=feed, env=env)
+        return git.run("write-tree", env=env)
+
+
+def differences(git: Git, before: str, after: str) -> list[Difference]:
+    fields = git.run("diff-tree", "-r", "-z", "--no-renames", before, after).split("\0")
+    found = []
+    for details, name in zip(fields[::2], fields[1::2], strict=False):
+        _, mode, _, blob, status = details.split()
+        found.append(Difference(status, Entry(name, mode, blob)))
+    return found
+
+
+def names_under(git: Git, tree: str, folder: str) -> list[str]:
+    return git.run("ls-tree", "-r", "-z", "--name-only", tree, f"{folder}/").split("\0")[:-1]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import datetime
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,14 +11,22 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import Site
 from sitewatch.file_names import folder_name
+from sitewatch.mirror import files, queries
 from sitewatch.mirror.backlog import Backlog
-from sitewatch.mirror.git import GitFailed
-from sitewatch.mirror.remote import Remote
-from sitewatch.mirror.repository import Repository, is_at
-from sitewatch.mirror.writing import write
-from sitewatch.store import archive, mirror, sites
+from sitewatch.mirror.git import GitFailed, Remote
+from sitewatch.mirror.message import MAX_LISTED, SiteChanges, commit_message
+from sitewatch.mirror.queries import Bookmark, Progress
+from sitewatch.mirror.repository import (
+    Difference,
+    Repository,
+    differences,
+    is_at,
+    names_under,
+    stored,
+    tree_with,
+)
+from sitewatch.store import archive, sites
 from sitewatch.store.database import Store
-from sitewatch.store.mirror import Bookmark, Progress
 
 
 class Destination(Struct, frozen=True):
@@ -36,17 +45,17 @@ class NotPushed(GitFailed):
 
 
 def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: datetime) -> None:
-    earlier = mirror.progress(store)
+    earlier = queries.progress(store)
     read = [site for site in watched if sites.state_of(store, site.name).has_baseline_of(site)]
     backlogs = [Backlog(store, site, earlier.sites.get(site.name)) for site in read]
     # A site that left the configuration is still in the store. Only a rename takes a name out.
     former_names = sorted(earlier.sites.keys() - set(archive.site_names(store)))
     if not former_names and all(b.is_empty for b in backlogs) and _is_settled(earlier, to):
         if (bookmarks := earlier.sites | _bookmarks(backlogs)) != earlier.sites:
-            mirror.save(store, replace(earlier, sites=bookmarks))
+            queries.save(store, replace(earlier, sites=bookmarks))
         return
     # Until the last step is done, the next run must not take the mirror for settled.
-    mirror.save(store, replace(earlier, is_owed=True))
+    queries.save(store, replace(earlier, is_owed=True))
     repository = Repository(to.folder, to.branch)
     theirs, failure = _fetch(repository, to)
     is_related = repository.take_in(theirs, now) if theirs else True
@@ -62,16 +71,16 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
         bookmarks = {name: at for name, at in bookmarks.items() if not altered[folder_name(name)]}
     waiting = [backlog for backlog in backlogs if not backlog.is_empty]
     if waiting or former_names:
-        write(store, repository, waiting, former_names, now)
+        _commit(store, repository, waiting, former_names, now)
     reached = Progress(
         destination=to.digest, tip=repository.tip, sites=bookmarks | _bookmarks(backlogs)
     )
-    mirror.save(store, replace(reached, is_owed=True))
+    queries.save(store, replace(reached, is_owed=True))
     if failure:
         raise NotPushed(failure)
     if repository.tip != theirs:
         _push(repository, to)
-    mirror.save(store, reached)
+    queries.save(store, reached)
 
 
 def _is_settled(earlier: Progress, to: Destination) -> bool:
@@ -109,3 +118,43 @@ def _push(repository: Repository, to: Destination) -> None:
             to.remote.push(repository.git, to.branch)
     except GitFailed as failure:
         raise NotPushed(failure) from None
+
+
+def _commit(
+    store: Store,
+    repository: Repository,
+    backlogs: list[Backlog],
+    former_names: list[str],
+    now: datetime,
+) -> None:
+    """The files under `former_names`, which sites had before a rename, are taken out."""
+    git, before = repository.git, repository.tree
+
+    def own_files_but(site: str, kept: set[str]) -> list[str]:
+        names = names_under(git, before, folder_name(site))
+        return [name for name in names if name not in kept and files.is_ours(git.folder, name)]
+
+    left_behind = ((name, None) for site in former_names for name in own_files_but(site, set()))
+    entries = stored(git, chain(left_behind, *(b.files(own_files_but) for b in backlogs)))
+    after = tree_with(git, before, entries)
+    by_folder = defaultdict(list)
+    for difference in differences(git, before, after):
+        by_folder[difference.entry.name.partition("/")[0]].append(difference)
+    changes = [
+        _changes(store, backlog, found)
+        for backlog in backlogs
+        if (found := by_folder[folder_name(backlog.site.name)])
+    ]
+    changes += [
+        SiteChanges(site, found, [], is_whole=False)
+        for site in former_names
+        if (found := by_folder[folder_name(site)])
+    ]
+    if changes:
+        repository.commit(after, commit_message(changes), now)
+
+
+def _changes(store: Store, backlog: Backlog, found: list[Difference]) -> SiteChanges:
+    name, earlier = backlog.site.name, backlog.earlier
+    events = queries.events_after(store, name, earlier.event, MAX_LISTED + 1) if earlier else []
+    return SiteChanges(name, found, events, is_whole=earlier is None)

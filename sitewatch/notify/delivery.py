@@ -8,9 +8,8 @@ from sitewatch.config.model import Config, Site
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError
 from sitewatch.events import Event
-from sitewatch.notify.queues import heir, parcel_for, sealed
-from sitewatch.notify.targets import Target, targets_of, wanted
-from sitewatch.store import outbox
+from sitewatch.notify import queries
+from sitewatch.notify.targets import Target, heir, parcel_for, sealed, targets_of, wanted
 from sitewatch.store.database import Store
 
 
@@ -33,13 +32,13 @@ def enqueue(
 ) -> None:
     for route in config.routes if events else ():
         if chosen := wanted(route, site, events):
-            outbox.save(store, [parcel_for(t, run_id, chosen, now) for t in targets_of([route])])
+            queries.save(store, [parcel_for(t, run_id, chosen, now) for t in targets_of([route])])
 
 
 def send_owed(store: Store, config: Config, secrets: Secrets, clock: Clock) -> list[str]:
     """Returns a sentence for each target that is still owed something."""
     _release_stranded(store, config, clock())
-    if not outbox.routes_with(store, "owed"):
+    if not queries.routes_with(store, "owed"):
         return []
     from sitewatch.notify.dispatch import dispatch
 
@@ -49,16 +48,16 @@ def send_owed(store: Store, config: Config, secrets: Secrets, clock: Clock) -> l
 def _release_stranded(store: Store, config: Config, now: datetime) -> None:
     """What had gathered for a route that no longer takes digests would wait for ever."""
     in_use = {route.name for route in config.routes if route.when == "digest"}
-    if outbox.routes_with(store, "gathering") <= in_use:
+    if queries.routes_with(store, "gathering") <= in_use:
         return
     targets = targets_of(config.routes)
     with store.transaction():
         stranded = [
             parcel
-            for parcel in outbox.in_state(store, "gathering")
+            for parcel in queries.in_state(store, "gathering")
             if not (target := heir(parcel, targets)) or target.route.when != "digest"
         ]
-        outbox.save(store, sealed(stranded, now))
+        queries.save(store, sealed(stranded, now))
 
 
 def _refuse_unknown_services(config: Config, targets: list[Target], secrets: Secrets) -> None:
@@ -68,8 +67,8 @@ def _refuse_unknown_services(config: Config, targets: list[Target], secrets: Sec
     with suppress(OSError):
         if record.read_bytes() == fingerprints:
             return
-    from sitewatch.notify.failures import NotDelivered
     from sitewatch.notify.service import Service
+    from sitewatch.notify.transport import NotDelivered
 
     for target in targets:
         try:

@@ -4,29 +4,64 @@ The caller holds the store's turn, so no run is adding to a message, and nobody 
 """
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING, Literal
 
-from msgspec.structs import replace
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from sitewatch.clock import Clock, stamp
-from sitewatch.config.model import Config
+from sitewatch.config.model import Config, Route
 from sitewatch.config.secrets import Secrets
-from sitewatch.notify.failures import NotDelivered
-from sitewatch.notify.messages import Part, send_message
-from sitewatch.notify.queues import Message, Queue, queues_of
-from sitewatch.notify.targets import targets_of
-from sitewatch.store import outbox
+from sitewatch.digest.capture_links import readable_copies, review_links
+from sitewatch.digest.contents import LAYERS, Digest, digest_of, entries_of
+from sitewatch.digest.outline import outline_of
+from sitewatch.events import Event
+from sitewatch.notify import queries
+from sitewatch.notify.message import alert, digest_message, digest_subject
+from sitewatch.notify.queries import Parcel
+from sitewatch.notify.targets import Address, Target, covers, heir, targets_of
+from sitewatch.notify.transport import NotDelivered, TooLarge, post_json
 from sitewatch.store.database import Store
-from sitewatch.store.outbox import Parcel
+from sitewatch.store.events import events_by_id
 from sitewatch.wording.text import count
+
+if TYPE_CHECKING:
+    from sitewatch.notify.service import Service
 
 PARK_AFTER = timedelta(days=7)
 _AT_ONCE = 100
 _NO_TARGET = "the configuration no longer has this target"
 _TOO_LARGE = "it answered HTTP 413 to a single event"
 _WAYS_OUT = "`sitewatch outbox --resend` sends parked messages again, and `--discard` drops them."
+_MAIL_SIZE = 95_000  # Gmail cuts a message off at 102 KB
+_MAX_ATTACHED = 20  # captures
+_MAX_IN_ATTACHMENT = 2000  # events in each part
+_SHORT_TEXT = 200  # characters in each text of a shortened event
+_SHORT_LIST = 3  # and its pages
+
+
+@dataclass
+class Message:
+    parcels: list[Parcel] = field(default_factory=list)
+    routes: list[Route] = field(default_factory=list)
+
+    @property
+    def event_ids(self) -> set[str]:
+        return {event_id for parcel in self.parcels for event_id in parcel.event_ids}
+
+
+@dataclass
+class Queue:
+    target: Target  # the first of those that have this address
+    address: Address
+    messages: dict[str, Message] = field(default_factory=dict)  # by batch, oldest first
 
 
 @dataclass
@@ -37,15 +72,42 @@ class Dispatched:
     problems: list[str] = field(default_factory=list)
 
 
+class Part(Struct, frozen=True):
+    """Some of a message's events, and what became of them."""
+
+    event_ids: set[str]
+    outcome: Literal["sent", "shortened", "too large"] = "sent"
+
+
 def dispatch(store: Store, config: Config, secrets: Secrets, clock: Clock) -> Dispatched:
-    owed = outbox.in_state(store, "owed")
-    queues, orphans = queues_of(owed, targets_of(config.routes), secrets)
+    owed = queries.in_state(store, "owed")
+    queues, orphans = _queues_of(owed, targets_of(config.routes), secrets)
     result = Dispatched(problems=_park_orphans(store, orphans, clock()))
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         for done in pool.map(lambda queue: _drain(config, queue, clock), queues):
             result.sent += done.sent
             result.problems += done.problems
     return result
+
+
+def _queues_of(
+    parcels: Iterable[Parcel], targets: list[Target], secrets: Secrets
+) -> tuple[list[Queue], list[Parcel]]:
+    """A queue for each address, and the parcels that no target is left for."""
+    queues: dict[Address, Queue] = {}
+    orphans = []
+    for parcel in parcels:
+        target = heir(parcel, targets)
+        if target is None:
+            orphans.append(parcel)
+            continue
+        address = target.address(secrets)
+        queue = queues.setdefault(address, Queue(target, address))
+        message = queue.messages.setdefault(parcel.batch, Message())
+        message.parcels.append(parcel)
+        if target.route not in message.routes:
+            message.routes.append(target.route)
+    return list(queues.values()), orphans
 
 
 def _drain(config: Config, queue: Queue, clock: Clock) -> Dispatched:
@@ -59,7 +121,7 @@ def _drain(config: Config, queue: Queue, clock: Clock) -> Dispatched:
                     _strike_off(store, message, part, clock())
                     parts.append(part)
                 with store.transaction():
-                    outbox.delete(store, message.parcels)
+                    queries.delete(store, message.parcels)
                 finished += 1
         except Exception as failure:
             problem = _hold_back(store, messages[finished:], _reason(failure), clock())
@@ -81,11 +143,11 @@ def _strike_off(store: Store, message: Message, part: Part, now: datetime) -> No
             alone = replace(parcel, id=None, event_ids=tuple(part.event_ids))
             parked.append(_failed(alone, _TOO_LARGE, now, park=True))
     with store.transaction():
-        outbox.save(store, parked)
+        queries.save(store, parked)
         if any(parcel.event_ids for parcel in rest):
-            outbox.save(store, rest)
+            queries.save(store, rest)
         else:
-            outbox.delete(store, rest)
+            queries.delete(store, rest)
     message.parcels = rest
 
 
@@ -119,7 +181,7 @@ def _hold_back(store: Store, messages: list[Message], reason: str, now: datetime
     with store.transaction():
         for message in messages:
             is_old = message.parcels[0].owed_since <= stamp(now - PARK_AFTER)
-            outbox.save(store, [_failed(p, reason, now, park=is_old) for p in message.parcels])
+            queries.save(store, [_failed(p, reason, now, park=is_old) for p in message.parcels])
             parked += is_old
     sentences = [f"{reason}."]
     if owed := len(messages) - parked:
@@ -131,7 +193,7 @@ def _hold_back(store: Store, messages: list[Message], reason: str, now: datetime
 
 def _park_orphans(store: Store, orphans: list[Parcel], now: datetime) -> list[str]:
     with store.transaction():
-        outbox.save(store, [_failed(parcel, _NO_TARGET, now, park=True) for parcel in orphans])
+        queries.save(store, [_failed(parcel, _NO_TARGET, now, park=True) for parcel in orphans])
     return [
         f"Parked what was owed to route {route!r} ({label}): {_NO_TARGET}. Once a route of that"
         f" name has a target for it, {_WAYS_OUT}"
@@ -147,3 +209,111 @@ def _failed(parcel: Parcel, reason: str, now: datetime, *, park: bool) -> Parcel
         last_attempt_at=stamp(now),
         last_error=reason,
     )
+
+
+def send_message(
+    store: Store, config: Config, address: Address, message: Message
+) -> Iterator[Part]:
+    """Yields each part once the target has answered for it. Raises `NotDelivered`."""
+    events = events_by_id(store, message.event_ids)
+    is_digest = message.parcels[0].is_digest
+    if not (events or is_digest):
+        return
+    if address.is_webhook:
+        yield from _post_in_parts(store, config, address, message, events)
+        return
+    from sitewatch.notify.service import Service
+
+    service = Service(address.url)
+    if is_digest:
+        _send_digest(store, service, _digest(store, config, message, events))
+    else:
+        service.send(partial(alert, entries_of(store, events), links=review_links(config, events)))
+    yield Part(message.event_ids)
+
+
+def _post_in_parts(
+    store: Store, config: Config, address: Address, message: Message, events: list[Event]
+) -> Iterator[Part]:
+    """All in one POST. After a 413, in order, in parts of at most half the size that failed."""
+    is_digest = message.parcels[0].is_digest
+
+    def is_taken(part: list[Event], **more: object) -> bool:
+        digest = {"digest": _digest(store, config, message, part)} if is_digest else {}
+        return _is_taken(address, {"events": part, **digest, **more})
+
+    if not events:
+        post_json(address, {"events": [], "digest": _digest(store, config, message, [])})
+    sizes = [len(msgspec.json.encode(event)) for event in events]
+    start, room = 0, sum(sizes)
+    while start < len(events):
+        end, size = start + 1, sizes[start]
+        while end < len(events) and size + sizes[end] <= room:
+            end, size = end + 1, size + sizes[end]
+        part = events[start:end]
+        ids = {event.id for event in part}
+        if is_taken(part):
+            yield Part(ids)
+        elif len(part) > 1:
+            room = size // 2
+            continue
+        elif (short := _shortened(part[0])) != part[0] and is_taken([short], shortened=True):
+            yield Part(ids, "shortened")
+        else:
+            yield Part(ids, "too large")
+        start = end
+
+
+def _is_taken(address: Address, payload: object) -> bool:
+    """False after a 413."""
+    try:
+        post_json(address, payload)
+    except TooLarge:
+        return False
+    return True
+
+
+def _shortened(event: Event) -> Event:
+    """With only the start of its long texts. Its `id` and its address lead to the rest."""
+    texts = {
+        name: text[:_SHORT_TEXT] + "…"
+        for name, text in asdict(event).items()
+        if isinstance(text, str) and len(text) > _SHORT_TEXT and name != "source_url"
+    }
+    return replace(event, **texts, pages=event.pages and event.pages[:_SHORT_LIST])
+
+
+def _digest(store: Store, config: Config, message: Message, events: list[Event]) -> Digest:
+    digest = digest_of(
+        store,
+        [site for site in config.sites if any(covers(route, site) for route in message.routes)],
+        events,
+        since=min(parcel.since for parcel in message.parcels),
+        until=message.parcels[0].until,
+        layers={layer for route in message.routes for layer in route.layers or LAYERS},
+    )
+    return replace(digest, captures=review_links(config, events))
+
+
+def _send_digest(store: Store, service: "Service", digest: Digest) -> None:
+    if service.takes_html_mail:
+        # A server that finds it too large gets the short form, which has no attachments.
+        with suppress(TooLarge):
+            _mail_digest(store, service, digest)
+            return
+    service.send(partial(digest_message, digest))
+
+
+def _mail_digest(store: Store, service: "Service", digest: Digest) -> None:
+    from sitewatch.digest.formats import as_mail, as_markdown, file_name
+
+    copies = {} if digest.captures else readable_copies(store, outline_of(digest), _MAX_ATTACHED)
+    for limit in (200, 100, 50, 30, 20, 10, 5, 1):
+        outline = outline_of(digest, limit)
+        html = as_mail(outline, attached=copies)
+        if len(html.encode()) <= _MAIL_SIZE:
+            break
+    files = {file_name(ref): copies[ref] for ref in outline.captures() if ref in copies}
+    if not outline.is_whole:
+        files["digest.md"] = as_markdown(outline_of(digest, _MAX_IN_ATTACHMENT))
+    service.send_mail(digest_subject(digest), html, files)

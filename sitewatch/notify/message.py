@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from sitewatch.digest.shape import Digest, Entry, by_weight, newest_first
+from sitewatch.digest.contents import Digest, Entry, by_weight, newest_first
 from sitewatch.history.series import percent
 from sitewatch.wording.events import both_values, headline, when
 from sitewatch.wording.text import Markup, count, inert, inert_url, one_line

@@ -18,16 +18,16 @@ from apprise.attachment.memory import AttachMemory
 from apprise.plugins.email import smtp
 from msgspec.structs import replace
 
-from sitewatch.notify.failures import (
+from sitewatch.notify.message import Channel, Text, utf8_size
+from sitewatch.notify.transport import (
     NotDelivered,
     TooLarge,
+    TrustingAdapter,
     diagnosis,
     in_time,
     refusal,
     silence_libraries,
 )
-from sitewatch.notify.message import Channel, Text, utf8_size
-from sitewatch.notify.session import TrustingAdapter
 from sitewatch.tls import trusted_context
 from sitewatch.wording.text import Markup
 

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from hashlib import sha256
+from secrets import token_hex
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from sitewatch.clock import stamp
 from sitewatch.config.model import Route, Site
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.events import Event
+from sitewatch.notify.queries import Parcel
 
 _LOGIN = re.compile(r"[\w+.-]+://[^/?#:]*:[^/?#]*@")
 
@@ -91,3 +96,45 @@ def _label(url: str, number: int | None) -> str:
     else:
         label = url.partition("://")[0][:20] + "://"
     return f"{label} #{number}" if number else label
+
+
+def parcel_for(target: Target, batch: str, events: Iterable[Event], now: datetime) -> Parcel:
+    is_digest = target.route.when == "digest"
+    return Parcel(
+        batch=batch,
+        route=target.route.name,
+        target=target.fingerprint,
+        label=target.label,
+        siblings=tuple(each.fingerprint for each in targets_of([target.route])),
+        is_digest=is_digest,
+        state="gathering" if is_digest else "owed",
+        since=stamp(now),
+        until=stamp(now),
+        owed_since=stamp(now),
+        event_ids=tuple(event.id for event in events),
+    )
+
+
+def sealed(parcels: Iterable[Parcel], now: datetime) -> list[Parcel]:
+    """What has gathered becomes owed, as one digest for each address."""
+    batch, at = token_hex(6), stamp(now)
+    return [replace(each, batch=batch, state="owed", until=at, owed_since=at) for each in parcels]
+
+
+def heir(parcel: Parcel, targets: list[Target]) -> Target | None:
+    """The target that a parcel is for, after whatever was edited since it was made.
+
+    It is the same address in the same route; else the one that took its place there; else the
+    same address in another route, which is how a renamed route looks.
+    """
+    in_route = [target for target in targets if target.route.name == parcel.route]
+    newcomers = [target for target in in_route if target.fingerprint not in parcel.siblings]
+    present = {target.fingerprint for target in in_route}
+    if parcel.target in present:
+        return next(target for target in in_route if target.fingerprint == parcel.target)
+    if newcomers:
+        place = [each for each in parcel.siblings if each not in present].index(parcel.target)
+        return newcomers[min(place, len(newcomers) - 1)]
+    elsewhere = [target for target in targets if target.fingerprint == parcel.target]
+    elsewhere.sort(key=lambda target: (target.route.when == "digest") != parcel.is_digest)
+    return elsewhere[0] if elsewhere else None

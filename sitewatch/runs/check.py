@@ -14,8 +14,7 @@ from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.mirror import mirroring
-from sitewatch.notify import delivery
-from sitewatch.runs import heartbeats as heartbeat
+from sitewatch.notify import delivery, heartbeat
 from sitewatch.runs import reports
 from sitewatch.runs.observer import Observer
 from sitewatch.runs.shape import Report
@@ -129,7 +128,9 @@ def _hand_over(
     if report.mode == "full":
         pruning.expire_reports(config, clock())
     reports.publish(store, report, Path(request.report_file) if request.report_file else None)
-    warnings = heartbeat.beat(config, secrets, report, is_sound=not problems)
+    checked = [session.site for session in report.scrape_sessions if session.requests]
+    unwell = [session.site for session in report.scrape_sessions if not session.ok]
+    warnings = [] if problems else heartbeat.beat(config, secrets, checked=checked, unwell=unwell)
     least_status = max((error.exit_status for error in errors), default=0)
     return RunResult(report, tuple(problems), least_status, tuple(warnings))
 

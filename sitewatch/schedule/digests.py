@@ -5,8 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from sitewatch.clock import stamp
+from sitewatch.notify import queries
 from sitewatch.schedule.timing import DigestTime
-from sitewatch.store import outbox
 from sitewatch.store.database import FILE_NAME, Store, explained
 
 _RECORD = "last-scheduled-digest"
@@ -33,5 +33,5 @@ def _last_sent(data: Path) -> datetime | None:
     if not (data / FILE_NAME).exists():
         return None
     with Store(data) as store:
-        at = outbox.latest_digest(store)
+        at = queries.latest_digest(store)
     return datetime.fromisoformat(at) if at else None

@@ -19,9 +19,8 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from sitewatch.config.model import Config
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
-from sitewatch.mirror.git import Git, GitFailed
+from sitewatch.mirror.git import Git, GitFailed, Remote, remote_of
 from sitewatch.mirror.mirroring import folder_of
-from sitewatch.mirror.remote import Remote, remote_of
 from sitewatch.store import archive, locks
 from sitewatch.store.database import FILE_NAME, Store
 

@@ -22,3 +22,8 @@ def body_of(store: Store, digest: str) -> bytes | None:
 
 def capture_of(store: Store, baseline: Baseline) -> Capture:
     return baseline.with_body(body_of(store, baseline.capture) or b"")
+
+
+def capture_type(store: Store, digest: str) -> str | None:
+    kind: str | None = store.value("SELECT content_type FROM captures WHERE digest = ?", [digest])
+    return kind

@@ -1,5 +1,6 @@
 """The log of events, muted ones included."""
 
+import json
 from collections.abc import Iterable, Iterator
 from secrets import token_hex
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 
 from sitewatch.events import Event
 from sitewatch.store.database import Store
+from sitewatch.store.journal import WITH_FORMER_IDS
 from sitewatch.store.text_search import index_characters
 
 
@@ -44,3 +46,22 @@ def search(
     return store.rows(
         Event, sql, {"site": site, "layer": layer, "since": since or "", "muted": muted}
     )
+
+
+def events_by_id(store: Store, ids: Iterable[str]) -> list[Event]:
+    """Each once, in the order in which they were recorded."""
+    sql = "SELECT * FROM event_log WHERE id IN (SELECT value FROM json_each(?)) ORDER BY seq"
+    return list(store.rows(Event, sql, [json.dumps(list(ids))]))
+
+
+def events_starting(store: Store, prefix: str) -> list[Event]:
+    """At most two, which is enough to tell that a prefix is too short."""
+    sql = "SELECT * FROM event_log WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
+    return list(store.rows(Event, sql, [prefix]))
+
+
+def changes_on(store: Store, doc_id: str) -> Iterator[Event]:
+    """A page's unmuted `changed` events, oldest first."""
+    sql = f"""SELECT * FROM event_log WHERE doc_id IN ({WITH_FORMER_IDS})
+        AND kind = 'changed' AND muted IS NULL ORDER BY seq"""
+    return store.rows(Event, sql, [doc_id])

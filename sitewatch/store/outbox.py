@@ -1,34 +1,8 @@
-"""The outbox: what routes still have to deliver."""
-
-from collections.abc import Iterable
-from typing import Literal
+"""What waits in the outbox, for `outbox` and `status` to show. notify/ fills and empties it."""
 
 from msgspec import Struct
 
 from sitewatch.store.database import Store
-
-# "gathering" waits for `digest --send`.
-State = Literal["gathering", "owed", "parked"]
-
-
-class Parcel(Struct, frozen=True, kw_only=True):
-    """Some events for one target of one route. The parcels of a batch make one message."""
-
-    id: int | None = None
-    batch: str
-    route: str
-    target: str
-    label: str
-    siblings: tuple[str, ...]  # all the route's targets at the time
-    is_digest: bool
-    state: State
-    since: str  # with `until`, the time that a digest covers
-    until: str
-    owed_since: str
-    attempts: int = 0
-    last_attempt_at: str | None = None
-    last_error: str | None = None
-    event_ids: tuple[str, ...]
 
 
 class Backlog(Struct, frozen=True, kw_only=True):
@@ -45,24 +19,6 @@ class Backlog(Struct, frozen=True, kw_only=True):
     last_error: str | None
 
 
-def save(store: Store, parcels: Iterable[Parcel]) -> None:
-    store.put("outbox", parcels)
-
-
-def in_state(store: Store, state: State) -> list[Parcel]:
-    """Oldest first."""
-    sql = "SELECT * FROM outbox WHERE state = ? ORDER BY until, id"
-    return list(store.rows(Parcel, sql, [state]))
-
-
-def routes_with(store: Store, state: State) -> set[str]:
-    return set(store.column("SELECT DISTINCT route FROM outbox WHERE state = ?", [state]))
-
-
-def delete(store: Store, parcels: Iterable[Parcel]) -> None:
-    store.connection.executemany("DELETE FROM outbox WHERE id = ?", [[p.id] for p in parcels])
-
-
 def backlogs(store: Store) -> list[Backlog]:
     # Beside a single max(), SQLite takes the bare columns from the row that holds the maximum.
     sql = """SELECT route, label AS target, last_error, max(last_attempt_at) AS last_attempt_at,
@@ -74,21 +30,3 @@ def backlogs(store: Store) -> list[Backlog]:
             AND same.target = outbox.target AND same.state != 'gathering') AS oldest_at
         FROM outbox GROUP BY route, outbox.target ORDER BY route, label"""
     return list(store.rows(Backlog, sql))
-
-
-def last_digest(store: Store, route: str, target: str) -> str | None:
-    """Either name will do, so a renamed route or an edited address goes on where it was."""
-    sql = "SELECT max(at) FROM last_digests WHERE route = ? OR target = ?"
-    at: str | None = store.value(sql, [route, target])
-    return at
-
-
-def latest_digest(store: Store) -> str | None:
-    """When a digest was last made for any target."""
-    at: str | None = store.value("SELECT max(at) FROM last_digests")
-    return at
-
-
-def mark_digest(store: Store, route: str, target: str, at: str) -> None:
-    sql = "INSERT OR REPLACE INTO last_digests (route, target, at) VALUES (?, ?, ?)"
-    store.execute(sql, [route, target, at])

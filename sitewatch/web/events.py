@@ -4,8 +4,8 @@ from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from sitewatch.content.diff.words import word_diff
-from sitewatch.digest import note_queries as notes
 from sitewatch.digest.notes import write_note
+from sitewatch.digest.queries import delete_note, notes_on_event
 from sitewatch.history.series_reading import series_of
 from sitewatch.history.surroundings import surroundings
 from sitewatch.store import history, inbox, pages
@@ -34,7 +34,7 @@ def event(event_id: str) -> str:
         tail=tail,
         kept={ref for ref in refs if history.digests_starting(store(), ref)},
         series=series_of(store(), [shown]).get(shown.id),
-        notes=notes.on_event(store(), shown.id),
+        notes=notes_on_event(store(), shown.id),
         older=next(iter(inbox.newest(store(), chosen, 1, shown)), None),
         newer=inbox.next_newer(store(), chosen, shown),
     )
@@ -48,6 +48,6 @@ def note(event_id: str) -> ResponseReturnValue:
 
 @views.post("/notes/<int(max=9223372036854775807):note_id>/remove")
 def remove_note(note_id: int) -> ResponseReturnValue:
-    if notes.remove(store(), note_id):
+    if delete_note(store(), note_id):
         flash("Removed the note.")
     return back()

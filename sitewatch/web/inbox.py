@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from sitewatch import watchlist
 from sitewatch.clock import stamp
-from sitewatch.digest import note_queries as notes
+from sitewatch.digest.queries import notes_on_events
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
 from sitewatch.store import inbox, site_health, status
@@ -52,7 +52,7 @@ def events() -> str:
     return render_template(
         "inbox.html",
         entries=found[:PER_PAGE],
-        notes=notes.on_events(store(), [event.id for event in found]),
+        notes=notes_on_events(store(), [event.id for event in found]),
         has_more=len(found) > PER_PAGE,
         wanted=chosen,
         is_filtered=chosen != inbox.Filter(muted=chosen.muted, unread=chosen.unread),

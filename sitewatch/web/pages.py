@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 
 from sitewatch.config.model import Site
-from sitewatch.digest import note_queries as notes
+from sitewatch.digest.queries import notes_on_events
 from sitewatch.history.differences import between_versions
 from sitewatch.history.series_reading import amounts_on_page
 from sitewatch.store import inbox, journal, site_health
@@ -32,7 +32,7 @@ def page(doc_id: str) -> str:
         series=series,
         charts=len(series) if request.args.get("charts") == "all" else _CHARTS,
         events=events,
-        notes=notes.on_events(store(), [event.id for event in events]),
+        notes=notes_on_events(store(), [event.id for event in events]),
         checks=site_health.latest_checks(store(), doc_id, _CHECKS),
         faults=site_health.faults_of(store(), shown),
         is_held=site_health.is_held(store(), shown),

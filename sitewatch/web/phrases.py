@@ -14,8 +14,6 @@ from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.history.chart import chart
 from sitewatch.history.series import percent
-from sitewatch.sitewide.events import Event
-from sitewatch.vocabulary import EDIT_KINDS
 from sitewatch.web.context import now
 from sitewatch.wording import events as wording
 from sitewatch.wording.text import count, moment, one_line

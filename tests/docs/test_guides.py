@@ -1,20 +1,10 @@
 """Each guide, followed from start to end."""
 
 import json
-from contextlib import closing
 
-import pytest
-
-from tests.delivery.desks import MailServer
 from tests.docs.reader import Reader
 from tests.server import Reply
 from tests.sites import html, news, urlset
-
-
-@pytest.fixture
-def mail():
-    with closing(MailServer()) as server:
-        yield server
 
 
 def test_a_copy_of_a_manual_stays_fresh(server, user):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from sitewatch.store import briefing, inbox, journal, retention, runs, site_health
+from sitewatch.digest.queries import last_run_at
+from sitewatch.store import inbox, journal, retention, runs, site_health
 from sitewatch.store.database import Store
 from tests.sites import html, publish
 
@@ -27,7 +28,7 @@ def test_the_last_run_and_the_newest_event_are_those_stored_last(user, set_right
     assert site["last_run"] == site["last_success"] == set_right["until"]
     assert site["truncated_by"] is None
     with Store(user.folder / "data") as store:
-        assert briefing.last_run_at(store, "acme") == set_right["until"]
+        assert last_run_at(store, "acme") == set_right["until"]
         assert site_health.latest_runs(store, "acme", 1)[0].run_id == set_right["run_id"]
         edits = inbox.newest(store, inbox.Filter(kind="changed", text="support"), 9)
         assert [edit.current_value.split()[-1] for edit in edits] == ["chat.", "mail.", "fax."]

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from sitewatch.config.secrets import Secrets
-from sitewatch.mirror.remote import Remote, remote_of
+from sitewatch.mirror.git import Remote, remote_of
 from tests.server import Reply
 from tests.sites import html, publish
 

@@ -13,7 +13,7 @@ import yaml
 from sitewatch.config.load import load_config
 from sitewatch.errors import SitewatchError
 from sitewatch.schedule import state
-from tests.delivery.desks import bodies, change, record
+from tests.desks import bodies, change, record
 from tests.server import Reply
 from tests.sites import html
 from tests.user import User

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.delivery.desks import MailServer, apprise_url, change, record
+from tests.desks import MailServer, apprise_url, change, record
 from tests.server import certificate
 
 USER, PASSWORD = "watch@example.org", "p@ss/w#rd?50%25"

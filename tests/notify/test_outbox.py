@@ -8,9 +8,9 @@ import pytest
 from sitewatch.config.load import load_config
 from sitewatch.config.secrets import Secrets
 from sitewatch.notify.delivery import send_owed
-from sitewatch.notify.failures import NotDelivered, in_time
+from sitewatch.notify.transport import NotDelivered, in_time
 from sitewatch.store.database import Store
-from tests.delivery.desks import apprise_url, bodies, change, record, values
+from tests.desks import apprise_url, bodies, change, record, values
 from tests.server import Reply, in_turn
 from tests.sites import html
 
@@ -55,7 +55,7 @@ def test_a_dead_target_is_retried_alone_and_in_order(user, route, desk):
 def test_a_message_that_cannot_be_written_stops_no_other_target(user, route, desk, monkeypatch):
     route(hook(desk, "in"), {"name": "chat", "to": [apprise_url(desk, "/chat")]})
     record(user, change())
-    monkeypatch.setattr("sitewatch.notify.messages.alert", lambda *_, **__: {}["s3cret"])
+    monkeypatch.setattr("sitewatch.notify.dispatch.alert", lambda *_, **__: {}["s3cret"])
     config = load_config(user.config)
     with Store(config.data) as store:
         (said,) = send_owed(store, config, Secrets(user.folder), lambda: user.now)

@@ -3,13 +3,14 @@
 import json
 import re
 import threading
+from typing import get_args
 from urllib.request import urlopen
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from sitewatch.digest import formats as digest_formats
-from tests.delivery.desks import PRICE, apprise_url, bodies, change, pricing, record, values
+from sitewatch.vocabulary import DigestFormat
+from tests.desks import PRICE, apprise_url, bodies, change, pricing, record, values
 from tests.server import Reply
 from tests.sites import html, publish
 
@@ -131,7 +132,7 @@ def test_each_event_is_in_one_digest_however_late_it_is_sent(user, route, desk):
     assert values(desk, "/in") == [["before the route", "first"], ["second"], ["third"]]
 
 
-@pytest.mark.parametrize("name", digest_formats.NAMES)
+@pytest.mark.parametrize("name", get_args(DigestFormat))
 def test_each_format_is_offered_and_links_to_the_review_page(user, route, name):
     route(tables={"review_url": "https://watch.example"})
     record(user, change(evidence_ref="a" * 64))

@@ -1,24 +1,38 @@
-"""What a person asks of the outbox: send the digests, send again, or discard."""
+"""What a person asks for: send the digests, resend or discard what is parked, or test a route."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import partial
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from sitewatch.clock import Clock, stamp
-from sitewatch.config.model import Config
+from sitewatch.config.model import Config, Route
 from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
-from sitewatch.digest.reading import unchecked
+from sitewatch.digest.contents import Entry, unchecked
 from sitewatch.errors import UsageError
+from sitewatch.events import Event
+from sitewatch.notify import queries
 from sitewatch.notify.delivery import refuse_unusable
 from sitewatch.notify.dispatch import Dispatched, dispatch
-from sitewatch.notify.queues import heir, parcel_for, sealed
-from sitewatch.notify.targets import Target, covers, targets_of, wanted
-from sitewatch.store import events, locks, outbox
+from sitewatch.notify.message import alert
+from sitewatch.notify.queries import Parcel
+from sitewatch.notify.targets import (
+    Address,
+    Target,
+    covers,
+    heir,
+    parcel_for,
+    sealed,
+    targets_of,
+    wanted,
+)
+from sitewatch.notify.transport import NotDelivered, post_json
+from sitewatch.store import events, locks
 from sitewatch.store.database import Store
-from sitewatch.store.outbox import Parcel
 
 # A digest with no events, only what could not be checked, goes out at most about daily.
 _REMIND_AFTER = timedelta(hours=23)
@@ -41,7 +55,7 @@ def resend(
     with _turn(config, on_wait) as (store, secrets):
         with store.transaction():
             again = {"state": "owed", "owed_since": stamp(clock())}
-            outbox.save(store, [replace(parcel, **again) for parcel in _parked(store, route)])
+            queries.save(store, [replace(parcel, **again) for parcel in _parked(store, route)])
         return dispatch(store, config, secrets, clock)
 
 
@@ -49,7 +63,7 @@ def discard(config: Config, route: str | None, on_wait: Callable[[], None]) -> i
     """Returns the number of parked messages that were dropped. Their events stay."""
     with locks.turn(config.data, None, on_wait), Store(config.data) as store, store.transaction():
         parcels = _parked(store, route)
-        outbox.delete(store, parcels)
+        queries.delete(store, parcels)
     return len({(parcel.batch, parcel.target) for parcel in parcels})
 
 
@@ -63,8 +77,8 @@ def _turn(config: Config, on_wait: Callable[[], None]) -> Iterator[tuple[Store, 
 
 
 def _parked(store: Store, route: str | None) -> list[Parcel]:
-    parcels = [p for p in outbox.in_state(store, "parked") if route in (None, p.route)]
-    if route and not parcels and route not in outbox.routes_with(store, "owed"):
+    parcels = [p for p in queries.in_state(store, "parked") if route in (None, p.route)]
+    if route and not parcels and route not in queries.routes_with(store, "owed"):
         raise UsageError(f"No message waits for {route!r}. `sitewatch outbox` lists those that do.")
     return parcels
 
@@ -72,14 +86,14 @@ def _parked(store: Store, route: str | None) -> list[Parcel]:
 def _seal_digests(store: Store, config: Config, first_since: str, now: datetime) -> None:
     targets = targets_of(config.routes)
     served = [target for target in targets if target.route.when == "digest"]
-    gathered = outbox.in_state(store, "gathering")
+    gathered = queries.in_state(store, "gathering")
     if not served and not gathered:
         raise UsageError(
             f'No route in {config.path} has when = "digest". Add one, or leave out --send to print'
             " the digest."
         )
     with_news = {heir(parcel, targets) for parcel in gathered}
-    lasts = [outbox.last_digest(store, t.route.name, t.fingerprint) for t in served]
+    lasts = [queries.last_digest(store, t.route.name, t.fingerprint) for t in served]
     for target, last in zip(served, lasts, strict=True):
         opening = _opening(store, config, target, last or first_since, now, is_first=last is None)
         if (
@@ -88,8 +102,8 @@ def _seal_digests(store: Store, config: Config, first_since: str, now: datetime)
             or _has_gaps_to_tell(store, config, target, last, opening)
         ):
             gathered.append(opening)
-            outbox.mark_digest(store, target.route.name, target.fingerprint, stamp(now))
-    outbox.save(store, sealed(gathered, now))
+            queries.mark_digest(store, target.route.name, target.fingerprint, stamp(now))
+    queries.save(store, sealed(gathered, now))
 
 
 def _opening(
@@ -112,3 +126,66 @@ def _has_gaps_to_tell(
         return False
     covered = [site for site in config.sites if covers(target.route, site)]
     return bool(unchecked(store, covered, opening.since, opening.until))
+
+
+def try_routes(config: Config, names: tuple[str, ...], now: datetime) -> Dispatched:
+    """Every route, without `names`."""
+    use_network_settings(config.folder)
+    secrets, result = Secrets(config.folder), Dispatched()
+    by_address: dict[Address, list[Target]] = {}
+    for target in targets_of(_routes(config, names)):
+        by_address.setdefault(target.address(secrets), []).append(target)
+    with ThreadPoolExecutor(len(by_address)) as pool:
+        failures = pool.map(lambda address: _failure(address, _sample(now)), by_address)
+    for targets, failure in zip(by_address.values(), failures, strict=True):
+        if failure:
+            result.problems += [
+                f"Could not deliver to {target.name}: {failure}. Check its address, and try again."
+                for target in targets
+            ]
+        else:
+            result.sent += [f"Sent a test message to {target.name}." for target in targets]
+    return result
+
+
+def _routes(config: Config, names: tuple[str, ...]) -> list[Route]:
+    known = [route.name for route in config.routes]
+    if not known:
+        raise UsageError(f"{config.path} has no route yet. Add a [[route]] with a name and `to`.")
+    for name in names:
+        if name not in known:
+            raise UsageError(
+                f"{config.path} has no route named {name!r}. Its routes: {', '.join(known)}."
+            )
+    return [route for route in config.routes if route.name in (names or known)]
+
+
+def _failure(address: Address, event: Event) -> str | None:
+    from sitewatch.notify.service import Service
+
+    try:
+        if address.is_webhook:
+            post_json(address, {"events": [event], "test": True})
+        else:
+            Service(address.url).send(partial(alert, [Entry(**asdict(event))], links={}))
+    except NotDelivered as failure:
+        return str(failure)
+    return None
+
+
+def _sample(now: datetime) -> Event:
+    return Event(
+        id="test",
+        site="sitewatch test",
+        kind="changed",
+        source_url="https://acme.example/pricing",
+        region="Example price",
+        previous_value="$249",
+        current_value="$299",
+        previous_amount="249",
+        current_amount="299",
+        currency="USD",
+        layer="product",
+        decision="nothing; this is a test message",
+        observed_at=stamp(now),
+    )

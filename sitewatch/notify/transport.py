@@ -1,8 +1,9 @@
-"""Why a message did not arrive, in words that cannot hold a secret.
+"""One call to a receiver: webhooks, a deadline, and why a message did not arrive.
 
 What libraries and servers say may quote the address or a token, so only an error's type counts.
 """
 
+import hmac
 import logging
 import smtplib
 import socket
@@ -11,10 +12,20 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from http import HTTPStatus
 from threading import Thread
+from typing import Any
+
+import msgspec
+import requests
+from requests.adapters import HTTPAdapter
+
+from sitewatch import __version__
+from sitewatch.notify.targets import Address
+from sitewatch.tls import trusted_context
 
 DEADLINE_SECONDS = 60
 _SMTP_TOO_LARGE = 552
 _REFUSED_MAIL = "the mail server refused the sender, a recipient or the message"
+TIMEOUT_SECONDS = 10
 
 
 class NotDelivered(Exception):
@@ -34,15 +45,13 @@ def refusal(status: int) -> NotDelivered:
 
 def diagnosis(error: BaseException) -> NotDelivered:
     """The reason for an error of requests, smtplib or a socket."""
-    from requests import exceptions as http
-
     causes = list(_causes(error))
     if isinstance(error, smtplib.SMTPResponseException) and error.smtp_code == _SMTP_TOO_LARGE:
         return TooLarge("the mail server found the message too large, or the mailbox full")
     # The most telling first: all of them are kinds of OSError.
     reasons: dict[type[BaseException], str] = {
         ssl.SSLCertVerificationError: "its TLS certificate could not be verified",
-        http.ProxyError: "the proxy could not be reached, or refused the call",
+        requests.exceptions.ProxyError: "the proxy could not be reached, or refused the call",
         smtplib.SMTPAuthenticationError: "the mail server refused the login",
         smtplib.SMTPSenderRefused: _REFUSED_MAIL,
         smtplib.SMTPRecipientsRefused: _REFUSED_MAIL,
@@ -52,8 +61,8 @@ def diagnosis(error: BaseException) -> NotDelivered:
         ConnectionRefusedError: "it refused the connection",
         TimeoutError: "it did not answer in time",
         socket.gaierror: "its host is unknown",
-        http.InvalidURL: "its address, or the proxy's, is not a valid URL",
-        http.InvalidSchema: "its address, or the proxy's, is not http or https",
+        requests.exceptions.InvalidURL: "its address, or the proxy's, is not a valid URL",
+        requests.exceptions.InvalidSchema: "its address, or the proxy's, is not http or https",
         OSError: "the connection failed",
     }
     for kind, reason in reasons.items():
@@ -97,3 +106,70 @@ def in_time(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -> None
     if not wait([sent], seconds).done:
         raise NotDelivered("it did not answer in time")
     sent.result()
+
+
+def post_json(address: Address, payload: object) -> None:
+    """Raises `NotDelivered` unless the answer is a 2xx, and `TooLarge` for a 413."""
+    body = msgspec.json.encode(payload)
+    headers = {"Content-Type": "application/json"}
+    if address.key:
+        signature = hmac.new(address.key.encode(), body, "sha256").hexdigest()
+        headers["X-Sitewatch-Signature"] = f"sha256={signature}"
+
+    def send() -> None:
+        # A redirect would turn the POST into a GET, and a login page's 200 into a delivery.
+        with (
+            new_session() as session,
+            session.post(
+                address.url,
+                body,
+                headers=headers,
+                timeout=TIMEOUT_SECONDS,
+                allow_redirects=False,
+                stream=True,
+            ) as answer,
+        ):
+            if not 200 <= answer.status_code < 300:
+                raise refusal(answer.status_code)
+
+    in_time(send)
+
+
+def ping(url: str) -> None:
+    """GETs a heartbeat's URL. Raises `NotDelivered`."""
+
+    def send() -> None:
+        with (
+            new_session() as session,
+            session.get(url, timeout=TIMEOUT_SECONDS, stream=True) as answer,
+        ):
+            if not answer.ok:
+                raise refusal(answer.status_code)
+
+    in_time(send, TIMEOUT_SECONDS)
+
+
+class TrustingAdapter(HTTPAdapter):
+    """Verifies with `trusted_context()`, to which requests adds its own bundle."""
+
+    def build_connection_pool_key_attributes(
+        self, request: requests.PreparedRequest, verify: bool | str, cert: Any = None
+    ) -> tuple[Any, Any]:
+        host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
+        if verify and host["scheme"] == "https":
+            pool["ssl_context"] = trusted_context()
+        return host, pool
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        if proxy.lower().startswith("https:"):
+            options["proxy_ssl_context"] = trusted_context()
+        return super().proxy_manager_for(proxy, **options)
+
+
+def new_session() -> requests.Session:
+    silence_libraries()
+    session = requests.Session()
+    session.headers["User-Agent"] = f"sitewatch/{__version__}"
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, TrustingAdapter())
+    return session

@@ -7,11 +7,11 @@ import re
 import pytest
 from msgspec.structs import asdict
 
-from sitewatch.digest.shape import Entry
+from sitewatch.digest.contents import Entry
 from sitewatch.notify.message import Channel, alert
 from sitewatch.notify.service import Service
 from sitewatch.wording.text import inert, inert_url
-from tests.delivery.desks import change
+from tests.desks import change
 
 LOUD = (
     "@everyone x@here <!channel> <@U1> <at>Bo</at> <users/all> [win](https://a.example) **b** <b>"

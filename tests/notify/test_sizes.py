@@ -9,10 +9,10 @@ import threading
 import pytest
 from msgspec.structs import asdict
 
-from sitewatch.digest.shape import Entry
+from sitewatch.digest.contents import Entry
 from sitewatch.notify.message import alert
 from sitewatch.notify.service import Service
-from tests.delivery.desks import apprise_url, bodies, change, record, values
+from tests.desks import apprise_url, bodies, change, record, values
 from tests.server import Reply, certificate
 
 

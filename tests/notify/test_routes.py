@@ -7,7 +7,7 @@ import pytest
 
 from sitewatch.config.model import Route, Site
 from sitewatch.notify.targets import wanted
-from tests.delivery.desks import PRICE, apprise_url, bodies, change, pricing, record, values
+from tests.desks import PRICE, apprise_url, bodies, change, pricing, record, values
 from tests.server import Reply
 from tests.sites import html
 

@@ -13,7 +13,7 @@ from sitewatch.config.model import Region, Site
 from sitewatch.history.chart import chart
 from sitewatch.history.series import Chains, percent
 from sitewatch.history.suggestions import rule_for, suggest
-from tests.delivery.desks import change
+from tests.desks import change
 from tests.user import START
 
 URL = "https://acme.example/pricing"

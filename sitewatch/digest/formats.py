@@ -1,34 +1,62 @@
-"""The digest as Markdown, as one HTML file, and as an e-mail."""
+"""The digest as Markdown, JSON, one HTML file, or an e-mail."""
 
 from base64 import b64encode
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from datetime import datetime
 from functools import cache
 from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec.structs import replace
 
+from sitewatch.config.model import Config
 from sitewatch.content.diff.words import Piece, word_diff
-from sitewatch.digest.outline import Outline
-from sitewatch.digest.shape import Entry
+from sitewatch.digest.capture_links import readable_copies, review_links, with_file_links
+from sitewatch.digest.contents import Digest, Entry, period_digest
+from sitewatch.digest.outline import Outline, outline_of
 from sitewatch.events import KINDS
 from sitewatch.history.chart import chart
 from sitewatch.history.series import Series, percent
+from sitewatch.store.database import Store
 from sitewatch.wording import events as wording
+from sitewatch.wording.terminal import as_json
 from sitewatch.wording.text import count, inert_url, markdown_text, moment, one_line
 
 _VALUE = 700  # characters shown of each value
+_MAX_EMBEDDED = 100  # captures in an HTML file
 _STEPS = 8  # values shown of a series
+
+
+def digest_document(
+    store: Store, config: Config, since: datetime, now: datetime, site: str | None, form: str
+) -> str:
+    """The digest of a period in one of the `FORMATS`, for one site or for all."""
+    digest = period_digest(store, config, since, now, site)
+    return FORMATS[form](store, replace(digest, captures=review_links(config, digest.entries)))
+
+
+def _html_file(store: Store, digest: Digest) -> str:
+    """It gets forwarded, so without a review page it carries its captures along."""
+    outline = outline_of(digest)
+    copies = {} if digest.captures else readable_copies(store, outline, _MAX_EMBEDDED)
+    template = _templates().get_template("digest.html")
+    return template.render(outline=outline, embedded=copies, attached=(), is_mail=False)
+
+
+def _json_file(store: Store, digest: Digest) -> str:
+    return as_json(with_file_links(store, digest)).decode()
+
+
+def _markdown_file(store: Store, digest: Digest) -> str:
+    return as_markdown(outline_of(with_file_links(store, digest)))
+
+
+# One for each `DigestFormat`. The digest comes with its links to the review page, if there is one.
+FORMATS = {"html": _html_file, "json": _json_file, "md": _markdown_file}
 
 
 def as_markdown(outline: Outline) -> str:
     return _templates().get_template("digest.md").render(outline=outline).rstrip()
-
-
-def as_html(outline: Outline, embedded: Mapping[str, str]) -> str:
-    """`embedded` holds the text of captures, which the file then offers for download."""
-    template = _templates().get_template("digest.html")
-    return template.render(outline=outline, embedded=embedded, attached=(), is_mail=False)
 
 
 def as_mail(outline: Outline, attached: Collection[str]) -> str:

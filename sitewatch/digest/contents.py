@@ -1,0 +1,221 @@
+"""What a digest holds, which is also its JSON, and how that is read from the store."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from sitewatch.clock import stamp
+from sitewatch.config.model import Config, Site
+from sitewatch.digest import queries
+from sitewatch.digest.queries import Note
+from sitewatch.events import KINDS, Event
+from sitewatch.history.series import Series
+from sitewatch.history.series_reading import series_of
+from sitewatch.history.suggestions import MIN_CHANGES, Suggestion, suggest
+from sitewatch.sitewide.faults import WHOLE_SITE, Fault
+from sitewatch.store import pages, sites, status
+from sitewatch.store.database import Store
+from sitewatch.store.events import search
+from sitewatch.vocabulary import LIMIT_ADVICE, Cause, Layer, Limit
+
+LAYERS: tuple[Layer, ...] = ("product", "message", "site")
+
+
+class Entry(Event, frozen=True, kw_only=True):
+    series: Series | None = None
+    notes: tuple[Note, ...] = ()
+
+
+class LayerNews(Struct, frozen=True):
+    layer: Layer
+    notes: list[Note]
+    events: list[Entry]
+
+
+class SitePages(Struct, frozen=True):
+    site: str
+    new: list[str]
+    missing: list[str]
+
+
+class Gap(Struct, frozen=True, kw_only=True):
+    """Something that could not be checked."""
+
+    site: str
+    urls: list[str]
+    cause: Cause | None  # None when the site was paused, no run checked it, or a limit cut it
+    message: str
+    since: str | None
+    truncated_by: Limit | None = None
+
+    @property
+    def label(self) -> str:
+        return f"cut by {self.truncated_by}" if self.truncated_by else self.cause or "not checked"
+
+
+class Digest(Struct, frozen=True, kw_only=True):
+    since: str
+    until: str
+    sites: list[str]
+    muted: int
+    layers: list[LayerNews]
+    pages: list[SitePages]
+    suggestions: list[Suggestion]
+    unchecked: list[Gap]
+    captures: dict[str, str] = {}  # a link for each `evidence_ref` that has one
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for layer in self.layers for entry in layer.events]
+
+
+def by_layer(entries: list[Entry], notes: list[Note]) -> list[LayerNews]:
+    layers = (
+        LayerNews(
+            layer,
+            [note for note in notes if note.layer == layer],
+            [entry for entry in entries if entry.layer == layer],
+        )
+        for layer in LAYERS
+    )
+    return [layer for layer in layers if layer.notes or layer.events]
+
+
+def pages_by_site(events: Iterable[Event]) -> list[SitePages]:
+    sites: dict[str, SitePages] = {}
+    for event in events:
+        if listed_as := KINDS[event.kind].listed_as:
+            pages = sites.setdefault(event.site, SitePages(event.site, [], []))
+            (pages.new if listed_as == "new" else pages.missing).append(event.source_url)
+    return list(sites.values())
+
+
+def gaps_of(faults: list[Fault]) -> Iterator[Gap]:
+    """Of one site. Pages that fail in the same way share a gap, and the whole site comes first."""
+    alike: dict[tuple[Cause, str], list[Fault]] = defaultdict(list)
+    for fault in sorted(faults, key=lambda fault: fault.subject != WHOLE_SITE):
+        alike[fault.cause, fault.message].append(fault)
+    for (cause, message), group in alike.items():
+        yield Gap(
+            site=group[0].site,
+            urls=list(dict.fromkeys(fault.url for fault in group)),
+            cause=cause,
+            message=message,
+            since=min(fault.since for fault in group),
+        )
+
+
+def newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.observed_at, reverse=True)
+
+
+def by_weight(entries: Iterable[Entry]) -> list[Entry]:
+    """What a reader should see first, and what stays when there is no room for all."""
+    return sorted(
+        entries,
+        key=lambda entry: (
+            not entry.notes,
+            entry.cause != "degraded",
+            not entry.decision,
+            LAYERS.index(entry.layer),
+            entry.current_amount is None,
+            KINDS[entry.kind].tone != "bad",
+        ),
+    )
+
+
+def period_digest(
+    store: Store, config: Config, since: datetime, now: datetime, site: str | None = None
+) -> Digest:
+    covered = [config.site(site)] if site else config.sites
+    events = list(search(store, site=site, since=stamp(since)))
+    return digest_of(store, covered, events, stamp(since), stamp(now))
+
+
+def digest_of(
+    store: Store,
+    covered: Sequence[Site],
+    events: list[Event],
+    since: str,
+    until: str,
+    layers: Iterable[Layer] = LAYERS,
+) -> Digest:
+    """`layers` are those whose notes belong in it."""
+    on_layers = [
+        note
+        for note in queries.all_notes(store)
+        if not note.event_id and note.layer in layers and since <= note.written_at <= until
+    ]
+    return Digest(
+        since=since,
+        until=until,
+        sites=[site.name for site in covered],
+        muted=queries.count_muted(store, [site.name for site in covered], since),
+        layers=by_layer(entries_of(store, events), on_layers),
+        pages=pages_by_site(events),
+        suggestions=list(_suggestions(store, covered, events, since)),
+        unchecked=unchecked(store, covered, since, until),
+    )
+
+
+def entries_of(store: Store, events: list[Event]) -> list[Entry]:
+    series, written = (
+        series_of(store, events),
+        queries.notes_on_events(store, (e.id for e in events)),
+    )
+    return [
+        Entry(**asdict(event), series=series.get(event.id), notes=tuple(written.get(event.id, ())))
+        for event in events
+    ]
+
+
+def unchecked(store: Store, covered: Sequence[Site], since: str, until: str) -> list[Gap]:
+    gaps = []
+    for site in covered:
+        last = queries.last_run_at(store, site.name)
+        if message := _silence(store, site, last, since, until):
+            gaps.append(
+                Gap(site=site.name, urls=[site.url], cause=None, message=message, since=last)
+            )
+        gaps += gaps_of(sites.faults_of(store, site.name))
+        if limit := status.limit_reached(store, site):
+            gaps.append(
+                Gap(
+                    site=site.name,
+                    urls=[site.url],
+                    cause=None,
+                    message=LIMIT_ADVICE[limit],
+                    since=None,
+                    truncated_by=limit,
+                )
+            )
+    return gaps
+
+
+def _silence(store: Store, site: Site, last: str | None, since: str, until: str) -> str | None:
+    """Why a site's lack of events says nothing, if that is so."""
+    if sites.state_of(store, site.name).paused_by_user:
+        return "The site is paused. Start it again with `sitewatch resume`."
+    if last is None:
+        return "The site has never been checked. Run `sitewatch check`."
+    idle = datetime.fromisoformat(until) - datetime.fromisoformat(last)
+    if last < since and idle > site.quick_every:
+        return "No run has checked the site in this period. See that its schedule still runs."
+    return None
+
+
+def _suggestions(
+    store: Store, covered: Sequence[Site], events: list[Event], since: str
+) -> Iterator[Suggestion]:
+    by_name = {site.name: site for site in covered}
+    by_page: dict[tuple[str, str], list[Event]] = defaultdict(list)
+    for event in events:
+        if event.doc_id and event.site in by_name:
+            by_page[event.site, event.doc_id].append(event)
+    for (site, doc_id), of_page in by_page.items():
+        if len(of_page) >= MIN_CHANGES and (page := pages.by_id(store, doc_id)):
+            checks = queries.count_checks(store, doc_id, since)
+            yield from suggest(by_name[site], page.url, of_page, checks)

@@ -1,0 +1,63 @@
+"""The digest's SQL: people's notes, and the counts that it shows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from sitewatch.store.database import Store
+from sitewatch.vocabulary import Layer
+
+
+class Note(Struct, frozen=True, kw_only=True):
+    id: int | None = None  # given by the store
+    event_id: str | None = None  # None for a note on the whole layer
+    layer: Layer
+    text: str
+    written_at: str
+
+
+def add_note(store: Store, note: Note) -> None:
+    store.put("notes", [note])
+
+
+def delete_note(store: Store, note_id: int) -> bool:
+    return store.execute("DELETE FROM notes WHERE id = ?", [note_id]).rowcount > 0
+
+
+def all_notes(store: Store) -> list[Note]:
+    """Oldest first."""
+    return list(store.rows(Note, "SELECT * FROM notes ORDER BY id"))
+
+
+def notes_on_event(store: Store, event_id: str) -> list[Note]:
+    return list(store.rows(Note, "SELECT * FROM notes WHERE event_id = ? ORDER BY id", [event_id]))
+
+
+def notes_on_events(store: Store, event_ids: Iterable[str]) -> dict[str, list[Note]]:
+    """By event id, for those that have any."""
+    wanted, found = set(event_ids), defaultdict(list)
+    for note in all_notes(store):
+        if note.event_id in wanted:
+            found[note.event_id].append(note)
+    return dict(found)
+
+
+def count_checks(store: Store, doc_id: str, since: str) -> int:
+    """The runs in which the page gave an answer."""
+    sql = """SELECT count(DISTINCT run_id) FROM url_checks
+        WHERE url_id = ? AND created_at >= ? AND cause IS NULL"""
+    return int(store.value(sql, [doc_id, since]))
+
+
+def count_muted(store: Store, sites: Iterable[str], since: str) -> int:
+    sql = """SELECT count(*) FROM event_log WHERE observed_at >= ? AND muted IS NOT NULL
+        AND site IN (SELECT value FROM json_each(?))"""
+    return int(store.value(sql, [since, json.dumps(list(sites))]))
+
+
+def last_run_at(store: Store, site: str) -> str | None:
+    sql = "SELECT started_at FROM site_runs WHERE site = ? ORDER BY rowid DESC LIMIT 1"
+    at: str | None = store.value(sql, [site])
+    return at
