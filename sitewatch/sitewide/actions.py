@@ -10,53 +10,65 @@ from urllib.parse import unquote
 from sitewatch.config.model import Site
 from sitewatch.config.rules import matches, named_urls
 from sitewatch.config.secrets import REFERENCE
+from sitewatch.sitewide.verbs import (
+    AMBIGUOUS,
+    CHANGING,
+    COMMANDING,
+    COMMITTING,
+    DESTROYING,
+    LEAVING,
+    OBJECTS,
+    VERBS,
+    word_set,
+    words,
+)
 from sitewatch.urls import Address, address_of
 
+_PUBLIC_VERBS = DESTROYING | COMMITTING
+_ACCOUNT_VERBS = _PUBLIC_VERBS | CHANGING | COMMANDING
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-# Found also inside a word, as in `userlogout`.
-_LEAVING = re.compile(
-    r"(?<![b-df-z])(?:log|sign)[-_ ]?o(?:ut|ff)(?![a-z])|(?:log|sign)out|unsubscribe|opt[-_]?out"
-    r"|abmelden|ausloggen|uitloggen|deconnexion|cerrar[-_]?sesion"
+_CREDENTIAL_HEADER = re.compile(
+    r"cookie|auth(?!or(?!i[sz]))|token|secret|passw|session|credential|jwt|bearer|(?:api|[-_])key"
 )
-_DESTROYING = _set(
-    "delete del destroy remove erase trash purge revert rollback undo revoke deactivate disable"
-    " upvote downvote unvote unwatch unfollow unlike unpublish markread markpatrolled"
-    " loeschen supprimer eliminar borrar excluir verwijderen"
-)
-# These are nouns too: `vote_id=7` names a page, and so does `?listing=buy`.
-_COMMITTING = _set("vote buy buynow purchase checkout subscribe cancel approve reject toggle")
-# Common in titles, so they count only where they stand for a command.
-_COMMANDING = _set(
-    "add like follow watch star rate flag ban block lock unlock publish restore reset clear enable"
-    " activate accept decline confirm close join leave mark move send run retry switch impersonate"
-)
-_ADDS_TO_CART = re.compile(r"add[-_ ]?to[-_ ]?[a-z]+|(?:cart|basket)\W(?:\S*\W)?add(?![a-z])")
 
-_NONCE = re.compile(r".*(?:nonce|[cx]srf).*|sesskey|form_?(?:key|token)|.*(?:ty|ion)_?token")
+# The last is Joomla's, whose name is the random part.
+_NONCE = re.compile(
+    r".*(?:nonce|[cx]srf).*|sesskey|form_?(?:key|token)|.*(?:ty|ion)_?token|[0-9a-f]{32}"
+)
 # A `token` may also be a coin's symbol, so its value must look random.
-_MAY_BE_NONCE = re.compile(r"_*token|sectok|(?:my_)?post_?key|logouthash")
+_MAY_BE_NONCE = re.compile(r".*token|sectok|(?:my_)?post_?key|logout(?:hash|key)")
+# Alone, one of these names a commit or a file. Beside other parameters, it signs them.
+_MAY_BE_SIGNATURE = word_set("auth hash")
+_NONCE_IN_PATH = word_set("form_key sesskey")
+_CURSOR = re.compile(r".*(?:pagination|continuation|page_?token|next_?token).*")
 _RANDOM = re.compile(r"(?=.*[\d+=])\S{6,}|\S{16,}")
 
-_COMMAND = _set("action act do op cmd command task mode method func function a")
-_READING = _set("view show read display list index browse print")
-_NAMING = re.compile(
-    r"id|[a-z]+[_-]?id|p|t|f|q|title|slug|name|path|route|sku|page|paged|pg|start|offset|pagefrom"
-    r"|post|article|story|topic|showtopic|thread|forum|doc|document|item|product|event|node|cat"
-    r"|category|tag|section|chapter|lang|language|locale|hl|v|version|pagekey|spacekey"
+# Parameters, by what their value is. A route is the path where one script serves every page.
+_COMMAND = word_set("action act do op cmd command task mode method func function a aktion accion")
+_ROUTE = word_set("route r path page p q main_page controller option view layout")
+_SEARCH = word_set("s search query term keys keyword keywords word filter sort tab")
+_PRESENTATION = word_set("lang language locale hl v version page paged pg start offset ref_type")
+_ID = re.compile(r"(?!(?:un)?paid|void|(?:in)?valid)[a-z_-]*id|id_[a-z]+")
+_SUBJECT = word_set(
+    "t f title slug name sku pagefrom limitstart post post_type article story topic showtopic"
+    " thread forum board course doc document item product variant event node cat category cpath"
+    " tag author year month section chapter pagekey spacekey"
 )
-_SEARCHING = _set("s search query term keyword keywords word filter sort type tab")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NAMING = _ROUTE | _PRESENTATION | _SUBJECT
+_SHOWING = re.compile(r"(?:view|show|display)[a-z]*|read|list|index|browse|print|discuss")
+
+_SCRIPT = re.compile(r"(.+?)(?:!\w+)?\.(?:php|aspx?|ashx|jspa?|cgi|pl|cfm|do|action)", re.I)
+_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d+")  # a year is rather the name of an archive's page
+_FILLS_CART = re.compile(r"(?:cart|basket)\W(?:\S*\W)?(add|change|update)(?![a-z])|/(cart)/\d+:\d")
+_TITLE_WORDS = word_set("how why what when to the a an of we i you your is and for with in")
+_LONGEST_COMMAND = 4  # words, as in `admin-ajax-delete-user`. A longer name is a title.
+_VERB_AND_OBJECT = 2  # words
 
 
 def has_credentials(site: Site) -> bool:
     """Whether the site's requests may speak for an account."""
-    names = {name.lower() for name in site.headers}
     return (
-        not names.isdisjoint(("cookie", "authorization"))
+        any(_CREDENTIAL_HEADER.search(name.lower()) for name in site.headers)
         or any(REFERENCE.search(value) for value in site.headers.values())
         or any("@" in url.split("/")[2] for url in named_urls(site))
     )
@@ -79,17 +91,15 @@ class Actions:
         """Whether the URL's words show an action that the configuration has not asked for."""
         if not (link.query or self.is_signed_in) or self.is_chosen(link):
             return False
-        signs = _verbs(link, self.is_signed_in) | (set() if allow_nonce else nonces_of(link))
+        signs = _verbs_of(link, self.is_signed_in) | (set() if allow_nonce else nonces_of(link))
         # A glob that only happens to fit, as `/wiki/*` does a rollback link, asks for no action.
-        return bool(signs) and not any(
-            all(sign in glob.lower() for sign in signs) for glob in self._globs_for(link)
-        )
+        return bool(signs) and not any(_spells_out(glob, signs) for glob in self._globs_for(link))
 
     def is_unproven(self, link: Address) -> bool:
         """Whether it needs a sitemap's or a feed's word: with credentials, any query may act."""
         if not (link.query and self.is_signed_in) or self.is_chosen(link):
             return False
-        names_a_page = all(_names_a_page(name.lower(), value) for name, value in link.parameters)
+        names_a_page = all(_names_a_page(*pair, link.path) for pair in _parameters(link))
         return not (names_a_page or any("?" in glob for glob in self._globs_for(link)))
 
     def is_asked_for(self, link: Address) -> bool:
@@ -101,61 +111,152 @@ class Actions:
 
 
 def nonces_of(link: Address) -> set[str]:
-    """The names of the parameters that guard an action against forgery."""
-    pairs = ((name.lower(), value) for name, value in link.parameters)
+    """The names of the parameters that guard an action against forgery, in lower case."""
+    pairs = [(name.lower(), value) for name, value in _parameters(link)]
+    return {name for name, value in pairs if _is_nonce(name, value, is_alone=len(pairs) == 1)}
+
+
+def _is_nonce(name: str, value: str, *, is_alone: bool) -> bool:
+    if _CURSOR.fullmatch(name):
+        return False
+    may_be_one = _MAY_BE_NONCE.fullmatch(name) or (name in _MAY_BE_SIGNATURE and not is_alone)
+    return bool(_NONCE.fullmatch(name) or (may_be_one and _RANDOM.fullmatch(value)))
+
+
+def _spells_out(glob: str, signs: set[str]) -> bool:
+    return all(sign in glob.lower() or sign in words(glob) for sign in signs)
+
+
+def _parameters(link: Address) -> list[tuple[str, str]]:
+    """The query's names and values, also where `;` separates them, as in SMF.
+
+    A bare path, as in XenForo's `?threads/hello.7/`, comes back as a `route`.
+    """
+    pairs = []
+    for name, value in link.parameters:
+        if not value and re.match(r"[\w-]+/|\d+-", name):
+            pairs.append(("route", name))
+            continue
+        first, *others = value.split(";")
+        pairs.append((name, first))
+        pairs += [(other.partition("=")[0], other.partition("=")[2]) for other in others]
+    return pairs
+
+
+def _names_a_page(name: str, value: str, path: str) -> bool:
+    """Whether the parameter is known to choose what is shown."""
+    if name.lower() in _COMMAND:
+        return bool(_SHOWING.fullmatch(value.lower()))
+    if not VERBS.isdisjoint(words(name)):
+        return False
+    if name.lower() in _NAMING or _ID.fullmatch(name.lower()):
+        return True
+    # Elsewhere `d=41` may delete, but not in `discuss.php`.
+    script = _SCRIPT.fullmatch(path.rpartition("/")[2])
+    return len(name) == 1 and value.isdigit() and bool(script and _SHOWING.fullmatch(script[1]))
+
+
+def _verbs_of(link: Address, is_signed_in: bool) -> set[str]:
+    """The words of the URL that name an action."""
+    pairs = _parameters(link)
+    path = unquote(link.path)
+    found = _in_path(path) if is_signed_in else _in_public_path(path, [name for name, _ in pairs])
+    for name, value in pairs:
+        others = [other for other, _ in pairs if other != name]
+        found |= _in_name(name, path) | _in_value(name.lower(), value, others, is_signed_in)
+    return found
+
+
+def _in_name(name: str, path: str) -> set[str]:
+    """The verbs of a parameter's name. In `vote_id` and `purchase_date` they are nouns."""
+    found = set(DESTROYING.intersection(words(name)))
+    if not _ID.fullmatch(name.lower()):
+        found |= _in_slug(name, COMMITTING)
+    return found | _fills_cart(f"{path}/{name}")
+
+
+def _in_value(name: str, value: str, others: list[str], is_signed_in: bool) -> set[str]:
+    """The verbs of a parameter's value. `others` are the names of the parameters beside it."""
+    if name in _COMMAND:
+        is_unknown = is_signed_in and not _SHOWING.fullmatch(value.lower())
+        return set(_ACCOUNT_VERBS.intersection(words(value))) or ({name} if is_unknown else set())
+    if value in ("cart", "basket") and "add" in others:
+        return {"add"}
+    is_way_back = value.startswith(("/", "http:", "https:")) and name not in _ROUTE
+    if is_way_back or name in _SEARCH:
+        return set()
+    is_naming = name in _NAMING or _ID.fullmatch(name)
+    if is_naming and is_signed_in:
+        return _in_path(value)
+    if name in _ROUTE:
+        segments = value.rstrip("/").split("/")
+        own_ids = ["id" for segment in segments if _NUMBER.fullmatch(segment)]
+        return _in_public_path(value, others + own_ids) | _in_command(segments[-1], LEAVING)
+    if is_naming:
+        return set()
+    return _in_command(value, DESTROYING)
+
+
+def _in_path(path: str) -> set[str]:
+    """The verbs of a path, for a site with credentials."""
+    segments = _named_segments(path)
+    found = _fills_cart(path) | _NONCE_IN_PATH.intersection(segments)
+    for segment in segments:
+        found |= _in_slug(segment, _ACCOUNT_VERBS)
+    # `/posts/7/archive` and `/archive/7` have something to act on, and `/archive` has not.
+    if segments and "/" in path.strip("/"):
+        found |= _in_slug(segments[-1], VERBS)
+    return found
+
+
+def _in_public_path(path: str, parameters: list[str]) -> set[str]:
+    """The verb that ends a path, if the parameters give it something to act on.
+
+    So `/delete.php?id=4` has one, and `/docs/api/delete?lang=python` has none.
+    """
+    operands = [name.lower() for name in parameters if name.lower() not in _PRESENTATION]
+    segments = _named_segments(path)
+    if not segments or not operands:
+        return set()
+    has_id = any(_ID.fullmatch(name) or name in ("key", "item", "product") for name in operands)
+    # `/buy?plan=team` is a form, and `/vote?year=2026` a list.
+    verbs = _PUBLIC_VERBS | {"add"} if has_id else DESTROYING
+    return _in_command(segments[-1], verbs) | _fills_cart(path)
+
+
+def _named_segments(path: str) -> list[str]:
+    """Without the numbers. A wiki's `Special:Block` is two segments."""
+    return [name for name in re.split("[/:]", path) if name and not _NUMBER.fullmatch(name)]
+
+
+def _fills_cart(path: str) -> set[str]:
+    return {found[1] or found[2] for found in _FILLS_CART.finditer(path.lower())}
+
+
+def _in_command(name: str, verbs: frozenset[str]) -> set[str]:
+    """The verbs of a script's name, or of a name that is too short for a title."""
+    is_short = len(words(name)) <= _VERB_AND_OBJECT
+    return _in_slug(name, verbs) if is_short or _SCRIPT.fullmatch(name) else set()
+
+
+def _in_slug(slug: str, verbs: frozenset[str]) -> set[str]:
+    """The words of one segment that are used as verbs. The middle of a title holds none."""
+    if script := _SCRIPT.fullmatch(slug):
+        return set(verbs.intersection(words(script[1])))
+    said = words(slug.removesuffix(".html"))
+    is_title = len(said) > _LONGEST_COMMAND or not _TITLE_WORDS.isdisjoint(said)
+    last = len(said) - 1
     return {
-        name
-        for name, value in pairs
-        if (_NONCE.fullmatch(name) and "pagination" not in name and "continuation" not in name)
-        or (_MAY_BE_NONCE.fullmatch(name) and _RANDOM.fullmatch(value))
+        word
+        for place, word in enumerate(said)
+        if word in verbs and (place in (0, last) or not is_title) and _is_verb(said, place)
     }
 
 
-def _verbs(link: Address, is_signed_in: bool) -> set[str]:
-    """The words of the URL that name an action, in lower case."""
-    found: set[str] = set()
-    for name, value in link.parameters:
-        found |= _in_name(name) | _in_value(name.lower(), value, is_signed_in)
-    if is_signed_in:
-        found |= _in_path(unquote(link.path), has_query=bool(link.query))
-    if link.query and _ADDS_TO_CART.search(link.key.lower()) and "add" in link.query.lower():
-        found.add("add")
-    return found
-
-
-def _in_name(name: str) -> set[str]:
-    return _among(name, _DESTROYING) | ({name.lower()} & _COMMITTING)
-
-
-def _in_value(name: str, value: str, is_signed_in: bool) -> set[str]:
-    if name in _COMMAND:
-        verbs = _among(value, _DESTROYING | _COMMITTING | _COMMANDING)
-        is_unknown = is_signed_in and not _names_a_page(name, value)
-        return verbs or ({name} if is_unknown else set())
-    is_way_back = value.startswith(("/", "http:", "https:"))
-    if is_way_back or name in _SEARCHING:
-        return set()
-    if _NAMING.fullmatch(name):
-        # Where one script serves every page, this is the path.
-        return _in_path(value, has_query=False) if is_signed_in else set()
-    return _among(value, _DESTROYING)
-
-
-def _in_path(path: str, *, has_query: bool) -> set[str]:
-    found = _among(path, _DESTROYING | _COMMITTING)
-    if _ADDS_TO_CART.search(path.lower()):
-        found.add("add")
-    # As in /posts/7/like, /like/7 and /like.php?id=7.
-    segments = [segment.partition(".")[0].lower() for segment in path.split("/")]
-    if has_query or any(segment.isdigit() for segment in segments):
-        found |= _COMMANDING.intersection(segments)
-    return found
-
-
-def _among(text: str, verbs: frozenset[str]) -> set[str]:
-    words = {word.lower() for word in _WORD.findall(text)}
-    return (words & verbs).union(_LEAVING.findall(text.lower()))
-
-
-def _names_a_page(name: str, value: str) -> bool:
-    return value.lower() in _READING if name in _COMMAND else bool(_NAMING.fullmatch(name))
+def _is_verb(said: tuple[str, ...], place: int) -> bool:
+    """An ambiguous word is a verb alone, beside its object, or as the end of `bulk-trash`."""
+    word = said[place]
+    if word not in AMBIGUOUS or len(said) == 1:
+        return True
+    ends_strongly = word in _PUBLIC_VERBS and place == len(said) - 1
+    return ends_strongly or not OBJECTS.isdisjoint(said[max(place - 1, 0) : place + 2])

@@ -11,27 +11,18 @@ from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote
 
 from sitewatch.fetch.hop import Hop
+from sitewatch.sitewide.verbs import CHANGING, COMMITTING, DESTROYING, EDITING, READING, words
 
 _READING_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "QUERY", "SEARCH", "PROPFIND", "REPORT")
 _METHOD_FIELDS = ("_method", "x-http-method-override", "x-http-method", "x-method-override")
 _OPERATION_FIELDS = ("action", "do", "op", "operation", "cmd", "command", "method", "task", "mode")
-_ACTS = (
-    r"(?:log|sign) ?(?:out|off)|delete|destroy|remove|trash|purge|revert|rollback|revoke|deactivate"
-    r"|unsubscribe|(?:up|down)?vote|add to \w+"
-)
-# These count only with credentials.
-_ACCOUNT_ACTS = (
-    r"mark ?(?:all )?(?:as )?(?:read|seen|patrolled)|approve|reject|accept|cancel|confirm|restore"
-    r"|reset|clear|dismiss|toggle|enable|disable|publish|buy|purchase|subscribe|save|send"
-    r"|(?:un)?(?:follow|like|watch)"
-)
-# In a GET these name a page or a form.
-_EDITS = r"create|update|edit|add|set|mark|submit|archive|upload|move|rename|checkout|pay|transfer"
-_READS = r"get|list|load(?:more)?|fetch|find|m?search|quer(?:y|ies)|filter|lookup"
+_ACTS = "|".join(DESTROYING | {"vote"})
+_ACCOUNT_ACTS = "|".join(COMMITTING | CHANGING)  # these count only with credentials
+_EDITS = "|".join(EDITING)
+_READS = "|".join(READING)
 _PROGRAM_SUFFIX = re.compile(r"\.(?:php|aspx?|ashx|jsp|cgi|do|action)$", re.I)
 _FILE_SUFFIX = re.compile(r"\.(?:m?js|css|json|md|html?|txt|xml|csv|wasm)$", re.I)
 _ID = re.compile(r"[\da-f-]*\d[\da-f-]*", re.I)
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _GRAPHQL_TEXT = re.compile(r'""".*?"""|"(?:\\.|[^"\\])*"|#[^\n]*', re.S)
 _GRAPHQL_TOKEN = re.compile(r"[{}()]|\w+")
 _FORM_PART = re.compile(r'; name="([^"]{1,100})"\r\n\r\n([^\r]*)')
@@ -100,7 +91,7 @@ def _last_segment(path: str) -> str:
 
 
 def _words(name: str) -> str:
-    return " ".join(_WORD.findall(name[:200])).lower()
+    return " ".join(words(name[:200]))
 
 
 def _graphql_kinds(document: str) -> Iterator[str]:
