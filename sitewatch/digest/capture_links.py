@@ -17,7 +17,7 @@ _COPIES_SIZE = 3_000_000  # characters in all the copies of one digest
 
 
 def review_links(config: Config, events: Iterable[Event]) -> dict[str, str]:
-    """Empty unless the configuration says where the review page is."""
+    """The URL of each capture on the review page, by ref. Empty without a `review_url`."""
     if not config.review_url:
         return {}
     base = inert_url(config.review_url.rstrip("/"))
@@ -26,7 +26,7 @@ def review_links(config: Config, events: Iterable[Event]) -> dict[str, str]:
 
 
 def with_file_links(store: Store, digest: Digest) -> Digest:
-    """Unless it has links, writes its captures beside the store, as files that run no script."""
+    """The digest with links. If it has none, its captures become files that run no script."""
     if digest.captures:
         return digest
     folder, links = store.path.parent.resolve() / "evidence", {}

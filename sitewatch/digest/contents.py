@@ -24,7 +24,9 @@ from sitewatch.vocabulary import LIMIT_ADVICE, Cause, Layer, Limit
 LAYERS: tuple[Layer, ...] = ("product", "message", "site")
 
 
-class Entry(Event, frozen=True, kw_only=True):
+class DigestEvent(Event, frozen=True, kw_only=True):
+    """An event with the history of its value, and people's notes on it."""
+
     series: Series | None = None
     notes: tuple[Note, ...] = ()
 
@@ -32,10 +34,12 @@ class Entry(Event, frozen=True, kw_only=True):
 class LayerNews(Struct, frozen=True):
     layer: Layer
     notes: list[Note]
-    events: list[Entry]
+    events: list[DigestEvent]
 
 
 class SitePages(Struct, frozen=True):
+    """The URLs that a site has gained and lost."""
+
     site: str
     new: list[str]
     missing: list[str]
@@ -57,6 +61,8 @@ class Gap(Struct, frozen=True, kw_only=True):
 
 
 class Digest(Struct, frozen=True, kw_only=True):
+    """What changed on some sites in a period, and what could not be checked."""
+
     since: str
     until: str
     sites: list[str]
@@ -68,11 +74,12 @@ class Digest(Struct, frozen=True, kw_only=True):
     captures: dict[str, str] = {}  # a link for each `evidence_ref` that has one
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[DigestEvent]:
         return [entry for layer in self.layers for entry in layer.events]
 
 
-def by_layer(entries: list[Entry], notes: list[Note]) -> list[LayerNews]:
+def _by_layer(entries: list[DigestEvent], notes: list[Note]) -> list[LayerNews]:
+    """The layers that have an event or a note, each with its own."""
     layers = (
         LayerNews(
             layer,
@@ -84,7 +91,7 @@ def by_layer(entries: list[Entry], notes: list[Note]) -> list[LayerNews]:
     return [layer for layer in layers if layer.notes or layer.events]
 
 
-def pages_by_site(events: Iterable[Event]) -> list[SitePages]:
+def _pages_by_site(events: Iterable[Event]) -> list[SitePages]:
     sites: dict[str, SitePages] = {}
     for event in events:
         if listed_as := KINDS[event.kind].listed_as:
@@ -93,8 +100,8 @@ def pages_by_site(events: Iterable[Event]) -> list[SitePages]:
     return list(sites.values())
 
 
-def gaps_of(faults: list[Fault]) -> Iterator[Gap]:
-    """Of one site. Pages that fail in the same way share a gap, and the whole site comes first."""
+def _gaps_of(faults: list[Fault]) -> Iterator[Gap]:
+    """One site's faults as gaps. Pages that fail alike share one, and the site's comes first."""
     alike: dict[tuple[Cause, str], list[Fault]] = defaultdict(list)
     for fault in sorted(faults, key=lambda fault: fault.subject != WHOLE_SITE):
         alike[fault.cause, fault.message].append(fault)
@@ -108,12 +115,12 @@ def gaps_of(faults: list[Fault]) -> Iterator[Gap]:
         )
 
 
-def newest_first(entries: Iterable[Entry]) -> list[Entry]:
+def newest_first(entries: Iterable[DigestEvent]) -> list[DigestEvent]:
     return sorted(entries, key=lambda entry: entry.observed_at, reverse=True)
 
 
-def by_weight(entries: Iterable[Entry]) -> list[Entry]:
-    """What a reader should see first, and what stays when there is no room for all."""
+def by_weight(entries: Iterable[DigestEvent]) -> list[DigestEvent]:
+    """The events in the order in which a reader should see them. The last are left out first."""
     return sorted(
         entries,
         key=lambda entry: (
@@ -130,6 +137,7 @@ def by_weight(entries: Iterable[Entry]) -> list[Entry]:
 def period_digest(
     store: Store, config: Config, since: datetime, now: datetime, site: str | None = None
 ) -> Digest:
+    """The digest of the unmuted events since a time, for one site or for all."""
     covered = [config.site(site)] if site else config.sites
     events = list(search(store, site=site, since=stamp(since)))
     return digest_of(store, covered, events, stamp(since), stamp(now))
@@ -143,7 +151,7 @@ def digest_of(
     until: str,
     layers: Iterable[Layer] = LAYERS,
 ) -> Digest:
-    """`layers` are those whose notes belong in it."""
+    """The digest of these events. `layers` are those whose notes belong in it."""
     on_layers = [
         note
         for note in queries.all_notes(store)
@@ -154,25 +162,29 @@ def digest_of(
         until=until,
         sites=[site.name for site in covered],
         muted=queries.count_muted(store, [site.name for site in covered], since),
-        layers=by_layer(entries_of(store, events), on_layers),
-        pages=pages_by_site(events),
+        layers=_by_layer(entries_of(store, events), on_layers),
+        pages=_pages_by_site(events),
         suggestions=list(_suggestions(store, covered, events, since)),
         unchecked=unchecked(store, covered, since, until),
     )
 
 
-def entries_of(store: Store, events: list[Event]) -> list[Entry]:
+def entries_of(store: Store, events: list[Event]) -> list[DigestEvent]:
+    """The events, each with its series and its notes."""
     series, written = (
         series_of(store, events),
         queries.notes_on_events(store, (e.id for e in events)),
     )
     return [
-        Entry(**asdict(event), series=series.get(event.id), notes=tuple(written.get(event.id, ())))
+        DigestEvent(
+            **asdict(event), series=series.get(event.id), notes=tuple(written.get(event.id, ()))
+        )
         for event in events
     ]
 
 
 def unchecked(store: Store, covered: Sequence[Site], since: str, until: str) -> list[Gap]:
+    """What could not be checked on the sites: silences, open faults and limits reached."""
     gaps = []
     for site in covered:
         last = queries.last_run_at(store, site.name)
@@ -180,7 +192,7 @@ def unchecked(store: Store, covered: Sequence[Site], since: str, until: str) -> 
             gaps.append(
                 Gap(site=site.name, urls=[site.url], cause=None, message=message, since=last)
             )
-        gaps += gaps_of(sites.faults_of(store, site.name))
+        gaps += _gaps_of(sites.faults_of(store, site.name))
         if limit := status.limit_reached(store, site):
             gaps.append(
                 Gap(
@@ -210,6 +222,7 @@ def _silence(store: Store, site: Site, last: str | None, since: str, until: str)
 def _suggestions(
     store: Store, covered: Sequence[Site], events: list[Event], since: str
 ) -> Iterator[Suggestion]:
+    """Rules that would mute the passages that keep changing."""
     by_name = {site.name: site for site in covered}
     by_page: dict[tuple[str, str], list[Event]] = defaultdict(list)
     for event in events:

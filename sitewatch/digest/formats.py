@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from sitewatch.config.model import Config
 from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.digest.capture_links import readable_copies, review_links, with_file_links
-from sitewatch.digest.contents import Digest, Entry, period_digest
+from sitewatch.digest.contents import Digest, DigestEvent, period_digest
 from sitewatch.digest.outline import Outline, outline_of
 from sitewatch.events import KINDS
 from sitewatch.history.chart import chart
@@ -24,6 +24,8 @@ from sitewatch.wording.text import count, inert_url, markdown_text, moment, one_
 
 _VALUE = 700  # characters shown of each value
 _MAX_EMBEDDED = 100  # captures in an HTML file
+_SHORT_VALUE = 20  # characters; a longer value is a sentence around its amount
+_REWRITTEN = 1 / 3  # with less kept, the words that stay are chance, and only break the passage up
 _STEPS = 8  # values shown of a series
 
 
@@ -60,12 +62,13 @@ def as_markdown(outline: Outline) -> str:
 
 
 def as_mail(outline: Outline, attached: Collection[str]) -> str:
-    """`attached` are the captures that go with it, each under its `file_name`."""
+    """The HTML of a mail. `attached` are the captures that go with it, each as `file_name`."""
     template = _templates().get_template("digest.html")
     return template.render(outline=outline, embedded={}, attached=attached, is_mail=True)
 
 
 def file_name(ref: str) -> str:
+    """The name of a capture's readable copy."""
     return f"capture-{ref[:12]}.txt"
 
 
@@ -109,28 +112,28 @@ def _day(stamp: str) -> str:
 
 
 def _marked(before: str, after: str) -> list[Piece]:
-    """In a rewritten passage, the few words that stay are chance, and only break it up."""
+    """The word diff of two values, or both whole if the passage was rewritten."""
     pieces = word_diff(before, after)
     kept = sum(len(piece.text) for piece in pieces if piece.kind == "same")
-    if kept * 3 < min(len(before), len(after)):
+    if kept < _REWRITTEN * min(len(before), len(after)):
         return [Piece("removed", before), Piece("added", after)]
     return pieces
 
 
-def _steps(series: Series, earlier: list[Entry]) -> str:
+def _steps(series: Series, earlier: list[DigestEvent]) -> str:
     """Such as "$249 → $279 → $299". Values that stand in sentences show as their amounts."""
     if not series.has_amounts and len(earlier) + 2 == len(series.points):
         return ""  # The earlier moves, which are listed, already show each text.
     points = series.points[-_STEPS:]
-    if series.has_amounts and any(len(point.value) > 20 for point in points):
+    if series.has_amounts and any(len(point.value) > _SHORT_VALUE for point in points):
         values = [f"{point.amount} {series.currency or ''}".strip() for point in points]
     else:
         values = [one_line(point.value, 60) for point in points]
     return " → ".join(["…"] * (len(series.points) > _STEPS) + values)
 
 
-def _summary(entry: Entry) -> str:
-    """Of an event that is no edit, without the word that its label already gives."""
+def _summary(entry: DigestEvent) -> str:
+    """The words after the label of an event that is no edit."""
     if summary := KINDS[entry.kind].summary:
         return wording.fill(summary, entry)
     return wording.headline(entry).partition(": ")[2]

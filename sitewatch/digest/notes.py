@@ -13,11 +13,11 @@ from sitewatch.vocabulary import Layer
 from sitewatch.wording.text import printable
 
 MAX_LENGTH = 4000
-_SHORTEST_PREFIX = 4
+_SHORTEST_PREFIX = 4  # of an id; a shorter one could match by a slip of the hand
 
 
 def write_note(store: Store, subject: str, text: str, now: datetime) -> Note:
-    """`subject` is a layer, or an event's id, or the start of one."""
+    """Stores a note and returns it. `subject` is a layer, or an event's id or the start of one."""
     subject, text = subject.strip().lower(), " ".join(printable(_encodable(text)).split())
     if not text:
         raise UsageError("The note is empty. Give the text to show in the digest.")
@@ -41,6 +41,7 @@ def _encodable(text: str) -> str:
 
 
 def _event(store: Store, prefix: str) -> Event:
+    """The one event whose id starts so. Raises `UsageError` for none or several."""
     found = events_starting(store, prefix) if len(prefix) >= _SHORTEST_PREFIX else []
     if len(found) > 1:
         raise UsageError(f"Several events have an id that starts with {prefix!r}. Give more of it.")

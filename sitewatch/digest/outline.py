@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from sitewatch.digest.contents import Digest, Entry, Gap, by_weight, newest_first
+from sitewatch.digest.contents import Digest, DigestEvent, Gap, by_weight, newest_first
 from sitewatch.digest.queries import Note
 from sitewatch.events import EDIT_KINDS, KINDS
 from sitewatch.history.series import Point
 from sitewatch.history.suggestions import Suggestion
 
 MAX_SHOWN = 200  # events in each part
-_MAX_EARLIER = 10
+_MAX_EARLIER = 10  # moves listed under the newest one of a value
 _TITLES = {
     "product": ("Product", "Prices, plans, specifications and availability"),
     "message": ("Message", "Headlines, copy and terms"),
@@ -21,15 +21,17 @@ _TITLES = {
 
 
 class Part(Struct, frozen=True, kw_only=True):
+    """A section of the digest: a layer's edits, a site's pages, or the faults."""
+
     title: str
     about: str = ""
     notes: list[Note] = []
-    shown: list[Entry]
-    earlier: dict[str, list[Entry]]  # the moves that led to a shown one, by its id
+    shown: list[DigestEvent]
+    earlier: dict[str, list[DigestEvent]]  # the moves that led to a shown one, by its id
     total: int
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[DigestEvent]:
         return [*self.shown, *(entry for moves in self.earlier.values() for entry in moves)]
 
     @property
@@ -38,6 +40,8 @@ class Part(Struct, frozen=True, kw_only=True):
 
 
 class Outline(Struct, frozen=True, kw_only=True):
+    """A digest in sections, each cut to a length that can be read."""
+
     digest: Digest
     layers: list[Part]
     pages: list[Part]  # one for each site
@@ -51,6 +55,7 @@ class Outline(Struct, frozen=True, kw_only=True):
 
     @property
     def is_whole(self) -> bool:
+        """Whether nothing was left out."""
         has_all_gaps = len(self.gaps) == len(self.digest.unchecked)
         return has_all_gaps and not any(part.left_out for part in self.parts)
 
@@ -64,6 +69,7 @@ class Outline(Struct, frozen=True, kw_only=True):
 
 
 def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
+    """The digest's sections, with at most `limit` events in each."""
     entries = digest.entries
     layers = [
         _part(
@@ -74,17 +80,18 @@ def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
         )
         for each in digest.layers
     ]
-    pages: dict[str, list[Entry]] = defaultdict(list)
+    pages: dict[str, list[DigestEvent]] = defaultdict(list)
     for entry in entries:
         if KINDS[entry.kind].group == "page":
             pages[entry.site].append(entry)
     share = max(1, limit // max(1, len(pages)))
     still_open = {(gap.site, gap.message) for gap in digest.unchecked}
+    # An open fault is listed among the gaps, which have no place for a note.
     faults = [
         entry
         for entry in entries
         if KINDS[entry.kind].group == "fault"
-        and (entry.notes or (entry.site, entry.current_value) not in still_open)
+        if entry.notes or (entry.site, entry.current_value) not in still_open
     ]
     return Outline(
         digest=digest,
@@ -96,35 +103,37 @@ def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
     )
 
 
-def _part(title: str, about: str, notes: list[Note], entries: list[Entry], limit: int) -> Part:
-    runs = _runs(newest_first(entries))
-    shown = by_weight(run[0] for run in runs.values())[:limit]
+def _part(
+    title: str, about: str, notes: list[Note], entries: list[DigestEvent], limit: int
+) -> Part:
+    chains = _moves_by_value(newest_first(entries))
+    shown = by_weight(chain[0] for chain in chains.values())[:limit]
     return Part(
         title=title,
         about=about,
         notes=notes,
         shown=sorted(shown, key=lambda entry: entry.site),
-        earlier={entry.id: runs[entry.id][1 : 1 + min(limit, _MAX_EARLIER)] for entry in shown},
+        earlier={entry.id: chains[entry.id][1 : 1 + min(limit, _MAX_EARLIER)] for entry in shown},
         total=len(entries),
     )
 
 
-def _runs(entries: list[Entry]) -> dict[str, list[Entry]]:
-    """The moves of each value, newest first, by the id of the newest. A note starts a new run."""
-    runs: dict[str, list[Entry]] = {}
-    by_start: dict[tuple[str | None, str, Point], list[Entry]] = {}
+def _moves_by_value(entries: list[DigestEvent]) -> dict[str, list[DigestEvent]]:
+    """The moves of each value, newest first, by the id of the newest. A note starts a new chain."""
+    chains: dict[str, list[DigestEvent]] = {}
+    by_start: dict[tuple[str | None, str, Point], list[DigestEvent]] = {}
     for entry in entries:
-        run = []
+        chain = []
         if entry.series:
             *_, before, after = entry.series.points
-            run = [] if entry.notes else by_start.pop((entry.doc_id, entry.region, after), [])
-            by_start[entry.doc_id, entry.region, before] = run
-        run.append(entry)
-        runs[run[0].id] = run
-    return runs
+            chain = [] if entry.notes else by_start.pop((entry.doc_id, entry.region, after), [])
+            by_start[entry.doc_id, entry.region, before] = chain
+        chain.append(entry)
+        chains[chain[0].id] = chain
+    return chains
 
 
-def _captures(entry: Entry) -> Iterator[tuple[str, str]]:
+def _captures(entry: DigestEvent) -> Iterator[tuple[str, str]]:
     if entry.evidence_ref:
         yield entry.evidence_ref, entry.observed_at
     if entry.previous_evidence_ref:

@@ -11,6 +11,8 @@ from sitewatch.vocabulary import Layer
 
 
 class Note(Struct, frozen=True, kw_only=True):
+    """A person's line on an event or a layer."""
+
     id: int | None = None  # given by the store
     event_id: str | None = None  # None for a note on the whole layer
     layer: Layer
@@ -23,11 +25,12 @@ def add_note(store: Store, note: Note) -> None:
 
 
 def delete_note(store: Store, note_id: int) -> bool:
+    """Returns whether there was such a note."""
     return store.execute("DELETE FROM notes WHERE id = ?", [note_id]).rowcount > 0
 
 
 def all_notes(store: Store) -> list[Note]:
-    """Oldest first."""
+    """Every note, oldest first."""
     return list(store.rows(Note, "SELECT * FROM notes ORDER BY id"))
 
 
@@ -36,7 +39,7 @@ def notes_on_event(store: Store, event_id: str) -> list[Note]:
 
 
 def notes_on_events(store: Store, event_ids: Iterable[str]) -> dict[str, list[Note]]:
-    """By event id, for those that have any."""
+    """The notes by event id, for the events that have any."""
     wanted, found = set(event_ids), defaultdict(list)
     for note in all_notes(store):
         if note.event_id in wanted:
@@ -45,7 +48,7 @@ def notes_on_events(store: Store, event_ids: Iterable[str]) -> dict[str, list[No
 
 
 def count_checks(store: Store, doc_id: str, since: str) -> int:
-    """The runs in which the page gave an answer."""
+    """In how many runs the page has given an answer since that time."""
     sql = """SELECT count(DISTINCT run_id) FROM url_checks
         WHERE url_id = ? AND created_at >= ? AND cause IS NULL"""
     return int(store.value(sql, [doc_id, since]))

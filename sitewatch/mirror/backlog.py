@@ -12,10 +12,11 @@ from sitewatch.store.database import Store
 File = tuple[str, str | None]  # a name and a text; without a text, the file is taken out
 
 
-class Backlog:
-    """Without an `earlier` bookmark, it is the whole site. Making one reads no page.
+class SiteBacklog:
+    """The files to write or take out for one site. Making one reads no page.
 
-    `altered` names the files that the mirror no longer has as the bookmark left them.
+    Without an `earlier` bookmark, it is the whole site. `altered` names the files that the mirror
+    no longer has as the bookmark left them.
     """
 
     def __init__(
@@ -48,12 +49,13 @@ class Backlog:
 
     @property
     def is_empty(self) -> bool:
-        if self.earlier is None or self._due or self._sources or self._altered:
+        has_files_due = self._due or self._sources or self._altered
+        if self.earlier is None or has_files_due:
             return False
         return self.earlier.let_go == self.bookmark.let_go
 
     def files(self, own_files_but: Callable[[str, set[str]], list[str]]) -> Iterator[File]:
-        """`own_files_but` lists the site's files in the mirror, other than those given."""
+        """Each file to write or take out. `own_files_but` lists the site's other files."""
         store, site = self._store, self.site
         yield from self._sources.items()
         if self.earlier:
@@ -80,14 +82,14 @@ class Backlog:
             yield name, text
 
     def _read_sources(self, earlier: dict[str, Written]) -> dict[str, Written]:
-        """Notes those whose text has to be written or taken out."""
+        """What the bookmark keeps of robots.txt and sitemaps. Notes the files to change."""
         written = {}
         for name, source in self._standing.items():
             before = None if name in self._altered else earlier.get(name)
             is_same = before is not None and before.capture == source.capture
             text = None if is_same else files.source_text(self._store, self.site, source)
             if text is not None and source.capture:
-                written[name] = Written(source.capture, files.gist(source, text))
+                written[name] = Written(source.capture, files.fingerprint(source, text))
                 if not before or before.gist != written[name].gist:
                     self._sources[name] = text
             elif before:
@@ -97,5 +99,6 @@ class Backlog:
 
 
 def _standing_sources(store: Store, site: Site) -> dict[str, Source]:
+    """The site's robots.txt and sitemaps that exist, by the names of their files."""
     found = [sites.robots_of(store, site.name), *sites.listings_of(store, site.name)]
     return {files.source_name(site, s): s for s in found if s and s.kind != "feed" and not s.absent}

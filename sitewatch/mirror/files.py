@@ -20,23 +20,25 @@ _HEADER = re.compile(r"---\nurl: (\S+)\n|# Sitemap (\S+)\n")
 
 
 def page_name(site: Site, key: str) -> str:
+    """The path of a page's file within the mirror."""
     return f"{folder_name(site.name)}/{file_name(key)}"
 
 
 def source_name(site: Site, source: Source) -> str:
+    """The path of the file of a robots.txt or a sitemap within the mirror."""
     if source.kind == "robots":
         return f"{folder_name(site.name)}/robots.txt"
     return f"{folder_name(site.name)}/{file_name(address_of(source.url).key, '.txt')}"
 
 
 def has_file(page: Page) -> bool:
-    """A missing page keeps its file for as long as it is still read, and its edits told."""
+    """Whether the mirror shows the page. A missing one stays for as long as it is still read."""
     is_still_read = page.orphan or (page.named and page.alias_key is not None)
     return page.state == "live" or (page.state == "missing" and is_still_read)
 
 
 def page_text(store: Store, site: Site, page: Page) -> str | None:
-    """None if today's rules cannot read the page's capture."""
+    """The page as Markdown under a header. None if today's rules cannot read its capture."""
     from sitewatch.content import Unreadable, as_markdown, extract
 
     assert page.baseline
@@ -55,7 +57,7 @@ def page_text(store: Store, site: Site, page: Page) -> str | None:
 
 
 def source_text(store: Store, site: Site, source: Source) -> str | None:
-    """None if it has never been read, or cannot be read today."""
+    """A robots.txt, or a sitemap's URLs. None if it was never read, or cannot be today."""
     body = captures.body_of(store, source.capture) if source.capture else None
     if body is None:
         return None
@@ -67,8 +69,8 @@ def source_text(store: Store, site: Site, source: Source) -> str | None:
     return printable("".join(f"{line}\n" for line in text.splitlines()))
 
 
-def gist(source: Source, text: str) -> str:
-    """Equal for texts that differ only in noise: many a robots.txt has the time in a comment."""
+def fingerprint(source: Source, text: str) -> str:
+    """A hash that leaves noise out: many a robots.txt has the time in a comment."""
     if source.kind == "robots":
         # In their order, since a rule belongs to the crawler named above it.
         rules = (" ".join(line.partition("#")[0].split()) for line in text.splitlines())

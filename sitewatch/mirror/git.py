@@ -35,6 +35,7 @@ _NOT_INHERITED = (
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
     *("GIT_TRACE", "GIT_CURL_VERBOSE"),
 )
+_SHORTEST_TOKEN = 20  # characters, as GitLab has them
 _NAME = "sitewatch-mirror-remote"
 _WITH_LOGIN = re.compile(r"(https?://)([^/]*)@(.*)", re.IGNORECASE)
 _WITH_RAW_PASSWORD = re.compile(r"(https?://)([^/:]*:(?!\d+/).*)@(.*)", re.IGNORECASE)
@@ -49,6 +50,8 @@ class GitFailed(SitewatchError):
 
 
 class Git:
+    """Runs git in one folder, whatever the user's own settings are."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
@@ -79,7 +82,7 @@ class Git:
         return done.stdout.decode(errors="surrogateescape").removesuffix("\n")
 
     def ask(self, *arguments: str) -> str | None:
-        """For the commands that fail in order to say no."""
+        """What git prints, or None if it fails: for the commands that fail in order to say no."""
         try:
             return self.run(*arguments)
         except GitFailed:
@@ -96,6 +99,8 @@ class Git:
 
 
 class Remote(Struct, frozen=True):
+    """A remote, with its password kept apart: git shows an address on command lines."""
+
     address: str
     user: str = ""
     password: str = ""
@@ -134,13 +139,13 @@ class Remote(Struct, frozen=True):
 
 
 def remote_of(written: str, secrets: Secrets, folder: Path) -> Remote:
-    """`written` is the configuration's text. A relative path is taken from `folder`."""
+    """The remote that the configuration's text names. A relative path is taken from `folder`."""
     if login := _WITH_LOGIN.fullmatch(written):
         scheme, (user, colon, password), rest = login[1], login[2].partition(":"), login[3]
         if colon:
             user, password = (secrets.resolve(unquote(part)) for part in (user, password))
             return Remote(scheme + secrets.resolve(rest), user, password)
-        if secrets.resolve(user) == user and len(user) < 20:
+        if secrets.resolve(user) == user and len(user) < _SHORTEST_TOKEN:
             # A name, too short for a token: the user's own credential helper has its password.
             return Remote(secrets.resolve(written))
     address = secrets.resolve(written)

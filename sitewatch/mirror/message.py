@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct
 
 from sitewatch.events import Event
-from sitewatch.mirror.repository import Difference
+from sitewatch.mirror.repository import FileChange
 from sitewatch.wording.events import headline, where
 from sitewatch.wording.text import count, one_line
 
@@ -20,8 +20,10 @@ _ACTIVE = re.compile(
 
 
 class SiteChanges(Struct, frozen=True):
+    """What one commit changes of one site."""
+
     site: str
-    differences: list[Difference]
+    differences: list[FileChange]
     events: list[Event]  # the first of them, one more than are listed if there are more
     is_whole: bool  # the mirror knew nothing of the site, so every page was written
 
@@ -31,7 +33,8 @@ class SiteChanges(Struct, frozen=True):
 
 
 def commit_message(sites: list[SiteChanges]) -> str:
-    subject = "; ".join(f"{changes.site}: {_gist(changes)}" for changes in sites)
+    """A subject, then each site's events and files, with nothing that a git host would act on."""
+    subject = "; ".join(f"{changes.site}: {_subject(changes)}" for changes in sites)
     if len(sites) > 1 and len(subject) > _SUBJECT_LENGTH:
         subject = f"{len(sites)} sites changed: {', '.join(changes.site for changes in sites)}"
     paragraphs = [one_line(subject, _SUBJECT_LENGTH)]
@@ -40,7 +43,7 @@ def commit_message(sites: list[SiteChanges]) -> str:
     return _ACTIVE.sub("\\1\u2060", "\n\n".join(paragraphs)) + "\n"
 
 
-def _gist(changes: SiteChanges) -> str:
+def _subject(changes: SiteChanges) -> str:
     if len(changes.events) == 1 and changes.events[0].region not in ("robots.txt", "sitemap"):
         return headline(changes.events[0], 40)
     pages = Counter(_verb(d) for d in changes.differences if d.entry.name.endswith(".md"))
@@ -69,5 +72,5 @@ def _files(changes: SiteChanges) -> str:
     return "\n".join(lines)
 
 
-def _verb(difference: Difference) -> str:
+def _verb(difference: FileChange) -> str:
     return _VERBS.get(difference.status, "changed")

@@ -21,10 +21,12 @@ BRANCH_VARIABLE = "SITEWATCH_MIRROR_BRANCH"
 
 
 def folder_of(config: Config, mirror: Mirror) -> Path:
+    """The mirror's folder, as an absolute path."""
     return (config.folder / Path(mirror.path).expanduser()).resolve()
 
 
 def refuse_unusable(config: Config, secrets: Secrets) -> None:
+    """Raises `ConfigError` if the configuration has a mirror that cannot work."""
     if config.mirror is None:
         return
     if is_url(config.mirror.path):
@@ -47,7 +49,7 @@ def refuse_unusable(config: Config, secrets: Secrets) -> None:
 
 
 def update(store: Store, config: Config, secrets: Secrets, clock: Clock) -> list[str]:
-    """Returns what went wrong, as sentences."""
+    """Commits and pushes what the mirror lacks. Returns what went wrong, as sentences."""
     if config.mirror is None:
         return []
     from sitewatch.mirror.git import GitFailed

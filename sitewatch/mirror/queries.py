@@ -9,23 +9,27 @@ from sitewatch.store.database import Store
 
 
 class Written(NamedTuple):
+    """What the mirror shows of a robots.txt or a sitemap."""
+
     capture: str
-    gist: str  # a digest of what counts in the file
+    gist: str  # a hash of what counts in the file
 
 
 class Bookmark(Struct, frozen=True, kw_only=True):
     """What the mirror shows of one site."""
 
-    news: int
-    event: int
-    let_go: int
+    news: int  # the id of the last line of news that it shows
+    event: int  # the `seq` of the last event
+    let_go: int  # how many pages were no longer watched
     sources: dict[str, Written]  # robots.txt and the sitemaps, by file name
     unread: tuple[str, ...] = ()  # keys of pages that may have a file from an earlier store
     baselined_at: str | None = None  # tells the site from another that had its name
 
 
 class Progress(Struct, frozen=True, kw_only=True):
-    destination: str = ""  # a digest of the folder, the branch and the remote
+    """How far the mirror has got."""
+
+    destination: str = ""  # a hash of the folder, the branch and the remote
     tip: str | None = None  # the commit that the bookmarks describe
     is_owed: bool = False  # to the remote
     sites: dict[str, Bookmark] = {}
@@ -40,37 +44,39 @@ def save(store: Store, reached: Progress) -> None:
 
 
 def last_news(store: Store) -> int:
+    """The id of the newest line of news, even if it was pruned."""
     return int(store.value("SELECT seq FROM sqlite_sequence WHERE name = 'news'") or 0)
 
 
 def was_pruned_after(store: Store, line: int) -> bool:
-    """Lines of news are numbered without gaps, so a gap is news that the mirror never saw."""
+    """Whether news after that line is gone. Its ids have no gaps, so a count tells."""
     kept = store.value("SELECT count(*) FROM news WHERE id > ?", [line])
     return bool(kept != last_news(store) - line)
 
 
 def keys_with_news(store: Store, site: str, line: int) -> list[str]:
+    """The keys of the pages that have news after that line."""
     sql = """SELECT key FROM page_states
         WHERE doc_id IN (SELECT doc_id FROM news WHERE site = ? AND id > ?) ORDER BY key"""
     return store.column(sql, [site, line])
 
 
 def keys_let_go(store: Store, site: str) -> list[str]:
-    """Of the pages that were read once, and are no longer watched."""
+    """The keys of the pages that were read once, and are no longer watched."""
     sql = """SELECT key FROM page_states
         WHERE site = ? AND state IN ('unwatched', 'forgotten') AND title IS NOT NULL"""
     return store.column(sql, [site])
 
 
 def keys_unread(store: Store, site: str) -> list[str]:
-    """Of the pages that may well exist, though they have not been read."""
+    """The keys of the pages that may well exist, though they have not been read."""
     sql = """SELECT key FROM page_states
         WHERE site = ? AND state IN ('unread', 'broken') AND result = 'failed' ORDER BY key"""
     return store.column(sql, [site])
 
 
 def events_after(store: Store, site: str, seq: int, limit: int) -> list[Event]:
-    """The unmuted ones that tell of a difference, oldest first."""
+    """The site's unmuted events after `seq` that a commit message lists, oldest first."""
     kinds = [name for name, kind in KINDS.items() if kind.in_mirror]
     sql = f"""SELECT * FROM event_log WHERE seq > ? AND +site = ? AND muted IS NULL
         AND kind IN ({", ".join("?" * len(kinds))}) ORDER BY seq LIMIT ?"""

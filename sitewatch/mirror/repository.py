@@ -22,7 +22,7 @@ def is_at(folder: Path, branch: str, commit: str | None) -> bool:
 
 
 class Repository:
-    """Opening it creates it, or finishes what a killed run had begun."""
+    """The mirror's repository. Opening it creates it, or finishes what a killed run had begun."""
 
     def __init__(self, folder: Path, branch: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -43,6 +43,7 @@ class Repository:
         return self.tip or empty_tree(self.git)
 
     def contains(self, commit: str | None) -> bool:
+        """Whether the commit is in the branch's history."""
         return bool(commit and self.tip and self._leads_to(commit, self.tip))
 
     def altered_since(self, commit: str | None) -> set[str]:
@@ -52,6 +53,7 @@ class Repository:
         return {entry.name for _, entry in differences(self.git, commit, self.tree)}
 
     def commit(self, tree: str, message: str, now: datetime, other: str | None = None) -> None:
+        """Commits the tree on the branch. `other` is the second parent of a merge."""
         parents = [word for parent in (self.tip, other) if parent for word in ("-p", parent)]
         has_identity = all(self.git.ask("var", f"GIT_{r}_IDENT") for r in ("AUTHOR", "COMMITTER"))
         date = f"@{int(now.timestamp())} +0000"
@@ -84,10 +86,11 @@ class Repository:
         return earlier == later or self.git.ask(*question) is not None
 
     def _is_shown(self) -> bool:
-        """Someone may have checked out another branch, or an old commit."""
+        """Whether the branch is checked out, and not another one or an old commit."""
         return self.git.ask("symbolic-ref", "--quiet", "HEAD") == self._ref
 
     def _move_to(self, commit: str) -> None:
+        """Moves the branch and the folder to the commit, in a way that a later run can finish."""
         if commit == self.tip:
             return
         is_shown = self._is_shown()
@@ -106,6 +109,7 @@ class Repository:
         self._intent.unlink()
 
     def _resume(self) -> None:
+        """Finishes the move that a killed run had begun, and clears its locks."""
         for lock in ("index.lock", "HEAD.lock", f"{self._ref}.lock"):
             (self._home / lock).unlink(missing_ok=True)
         start, _, commit = self._intent.read_text().partition(" ")
@@ -114,9 +118,10 @@ class Repository:
         self._intent.unlink(missing_ok=True)
 
     def _refuse_to_overwrite(self, commit: str) -> None:
-        """A dry run. An intent without a commit says that any lock left behind is ours."""
+        """Raises `GitFailed` if the move would lose someone's edit in the folder."""
         if (lock := self._home / "index.lock").exists():
             raise GitFailed(f"{lock} exists. If no git is at work there, delete it")
+        # An intent without a commit says that any lock left by this dry run is ours.
         self._intent.write_text("")
         try:
             self.git.ask("update-index", "-q", "--refresh")
@@ -126,7 +131,7 @@ class Repository:
             raise GitFailed(f"{failure}. Commit your edit, undo it, or move the file") from None
 
     def _clear_leftovers(self, commit: str) -> None:
-        """The pages of a mirror whose `.git` was deleted are nobody's unsaved work."""
+        """Deletes the pages left by a mirror whose `.git` is gone: they are nobody's work."""
         for _, entry in differences(self.git, self.tree, commit):
             if files.is_ours(self.git.folder, entry.name):
                 (self.git.folder / entry.name).unlink()
@@ -145,38 +150,41 @@ class Repository:
             raise GitFailed(f"git {version} is too old. Install git 2.31 or newer")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     name: str
     mode: str  # zeros for a file that is taken out
     blob: str
 
 
-class Difference(NamedTuple):
+class FileChange(NamedTuple):
     status: str  # A, D, or another letter for a change
-    entry: Entry
+    entry: TreeEntry
 
 
 def empty_tree(git: Git) -> str:
     return git.run("mktree")
 
 
-def stored(git: Git, files: Iterable[tuple[str, str | None]]) -> list[Entry]:
-    """Stores each file's text. A file without one is to be taken out."""
+def store_blobs(git: Git, files: Iterable[tuple[str, str | None]]) -> list[TreeEntry]:
+    """Gives git each file's text, and returns the entries. No text means: take the file out."""
     names, entries, nothing = [], [], "0" * len(empty_tree(git))
     with tempfile.TemporaryFile() as stream:
         for name, text in files:
             if text is None:
-                entries.append(Entry(name, "0", nothing))
+                entries.append(TreeEntry(name, "0", nothing))
                 continue
             names.append(name)
             body = text.encode(errors="replace")
             stream.write(b"blob\nmark :1\ndata %d\n%b\nget-mark :1\n" % (len(body), body))
         stream.seek(0)
         blobs = git.run("fast-import", "--quiet", feed=stream).split()
-    return entries + [Entry(name, "100644", blob) for name, blob in zip(names, blobs, strict=True)]
+    return entries + [
+        TreeEntry(name, "100644", blob) for name, blob in zip(names, blobs, strict=True)
+    ]
 
 
-def tree_with(git: Git, base: str, entries: Iterable[Entry]) -> str:
+def tree_with(git: Git, base: str, entries: Iterable[TreeEntry]) -> str:
+    """A new tree: `base` with the entries. It leaves the user's folder and index alone."""
     lines = "".join(f"{e.mode} {e.blob}\t{e.name}\0" for e in sorted(entries))
     feed = lines.encode(errors="surrogateescape")
     with tempfile.TemporaryDirectory() as scratch:
@@ -186,14 +194,16 @@ def tree_with(git: Git, base: str, entries: Iterable[Entry]) -> str:
         return git.run("write-tree", env=env)
 
 
-def differences(git: Git, before: str, after: str) -> list[Difference]:
+def differences(git: Git, before: str, after: str) -> list[FileChange]:
+    """The files that differ between two trees or commits."""
     fields = git.run("diff-tree", "-r", "-z", "--no-renames", before, after).split("\0")
     found = []
     for details, name in zip(fields[::2], fields[1::2], strict=False):
         _, mode, _, blob, status = details.split()
-        found.append(Difference(status, Entry(name, mode, blob)))
+        found.append(FileChange(status, TreeEntry(name, mode, blob)))
     return found
 
 
 def names_under(git: Git, tree: str, folder: str) -> list[str]:
+    """The paths of the files in one folder of a tree."""
     return git.run("ls-tree", "-r", "-z", "--name-only", tree, f"{folder}/").split("\0")[:-1]

@@ -12,17 +12,17 @@ from msgspec.structs import replace
 from sitewatch.config.model import Site
 from sitewatch.file_names import folder_name
 from sitewatch.mirror import files, queries
-from sitewatch.mirror.backlog import Backlog
+from sitewatch.mirror.backlog import SiteBacklog
 from sitewatch.mirror.git import GitFailed, Remote
 from sitewatch.mirror.message import MAX_LISTED, SiteChanges, commit_message
 from sitewatch.mirror.queries import Bookmark, Progress
 from sitewatch.mirror.repository import (
-    Difference,
+    FileChange,
     Repository,
     differences,
     is_at,
     names_under,
-    stored,
+    store_blobs,
     tree_with,
 )
 from sitewatch.store import archive, sites
@@ -30,12 +30,14 @@ from sitewatch.store.database import Store
 
 
 class Destination(Struct, frozen=True):
+    """Where the mirror is kept, and where it is pushed."""
+
     folder: Path
     branch: str
     remote: Remote | None
 
     @property
-    def digest(self) -> str:
+    def fingerprint(self) -> str:
         parts = (str(self.folder), self.branch, self.remote and self.remote.address)
         return sha256(repr(parts).encode()).hexdigest()[:16]
 
@@ -45,12 +47,14 @@ class NotPushed(GitFailed):
 
 
 def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: datetime) -> None:
+    """Commits what the sites have gained, and pushes. Raises `GitFailed` or `NotPushed`."""
     earlier = queries.progress(store)
     read = [site for site in watched if sites.state_of(store, site.name).has_baseline_of(site)]
-    backlogs = [Backlog(store, site, earlier.sites.get(site.name)) for site in read]
+    backlogs = [SiteBacklog(store, site, earlier.sites.get(site.name)) for site in read]
     # A site that left the configuration is still in the store. Only a rename takes a name out.
     former_names = sorted(earlier.sites.keys() - set(archive.site_names(store)))
-    if not former_names and all(b.is_empty for b in backlogs) and _is_settled(earlier, to):
+    has_work = bool(former_names) or not all(backlog.is_empty for backlog in backlogs)
+    if not has_work and _is_settled(earlier, to):
         if (bookmarks := earlier.sites | _bookmarks(backlogs)) != earlier.sites:
             queries.save(store, replace(earlier, sites=bookmarks))
         return
@@ -61,11 +65,11 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     is_related = repository.take_in(theirs, now) if theirs else True
     bookmarks = {name: at for name, at in earlier.sites.items() if name not in former_names}
     if bookmarks and not (is_related and repository.contains(earlier.tip)):
-        bookmarks, backlogs = {}, [Backlog(store, site, None) for site in read]
+        bookmarks, backlogs = {}, [SiteBacklog(store, site, None) for site in read]
     elif bookmarks and (altered := _by_folder(repository.altered_since(earlier.tip))):
         # This store did not write them: it was restored from a backup, or someone else committed.
         backlogs = [
-            Backlog(store, site, bookmarks.get(site.name), altered[folder_name(site.name)])
+            SiteBacklog(store, site, bookmarks.get(site.name), altered[folder_name(site.name)])
             for site in read
         ]
         bookmarks = {name: at for name, at in bookmarks.items() if not altered[folder_name(name)]}
@@ -73,7 +77,7 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     if waiting or former_names:
         _commit(store, repository, waiting, former_names, now)
     reached = Progress(
-        destination=to.digest, tip=repository.tip, sites=bookmarks | _bookmarks(backlogs)
+        destination=to.fingerprint, tip=repository.tip, sites=bookmarks | _bookmarks(backlogs)
     )
     queries.save(store, replace(reached, is_owed=True))
     if failure:
@@ -86,7 +90,7 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
 def _is_settled(earlier: Progress, to: Destination) -> bool:
     """Whether the mirror is just as this store left it."""
     return (
-        earlier.destination == to.digest
+        earlier.destination == to.fingerprint
         and not earlier.is_owed
         and (to.folder / ".git").exists()
         and is_at(to.folder, to.branch, earlier.tip)
@@ -100,12 +104,12 @@ def _by_folder(names: set[str]) -> dict[str, set[str]]:
     return folders
 
 
-def _bookmarks(backlogs: list[Backlog]) -> dict[str, Bookmark]:
+def _bookmarks(backlogs: list[SiteBacklog]) -> dict[str, Bookmark]:
     return {backlog.site.name: backlog.bookmark for backlog in backlogs}
 
 
 def _fetch(repository: Repository, to: Destination) -> tuple[str | None, GitFailed | None]:
-    """A remote that is away does not hold back the commit."""
+    """The remote's commit, or the failure: a remote that is away holds back no commit."""
     try:
         return (to.remote.fetch(repository.git, to.branch) if to.remote else None), None
     except GitFailed as failure:
@@ -123,11 +127,11 @@ def _push(repository: Repository, to: Destination) -> None:
 def _commit(
     store: Store,
     repository: Repository,
-    backlogs: list[Backlog],
+    backlogs: list[SiteBacklog],
     former_names: list[str],
     now: datetime,
 ) -> None:
-    """The files under `former_names`, which sites had before a rename, are taken out."""
+    """Makes one commit of the backlogs, or none. It takes out the files of `former_names`."""
     git, before = repository.git, repository.tree
 
     def own_files_but(site: str, kept: set[str]) -> list[str]:
@@ -135,7 +139,7 @@ def _commit(
         return [name for name in names if name not in kept and files.is_ours(git.folder, name)]
 
     left_behind = ((name, None) for site in former_names for name in own_files_but(site, set()))
-    entries = stored(git, chain(left_behind, *(b.files(own_files_but) for b in backlogs)))
+    entries = store_blobs(git, chain(left_behind, *(b.files(own_files_but) for b in backlogs)))
     after = tree_with(git, before, entries)
     by_folder = defaultdict(list)
     for difference in differences(git, before, after):
@@ -154,7 +158,7 @@ def _commit(
         repository.commit(after, commit_message(changes), now)
 
 
-def _changes(store: Store, backlog: Backlog, found: list[Difference]) -> SiteChanges:
+def _changes(store: Store, backlog: SiteBacklog, found: list[FileChange]) -> SiteChanges:
     name, earlier = backlog.site.name, backlog.earlier
     events = queries.events_after(store, name, earlier.event, MAX_LISTED + 1) if earlier else []
     return SiteChanges(name, found, events, is_whole=earlier is None)

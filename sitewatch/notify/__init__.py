@@ -1,1 +1,5 @@
-"""Routes, the outbox and heartbeats: from a stored event to a delivered message."""
+"""From a stored event to a delivered message.
+
+delivery.py puts a run's events in the outbox, for the targets.py that want them. dispatch.py takes
+them out, has message.py word them, and sends them with service.py or, to a webhook, transport.py.
+"""

@@ -9,15 +9,15 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError
 from sitewatch.events import Event
 from sitewatch.notify import queries
-from sitewatch.notify.targets import Target, heir, parcel_for, sealed, targets_of, wanted
+from sitewatch.notify.targets import Target, current_target, parcel_for, sealed, targets_of, wanted
 from sitewatch.store.database import Store
 
 
 def refuse_unusable(config: Config, secrets: Secrets) -> None:
-    """A target that cannot work should not wait for the first event to say so."""
+    """Raises `ConfigError` for a target that cannot work, before any event is owed to it."""
     targets = targets_of(config.routes)
     for target in targets:
-        url = target.address(secrets).url
+        url = target.endpoint(secrets).url
         if target.is_webhook and not url.lower().startswith(("http://", "https://")):
             raise ConfigError(
                 f"{config.path}, {target.name}: its address must start with http:// or https://."
@@ -30,13 +30,14 @@ def refuse_unusable(config: Config, secrets: Secrets) -> None:
 def enqueue(
     store: Store, config: Config, run_id: str, site: Site, events: list[Event], now: datetime
 ) -> None:
+    """Puts a site's new events in the outbox, in the transaction that records them."""
     for route in config.routes if events else ():
         if chosen := wanted(route, site, events):
             queries.save(store, [parcel_for(t, run_id, chosen, now) for t in targets_of([route])])
 
 
 def send_owed(store: Store, config: Config, secrets: Secrets, clock: Clock) -> list[str]:
-    """Returns a sentence for each target that is still owed something."""
+    """Sends what the outbox owes. Returns a sentence for each target that did not take all."""
     _release_stranded(store, config, clock())
     if not queries.routes_with(store, "owed"):
         return []
@@ -46,7 +47,7 @@ def send_owed(store: Store, config: Config, secrets: Secrets, clock: Clock) -> l
 
 
 def _release_stranded(store: Store, config: Config, now: datetime) -> None:
-    """What had gathered for a route that no longer takes digests would wait for ever."""
+    """Makes owed what had gathered for a route that no longer takes digests."""
     in_use = {route.name for route in config.routes if route.when == "digest"}
     if queries.routes_with(store, "gathering") <= in_use:
         return
@@ -55,13 +56,13 @@ def _release_stranded(store: Store, config: Config, now: datetime) -> None:
         stranded = [
             parcel
             for parcel in queries.in_state(store, "gathering")
-            if not (target := heir(parcel, targets)) or target.route.when != "digest"
+            if not (target := current_target(parcel, targets)) or target.route.when != "digest"
         ]
         queries.save(store, sealed(stranded, now))
 
 
 def _refuse_unknown_services(config: Config, targets: list[Target], secrets: Secrets) -> None:
-    """Loading Apprise takes a third of a second, so only an edited list is tried."""
+    """Asks Apprise about each URL. Loading it takes a third of a second, so only after an edit."""
     record = config.data / "accepted-targets"
     fingerprints = "".join(f"{target.fingerprint}\n" for target in targets).encode()
     with suppress(OSError):
@@ -72,7 +73,7 @@ def _refuse_unknown_services(config: Config, targets: list[Target], secrets: Sec
 
     for target in targets:
         try:
-            Service(target.address(secrets).url)
+            Service(target.endpoint(secrets).url)
         except NotDelivered as failure:
             raise ConfigError(
                 f"{config.path}, {target.name}: {failure}. Compare it with the service's page in"

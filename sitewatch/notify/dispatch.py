@@ -26,7 +26,7 @@ from sitewatch.events import Event
 from sitewatch.notify import queries
 from sitewatch.notify.message import alert, digest_message, digest_subject
 from sitewatch.notify.queries import Parcel
-from sitewatch.notify.targets import Address, Target, covers, heir, targets_of
+from sitewatch.notify.targets import Endpoint, Target, covers, current_target, targets_of
 from sitewatch.notify.transport import NotDelivered, TooLarge, post_json
 from sitewatch.store.database import Store
 from sitewatch.store.events import events_by_id
@@ -36,11 +36,12 @@ if TYPE_CHECKING:
     from sitewatch.notify.service import Service
 
 PARK_AFTER = timedelta(days=7)
-_AT_ONCE = 100
+_AT_ONCE = 100  # endpoints, so that a slow one holds up no other
 _NO_TARGET = "the configuration no longer has this target"
 _TOO_LARGE = "it answered HTTP 413 to a single event"
 _WAYS_OUT = "`sitewatch outbox --resend` sends parked messages again, and `--discard` drops them."
 _MAIL_SIZE = 95_000  # Gmail cuts a message off at 102 KB
+_MAIL_LIMITS = (200, 100, 50, 30, 20, 10, 5, 1)  # events in each part, tried until the mail fits
 _MAX_ATTACHED = 20  # captures
 _MAX_IN_ATTACHMENT = 2000  # events in each part
 _SHORT_TEXT = 200  # characters in each text of a shortened event
@@ -49,6 +50,8 @@ _SHORT_LIST = 3  # and its pages
 
 @dataclass
 class Message:
+    """The parcels that go to one endpoint together, and the routes that they came by."""
+
     parcels: list[Parcel] = field(default_factory=list)
     routes: list[Route] = field(default_factory=list)
 
@@ -59,20 +62,22 @@ class Message:
 
 @dataclass
 class Queue:
-    target: Target  # the first of those that have this address
-    address: Address
+    """The messages that one endpoint is owed."""
+
+    target: Target  # the first of those that have this endpoint
+    endpoint: Endpoint
     messages: dict[str, Message] = field(default_factory=dict)  # by batch, oldest first
 
 
 @dataclass
 class Dispatched:
-    """Each a sentence."""
+    """What was sent and what was not, as sentences."""
 
     sent: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-class Part(Struct, frozen=True):
+class Receipt(Struct, frozen=True):
     """Some of a message's events, and what became of them."""
 
     event_ids: set[str]
@@ -80,6 +85,7 @@ class Part(Struct, frozen=True):
 
 
 def dispatch(store: Store, config: Config, secrets: Secrets, clock: Clock) -> Dispatched:
+    """Sends all that is owed. What fails stays owed, or is parked once it is a week old."""
     owed = queries.in_state(store, "owed")
     queues, orphans = _queues_of(owed, targets_of(config.routes), secrets)
     result = Dispatched(problems=_park_orphans(store, orphans, clock()))
@@ -93,16 +99,16 @@ def dispatch(store: Store, config: Config, secrets: Secrets, clock: Clock) -> Di
 def _queues_of(
     parcels: Iterable[Parcel], targets: list[Target], secrets: Secrets
 ) -> tuple[list[Queue], list[Parcel]]:
-    """A queue for each address, and the parcels that no target is left for."""
-    queues: dict[Address, Queue] = {}
+    """A queue for each endpoint, and the parcels that no target is left for."""
+    queues: dict[Endpoint, Queue] = {}
     orphans = []
     for parcel in parcels:
-        target = heir(parcel, targets)
+        target = current_target(parcel, targets)
         if target is None:
             orphans.append(parcel)
             continue
-        address = target.address(secrets)
-        queue = queues.setdefault(address, Queue(target, address))
+        endpoint = target.endpoint(secrets)
+        queue = queues.setdefault(endpoint, Queue(target, endpoint))
         message = queue.messages.setdefault(parcel.batch, Message())
         message.parcels.append(parcel)
         if target.route not in message.routes:
@@ -111,36 +117,37 @@ def _queues_of(
 
 
 def _drain(config: Config, queue: Queue, clock: Clock) -> Dispatched:
+    """Sends the queue's messages in order, up to the first that fails."""
     messages, done = list(queue.messages.values()), Dispatched()
-    parts: list[Part] = []
+    receipts: list[Receipt] = []
     finished = 0
     with Store(config.data) as store:  # a connection serves one thread
         try:
             for message in messages:
-                for part in send_message(store, config, queue.address, message):
-                    _strike_off(store, message, part, clock())
-                    parts.append(part)
+                for receipt in _send_message(store, config, queue.endpoint, message):
+                    _strike_off(store, message, receipt, clock())
+                    receipts.append(receipt)
                 with store.transaction():
                     queries.delete(store, message.parcels)
                 finished += 1
         except Exception as failure:
             problem = _hold_back(store, messages[finished:], _reason(failure), clock())
             done.problems.append(f"Could not deliver to {queue.target.name}: {problem}")
-    done.problems += _oversized(parts, queue.target.name)
-    if sent := [part for part in parts if part.outcome != "too large"]:
-        events = count(sum(len(part.event_ids) for part in sent), "event")
+    done.problems += _oversized(receipts, queue.target.name)
+    if sent := [receipt for receipt in receipts if receipt.outcome != "too large"]:
+        events = count(sum(len(receipt.event_ids) for receipt in sent), "event")
         done.sent.append(f"Sent {count(len(sent), 'message')} ({events}) to {queue.target.name}.")
     return done
 
 
-def _strike_off(store: Store, message: Message, part: Part, now: datetime) -> None:
-    """Take a part out of what is owed, so that a later run goes on after it."""
+def _strike_off(store: Store, message: Message, receipt: Receipt, now: datetime) -> None:
+    """Takes the receipt's events out of what is owed, so that a later run goes on after them."""
     rest, parked = [], []
     for parcel in message.parcels:
-        left = tuple(each for each in parcel.event_ids if each not in part.event_ids)
+        left = tuple(each for each in parcel.event_ids if each not in receipt.event_ids)
         rest.append(replace(parcel, event_ids=left))
-        if part.outcome == "too large" and left != parcel.event_ids:
-            alone = replace(parcel, id=None, event_ids=tuple(part.event_ids))
+        if receipt.outcome == "too large" and left != parcel.event_ids:
+            alone = replace(parcel, id=None, event_ids=tuple(receipt.event_ids))
             parked.append(_failed(alone, _TOO_LARGE, now, park=True))
     with store.transaction():
         queries.save(store, parked)
@@ -151,9 +158,9 @@ def _strike_off(store: Store, message: Message, part: Part, now: datetime) -> No
     message.parcels = rest
 
 
-def _oversized(parts: list[Part], target: str) -> list[str]:
+def _oversized(receipts: list[Receipt], target: str) -> list[str]:
     """A sentence for the events that went shortened, and one for those that were parked."""
-    outcomes = Counter(part.outcome for part in parts)
+    outcomes = Counter(receipt.outcome for receipt in receipts)
     sentences = []
     if shortened := outcomes["shortened"]:
         sentences.append(
@@ -169,14 +176,14 @@ def _oversized(parts: list[Part], target: str) -> list[str]:
 
 
 def _reason(failure: Exception) -> str:
-    """A message that cannot be written stays owed, so raising would end every later run here."""
+    """The failure in words. A bug is not raised, or its message would end every later run."""
     if isinstance(failure, NotDelivered):
         return str(failure)
     return f"sitewatch failed to write the message ({type(failure).__name__}); please report this"
 
 
 def _hold_back(store: Store, messages: list[Message], reason: str, now: datetime) -> str:
-    """The first has failed, and the others wait behind it."""
+    """Records that the first message failed and the others wait. Returns that in words."""
     parked = 0
     with store.transaction():
         for message in messages:
@@ -192,6 +199,7 @@ def _hold_back(store: Store, messages: list[Message], reason: str, now: datetime
 
 
 def _park_orphans(store: Store, orphans: list[Parcel], now: datetime) -> list[str]:
+    """Parks the parcels whose target is gone. Returns a sentence for each such target."""
     with store.transaction():
         queries.save(store, [_failed(parcel, _NO_TARGET, now, park=True) for parcel in orphans])
     return [
@@ -202,6 +210,7 @@ def _park_orphans(store: Store, orphans: list[Parcel], now: datetime) -> list[st
 
 
 def _failed(parcel: Parcel, reason: str, now: datetime, *, park: bool) -> Parcel:
+    """The parcel with one more failed attempt."""
     return replace(
         parcel,
         state="parked" if park else "owed",
@@ -211,39 +220,39 @@ def _failed(parcel: Parcel, reason: str, now: datetime, *, park: bool) -> Parcel
     )
 
 
-def send_message(
-    store: Store, config: Config, address: Address, message: Message
-) -> Iterator[Part]:
-    """Yields each part once the target has answered for it. Raises `NotDelivered`."""
+def _send_message(
+    store: Store, config: Config, endpoint: Endpoint, message: Message
+) -> Iterator[Receipt]:
+    """Writes and sends it. Yields a receipt for each request, or raises `NotDelivered`."""
     events = events_by_id(store, message.event_ids)
     is_digest = message.parcels[0].is_digest
     if not (events or is_digest):
         return
-    if address.is_webhook:
-        yield from _post_in_parts(store, config, address, message, events)
+    if endpoint.is_webhook:
+        yield from _post_in_parts(store, config, endpoint, message, events)
         return
     from sitewatch.notify.service import Service
 
-    service = Service(address.url)
+    service = Service(endpoint.url)
     if is_digest:
         _send_digest(store, service, _digest(store, config, message, events))
     else:
         service.send(partial(alert, entries_of(store, events), links=review_links(config, events)))
-    yield Part(message.event_ids)
+    yield Receipt(message.event_ids)
 
 
 def _post_in_parts(
-    store: Store, config: Config, address: Address, message: Message, events: list[Event]
-) -> Iterator[Part]:
+    store: Store, config: Config, endpoint: Endpoint, message: Message, events: list[Event]
+) -> Iterator[Receipt]:
     """All in one POST. After a 413, in order, in parts of at most half the size that failed."""
     is_digest = message.parcels[0].is_digest
 
     def is_taken(part: list[Event], **more: object) -> bool:
         digest = {"digest": _digest(store, config, message, part)} if is_digest else {}
-        return _is_taken(address, {"events": part, **digest, **more})
+        return _is_taken(endpoint, {"events": part, **digest, **more})
 
     if not events:
-        post_json(address, {"events": [], "digest": _digest(store, config, message, [])})
+        post_json(endpoint, {"events": [], "digest": _digest(store, config, message, [])})
     sizes = [len(msgspec.json.encode(event)) for event in events]
     start, room = 0, sum(sizes)
     while start < len(events):
@@ -253,21 +262,21 @@ def _post_in_parts(
         part = events[start:end]
         ids = {event.id for event in part}
         if is_taken(part):
-            yield Part(ids)
+            yield Receipt(ids)
         elif len(part) > 1:
             room = size // 2
             continue
         elif (short := _shortened(part[0])) != part[0] and is_taken([short], shortened=True):
-            yield Part(ids, "shortened")
+            yield Receipt(ids, "shortened")
         else:
-            yield Part(ids, "too large")
+            yield Receipt(ids, "too large")
         start = end
 
 
-def _is_taken(address: Address, payload: object) -> bool:
-    """False after a 413."""
+def _is_taken(endpoint: Endpoint, payload: object) -> bool:
+    """Posts the payload. False after a 413."""
     try:
-        post_json(address, payload)
+        post_json(endpoint, payload)
     except TooLarge:
         return False
     return True
@@ -284,6 +293,7 @@ def _shortened(event: Event) -> Event:
 
 
 def _digest(store: Store, config: Config, message: Message, events: list[Event]) -> Digest:
+    """The digest of the events, over the sites and the period of the message."""
     digest = digest_of(
         store,
         [site for site in config.sites if any(covers(route, site) for route in message.routes)],
@@ -305,10 +315,11 @@ def _send_digest(store: Store, service: "Service", digest: Digest) -> None:
 
 
 def _mail_digest(store: Store, service: "Service", digest: Digest) -> None:
+    """Mails as much as fits, with its captures and any rest attached."""
     from sitewatch.digest.formats import as_mail, as_markdown, file_name
 
     copies = {} if digest.captures else readable_copies(store, outline_of(digest), _MAX_ATTACHED)
-    for limit in (200, 100, 50, 30, 20, 10, 5, 1):
+    for limit in _MAIL_LIMITS:
         outline = outline_of(digest, limit)
         html = as_mail(outline, attached=copies)
         if len(html.encode()) <= _MAIL_SIZE:

@@ -6,13 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from sitewatch.digest.contents import Digest, Entry, by_weight, newest_first
+from sitewatch.digest.contents import Digest, DigestEvent, by_weight, newest_first
 from sitewatch.history.series import percent
 from sitewatch.wording.events import both_values, headline, when
 from sitewatch.wording.text import Markup, count, inert, inert_url, one_line
 
 MAX_EVENTS = 50
-_SUBJECT = 140
+_SUBJECT = 140  # characters
+# Characters of each value, tried in turn. At the last, an event loses its link, time and capture.
+_TERSE = 40
+_VALUE_LIMITS = (400, 120, _TERSE)
+_SITES_NAMED = 3  # in the line on what was left out
 _SLACK = 16  # what Apprise puts between a subject and a body
 
 
@@ -21,6 +25,8 @@ def utf8_size(text: str) -> int:
 
 
 class Channel(Struct, frozen=True, kw_only=True):
+    """What a service can show, and how much."""
+
     markup: Markup
     room: int  # for the subject and the body together
     size: Callable[[str], int] = utf8_size  # how much of the room a text takes
@@ -33,8 +39,8 @@ class Text(Struct, frozen=True):
     body: str
 
 
-def alert(entries: Sequence[Entry], channel: Channel, links: Mapping[str, str]) -> Text:
-    """`links` are those of the captures."""
+def alert(entries: Sequence[DigestEvent], channel: Channel, links: Mapping[str, str]) -> Text:
+    """The message for a run's events. `links` lead to their captures, by `evidence_ref`."""
     return _fitted(_news(entries), "", [], entries, channel, links)
 
 
@@ -61,7 +67,7 @@ def digest_subject(digest: Digest) -> str:
     return _cut(f"Digest: {news}", _SUBJECT + 20)
 
 
-def _news(entries: Sequence[Entry]) -> str:
+def _news(entries: Sequence[DigestEvent]) -> str:
     """Such as "acme: Team plan price $249 → $299 (+2 more)"."""
     first = by_weight(entries)[0]
     if first.kind == "changed":
@@ -77,10 +83,11 @@ def _fitted(
     subject: str,
     closing: str,
     opening: list[str],
-    entries: Sequence[Entry],
+    entries: Sequence[DigestEvent],
     channel: Channel,
     links: Mapping[str, str],
 ) -> Text:
+    """As many events as the channel has room for, weightiest first, and a count of the rest."""
     markup, size = channel.markup, channel.size
     subject = _cut(inert(subject, markup), channel.subject_room or 999)
     subject = _cut(subject, channel.room * 3 // 5, size)
@@ -88,20 +95,22 @@ def _fitted(
     ranked = by_weight(entries)
     endings = [_cut(inert(closing, markup), room // 3, size)] if closing else []
     # Fewer events before shorter ones, as long as some are left.
-    for limit in (400, 120, 40):
-        head = [inert(line, markup) for line in opening if limit > 40]
+    for limit in _VALUE_LIMITS:
+        head = [inert(line, markup) for line in opening if limit > _TERSE]
         blocks = [_block(entry, limit, markup, links) for entry in ranked[:MAX_EVENTS]]
         for shown in range(len(blocks), 0, -1):
             body = "\n\n".join(
                 [*head, *blocks[:shown], *_left_out(ranked[shown:], markup), *endings]
             )
-            if size(body) <= room and body.count("\n") + 1 < (channel.max_lines or room):
+            has_few_lines = body.count("\n") + 1 < (channel.max_lines or room)
+            if size(body) <= room and has_few_lines:
                 return Text(subject, body)
     rest = f"{count(len(ranked), 'event')}: see sitewatch events." if ranked else ""
     return Text(subject, _cut(" ".join([rest, *endings]).strip(), room, size))
 
 
-def _block(entry: Entry, limit: int, markup: Markup, links: Mapping[str, str]) -> str:
+def _block(entry: DigestEvent, limit: int, markup: Markup, links: Mapping[str, str]) -> str:
+    """One event's lines, with each value cut to `limit`."""
     trend = entry.series.trend if entry.series else None
     remarks = ", ".join(filter(None, [percent(entry), trend]))
     lines = [f"Note: {one_line(note.text, limit)}" for note in entry.notes]
@@ -110,7 +119,7 @@ def _block(entry: Entry, limit: int, markup: Markup, links: Mapping[str, str]) -
     if entry.decision:
         lines.append(f"Touches: {one_line(entry.decision, limit)}")
     lines = [inert(line, markup) for line in lines]
-    if limit > 40:
+    if limit > _TERSE:
         others = len(entry.pages or ()) - 1
         url = inert_url(entry.source_url)
         lines.append(url + (f" and {count(others, 'other page')}" if others > 0 else ""))
@@ -120,16 +129,20 @@ def _block(entry: Entry, limit: int, markup: Markup, links: Mapping[str, str]) -
     return "• " + ("  \n" if markup == "markdown" else "\n  ").join(lines)
 
 
-def _left_out(entries: Sequence[Entry], markup: Markup) -> Iterator[str]:
+def _left_out(entries: Sequence[DigestEvent], markup: Markup) -> Iterator[str]:
+    """A line that counts the events that had no room, if there are any."""
     if entries:
         sites = Counter(entry.site for entry in entries)
-        named = ", ".join(f"{one_line(site, 30)} {n:,}" for site, n in sites.most_common(3))
-        which = f" ({named}{', …' if len(sites) > 3 else ''})" if len(sites) > 1 else ""
+        named = ", ".join(
+            f"{one_line(site, 30)} {n:,}" for site, n in sites.most_common(_SITES_NAMED)
+        )
+        which = f" ({named}{', …' if len(sites) > _SITES_NAMED else ''})" if len(sites) > 1 else ""
         more = count(len(entries), "more event")
         yield f"…and {more}{inert(which, markup)}. List all with: sitewatch events"
 
 
 def _cut(text: str, room: int, size: Callable[[str], int] = utf8_size) -> str:
+    """The text, ended with an ellipsis if its `size` is over `room`."""
     if size(text) <= room:
         return text
     too_long = bisect(range(len(text)), room, key=lambda end: size(text[:end] + "…"))

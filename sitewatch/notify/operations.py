@@ -12,7 +12,7 @@ from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config, Route
 from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
-from sitewatch.digest.contents import Entry, unchecked
+from sitewatch.digest.contents import DigestEvent, unchecked
 from sitewatch.errors import UsageError
 from sitewatch.events import Event
 from sitewatch.notify import queries
@@ -21,10 +21,10 @@ from sitewatch.notify.dispatch import Dispatched, dispatch
 from sitewatch.notify.message import alert
 from sitewatch.notify.queries import Parcel
 from sitewatch.notify.targets import (
-    Address,
+    Endpoint,
     Target,
     covers,
-    heir,
+    current_target,
     parcel_for,
     sealed,
     targets_of,
@@ -69,6 +69,7 @@ def discard(config: Config, route: str | None, on_wait: Callable[[], None]) -> i
 
 @contextmanager
 def _turn(config: Config, on_wait: Callable[[], None]) -> Iterator[tuple[Store, Secrets]]:
+    """The store and the secrets, once no run is at work."""
     use_network_settings(config.folder)
     secrets = Secrets(config.folder)
     refuse_unusable(config, secrets)
@@ -77,6 +78,7 @@ def _turn(config: Config, on_wait: Callable[[], None]) -> Iterator[tuple[Store, 
 
 
 def _parked(store: Store, route: str | None) -> list[Parcel]:
+    """The parked parcels of one route, or of all."""
     parcels = [p for p in queries.in_state(store, "parked") if route in (None, p.route)]
     if route and not parcels and route not in queries.routes_with(store, "owed"):
         raise UsageError(f"No message waits for {route!r}. `sitewatch outbox` lists those that do.")
@@ -84,6 +86,7 @@ def _parked(store: Store, route: str | None) -> list[Parcel]:
 
 
 def _seal_digests(store: Store, config: Config, first_since: str, now: datetime) -> None:
+    """Makes a digest owed to each target that has news, or gaps to be reminded of."""
     targets = targets_of(config.routes)
     served = [target for target in targets if target.route.when == "digest"]
     gathered = queries.in_state(store, "gathering")
@@ -92,15 +95,12 @@ def _seal_digests(store: Store, config: Config, first_since: str, now: datetime)
             f'No route in {config.path} has when = "digest". Add one, or leave out --send to print'
             " the digest."
         )
-    with_news = {heir(parcel, targets) for parcel in gathered}
+    with_news = {current_target(parcel, targets) for parcel in gathered}
     lasts = [queries.last_digest(store, t.route.name, t.fingerprint) for t in served]
     for target, last in zip(served, lasts, strict=True):
         opening = _opening(store, config, target, last or first_since, now, is_first=last is None)
-        if (
-            opening.event_ids
-            or target in with_news
-            or _has_gaps_to_tell(store, config, target, last, opening)
-        ):
+        has_news = bool(opening.event_ids) or target in with_news
+        if has_news or _has_gaps_to_tell(store, config, target, last, opening):
             gathered.append(opening)
             queries.mark_digest(store, target.route.name, target.fingerprint, stamp(now))
     queries.save(store, sealed(gathered, now))
@@ -109,7 +109,7 @@ def _seal_digests(store: Store, config: Config, first_since: str, now: datetime)
 def _opening(
     store: Store, config: Config, target: Target, since: str, now: datetime, *, is_first: bool
 ) -> Parcel:
-    """It starts the digest's period. A first one brings the events from before the route."""
+    """The parcel that starts a digest's period. A first one has the events before the route."""
     earlier = [
         event
         for site in (config.sites if is_first else ())
@@ -122,6 +122,7 @@ def _opening(
 def _has_gaps_to_tell(
     store: Store, config: Config, target: Target, last: str | None, opening: Parcel
 ) -> bool:
+    """Whether something could not be checked, and the target has had no digest for a day."""
     if last and last > stamp(datetime.fromisoformat(opening.until) - _REMIND_AFTER):
         return False
     covered = [site for site in config.sites if covers(target.route, site)]
@@ -129,15 +130,15 @@ def _has_gaps_to_tell(
 
 
 def try_routes(config: Config, names: tuple[str, ...], now: datetime) -> Dispatched:
-    """Every route, without `names`."""
+    """Sends a test message along the routes named, or all. A failure leaves nothing owed."""
     use_network_settings(config.folder)
     secrets, result = Secrets(config.folder), Dispatched()
-    by_address: dict[Address, list[Target]] = {}
+    by_endpoint: dict[Endpoint, list[Target]] = {}
     for target in targets_of(_routes(config, names)):
-        by_address.setdefault(target.address(secrets), []).append(target)
-    with ThreadPoolExecutor(len(by_address)) as pool:
-        failures = pool.map(lambda address: _failure(address, _sample(now)), by_address)
-    for targets, failure in zip(by_address.values(), failures, strict=True):
+        by_endpoint.setdefault(target.endpoint(secrets), []).append(target)
+    with ThreadPoolExecutor(len(by_endpoint)) as pool:
+        failures = pool.map(lambda endpoint: _failure(endpoint, _sample(now)), by_endpoint)
+    for targets, failure in zip(by_endpoint.values(), failures, strict=True):
         if failure:
             result.problems += [
                 f"Could not deliver to {target.name}: {failure}. Check its address, and try again."
@@ -160,14 +161,15 @@ def _routes(config: Config, names: tuple[str, ...]) -> list[Route]:
     return [route for route in config.routes if route.name in (names or known)]
 
 
-def _failure(address: Address, event: Event) -> str | None:
+def _failure(endpoint: Endpoint, event: Event) -> str | None:
+    """Sends the event. Returns why it did not arrive, or None."""
     from sitewatch.notify.service import Service
 
     try:
-        if address.is_webhook:
-            post_json(address, {"events": [event], "test": True})
+        if endpoint.is_webhook:
+            post_json(endpoint, {"events": [event], "test": True})
         else:
-            Service(address.url).send(partial(alert, [Entry(**asdict(event))], links={}))
+            Service(endpoint.url).send(partial(alert, [DigestEvent(**asdict(event))], links={}))
     except NotDelivered as failure:
         return str(failure)
     return None

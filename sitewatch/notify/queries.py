@@ -15,10 +15,10 @@ class Parcel(Struct, frozen=True, kw_only=True):
     """Some events for one target of one route. The parcels of a batch make one message."""
 
     id: int | None = None
-    batch: str
-    route: str
-    target: str
-    label: str
+    batch: str  # the run's id, or a digest's
+    route: str  # its name
+    target: str  # its fingerprint
+    label: str  # the target's, for people
     siblings: tuple[str, ...]  # all the route's targets at the time
     is_digest: bool
     state: State
@@ -36,12 +36,13 @@ def save(store: Store, parcels: Iterable[Parcel]) -> None:
 
 
 def in_state(store: Store, state: State) -> list[Parcel]:
-    """Oldest first."""
+    """The parcels in that state, oldest first."""
     sql = "SELECT * FROM outbox WHERE state = ? ORDER BY until, id"
     return list(store.rows(Parcel, sql, [state]))
 
 
 def routes_with(store: Store, state: State) -> set[str]:
+    """The names of the routes that have a parcel in that state."""
     return set(store.column("SELECT DISTINCT route FROM outbox WHERE state = ?", [state]))
 
 
@@ -50,7 +51,7 @@ def delete(store: Store, parcels: Iterable[Parcel]) -> None:
 
 
 def last_digest(store: Store, route: str, target: str) -> str | None:
-    """Either name will do, so a renamed route or an edited address goes on where it was."""
+    """When the route or the target last had a digest, so that either can be renamed."""
     sql = "SELECT max(at) FROM last_digests WHERE route = ? OR target = ?"
     at: str | None = store.value(sql, [route, target])
     return at
@@ -63,5 +64,6 @@ def latest_digest(store: Store) -> str | None:
 
 
 def mark_digest(store: Store, route: str, target: str, at: str) -> None:
+    """Records that a digest was made for the target at that time."""
     sql = "INSERT OR REPLACE INTO last_digests (route, target, at) VALUES (?, ?, ?)"
     store.execute(sql, [route, target, at])

@@ -23,10 +23,10 @@ from sitewatch.notify.transport import (
     NotDelivered,
     TooLarge,
     TrustingAdapter,
-    diagnosis,
-    in_time,
-    refusal,
+    failure_for_error,
+    failure_for_status,
     silence_libraries,
+    with_deadline,
 )
 from sitewatch.tls import trusted_context
 from sitewatch.wording.text import Markup
@@ -77,6 +77,8 @@ _LIMITS: dict[str, tuple[int, Callable[[str], int]]] = {
 
 
 class Service:
+    """The service behind an Apprise URL. Making one raises `NotDelivered` for a bad URL."""
+
     def __init__(self, url: str) -> None:
         asset = AppriseAsset(app_id="sitewatch", app_desc="sitewatch", async_mode=False)
         with _loading:
@@ -100,6 +102,7 @@ class Service:
 
     @property
     def channel(self) -> Channel:
+        """What the service can show, and how much."""
         plugin = self._plugin
         markup: Markup = "chat"
         if self._takes_markdown or self._kinds & _READ_MARKDOWN:
@@ -150,7 +153,7 @@ class Service:
                 if not sent:
                     raise failures[-1] if failures else NotDelivered("the service did not take it")
 
-        in_time(notify)
+        with_deadline(notify)
 
 
 @cache
@@ -172,7 +175,7 @@ class _StatusWatcher(TrustingAdapter):
     def send(self, *arguments: Any, **options: Any) -> requests.Response:
         answer = super().send(*arguments, **options)
         if not answer.ok:
-            _failures.get([]).append(refusal(answer.status_code))
+            _failures.get([]).append(failure_for_status(answer.status_code))
         return answer
 
 
@@ -181,4 +184,4 @@ class _ErrorWatcher(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if error := sys.exception():
-            _failures.get([]).append(diagnosis(error))
+            _failures.get([]).append(failure_for_error(error))

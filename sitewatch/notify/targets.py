@@ -19,7 +19,7 @@ from sitewatch.notify.queries import Parcel
 _LOGIN = re.compile(r"[\w+.-]+://[^/?#:]*:[^/?#]*@")
 
 
-class Address(Struct, frozen=True):
+class Endpoint(Struct, frozen=True):
     """A target with its secrets filled in. Routes that give the same one share their messages."""
 
     url: str
@@ -27,10 +27,12 @@ class Address(Struct, frozen=True):
     key: str | None = None
 
     def __repr__(self) -> str:
-        return "Address(…)"
+        return "Endpoint(…)"
 
 
 class Target(Struct, frozen=True):
+    """One place that a route delivers to: an entry of its `to`, or its `webhook`."""
+
     route: Route
     url: str  # as the configuration has it
     is_webhook: bool
@@ -46,9 +48,11 @@ class Target(Struct, frozen=True):
     def name(self) -> str:
         return f"route {self.route.name!r} ({self.label})"
 
-    def address(self, secrets: Secrets) -> Address:
+    def endpoint(self, secrets: Secrets) -> Endpoint:
         key = self.route.secret if self.is_webhook else None
-        return Address(_filled_in(self.url, secrets), self.is_webhook, key and secrets.resolve(key))
+        return Endpoint(
+            _filled_in(self.url, secrets), self.is_webhook, key and secrets.resolve(key)
+        )
 
 
 def targets_of(routes: Iterable[Route]) -> list[Target]:
@@ -63,11 +67,13 @@ def targets_of(routes: Iterable[Route]) -> list[Target]:
 
 
 def covers(route: Route, site: Site) -> bool:
-    return (not route.sites or site.name in route.sites) and _admits(route.tags, *site.tags)
+    """Whether the site passes the route's `sites` and `tags`."""
+    is_named = not route.sites or site.name in route.sites
+    return is_named and _admits(route.tags, *site.tags)
 
 
 def wanted(route: Route, site: Site, events: Iterable[Event]) -> list[Event]:
-    """An event must pass every filter that the route has."""
+    """Those of a site's events that pass every filter that the route has."""
     if not covers(route, site):
         return []
     return [
@@ -87,10 +93,13 @@ def _filled_in(url: str, secrets: Secrets) -> str:
 
 
 def _admits(names: tuple[str, ...], *values: str) -> bool:
-    return not names or any(n.casefold() == v.casefold() for n in names for v in values)
+    """Whether a filter lets one of the values through. An empty filter lets all through."""
+    allowed = {name.casefold() for name in names}
+    return not allowed or any(value.casefold() in allowed for value in values)
 
 
 def _label(url: str, number: int | None) -> str:
+    """A name for the target that holds no secret: its `${NAME}`, or its scheme."""
     if reference := REFERENCE.match(url):
         label = reference[0]
     else:
@@ -99,6 +108,7 @@ def _label(url: str, number: int | None) -> str:
 
 
 def parcel_for(target: Target, batch: str, events: Iterable[Event], now: datetime) -> Parcel:
+    """A new row of the outbox. It is owed at once, unless the route takes digests."""
     is_digest = target.route.when == "digest"
     return Parcel(
         batch=batch,
@@ -116,12 +126,12 @@ def parcel_for(target: Target, batch: str, events: Iterable[Event], now: datetim
 
 
 def sealed(parcels: Iterable[Parcel], now: datetime) -> list[Parcel]:
-    """What has gathered becomes owed, as one digest for each address."""
+    """The gathered parcels, now owed in one batch: a digest for each endpoint."""
     batch, at = token_hex(6), stamp(now)
     return [replace(each, batch=batch, state="owed", until=at, owed_since=at) for each in parcels]
 
 
-def heir(parcel: Parcel, targets: list[Target]) -> Target | None:
+def current_target(parcel: Parcel, targets: list[Target]) -> Target | None:
     """The target that a parcel is for, after whatever was edited since it was made.
 
     It is the same address in the same route; else the one that took its place there; else the

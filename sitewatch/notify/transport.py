@@ -19,13 +19,13 @@ import requests
 from requests.adapters import HTTPAdapter
 
 from sitewatch import __version__
-from sitewatch.notify.targets import Address
+from sitewatch.notify.targets import Endpoint
 from sitewatch.tls import trusted_context
 
-DEADLINE_SECONDS = 60
+DEADLINE_SECONDS = 60  # for a whole message
 _SMTP_TOO_LARGE = 552
 _REFUSED_MAIL = "the mail server refused the sender, a recipient or the message"
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 10  # of silence on a connection
 
 
 class NotDelivered(Exception):
@@ -36,14 +36,16 @@ class TooLarge(NotDelivered):
     """A smaller message may be taken."""
 
 
-def refusal(status: int) -> NotDelivered:
+def failure_for_status(status: int) -> NotDelivered:
+    """The failure that an HTTP status outside 2xx stands for."""
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
         return TooLarge(f"it answered HTTP {status}, which means that the message is too large")
-    hint = ", a redirect, which is not followed" if 300 <= status < 400 else ""
+    is_redirect = HTTPStatus.MULTIPLE_CHOICES <= status < HTTPStatus.BAD_REQUEST
+    hint = ", a redirect, which is not followed" if is_redirect else ""
     return NotDelivered(f"it answered HTTP {status}{hint}")
 
 
-def diagnosis(error: BaseException) -> NotDelivered:
+def failure_for_error(error: BaseException) -> NotDelivered:
     """The reason for an error of requests, smtplib or a socket."""
     causes = list(_causes(error))
     if isinstance(error, smtplib.SMTPResponseException) and error.smtp_code == _SMTP_TOO_LARGE:
@@ -80,7 +82,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def silence_libraries() -> None:
-    """They log the URLs that they call."""
+    """Keeps the libraries' logs to themselves: they hold the URLs that were called."""
     for name in ("apprise", "urllib3", "requests_oauthlib", "oauthlib"):
         logger = logging.getLogger(name)
         logger.propagate = False
@@ -88,8 +90,11 @@ def silence_libraries() -> None:
             logger.addHandler(logging.NullHandler())
 
 
-def in_time(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -> None:
-    """A socket's timeout starts anew with each byte, so a trickling target needs a deadline."""
+def with_deadline(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -> None:
+    """Calls `send`, and raises `NotDelivered` if it fails or takes longer than `seconds`.
+
+    A socket's timeout starts anew with each byte, so it would not stop a trickling target.
+    """
     sent: Future[None] = Future()
 
     def attempt() -> None:
@@ -99,7 +104,7 @@ def in_time(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -> None
         except NotDelivered as failure:
             sent.set_exception(failure)
         except Exception as error:
-            sent.set_exception(diagnosis(error))
+            sent.set_exception(failure_for_error(error))
 
     # A daemon, so that the process can end without it.
     Thread(target=attempt, daemon=True).start()
@@ -108,12 +113,12 @@ def in_time(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -> None
     sent.result()
 
 
-def post_json(address: Address, payload: object) -> None:
-    """Raises `NotDelivered` unless the answer is a 2xx, and `TooLarge` for a 413."""
+def post_json(endpoint: Endpoint, payload: object) -> None:
+    """POSTs it, signed if the endpoint has a key. Raises `NotDelivered` unless a 2xx answers."""
     body = msgspec.json.encode(payload)
     headers = {"Content-Type": "application/json"}
-    if address.key:
-        signature = hmac.new(address.key.encode(), body, "sha256").hexdigest()
+    if endpoint.key:
+        signature = hmac.new(endpoint.key.encode(), body, "sha256").hexdigest()
         headers["X-Sitewatch-Signature"] = f"sha256={signature}"
 
     def send() -> None:
@@ -121,7 +126,7 @@ def post_json(address: Address, payload: object) -> None:
         with (
             new_session() as session,
             session.post(
-                address.url,
+                endpoint.url,
                 body,
                 headers=headers,
                 timeout=TIMEOUT_SECONDS,
@@ -129,10 +134,10 @@ def post_json(address: Address, payload: object) -> None:
                 stream=True,
             ) as answer,
         ):
-            if not 200 <= answer.status_code < 300:
-                raise refusal(answer.status_code)
+            if not HTTPStatus.OK <= answer.status_code < HTTPStatus.MULTIPLE_CHOICES:
+                raise failure_for_status(answer.status_code)
 
-    in_time(send)
+    with_deadline(send)
 
 
 def ping(url: str) -> None:
@@ -144,9 +149,9 @@ def ping(url: str) -> None:
             session.get(url, timeout=TIMEOUT_SECONDS, stream=True) as answer,
         ):
             if not answer.ok:
-                raise refusal(answer.status_code)
+                raise failure_for_status(answer.status_code)
 
-    in_time(send, TIMEOUT_SECONDS)
+    with_deadline(send, TIMEOUT_SECONDS)
 
 
 class TrustingAdapter(HTTPAdapter):
@@ -167,6 +172,7 @@ class TrustingAdapter(HTTPAdapter):
 
 
 def new_session() -> requests.Session:
+    """A session that trusts the certificate authorities that pages do."""
     silence_libraries()
     session = requests.Session()
     session.headers["User-Agent"] = f"sitewatch/{__version__}"

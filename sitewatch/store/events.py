@@ -27,6 +27,7 @@ def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
 
 
 def of_run(store: Store, run_id: str, site: str) -> Iterator[Event]:
+    """A site's unmuted events of one run, in the order in which they were recorded."""
     sql = "SELECT * FROM event_log WHERE run_id = ? AND site = ? AND muted IS NULL ORDER BY seq"
     return store.rows(Event, sql, [run_id, site])
 
@@ -39,7 +40,7 @@ def search(
     since: str | None = None,
     muted: bool = False,
 ) -> Iterator[Event]:
-    """In the order in which they were recorded."""
+    """The unmuted events, or the muted ones, in the order in which they were recorded."""
     sql = """SELECT * FROM event_log WHERE observed_at >= :since AND (muted IS NOT NULL) = :muted
         AND (:site IS NULL OR site = :site) AND (:layer IS NULL OR layer = :layer)
         ORDER BY +seq"""
@@ -49,13 +50,13 @@ def search(
 
 
 def events_by_id(store: Store, ids: Iterable[str]) -> list[Event]:
-    """Each once, in the order in which they were recorded."""
+    """The events with these ids, each once, in the order in which they were recorded."""
     sql = "SELECT * FROM event_log WHERE id IN (SELECT value FROM json_each(?)) ORDER BY seq"
     return list(store.rows(Event, sql, [json.dumps(list(ids))]))
 
 
 def events_starting(store: Store, prefix: str) -> list[Event]:
-    """At most two, which is enough to tell that a prefix is too short."""
+    """The events whose id starts so. At most two, which shows that a prefix is too short."""
     sql = "SELECT * FROM event_log WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
     return list(store.rows(Event, sql, [prefix]))
 

@@ -20,6 +20,7 @@ class Backlog(Struct, frozen=True, kw_only=True):
 
 
 def backlogs(store: Store) -> list[Backlog]:
+    """A summary for each target that has something in the outbox."""
     # Beside a single max(), SQLite takes the bare columns from the row that holds the maximum.
     sql = """SELECT route, label AS target, last_error, max(last_attempt_at) AS last_attempt_at,
         count(DISTINCT batch) FILTER (WHERE state = 'owed') AS owed,

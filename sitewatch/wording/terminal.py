@@ -42,7 +42,7 @@ def unguarded(stream: TextIO) -> TextIO:
 
 
 def guard_device(stream: BinaryIO) -> BinaryIO:
-    """Filters a file that turns out to be a terminal, such as /dev/tty."""
+    """The file, behind the filter if it turns out to be a terminal, such as /dev/tty."""
     return (
         cast("BinaryIO", _Filter(io.TextIOWrapper(stream, "utf-8"))) if stream.isatty() else stream
     )

@@ -7,7 +7,7 @@ import re
 import pytest
 from msgspec.structs import asdict
 
-from sitewatch.digest.contents import Entry
+from sitewatch.digest.contents import DigestEvent
 from sitewatch.notify.message import Channel, alert
 from sitewatch.notify.service import Service
 from sitewatch.wording.text import inert, inert_url
@@ -19,7 +19,7 @@ LOUD = (
 
 
 def entry(*values, **fields):
-    return Entry(**asdict(change(*values, **fields)))
+    return DigestEvent(**asdict(change(*values, **fields)))
 
 
 def sent(desk, url, entries, **endpoints):

@@ -8,7 +8,7 @@ import pytest
 from sitewatch import Monitor
 from sitewatch.notify import service, transport
 from sitewatch.notify.message import Text
-from sitewatch.notify.targets import Address
+from sitewatch.notify.targets import Endpoint
 from tests.desks import MailServer, change, record
 from tests.server import Reply, certificate
 from tests.sites import html
@@ -119,7 +119,7 @@ def test_nothing_that_is_sent_is_checked_as_strictly_as_python_3_13_would(
     (pem := user.folder / "server.pem").write_bytes(b"".join(certificate()))
     own = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     own.load_cert_chain(pem)
-    transport.post_json(Address(f"https://localhost:{server.port}/", is_webhook=True), {})
+    transport.post_json(Endpoint(f"https://localhost:{server.port}/", is_webhook=True), {})
     with closing(MailServer(own, ("me", "pw"))) as mail:
         mailbox = f"mailtos://me:pw@localhost:{mail.port}?from=a@example.org&to=b@example.org"
         for url in (f"jsons://localhost:{server.port}/", mailbox):

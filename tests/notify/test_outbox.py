@@ -8,7 +8,7 @@ import pytest
 from sitewatch.config.load import load_config
 from sitewatch.config.secrets import Secrets
 from sitewatch.notify.delivery import send_owed
-from sitewatch.notify.transport import NotDelivered, in_time
+from sitewatch.notify.transport import NotDelivered, with_deadline
 from sitewatch.store.database import Store
 from tests.desks import apprise_url, bodies, change, record, values
 from tests.server import Reply, in_turn
@@ -78,7 +78,7 @@ def test_a_hanging_target_delays_no_other(user, route, desk):
 def test_an_answer_that_never_ends_meets_a_deadline():
     end = threading.Event()
     with pytest.raises(NotDelivered, match="did not answer in time"):
-        in_time(end.wait, seconds=0.01)
+        with_deadline(end.wait, seconds=0.01)
     end.set()
 
 

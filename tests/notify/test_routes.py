@@ -73,7 +73,7 @@ def test_an_event_passes_every_filter_by_any_of_its_values(filters, passes):
 def test_five_thousand_events_are_one_message_per_target(user, route, desk, mail):
     chat = apprise_url(desk, "/hooks/token", "mmost")
     route({"name": "all", "to": [mail.url, chat], "webhook": desk.url("/in")})
-    record(user, *(change(after=f"Text {n}", region=f"Part {n}") for n in range(5000)))
+    record(user, *(change(after=f"Text {n}", region=f"Receipt {n}") for n in range(5000)))
     user.run("outbox", "--resend")
     assert [len(call) for call in values(desk, "/in")] == [5000]
     (letter,) = mail.mails

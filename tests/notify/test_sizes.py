@@ -9,7 +9,7 @@ import threading
 import pytest
 from msgspec.structs import asdict
 
-from sitewatch.digest.contents import Entry
+from sitewatch.digest.contents import DigestEvent
 from sitewatch.notify.message import alert
 from sitewatch.notify.service import Service
 from tests.desks import apprise_url, bodies, change, record, values
@@ -21,7 +21,7 @@ def up_to(size):
 
 
 def changes(number):
-    return [change(after=f"New {n}", region=f"Part {n}") for n in range(number)]
+    return [change(after=f"New {n}", region=f"Receipt {n}") for n in range(number)]
 
 
 def arrived(desk):
@@ -108,7 +108,7 @@ def test_a_chat_with_a_lower_limit_than_its_service_gets_one_shorter_message(use
 def request_to(desk, url, word, **endpoints):
     service = Service(url)
     vars(service._plugin).update(dict.fromkeys(endpoints, desk.url("/")))
-    entries = [Entry(**asdict(change(word * 300, f"{word}!" * 150)))] * 100
+    entries = [DigestEvent(**asdict(change(word * 300, f"{word}!" * 150)))] * 100
     service.send(lambda channel: alert(entries, channel, {}))
     (call,) = desk.log
     return call.body
