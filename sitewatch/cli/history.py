@@ -13,7 +13,7 @@ from sitewatch.errors import UsageError
 from sitewatch.whole_files import is_url
 
 if TYPE_CHECKING:
-    from sitewatch.history.difference import Difference
+    from sitewatch.history.diff import Difference
 
 
 @click.command()
@@ -27,8 +27,7 @@ def history(app: App, url: str, site: str | None, as_json: bool) -> None:
     A doc_id serves in place of the URL. `diff` takes the numbers shown, and `evidence` the
     references.
     """
-    from sitewatch.history.history_lines import history_lines
-    from sitewatch.history.versions import history_of, one_page
+    from sitewatch.history.versions import history_lines, history_of, one_page
 
     with app.store() as store:
         found = history_of(store, one_page(app.config, store, url, site))
@@ -57,7 +56,7 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
     Words are marked [-removed-] and {+added+}. The exit status is 0 whether or not the two differ,
     and 1 if one cannot be read as content.
     """
-    from sitewatch.history.difference import difference_rows
+    from sitewatch.history.diff import difference_rows
 
     found = _difference(app, what, site)
     if as_json:
@@ -71,25 +70,25 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
 
 
 def _difference(app: App, what: tuple[str, ...], site: str | None) -> "Difference":
-    from sitewatch.history import differences
+    from sitewatch.history.diff import VERSION_NAME, between_files, between_versions, of_event
     from sitewatch.history.versions import one_page
     from sitewatch.store import lookup
 
-    if len(what) == 2 and (_is_file(what[0]) or not differences.VERSION.fullmatch(what[1].strip())):
+    if len(what) == 2 and (_is_file(what[0]) or not VERSION_NAME.fullmatch(what[1].strip())):
         if any(is_url(text) and not _is_file(text) for text in what):
             raise UsageError(
                 "diff takes two files on this machine, not a URL. After a page's URL, it takes"
                 " a number or reference from `sitewatch history`, or a date."
             )
-        return differences.between_files(Path(what[0]), Path(what[1]))
+        return between_files(Path(what[0]), Path(what[1]))
     if len(what) > 3 or _is_file(what[0]):
         raise UsageError("diff takes a URL with up to two versions, an event's id, or two files.")
     with app.store() as store:
         is_id = not lookup.looks_like_url(what[0])
         if len(what) == 1 and is_id and not lookup.pages_named(app.config, store, what[0]):
-            return differences.of_event(store, what[0])
+            return of_event(store, what[0])
         page = one_page(app.config, store, what[0], site)
-        return differences.between_versions(store, app.config.site(page.site), page, *what[1:])
+        return between_versions(store, app.config.site(page.site), page, *what[1:])
 
 
 def _is_file(text: str) -> bool:
@@ -130,8 +129,7 @@ def replay(
     Edit a rule, then replay every site, or the sites and pages named, to see which edits would no
     longer be reported and which newly would. It sends no request and changes nothing.
     """
-    from sitewatch.history.replay import replay_named
-    from sitewatch.history.replay_lines import replay_lines
+    from sitewatch.history.replay import replay_lines, replay_named
 
     start = stamp(app.since(since)) if since else None
     with app.store() as store:

@@ -19,8 +19,8 @@ def status(app: App, sites: tuple[str, ...], broker: str | None, as_json: bool) 
     """
     from msgspec.structs import asdict
 
-    from sitewatch.status.lines import status_lines
-    from sitewatch.status.reading import status_of
+    from sitewatch.status.summary import status_of
+    from sitewatch.status.wording import status_lines
 
     found = status_of(app.config, app.clock(), [app.config.site(name) for name in sites])
     cluster = overview_for(app, broker)

@@ -12,11 +12,10 @@ from sitewatch.config.model import Config, Site
 from sitewatch.digest import queries
 from sitewatch.digest.queries import Note
 from sitewatch.events import KINDS, Event
-from sitewatch.history.series import Series
-from sitewatch.history.series_reading import series_of
+from sitewatch.history.series import Series, series_of
 from sitewatch.history.suggestions import MIN_CHANGES, Suggestion, suggest
 from sitewatch.sitewide.faults import WHOLE_SITE, Fault
-from sitewatch.store import pages, sites, status
+from sitewatch.store import coverage, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.store.events import search
 from sitewatch.vocabulary import LIMIT_ADVICE, Cause, Layer, Limit
@@ -193,7 +192,7 @@ def unchecked(store: Store, covered: Sequence[Site], since: str, until: str) -> 
                 Gap(site=site.name, urls=[site.url], cause=None, message=message, since=last)
             )
         gaps += _gaps_of(sites.faults_of(store, site.name))
-        if limit := status.limit_reached(store, site):
+        if limit := coverage.limit_reached(store, site):
             gaps.append(
                 Gap(
                     site=site.name,

@@ -15,8 +15,7 @@ from sitewatch.digest.capture_links import readable_copies, review_links, with_f
 from sitewatch.digest.contents import Digest, DigestEvent, period_digest
 from sitewatch.digest.outline import Outline, outline_of
 from sitewatch.events import KINDS
-from sitewatch.history.chart import chart
-from sitewatch.history.series import Series, percent
+from sitewatch.history.series import Series, chart, percent
 from sitewatch.store.database import Store
 from sitewatch.wording import events as wording
 from sitewatch.wording.terminal import as_json

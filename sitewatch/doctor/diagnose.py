@@ -13,47 +13,54 @@ from sitewatch.config.files import read_text
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.config.network import use_network_settings
-from sitewatch.doctor import stages as doctor_stages
+from sitewatch.content import Unreadable, extract
+from sitewatch.content.diff.words import word_diff
 from sitewatch.doctor.diagnosis import Diagnosis, UnstablePassage
-from sitewatch.doctor.probe import look_twice
-from sitewatch.doctor.rules import with_effect
+from sitewatch.doctor.probe import Look, look_twice
+from sitewatch.doctor.stages import add_stages
+from sitewatch.history.queries import recent_check_times
 from sitewatch.history.replay import replay
 from sitewatch.history.suggestions import suggest
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Page
-from sitewatch.status.page_queries import RECENT_CHECKS
-from sitewatch.store import history, lookup, pages, sites
+from sitewatch.status.queries import RECENT_CHECKS
+from sitewatch.store import lookup, pages, sites
 from sitewatch.store.database import FILE_NAME, Store
 from sitewatch.urls import complete_url, document_id
 from sitewatch.wording.events import reason_of
 
 
 def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Diagnosis:
-    """`typed` is a URL, a site's name or a `doc_id`. No configuration need exist at `path`."""
+    """Fetch a page twice, and return what each stage made of it.
+
+    `typed` is a URL, a site's name or a `doc_id`. No configuration need exist at `path`.
+    """
     config = load_config(path) if path.exists() or site_name else Config(path=path)
     use_network_settings(config.folder)
     with ExitStack() as stack:
         has_store = (config.data / FILE_NAME).exists()
         data = config.data if has_store else Path(stack.enter_context(TemporaryDirectory()))
         store = stack.enter_context(Store(data))
-        url, own = _subject(config, store, typed, site_name)
-        site = own or _passing_site(config, url)
-        page, is_watched = _page(store, site, url)
+        url, own = _url_and_site(config, store, typed, site_name)
+        site = own or _temporary_site(config, url)
+        page, is_watched = _page_at(store, site, url)
         found = Diagnosis(url=url, site=site.name or None, watched=bool(own) and is_watched)
         looks = look_twice(config, store, site, page, clock)
-        doctor_stages.examine(found, site, looks)
+        add_stages(found, site, looks)
         if own:
-            found.notes += _standing(store, site, page, is_watched)
+            found.notes += _reasons_unread(store, site, page, is_watched)
             known = {passage.rule for passage in found.unstable}
-            found.unstable += [p for p in _ever_changing(store, site, page) if p.rule not in known]
-        found.unstable = [with_effect(passage, looks[0].item) for passage in found.unstable]
+            found.unstable += [
+                p for p in _passages_changing_often(store, site, page) if p.rule not in known
+            ]
+        found.unstable = [_with_muted_text(passage, page, looks[0]) for passage in found.unstable]
         return found
 
 
-def _subject(
+def _url_and_site(
     config: Config, store: Store, typed: str, site_name: str | None
 ) -> tuple[str, Site | None]:
-    """The URL, and the site whose rules apply to it."""
+    """The URL that `typed` names, and the site whose rules apply to it, if one does."""
     if named := next((site for site in config.sites if site.name == typed), None):
         return named.url, named
     if not lookup.looks_like_url(typed):
@@ -66,8 +73,11 @@ def _subject(
     return url, config.site(name) if name else lookup.site_for(config, url)
 
 
-def _passing_site(config: Config, url: str) -> Site:
-    """With `[defaults]`, less their headers, which are meant for the configured origins."""
+def _temporary_site(config: Config, url: str) -> Site:
+    """A site for a URL that belongs to none.
+
+    It has the `[defaults]`, less their headers, which are meant for the configured origins.
+    """
     import tomlkit
 
     text = read_text(config.path).removeprefix("\ufeff") if config.path.exists() else ""
@@ -77,8 +87,8 @@ def _passing_site(config: Config, url: str) -> Site:
     return replace(parse_config(document, config.path).sites[0], name="", headers={})
 
 
-def _page(store: Store, site: Site, url: str) -> tuple[Page, bool]:
-    """And whether it is watched. One that is not is read as if `pages` named it."""
+def _page_at(store: Store, site: Site, url: str) -> tuple[Page, bool]:
+    """The page at `url`, and whether it is watched. If not, it is read as if `pages` named it."""
     scope = Scope(site)
     key = scope.address(url).key
     stored = pages.find(store, site.name, key)
@@ -88,8 +98,8 @@ def _page(store: Store, site: Site, url: str) -> tuple[Page, bool]:
     return blank, key in scope.named
 
 
-def _standing(store: Store, site: Site, page: Page, is_watched: bool) -> list[str]:
-    """Why runs may not be reading the page, however well it reads now."""
+def _reasons_unread(store: Store, site: Site, page: Page, is_watched: bool) -> list[str]:
+    """Notes on why runs may not be reading the page, however well it reads now."""
     state, notes = sites.state_of(store, site.name), []
     if state.paused_by_user:
         notes.append(f"The site is paused by hand. To go on: sitewatch resume {quote(site.name)}")
@@ -126,9 +136,12 @@ def _why_not_watched(site: Site, scope: Scope, page: Page, stored: Page | None) 
     }.get(stored.state if stored else "", "No crawl has met a link to the page within `max_depth`")
 
 
-def _ever_changing(store: Store, site: Site, page: Page) -> list[UnstablePassage]:
-    """Under today's rules, so that a rule that has been added is not suggested again."""
-    checks = history.recent_checks(store, page.doc_id, RECENT_CHECKS)
+def _passages_changing_often(store: Store, site: Site, page: Page) -> list[UnstablePassage]:
+    """The passages that changed on nearly all of the page's last checks.
+
+    They are replayed under today's rules, so that a rule that was added is not suggested again.
+    """
+    checks = recent_check_times(store, page.doc_id, RECENT_CHECKS)
     if not checks:
         return []
     today = replay(store, site, page=page, since=checks[-1])
@@ -141,3 +154,23 @@ def _ever_changing(store: Store, site: Site, page: Page) -> list[UnstablePassage
         )
         for each in suggest(site, page.url, edits, len(checks))
     ]
+
+
+def _with_muted_text(passage: UnstablePassage, page: Page, look: Look) -> UnstablePassage:
+    """The passage, with all the text that its rule would mute on the page.
+
+    An element often holds more than the passage that changes.
+    """
+    item = look.item
+    if not (passage.rule and item and item.version):
+        return passage
+    [rule] = tomllib.loads(passage.rule)["site"]["page"]
+    added = {
+        key: (*getattr(item.rules, key), *rule.get(key, ())) for key in ("ignore", "ignore_text")
+    }
+    try:
+        rest = extract(item.capture, replace(item.rules, **added), page.named).text
+    except Unreadable:
+        rest = ""
+    pieces = word_diff(item.version.text, "" if rule.get("unstable") else rest)
+    return replace(passage, mutes=" ".join(p.text.strip() for p in pieces if p.kind == "removed"))

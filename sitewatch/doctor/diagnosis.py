@@ -13,7 +13,7 @@ from sitewatch.wording.text import count, one_line
 StageName = Literal["fetch", "parse", "normalise", "hash"]
 Result = Literal["ok", "warning", "failed"]
 _TONES: dict[Result, Tone] = {"ok": "good", "warning": "warning", "failed": "bad"}
-_SHOWN = 30
+_SHOWN = 30  # lines in each list
 
 
 class Stage(Struct, frozen=True):
@@ -38,6 +38,8 @@ class RegionMatch(Struct, frozen=True):
 
 
 class UnstablePassage(Struct, frozen=True):
+    """A passage that rotates, or that changes on nearly every check."""
+
     region: str
     evidence: str
     rule: str | None  # TOML; none for a price or a named region, which is watched for its changes
@@ -45,6 +47,8 @@ class UnstablePassage(Struct, frozen=True):
 
 
 class Diagnosis(Struct, kw_only=True):
+    """What `doctor` found on one page."""
+
     url: str
     site: str | None  # whose rules applied
     watched: bool
@@ -61,6 +65,7 @@ class Diagnosis(Struct, kw_only=True):
 
 
 def diagnosis_lines(found: Diagnosis) -> Iterator[Line]:
+    """A diagnosis as lines for a person."""
     rules = f"the rules of {found.site}" if found.site else "the default rules"
     standing = f"watched by {found.site}" if found.watched else f"not watched; read with {rules}"
     yield Line(f"{found.url} ({standing})", "heading")
@@ -88,7 +93,7 @@ def _listed(title: str, lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _section(section: SectionSeen) -> Line:
-    """Its own heading, indented by its depth."""
+    """A section's own heading, indented by its depth, and the start of its text."""
     *above, name = (section.path or section.id).split(" › ")
     text = one_line(section.text.removeprefix(name), 70)
     return Line("  " * len(above) + one_line(name, 60) + (text and f": {text}"))
@@ -105,7 +110,8 @@ def _region(match: RegionMatch) -> Line:
         return Line(f"{name}: matches nothing", "bad")
     amount = " ".join(filter(None, (match.amount, match.currency)))
     lines = match.value.count("\n") + 1
-    about = f"read as {amount}" if amount else count(lines, "line") if lines > 1 else ""
+    size = count(lines, "line") if lines > 1 else ""
+    about = f"read as {amount}" if amount else size
     return Line(f"{name}: {one_line(match.value, 100)}" + (about and f" ({about})"))
 
 

@@ -1,25 +1,34 @@
-"""What two looks at a page say of each stage."""
+"""From two looks at a page to the result of each stage: fetch, parse, normalise and hash."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from sitewatch.config.model import Region, Site
-from sitewatch.content import Sighting, judge, muted_passages
+from sitewatch.content import Change, Sighting, judge, muted_passages
 from sitewatch.content.amounts import as_text
 from sitewatch.content.readings import Reading
 from sitewatch.content.regions.reading import amounts_in
 from sitewatch.crawl.item import CaptureItem
-from sitewatch.doctor.diagnosis import Diagnosis, RegionMatch, SectionSeen, Stage, StageName
+from sitewatch.doctor.diagnosis import (
+    Diagnosis,
+    RegionMatch,
+    SectionSeen,
+    Stage,
+    StageName,
+    UnstablePassage,
+)
 from sitewatch.doctor.probe import Look
-from sitewatch.doctor.rules import disagreements
-from sitewatch.sitewide.outcome import Outcome
+from sitewatch.history.suggestions import rule_for
+from sitewatch.sitewide.events import edit_event
 from sitewatch.vocabulary import Cause
+from sitewatch.wording.events import both_values
 from sitewatch.wording.text import count, one_line
 
 _MISSING = "Runs list such a page as missing. Check the address, or `sitewatch forget` it."
 
 
-def examine(found: Diagnosis, site: Site, looks: list[Look]) -> None:
-    """Fill in the stages up to the first that fails, and what they saw."""
+def add_stages(found: Diagnosis, site: Site, looks: list[Look]) -> None:
+    """Add to `found` the stages up to the first that fails, and what they saw."""
     for stage in _stages(found, site, looks):
         found.stages.append(stage)
         if stage.result == "failed":
@@ -28,11 +37,11 @@ def examine(found: Diagnosis, site: Site, looks: list[Look]) -> None:
 
 def _stages(found: Diagnosis, site: Site, looks: list[Look]) -> Iterator[Stage]:
     first = looks[0]
-    yield _problem(first, "fetch") or _fetched(first, found.url)
+    yield _failure_at(first, "fetch") or _fetch_stage(first, found.url)
     assert first.item
-    yield _problem(first, "parse") or _parsed(first.outcome, first.item)
-    yield _problem(first, "normalise") or _normalised(found, first.item)
-    yield _hashed(found, site, *looks)
+    yield _failure_at(first, "parse") or _parse_stage(first.item)
+    yield _failure_at(first, "normalise") or _normalise_stage(found, first.item)
+    yield _hash_stage(found, site, *looks)
     if edits := [change for change in first.outcome.changes if not change.muted]:
         found.notes.append(
             f"It differs from the stored version in {count(len(edits), 'place')}, such as"
@@ -40,14 +49,16 @@ def _stages(found: Diagnosis, site: Site, looks: list[Look]) -> Iterator[Stage]:
         )
 
 
-def _problem(look: Look, name: StageName) -> Stage | None:
+def _failure_at(look: Look, name: StageName) -> Stage | None:
+    """The stage `name` as failed, if that is where the look failed."""
     if look.outcome.baseline:
         return None
-    stage, message, cause = _trouble(look)
+    stage, message, cause = _failure(look)
     return Stage(name, "failed", message, cause) if stage == name else None
 
 
-def _trouble(look: Look) -> tuple[StageName, str, Cause | None]:
+def _failure(look: Look) -> tuple[StageName, str, Cause | None]:
+    """For a look that gave no content: the stage that stopped it, a message and the cause."""
     outcome, failure = look.outcome, look.outcome.failure
     if failure:
         stage: StageName = "normalise" if failure.cause == "region_empty" else "parse"
@@ -64,7 +75,7 @@ def _trouble(look: Look) -> tuple[StageName, str, Cause | None]:
     return "fetch", f"It leads to the home page. {_MISSING}", None
 
 
-def _fetched(look: Look, url: str) -> Stage:
+def _fetch_stage(look: Look, url: str) -> Stage:
     assert look.item
     outcome, capture = look.outcome, look.item.capture
     parts = [
@@ -82,20 +93,23 @@ def _fetched(look: Look, url: str) -> Stage:
     return Stage("fetch", "ok", ", ".join(parts))
 
 
-def _parsed(outcome: Outcome, item: CaptureItem) -> Stage:
+def _parse_stage(item: CaptureItem) -> Stage:
     if item.version is None:
         return Stage("parse", "ok", "It is a readable document.")
     title = f'"{one_line(item.version.title, 100)}"' if item.version.title else "No title"
     return Stage("parse", "ok", f"{title}, {count(len(item.version.links), 'link')}")
 
 
-def _normalised(found: Diagnosis, item: CaptureItem) -> Stage:
+def _normalise_stage(found: Diagnosis, item: CaptureItem) -> Stage:
+    """The stage's result. It also adds the sections, muted text and regions to `found`."""
     version = item.version
     assert version
     found.sections = [SectionSeen(s.id, s.path, s.hash, s.text) for s in version.sections]
     found.muted = muted_passages(version)
     readings = {reading.name: reading for reading in version.readings}
-    found.regions = [_match(region, readings.get(region.name)) for region in item.rules.regions]
+    found.regions = [
+        _region_match(region, readings.get(region.name)) for region in item.rules.regions
+    ]
     if version.empty_regions:
         message = (
             f"Nothing matches {', '.join(map(repr, version.empty_regions))}. Mend the locator; the"
@@ -107,7 +121,7 @@ def _normalised(found: Diagnosis, item: CaptureItem) -> Stage:
     return Stage("normalise", "ok", f"{sections}, {count(length, 'character')} watched")
 
 
-def _match(region: Region, reading: Reading | None) -> RegionMatch:
+def _region_match(region: Region, reading: Reading | None) -> RegionMatch:
     if reading is None or reading.is_empty:
         return RegionMatch(region.name, None)
     prices = amounts_in(region, reading.items) if region.kind in ("price", "number") else []
@@ -116,9 +130,10 @@ def _match(region: Region, reading: Reading | None) -> RegionMatch:
     return RegionMatch(region.name, reading.value, as_text(prices[0].amount), prices[0].currency)
 
 
-def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
+def _hash_stage(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
+    """Whether two fetches agree. It also adds the passages that rotate to `found`."""
     if not second.outcome.baseline:
-        _, message, cause = _trouble(second)
+        _, message, cause = _failure(second)
         return Stage(
             "hash", "failed", f"The first fetch worked, the second did not. {message}", cause
         )
@@ -127,7 +142,9 @@ def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
         return Stage("hash", "ok", "Two fetches gave the same bytes.")
     before, after = first.item.version, second.item.version
     changes = judge(before, after, first.item.rules, seen=Sighting("", "")).changes
-    found.unstable = disagreements(site, first.outcome.url, [c for c in changes if not c.muted])
+    found.unstable = _rotating_passages(
+        site, first.outcome.url, [c for c in changes if not c.muted]
+    )
     if not found.unstable:
         return Stage("hash", "ok", "Two fetches differ only in markup, or in what is muted.")
     effect = (
@@ -138,3 +155,19 @@ def _hashed(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
     )
     places = count(len(found.unstable), "passage")
     return Stage("hash", "warning", f"Two fetches disagree in {places}. {effect}")
+
+
+def _rotating_passages(site: Site, url: str, changes: list[Change]) -> list[UnstablePassage]:
+    """The changes between two fetches, by passage, each with the rule that would mute it."""
+    passages: dict[str, list[Change]] = defaultdict(list)
+    for change in changes:
+        passages[change.selector or change.region].append(change)
+    found = []
+    for alike in passages.values():
+        edits = [edit_event(site.name, change, url, Sighting("", ""), None) for change in alike]
+        before, after = both_values(edits[0], 100)
+        is_wanted = any(change.named or change.currency for change in alike)
+        evidence = f'One fetch gave "{before}", and the next "{after}".'
+        rule = None if is_wanted else rule_for(site, url, edits)
+        found.append(UnstablePassage(edits[0].region, evidence, rule))
+    return found

@@ -1,17 +1,30 @@
-"""The values that one place on a page has had, one after the other."""
+"""The values that one place on a page has had in turn, their trend, and their chart."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from decimal import Decimal
+from html import escape
 from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
 from sitewatch.events import Event
+from sitewatch.history import queries
+from sitewatch.store.database import Store
 
 MAX_POINTS = 30
+_WHOLE_PERCENT_FROM = 10  # from this size on, a decimal adds nothing to a move
 _RECENT = timedelta(days=30)
-_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_ORDINALS = dict(
+    enumerate(
+        ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"), 2
+    )
+)
+
+# The chart, and the edges of its line within it, in pixels.
+_WIDTH, _HEIGHT = 280, 84
+_LEFT, _RIGHT, _TOP, _BOTTOM = 6, 274, 20, 62
 
 
 class Point(Struct, frozen=True):
@@ -49,6 +62,7 @@ class Chains:
             self._ends.setdefault((event.region, after), []).append(event)
 
     def up_to(self, event: Event) -> Series:
+        """The series that ends with this event, of at most MAX_POINTS values."""
         chain = [event]
         while len(chain) < MAX_POINTS - 1 and chain[-1].id in self._earlier:
             chain.append(self._earlier[chain[-1].id])
@@ -63,26 +77,47 @@ class Chains:
         )
 
     def latest(self) -> list[Series]:
-        """Each series as it stands now."""
+        """Each of the page's series as it stands now, by region."""
         ends = (event for events in self._ends.values() for event in events)
         return [self.up_to(event) for event in sorted(ends, key=lambda event: event.region)]
 
 
+def series_of(store: Store, events: Iterable[Event]) -> dict[str, Series]:
+    """The series up to each `changed` event of a page, by the event's id."""
+    by_page: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        if event.kind == "changed" and event.doc_id:
+            by_page[event.doc_id].append(event)
+    found: dict[str, Series] = {}
+    for doc_id, changes in by_page.items():
+        chains = Chains(queries.changes_on(store, doc_id))
+        found |= {event.id: chains.up_to(event) for event in changes}
+    return found
+
+
+def amounts_on_page(store: Store, doc_id: str) -> list[Series]:
+    """The series of each price or number on a page that has moved, up to its latest value."""
+    latest = Chains(queries.changes_on(store, doc_id)).latest()
+    return [series for series in latest if series.has_amounts]
+
+
 def percent(event: Event) -> str | None:
-    """The size of a move: "+20%", or "−0.4%"."""
+    """The size of an event's move, such as "+20%" or "−0.4%". None if it has none to show."""
     before, after = Decimal(event.previous_amount or 0), Decimal(event.current_amount or 0)
     if before <= 0 or event.current_amount is None or before == after:
         return None
     size = abs(after - before) / before * 100
-    digits = f"{size:,.0f}" if size >= 10 else f"{size:.1f}".removesuffix(".0")
+    digits = f"{size:,.0f}" if size >= _WHOLE_PERCENT_FROM else f"{size:.1f}".removesuffix(".0")
     return None if digits == "0" else f"{'+' if after > before else '−'}{digits}%"
 
 
 def _identity(amount: str | None, value: str | None) -> Decimal | str | None:
+    """What a value is matched by: its amount if it has one, or else its text."""
     return value if amount is None else Decimal(amount)
 
 
 def _trend(points: tuple[Point, ...]) -> str | None:
+    """Such as "third rise in 30 days" or "second fall in a row". None for a lone move."""
     start = datetime.fromisoformat(points[-1].at) - _RECENT
     moves = [(_move(a, b), datetime.fromisoformat(b.at) >= start) for a, b in pairwise(points)]
     last = moves[-1][0]
@@ -104,8 +139,49 @@ def _move(before: Point, after: Point) -> str:
 
 
 def _ordinal(number: int) -> str:
-    if number - 2 < len(_ORDINALS):
-        return _ORDINALS[number - 2]
+    if number in _ORDINALS:
+        return _ORDINALS[number]
     if number >= MAX_POINTS - 1:
         return f"at least the {number}th"
     return f"{number}{ {21: 'st', 22: 'nd', 23: 'rd'}.get(number, 'th') }"
+
+
+def chart(series: Series) -> str:
+    """A series as inline SVG in `currentColor`. It is empty if a point has no amount."""
+    if not series.has_amounts:
+        return ""
+    amounts = [Decimal(point.amount or 0) for point in series.points]
+    days = [datetime.fromisoformat(point.at) for point in series.points]
+    xs = _scaled([Decimal(day.timestamp()) for day in days], _LEFT, _RIGHT)
+    ys = _scaled(amounts, _BOTTOM, _TOP)
+    # Steps, not slopes: a price holds until the next one.
+    line = f"M{xs[0]} {ys[0]}" + "".join(f"H{x}V{y}" for x, y in zip(xs[1:], ys[1:], strict=True))
+    dots = "".join(f'<circle cx="{x}" cy="{y}" r="3"/>' for x, y in zip(xs, ys, strict=True))
+    label = escape(f"{series.region}: {', '.join(f'{amount:,f}' for amount in amounts)}")
+    return (
+        f'<svg class="chart" viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" height="{_HEIGHT}"'
+        f' role="img" aria-label="{label}" fill="currentColor" font-size="11">'
+        f'<path d="{line}V{_BOTTOM + 6}H{xs[0]}Z" opacity=".09"/>'
+        f'<path d="{line}" fill="none" stroke="currentColor" stroke-width="1.5"/>{dots}'
+        f"{_labels(f'{amounts[0]:,f}', ys[0] - 8, f'{amounts[-1]:,f}', ys[-1] - 8)}"
+        f'<g opacity=".75">{_labels(_day(days[0]), _HEIGHT - 3, _day(days[-1]), _HEIGHT - 3)}</g>'
+        "</svg>"
+    )
+
+
+def _scaled(values: list[Decimal], start: int, end: int) -> list[int]:
+    """The values as pixels from `start` to `end`. If all are equal, they lie in the middle."""
+    low, span = min(values), max(values) - min(values)
+    shares = [float((value - low) / span) if span else 0.5 for value in values]
+    return [round(start + (end - start) * share) for share in shares]
+
+
+def _labels(left: str, left_y: int, right: str, right_y: int) -> str:
+    return (
+        f'<text x="{_LEFT - 3}" y="{left_y}">{left}</text>'
+        f'<text x="{_RIGHT + 3}" y="{right_y}" text-anchor="end">{right}</text>'
+    )
+
+
+def _day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y}"

@@ -13,14 +13,16 @@ from sitewatch.config.model import Site
 from sitewatch.events import EDIT_KINDS, Event
 from sitewatch.urls import bare_host
 
-MIN_CHANGES = 4
+MIN_CHANGES = 4  # fewer may be an editor's busy week
 EVERY_PAGE = "*"
-_NEARLY_EVERY = 0.75
+_NEARLY_EVERY = 0.75  # of the checks: text that rotates shows the same value now and then
 _ANCHOR = 40  # characters of constant text that a pattern keeps on each side
-_MIN_ANCHOR = 8
+_MIN_ANCHOR = 8  # with less constant text, a pattern would match other passages too
 
 
 class Suggestion(Struct, frozen=True, kw_only=True):
+    """A passage that changed on `changes` of a page's `checks`, and the rule to mute it."""
+
     site: str
     url: str
     region: str
@@ -30,15 +32,17 @@ class Suggestion(Struct, frozen=True, kw_only=True):
 
 
 def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[Suggestion]:
-    """`events` are those of the page at `url`, over a time in which it had `checks` checks.
+    """A suggestion for each passage of the page at `url` that changed on nearly every check.
 
-    A price or a named region is watched for its changes, so it gets no rule.
+    `events` are the page's, over a time in which it had `checks` checks. A price or a named region
+    is watched for its changes, so it gets no rule.
     """
     named = {region.name for region in site.regions}
     passages: dict[str, list[Event]] = defaultdict(list)
     for event in events:
         is_edit = event.kind in EDIT_KINDS and not event.muted
-        if is_edit and not event.currency and event.region not in named:
+        is_wanted = event.currency or event.region in named
+        if is_edit and not is_wanted:
             passages[event.selector or event.region].append(event)
     found = []
     for edits in passages.values():
@@ -59,7 +63,7 @@ def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[
 
 
 def rule_for(site: Site, url: str, edits: Sequence[Event]) -> str:
-    """The narrowest rule that covers these edits of one passage, the latest last."""
+    """The narrowest rule, as TOML, that covers these edits of one passage, the latest last."""
     import tomlkit
 
     last = edits[-1]
@@ -75,10 +79,11 @@ def rule_for(site: Site, url: str, edits: Sequence[Event]) -> str:
 
 
 def match_for(site: Site, url: str) -> str:
-    """A page as a rule names it: by its own `url`, wherever that redirects to, and by no glob."""
+    """The `match` that names this page and no other: its own `url`, with no glob in it."""
     parts = urlsplit(url)
     is_own = bare_host(url) == bare_host(site.url) and not parts.path.startswith("//")
-    name = (parts.path or "/") + (parts.query and f"?{parts.query}") if is_own else url
+    path = (parts.path or "/") + (parts.query and f"?{parts.query}")
+    name = path if is_own else url
     return name.replace("*", "%2A").replace("-", "%2D") if is_glob(name) else name
 
 
@@ -88,7 +93,7 @@ def literal(text: str) -> str:
 
 
 def _pattern(values: list[str]) -> str | None:
-    """The words that all the values start and end with, around anything."""
+    """A pattern of the words that all the values start and end with. None if they are few."""
     if any("\n" in value for value in values):
         return None
     words = [value.split(" ") for value in values]

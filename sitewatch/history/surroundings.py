@@ -10,13 +10,20 @@ from sitewatch.events import Event
 from sitewatch.history.versions import find_capture
 from sitewatch.store.database import Store
 
-_SHOWN, _COMPARED = 220, 30  # characters on each side
-_LINES, _MOST_PLACES = 2, 200
+_SHOWN = 220  # characters on each side
+_LINES = 2  # on each side, beside the edit's own
+_COMPARED = 30  # characters on each side, by which places with the same value are told apart
+_UNEDITED_PENALTY = 3  # outweighs a match on both sides
+# Both bound the work, which is done while a person waits for the event's page.
+_MOST_PLACES = 200
 _LARGEST_CAPTURE = 2_000_000
 
 
 def surroundings(store: Store, event: Event) -> tuple[str, str]:
-    """Only text that both captures have. Empty if they do not show which place is meant."""
+    """The text before and after an edit, as far as both of its captures have it.
+
+    Both are empty if the captures do not show which place is meant.
+    """
     sides = [
         (event.current_value or "", _text(store, event.evidence_ref, event.source_url)),
         (event.previous_value or "", _text(store, event.previous_evidence_ref, event.source_url)),
@@ -40,7 +47,8 @@ def _edited(
         start, end = place
         lead, tail = text[max(start - _COMPARED, 0) : start], text[end : end + _COMPARED]
         is_unedited = lead + text[start:end] + tail in other_text
-        return (lead + other in other_text) + (other + tail in other_text) - 3 * is_unedited
+        matching_sides = (lead + other in other_text) + (other + tail in other_text)
+        return matching_sides - _UNEDITED_PENALTY * is_unedited
 
     scores = {place: likeness(place) for place in places}
     return [place for place, score in scores.items() if score == max(scores.values())]
@@ -52,10 +60,12 @@ def _next_to(text: str, other_text: str) -> str:
     ends = [word.end() for word in re.finditer(r"\S{1,30}", lines) if word.end() <= _SHOWN]
     shared = takewhile(lambda end: lines[:end].strip() in other_text, ends)
     end = max(shared, default=0)
-    return lines[:end] + (" …" if end and text[end : end + 1] not in ("", "\n") else "")
+    stops_mid_line = end and text[end : end + 1] not in ("", "\n")
+    return lines[:end] + (" …" if stops_mid_line else "")
 
 
 def _text(store: Store, ref: str | None, url: str) -> str:
+    """The text of a stored capture. It is empty if that is gone, unreadable or too large."""
     try:
         stored = find_capture(store, ref or "")
         if len(stored.body) > _LARGEST_CAPTURE:

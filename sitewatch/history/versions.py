@@ -1,21 +1,61 @@
-"""A page's versions, and the captures behind them."""
+"""`history` and `evidence`: a page's versions, and the captures behind them."""
 
+import heapq
 import re
+from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 
 from sitewatch.config.model import Config
 from sitewatch.content.values import Capture
 from sitewatch.errors import UsageError
-from sitewatch.history.history_lines import History, PageVersion
-from sitewatch.sitewide.state import Page
-from sitewatch.store import captures, history, journal, lookup
-from sitewatch.store.captures import capture_type
+from sitewatch.events import Event
+from sitewatch.history import queries
+from sitewatch.sitewide.state import Page, PageState
+from sitewatch.store import captures, journal, lookup
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
+from sitewatch.wording.events import headline
+from sitewatch.wording.terminal import Line
+from sitewatch.wording.text import count, moment, one_line
 
-SHORTEST_REF = 6
+SHORTEST_REF = 6  # the fewest characters of a reference that are accepted
+SHOWN_REF = 12  # and how many are printed
 _REF = re.compile(rf"[0-9a-f]{{{SHORTEST_REF},64}}")
+_EVENTS_SHOWN = 10
+_STATE_NOTES = {
+    "missing": "The page is missing, and goes on being checked.",
+    "unread": "The page is watched, and has never been read.",
+    "broken": "This is a link that has never worked.",
+    "skipped": "This is a link that redirects to another page, or leads to no document.",
+    "unwatched": "The page is not watched: the rules or `max_pages` leave it out.",
+    "forgotten": "The page is not watched: `sitewatch forget` named it.",
+}
+
+
+class PageVersion(Struct, frozen=True, kw_only=True):
+    """One version of a page, with the edits that led to it."""
+
+    number: int  # from 1, among those that are kept
+    at: str
+    kind: Literal["baseline", "changed", "noise"]
+    evidence_ref: str
+    title: str
+    section_count: int
+    events: list[Event]  # with the muted ones
+
+
+class History(Struct, frozen=True, kw_only=True):
+    """What `history --json` prints."""
+
+    site: str
+    doc_id: str
+    url: str
+    state: PageState
+    checked_at: str | None
+    versions: list[PageVersion]  # oldest first
+    events: list[Event]  # those of no version: new, missing, moved, faults
 
 
 class StoredCapture(Struct, frozen=True):
@@ -25,7 +65,10 @@ class StoredCapture(Struct, frozen=True):
 
 
 def one_page(config: Config, store: Store, text: str, site: str | None = None) -> Page:
-    """By URL or `doc_id`. Of several sites that have met the URL, the one that has read it."""
+    """The page that a URL or `doc_id` names, or a UsageError.
+
+    Of several sites that have met the URL, it takes the one that has read it.
+    """
     found = lookup.known_pages(config, store, text, site)
     found = [page for page in found if journal.versions_of(store, page.doc_id)] or found[:1]
     if len(found) > 1:
@@ -35,6 +78,7 @@ def one_page(config: Config, store: Store, text: str, site: str | None = None) -
 
 
 def history_of(store: Store, page: Page) -> History:
+    """A page's stored versions, each with its edits, and its other events."""
     versions = [
         PageVersion(
             number=number,
@@ -43,7 +87,7 @@ def history_of(store: Store, page: Page) -> History:
             evidence_ref=version.capture,
             title=version.title,
             section_count=version.section_count,
-            events=history.edits_in(store, version),
+            events=queries.edits_in(store, version),
         )
         for number, version in enumerate(journal.versions_of(store, page.doc_id), 1)
     ]
@@ -54,12 +98,12 @@ def history_of(store: Store, page: Page) -> History:
         state=page.state,
         checked_at=page.checked_at,
         versions=versions,
-        events=history.other_events(store, page),
+        events=queries.other_events(store, page),
     )
 
 
 def capture_of(store: Store, version: StoredVersion) -> Capture | None:
-    """None once retention has removed it."""
+    """The capture that a version was read from, or None once retention has removed it."""
     body = captures.body_of(store, version.capture)
     if body is None:
         return None
@@ -67,18 +111,18 @@ def capture_of(store: Store, version: StoredVersion) -> Capture | None:
 
 
 def find_capture(store: Store, ref: str) -> StoredCapture:
-    """By an `evidence_ref` or its start, or by the id of an event."""
+    """The capture that an `evidence_ref`, its start or an event's id names, or a UsageError."""
     ref = ref.strip().lower()
     if not _REF.fullmatch(ref):
         raise UsageError(
             f"{ref[:80]!r} is no reference. Give an event's `evidence_ref` or `id`, or the"
             f" reference that `sitewatch history URL` shows: at least {SHORTEST_REF} characters."
         )
-    if event := history.event(store, ref):
+    if event := queries.event_by_id(store, ref):
         ref = event.evidence_ref or event.previous_evidence_ref or ""
         if not ref:
             raise UsageError(f"The {event.kind} event {event.id} has no capture: nothing was read.")
-    digests = history.digests_starting(store, ref)
+    digests = queries.digests_starting(store, ref)
     if len(digests) > 1:
         raise UsageError(f"Several captures start with {ref}. Give more of the reference.")
     body = captures.body_of(store, digests[0]) if digests else None
@@ -87,4 +131,38 @@ def find_capture(store: Store, ref: str) -> StoredCapture:
             f"The store has no capture {ref}. Check the reference with `sitewatch history URL`;"
             " one that is older than `keep_history` or `keep_muted` has been removed."
         )
-    return StoredCapture(digests[0], capture_type(store, digests[0]) or "", body)
+    return StoredCapture(digests[0], captures.capture_type(store, digests[0]) or "", body)
+
+
+def history_lines(history: History) -> Iterator[Line]:
+    """The history as lines for a person: versions and other events, in the order of time."""
+    versions = count(len(history.versions), "version")
+    yield Line(f"{history.url} ({history.site}): {versions}, times in UTC", "heading")
+    # Each list is in its true order, which times from a wrong clock must not turn round.
+    stored = ((version.at, list(_version_lines(version))) for version in history.versions)
+    others = (
+        (e.observed_at, [Line(f"      {moment(e.observed_at)}  {headline(e)}", "warning")])
+        for e in history.events
+    )
+    for _, lines in heapq.merge(stored, others, key=lambda entry: entry[0]):
+        yield from lines
+    if history.checked_at:
+        yield Line(f"Last checked {moment(history.checked_at)}.", "detail")
+    if history.state in _STATE_NOTES:
+        yield Line(_STATE_NOTES[history.state], "warning")
+
+
+def _version_lines(version: PageVersion) -> Iterator[Line]:
+    yield Line(
+        f"{version.number:>4}  {moment(version.at)}  {version.kind:<8}"
+        f"  {version.evidence_ref[:SHOWN_REF]}  {one_line(version.title, 60)}".rstrip(),
+        "detail" if version.kind == "noise" else "heading",
+    )
+    reported = [event for event in version.events if not event.muted]
+    for event in reported[:_EVENTS_SHOWN]:
+        yield Line(f"        {headline(event)}")
+    if len(reported) > _EVENTS_SHOWN:
+        yield Line(f"        …and {len(reported) - _EVENTS_SHOWN:,} more, which `--json` lists.")
+    if reasons := [event.muted for event in version.events if event.muted]:
+        why = one_line("; ".join(dict.fromkeys(reasons)), 120)
+        yield Line(f"        {len(reasons):,} muted: {why}", "detail")

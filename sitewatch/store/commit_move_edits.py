@@ -10,7 +10,7 @@ from sitewatch.content import ROTATING, Change, Memory, Unreadable, Version
 from sitewatch.sitewide.moves import is_same_page, with_addresses_muted
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.sitewide.state import Baseline, Page
-from sitewatch.store import history, pages
+from sitewatch.store import journal, pages
 from sitewatch.store.ruling import Ruling
 
 
@@ -81,7 +81,7 @@ def _with_rotation_muted(
     ruling: Ruling, old: Page, changes: tuple[Change, ...]
 ) -> tuple[Change, ...]:
     """There was no second fetch, so only the old page's record can tell what rotates."""
-    rotating = history.rotating_regions(ruling.store, old.doc_id)
+    rotating = journal.rotating_regions(ruling.store, old.doc_id)
     return tuple(
         replace(change, muted=change.muted or ROTATING)
         if change.region in rotating and not change.named

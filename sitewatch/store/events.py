@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from sitewatch.events import Event
 from sitewatch.store.database import Store
-from sitewatch.store.journal import WITH_FORMER_IDS
 from sitewatch.store.text_search import index_characters
 
 
@@ -59,10 +58,3 @@ def events_starting(store: Store, prefix: str) -> list[Event]:
     """The events whose id starts so. At most two, which shows that a prefix is too short."""
     sql = "SELECT * FROM event_log WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
     return list(store.rows(Event, sql, [prefix]))
-
-
-def changes_on(store: Store, doc_id: str) -> Iterator[Event]:
-    """A page's unmuted `changed` events, oldest first."""
-    sql = f"""SELECT * FROM event_log WHERE doc_id IN ({WITH_FORMER_IDS})
-        AND kind = 'changed' AND muted IS NULL ORDER BY seq"""
-    return store.rows(Event, sql, [doc_id])

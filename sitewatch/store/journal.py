@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sitewatch.content.values import ROTATING
 from sitewatch.sitewide.state import News, Page
 from sitewatch.store.database import Store
 
@@ -64,6 +65,12 @@ def versions_of(store: Store, doc_id: str) -> list[StoredVersion]:
     """
     sql = f"SELECT * FROM versions WHERE doc_id IN ({WITH_FORMER_IDS}) ORDER BY id"
     return list(store.rows(StoredVersion, sql, [doc_id]))
+
+
+def rotating_regions(store: Store, doc_id: str) -> list[str]:
+    """The regions of a page in which two fetches are on record as disagreeing."""
+    sql = "SELECT DISTINCT region FROM event_log WHERE doc_id = ? AND muted = ?"
+    return store.column(sql, [doc_id, ROTATING])
 
 
 def add_news(store: Store, news: News) -> None:

@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import suppress
 
+from sitewatch.store.coverage import IS_GOOD_CRAWL
 from sitewatch.store.database import Store
-from sitewatch.store.status import IS_GOOD_CRAWL
 
 _ALWAYS_SWEPT = 5000  # captures: a sweep of so few takes some milliseconds
 

@@ -6,9 +6,10 @@ from flask.typing import ResponseReturnValue
 from sitewatch.content.diff.words import word_diff
 from sitewatch.digest.notes import write_note
 from sitewatch.digest.queries import delete_note, notes_on_event
-from sitewatch.history.series_reading import series_of
+from sitewatch.history.queries import digests_starting
+from sitewatch.history.series import series_of
 from sitewatch.history.surroundings import surroundings
-from sitewatch.store import history, inbox, pages
+from sitewatch.store import inbox, pages
 from sitewatch.web.context import back, event_or_404, find_site, now, store
 from sitewatch.web.inbox import wanted
 from sitewatch.web.mute_proposal import place_of
@@ -32,7 +33,7 @@ def event(event_id: str) -> str:
         mark=place_of(shown, site, pages.by_id(store(), shown.doc_id or "")),
         lead=lead,
         tail=tail,
-        kept={ref for ref in refs if history.digests_starting(store(), ref)},
+        kept={ref for ref in refs if digests_starting(store(), ref)},
         series=series_of(store(), [shown]).get(shown.id),
         notes=notes_on_event(store(), shown.id),
         older=next(iter(inbox.newest(store(), chosen, 1, shown)), None),

@@ -11,7 +11,7 @@ from sitewatch.clock import stamp
 from sitewatch.digest.queries import notes_on_events
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
-from sitewatch.store import inbox, site_health, status
+from sitewatch.store import coverage, inbox, site_health
 from sitewatch.vocabulary import Layer
 from sitewatch.web.context import back, config, now, page_or_404, store, wants_json
 from sitewatch.wording.text import count
@@ -59,7 +59,9 @@ def events() -> str:
         up_to=up_to,
         layers=get_args(Layer),
         failing=site_health.failing_sites(store(), names),
-        cut={site.name: limit for site in shown if (limit := status.limit_reached(store(), site))},
+        cut={
+            site.name: limit for site in shown if (limit := coverage.limit_reached(store(), site))
+        },
         held=site_health.count_held(store(), names),
     )
 

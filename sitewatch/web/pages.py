@@ -4,8 +4,8 @@ from flask import Blueprint, render_template, request
 
 from sitewatch.config.model import Site
 from sitewatch.digest.queries import notes_on_events
-from sitewatch.history.differences import between_versions
-from sitewatch.history.series_reading import amounts_on_page
+from sitewatch.history.diff import between_versions
+from sitewatch.history.series import amounts_on_page
 from sitewatch.store import inbox, journal, site_health
 from sitewatch.web.context import find_site, page_or_404, store
 

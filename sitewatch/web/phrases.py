@@ -12,8 +12,7 @@ from markupsafe import Markup, escape
 
 from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.events import EDIT_KINDS, KINDS, Event
-from sitewatch.history.chart import chart
-from sitewatch.history.series import percent
+from sitewatch.history.series import chart, percent
 from sitewatch.web.context import now
 from sitewatch.wording import events as wording
 from sitewatch.wording.text import count, moment, one_line

@@ -10,7 +10,7 @@ from flask import current_app, request
 from msgspec import Struct
 from werkzeug.local import LocalProxy
 
-from sitewatch.history.stepwise import Stepwise
+from sitewatch.history.replay import Stepwise
 from sitewatch.store.database import Store
 from sitewatch.web.context import now, store
 from sitewatch.web.rule_trials import Preview

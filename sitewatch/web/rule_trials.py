@@ -12,9 +12,7 @@ from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.events import EDIT_KINDS, Event
-from sitewatch.history.replay import replaying
-from sitewatch.history.replay_lines import ReplayFault
-from sitewatch.history.stepwise import Stepwise
+from sitewatch.history.replay import ReplayFault, Stepwise, replay_stepwise
 from sitewatch.history.suggestions import EVERY_PAGE, match_for
 from sitewatch.sitewide.state import Page
 from sitewatch.store import inbox, pages
@@ -60,7 +58,7 @@ def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> St
     muted: dict[str, Event] = {}
     for doc_id in list(dict.fromkeys([page.doc_id, *others]))[:PAGES_REPLAYED]:
         each = pages.by_id(store, doc_id) or page
-        result = yield from replaying(store, altered, page=each)
+        result = yield from replay_stepwise(store, altered, page=each)
         anyway = yield from _silenced_anyway(store, site, each, result.silenced)
         muted |= {event.id: event for event in result.silenced if event.id not in anyway}
         kept |= {event.id for event in result.kept}
@@ -76,7 +74,7 @@ def preview_mute(store: Store, site: Site, page: Page, rule: PageOverride) -> St
 
 def preview_region(store: Store, site: Site, page: Page, region: Region) -> Stepwise[Preview]:
     regions = tuple(dict.fromkeys((*site.regions, region)))
-    result = yield from replaying(store, replace(site, regions=regions), page=page)
+    result = yield from replay_stepwise(store, replace(site, regions=regions), page=page)
     named = [event for event in result.new + result.kept if event.region == region.name]
     return Preview(
         versions=result.versions,
@@ -104,7 +102,7 @@ def _silenced_anyway(
     is_first_rule = not (rules.ignore or rules.ignore_text)
     if all(is_first_rule and event.muted in (IGNORED, IGNORED_TEXT) for event in silenced):
         return set()
-    today = yield from replaying(store, site, page=page)
+    today = yield from replay_stepwise(store, site, page=page)
     return {event.id for event in today.silenced}
 
 

@@ -10,8 +10,8 @@ from flask.typing import ResponseReturnValue
 from sitewatch import watchlist
 from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
-from sitewatch.status.lines import concerns
-from sitewatch.status.reading import site_status
+from sitewatch.status.summary import site_status
+from sitewatch.status.wording import concerns
 from sitewatch.store import inbox, site_health, site_tree
 from sitewatch.web.check_queue import Progress
 from sitewatch.web.context import config, not_found, now, setting, site_or_404, store

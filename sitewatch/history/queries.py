@@ -1,8 +1,7 @@
-"""The past of pages: captures by reference, events by page, and what a replay reads."""
+"""The SQL for a page's past: captures by reference, events by page, and what a replay reads."""
 
 from collections.abc import Iterator
 
-from sitewatch.content.values import ROTATING
 from sitewatch.events import Event
 from sitewatch.sitewide.state import Page
 from sitewatch.store.database import Store
@@ -12,17 +11,17 @@ _IS_EDIT = "event_log.kind IN ('changed', 'added', 'removed') AND event_log.doc_
 
 
 def digests_starting(store: Store, prefix: str) -> list[str]:
-    """At most two, which is enough to tell whether the prefix names one capture."""
+    """Up to two digests with this prefix, which tells whether it names one capture."""
     sql = "SELECT digest FROM captures WHERE digest >= :start AND digest < :start || 'g' LIMIT 2"
     return store.column(sql, {"start": prefix})
 
 
-def event(store: Store, event_id: str) -> Event | None:
+def event_by_id(store: Store, event_id: str) -> Event | None:
     return store.row(Event, "SELECT * FROM event_log WHERE id = ?", [event_id])
 
 
 def edits_in(store: Store, version: StoredVersion) -> list[Event]:
-    """What was recorded of a version, with the muted edits and those that other pages share."""
+    """The edits recorded of a version, with the muted ones and those that other pages share."""
     sql = f"""SELECT * FROM event_log WHERE run_id = :run AND site = :site AND {_IS_EDIT}
         AND (doc_id = :page OR :url IN (SELECT value FROM json_each(pages))) ORDER BY seq"""
     names = {"run": version.run_id, "site": version.site}
@@ -30,25 +29,27 @@ def edits_in(store: Store, version: StoredVersion) -> list[Event]:
 
 
 def edits_of_run(store: Store, site: str, run_id: str) -> list[Event]:
+    """The edits that one run recorded on a site, muted ones included."""
     sql = f"SELECT * FROM event_log WHERE run_id = ? AND site = ? AND {_IS_EDIT} ORDER BY seq"
     return list(store.rows(Event, sql, [run_id, site]))
 
 
-def rotating_regions(store: Store, doc_id: str) -> list[str]:
-    """Where two fetches of the page are on record as disagreeing."""
-    sql = "SELECT DISTINCT region FROM event_log WHERE doc_id = ? AND muted = ?"
-    return store.column(sql, [doc_id, ROTATING])
+def changes_on(store: Store, doc_id: str) -> Iterator[Event]:
+    """A page's unmuted `changed` events, oldest first."""
+    sql = f"""SELECT * FROM event_log WHERE doc_id IN ({WITH_FORMER_IDS})
+        AND kind = 'changed' AND muted IS NULL ORDER BY seq"""
+    return store.rows(Event, sql, [doc_id])
 
 
 def other_events(store: Store, page: Page) -> list[Event]:
-    """All but its edits: when it came, went, failed and recovered."""
+    """A page's events other than edits: when it came, went, failed and recovered."""
     sql = f"""SELECT * FROM event_log WHERE doc_id IN ({WITH_FORMER_IDS}) AND NOT ({_IS_EDIT})
         ORDER BY seq"""
     return list(store.rows(Event, sql, [page.doc_id]))
 
 
 def pages_with_a_past(store: Store, site: str, since: str) -> Iterator[Page]:
-    """Those with more than one capture, the latest of which is no older than `since`."""
+    """The site's pages with more than one capture, the latest no older than `since`."""
     sql = """SELECT * FROM page_states AS page WHERE site = :site AND EXISTS (
         SELECT 1 FROM versions WHERE doc_id = page.doc_id AND (
             (kind != 'baseline' AND at >= :since)
@@ -57,14 +58,14 @@ def pages_with_a_past(store: Store, site: str, since: str) -> Iterator[Page]:
     return store.rows(Page, sql, {"site": site, "since": since})
 
 
-def confirmations(store: Store, doc_id: str) -> list[str]:
+def confirmed_times(store: Store, doc_id: str) -> list[str]:
     """The times of the checks that found the page, oldest first."""
     sql = """SELECT created_at FROM url_checks WHERE url_id = ? AND cause IS NULL
         AND status < 400 ORDER BY created_at"""
     return store.column(sql, [doc_id])
 
 
-def recent_checks(store: Store, doc_id: str, limit: int) -> list[str]:
+def recent_check_times(store: Store, doc_id: str, limit: int) -> list[str]:
     """The times of the page's latest checks that did not fail, newest first."""
     sql = """SELECT created_at FROM url_checks WHERE url_id = ? AND cause IS NULL
         ORDER BY id DESC LIMIT ?"""

@@ -4,23 +4,24 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from shlex import quote
 
-from sitewatch.status.shape import Failing, Rate, SiteStatus, Status, Undelivered
+from sitewatch.status.queries import FailingPages
+from sitewatch.status.summary import Rate, SiteStatus, Status, Undelivered
 from sitewatch.vocabulary import LIMIT_ADVICE
 from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count, moment, one_line
 
-_SHOWN = 3
+_SHOWN = 3  # pages of each kind of concern
 _IN_DETAIL = 20  # of more sites, a healthy one gets a single line
 _UNITS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
 
 
 def status_lines(status: Status) -> Iterator[Line]:
-    """Sites that need attention come last, where they stay on the screen."""
+    """A status as lines. Sites that need attention come last, to stay on the screen."""
     for site in sorted(status.sites, key=lambda site: site.needs_attention):
         if site.needs_attention or len(status.sites) <= _IN_DETAIL:
             yield from _site_lines(site, status.at)
         else:
-            yield Line(_standing(site))
+            yield Line(_summary_line(site))
     for target in status.outbox:
         yield from _outbox_lines(target)
     waiting = sum(site.last_run is None and not site.paused_by_user for site in status.sites)
@@ -35,39 +36,42 @@ def status_lines(status: Status) -> Iterator[Line]:
 
 
 def concerns(site: SiteStatus) -> Iterator[Line]:
-    """What needs attention, each with its next step."""
+    """A line for each thing about a site that needs attention, with its next step."""
     yield from _stoppages(site)
     for fault in site.failing:
-        yield Line(_failing(fault, site), "bad")
+        yield Line(_failing_text(fault, site), "bad")
     for dead in site.dead_regions:
         yield Line(
             f"Dead region {one_line(dead.region, 80)!r}: it has matched nothing since"
-            f" {moment(dead.since)} UTC on {_pages(dead.url, dead.count)}. {_doctor(dead.url)}",
+            f" {moment(dead.since)} UTC on {_pages(dead.url, dead.count)}."
+            f" {_try_doctor(dead.url)}",
             "bad",
         )
     for name, rate in (("Errors", site.error_rate), ("Timeouts", site.timeout_rate)):
         if rate and rate.is_high:
-            yield Line(f"{name} are high: {_rate(rate)}.", "warning")
+            yield Line(f"{name} are high: {_rate_text(rate)}.", "warning")
     yield from _page_concerns(site)
     if site.truncated_by:
         yield Line(LIMIT_ADVICE[site.truncated_by], "warning")
 
 
 def _site_lines(site: SiteStatus, now: str) -> Iterator[Line]:
-    yield Line(_standing(site), "heading")
+    yield Line(_summary_line(site), "heading")
     if site.last_run:
         success = _ago(site.last_success, now) if site.last_success else "never"
         runs = ", ".join(f"{mode} {_ago(at, now)}" for mode, at in site.last_runs.items())
         yield Line(f"  Last success: {success}." + (runs and f" Last runs: {runs}."), "detail")
     if site.error_rate and site.timeout_rate:
-        rates = f"  Errors: {_rate(site.error_rate)}. Timeouts: {_rate(site.timeout_rate)}."
+        rates = (
+            f"  Errors: {_rate_text(site.error_rate)}. Timeouts: {_rate_text(site.timeout_rate)}."
+        )
         yield Line(rates, "detail")
     for line in concerns(site):
         yield Line(f"  {line.text}", line.tone)
     yield from (Line(f"  {note}", "detail") for note in site.notes)
 
 
-def _standing(site: SiteStatus) -> str:
+def _summary_line(site: SiteStatus) -> str:
     if site.last_run is None:
         return f"{site.site} ({site.url}): {'paused' if site.paused_by_user else 'not checked yet'}"
     is_failing = site.health == "ok" and site.last_run != site.last_success
@@ -80,6 +84,7 @@ def _standing(site: SiteStatus) -> str:
 
 
 def _stoppages(site: SiteStatus) -> Iterator[Line]:
+    """A line for each reason why the site is not being checked."""
     if site.paused_by_user:
         yield Line(f"Paused by hand. To go on: sitewatch resume {quote(site.site)}", "warning")
     elif site.health == "paused":
@@ -93,9 +98,10 @@ def _stoppages(site: SiteStatus) -> Iterator[Line]:
         yield Line(f"Overdue: {late}. {step}", "warning")
 
 
-def _failing(fault: Failing, site: SiteStatus) -> str:
+def _failing_text(fault: FailingPages, site: SiteStatus) -> str:
     since, error = f"since {moment(fault.since)} UTC", one_line(fault.error, 500)
-    if fault.cause == "degraded" and fault is site.failing[0] and site.health != "ok":
+    is_sites_own = fault.cause == "degraded" and fault is site.failing[0]
+    if is_sites_own and site.health != "ok":
         return f"Degraded {since}: {error}"
     return f"Failing ({fault.cause}) {since}: {_pages(fault.url, fault.count)}. {error}"
 
@@ -112,7 +118,8 @@ def _page_concerns(site: SiteStatus) -> Iterator[Line]:
         for rewrite in site.large_text_changes
     ]
     unstable = [
-        f"Unstable: changed on {page.changes} of its last {page.checks} checks. {_doctor(page.url)}"
+        f"Unstable: changed on {page.changes} of its last {page.checks} checks."
+        f" {_try_doctor(page.url)}"
         for page in site.unstable_pages
     ]
     for texts in (swings, rewrites, unstable):
@@ -137,7 +144,7 @@ def _outbox_lines(target: Undelivered) -> Iterator[Line]:
         yield Line(f"  {parked} parked. To send again: sitewatch outbox --resend", "bad")
 
 
-def _doctor(url: str) -> str:
+def _try_doctor(url: str) -> str:
     return f"Run: sitewatch doctor {quote(url)}"
 
 
@@ -145,7 +152,7 @@ def _pages(url: str, number: int) -> str:
     return url + (f" and {count(number - 1, 'other page')}" if number > 1 else "")
 
 
-def _rate(rate: Rate) -> str:
+def _rate_text(rate: Rate) -> str:
     usual = "" if rate.usual is None else f", usually {_percent(rate.usual)}"
     return f"{_percent(rate.recent)} of checks{usual}"
 
@@ -157,6 +164,6 @@ def _percent(share: float) -> str:
 def _ago(at: str, now: str) -> str:
     age = datetime.fromisoformat(now) - datetime.fromisoformat(at)
     for name, unit in _UNITS.items():
-        if age >= 2 * unit:
+        if age // unit > 1:  # "30 hours" says more than "1 day"
             return f"{count(age // unit, name)} ago"
     return "just now"

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import get_args
 
-from sitewatch.status.shape import SiteStatus, Undelivered
+from sitewatch.status.summary import SiteStatus, Undelivered
 from sitewatch.vocabulary import Cause
 from tests.server import Reply
 from tests.sites import html, publish

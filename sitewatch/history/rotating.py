@@ -1,4 +1,8 @@
-"""What only a second fetch could tell. That fetch is not stored, so its verdict is reused."""
+"""Rotating text in stored captures.
+
+Only a second fetch shows that text rotates. That fetch is not stored, so `diff` and `replay` reuse
+the verdicts that runs recorded.
+"""
 
 import re
 from collections import defaultdict
@@ -11,8 +15,8 @@ from sitewatch.content.values import ROTATING, Change, Sighting, Version
 from sitewatch.events import Event
 
 
-def with_rotation_muted(changes: Iterable[Change], recorded: Sequence[Event]) -> list[Change]:
-    """Mute each change to a value that a run found to rotate."""
+def with_rotating_muted(changes: Iterable[Change], recorded: Sequence[Event]) -> list[Change]:
+    """The changes, with each muted whose value the `recorded` events found to rotate."""
     rotating = {_text(event) for event in recorded if event.muted == ROTATING}
     return [
         replace(change, muted=change.muted or ROTATING) if _text(change) in rotating else change
@@ -20,7 +24,7 @@ def with_rotation_muted(changes: Iterable[Change], recorded: Sequence[Event]) ->
     ]
 
 
-class WaveringRegions:
+class RotatingRegions:
     """The regions of one page in which two fetches have disagreed.
 
     There, two captures cannot tell a turn of the rotation from an edit. So what a run reported
@@ -33,34 +37,38 @@ class WaveringRegions:
     def resolve(
         self, changes: Sequence[Change], recorded: Sequence[Event], version: Version
     ) -> list[Change]:
-        """`changes` lead to `version` under today's rules, as `recorded` did in their day."""
-        watched = _Watched(version)
+        """The changes to report of `version`.
+
+        `changes` lead to it under today's rules, as the `recorded` events did in their day.
+        """
+        watched = _WatchedText(version)
         rotating = [event for event in recorded if event.muted == ROTATING]
         self._regions.update(event.region for event in rotating)
-        self._regions.update(e.region for e in recorded if _is_variants(e, watched))
+        self._regions.update(e.region for e in recorded if _reports_two_variants(e, watched))
         if not self._regions:
             return list(changes)
-        turns = _Texts(rotating)
-        by_rule = _Texts(event for event in recorded if event.muted not in (None, ROTATING))
-        found, overruling = [], []
+        known_to_rotate = _TextIndex(rotating)
+        muted_by_rule = _TextIndex(e for e in recorded if e.muted not in (None, ROTATING))
+        standing, overruling = [], []
         for change in changes:
-            wavers = change.region in self._regions or (not change.named and turns.overlap(change))
-            if change.muted or not wavers or by_rule.overlap(change):
-                found.append(change)
-            if change.muted or (change.named and not wavers):
+            repeats_rotating_text = not change.named and known_to_rotate.overlaps(change)
+            may_rotate = change.region in self._regions or repeats_rotating_text
+            # Where a rule muted the edit, the run never said whether it rotates.
+            if change.muted or not may_rotate or muted_by_rule.overlaps(change):
+                standing.append(change)
+            if change.muted or (change.named and not may_rotate):
                 overruling.append(change)
-        overruled = _Texts(overruling)
-        return found + [
+        overruled = _TextIndex(overruling)
+        reported = (e for e in recorded if e.region in self._regions and not e.muted)
+        return standing + [
             _as_change(event)
-            for event in recorded
-            if event.region in self._regions
-            and not (event.muted or overruled.overlap(event))
-            and _is_watched(event, watched)
+            for event in reported
+            if not overruled.overlaps(event) and _is_still_watched(event, watched)
         ]
 
 
-class _Watched:
-    """All that today's rules read in a version. Most versions are never asked for it."""
+class _WatchedText:
+    """All the text that today's rules read in a version. Lazy, since few versions need it."""
 
     def __init__(self, version: Version) -> None:
         self._version = version
@@ -75,7 +83,7 @@ class _Watched:
         return _words(self.text)
 
 
-class _Texts:
+class _TextIndex:
     """The texts of some edits, indexed by word, so that none is set against all the others."""
 
     def __init__(self, edits: Iterable[Change | Event]) -> None:
@@ -88,7 +96,7 @@ class _Texts:
         for text in texts:
             self._by_rarest[self._rarest(text)].append(text)
 
-    def overlap(self, edit: Change | Event) -> bool:
+    def overlaps(self, edit: Change | Event) -> bool:
         """Whether the edit's text is part of one of them, or one of them is part of it."""
         text = _text(edit)
         wholes = self._by_word[self._rarest(text)]
@@ -99,21 +107,24 @@ class _Texts:
         return min(_words(text), key=lambda word: (len(self._by_word[word]), -len(word), word))
 
 
-def _is_variants(event: Event, watched: _Watched) -> bool:
-    """An A/B test is told as "one or other", which no single capture says."""
+def _reports_two_variants(event: Event, watched: _WatchedText) -> bool:
+    """Whether the event tells of an A/B test as "one or other", which no single capture says."""
     both = event.current_value or ""
     if event.layer != "product" or " or " not in both:
         return False
     return not (_words(both) <= watched.words and both in watched.text)
 
 
-def _is_watched(event: Event, watched: _Watched) -> bool:
-    """By words, since a value may join passages. Of two variants, the capture shows the first."""
+def _is_still_watched(event: Event, watched: _WatchedText) -> bool:
+    """Whether today's rules read the event's new value.
+
+    It goes by words, since a value may join passages. Of two variants, the capture shows the first.
+    """
     return _words((event.current_value or "").partition(" or ")[0]) <= watched.words
 
 
 def _words(text: str) -> set[str]:
-    """The empty word is among them, so that a text of signs alone has one too."""
+    """A text's words, with the empty word, so that a text of signs alone has one too."""
     return {"", *re.findall(r"\w+", text)}
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from sitewatch.content.diff.words import word_diff
-from sitewatch.history.difference import marked
+from sitewatch.history.diff import marked
 
 
 def shown(before, after):
