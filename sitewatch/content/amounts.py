@@ -166,9 +166,14 @@ def without_prices(text: str, prices: list[Price]) -> str:
     return text
 
 
-def with_amounts(change: Change) -> Change:
-    """The change with its amounts, and in the product layer if a price moved."""
+def with_amounts(change: Change, delimiter: str = "") -> Change:
+    """The change with its amounts, and in the product layer if a price moved.
+
+    With a `delimiter`, its values are rows of a table, and no amount runs over two cells.
+    """
     previous, current = change.previous_value or "", change.current_value or ""
+    if delimiter:
+        previous, current = _cells_apart(previous, delimiter), _cells_apart(current, delimiter)
     old, new = find_prices(previous), find_prices(current)
     if not (old or new):
         return _with(change, only_number(previous), only_number(current))
@@ -200,6 +205,11 @@ def first_difference(
         for moved, side in ((gone, old), (come, new))
     )
     return was, now
+
+
+def _cells_apart(rows: str, delimiter: str) -> str:
+    quoted_or_delimiter = f'"([^"\n]*)"|{re.escape(delimiter)}'
+    return re.sub(quoted_or_delimiter, lambda found: " | " if found[1] is None else found[1], rows)
 
 
 def _bare_price(text: str) -> list[Price]:

@@ -53,7 +53,11 @@ def judge(
     )
     shaky = _other_changes(after, again, rules, text + told, later_repeats) if again else None
     other, held = settle(
-        _other_changes(before, after, rules, text + told, repeats), shaky, seen, memory.held
+        _other_changes(before, after, rules, text + told, repeats),
+        shaky,
+        seen,
+        memory.held,
+        after.data.delimiter if after.data else "",
     )
     if before.outline and after.outline:
         text, other = repeats.without_echoes(text, other, named), []

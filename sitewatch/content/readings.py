@@ -69,6 +69,7 @@ class Data(Struct, frozen=True, kw_only=True):
     text: str  # readable, and different whenever the content is
     sections: tuple[tuple[str, str], ...]  # the name and text of each
     content: Any = None  # what the format compares
+    delimiter: str = ""  # between the cells of a row, if it is a table
     readings: tuple[Reading, ...] = ()
     claimed: frozenset[Slot] = frozenset()  # the parts of `content` that regions answer for
     not_found: bool = False  # it says no more than that

@@ -44,6 +44,36 @@ EARLY, LATE = "2026-03-01T19:30:00Z", "2026-04-12T20:00:00Z"
         (JSON, '[{"session_id": "@"}]', "TALK-101", "TALK-204"),
         (JSON, '{"url": "/read?policy=@"}', "privacy", "refunds"),
         (JSON, '{"url": "/map.png?floor=@"}', "1", "2"),
+        (JSON, '{"price_tag": "@"}', "EUR19.99", "EUR29.99"),
+        (JSON, '{"release_tag": "@"}', "v1.2.3", "v1.3.0"),
+        (JSON, '{"imageTag": "@"}', "3fa9c01", "9b2e7d4"),
+        (JSON, '{"annonce": "@"}', "A-17.b", "A-18.b"),
+        (JSON, '{"price_per_token": "@"}', "USD0.002", "USD0.004"),
+        (JSON, '{"token": "@"}', "USDC.e-v1", "USDT.e-v2"),
+        (JSON, '[{"token": "@"}]', "EPjFWdd5AufqSSq", "Es9vMFrzaCERmJf"),
+        (JSON, '{"build_id": "@"}', "v1.2.3-rc", "v1.3.0-rc"),
+        (JSON, '[{"name": "Pro", "usd": 9, "pageviews": @}]', "1024", "2048"),
+        (JSON, '[{"name": "Pro", "pageviews": @}]', "1234", "2345"),
+        (JSON, '[{"name": "Pro", "views": @}]', "1024", "2048"),
+        (JSON, '[{"name": "Pro", "eur": 9, "views": @}]', "12", "24"),
+        (JSON, '{"plans": [{"price": 9, "visitor_count": @}]}', "4999", "999"),
+        (JSON, '{"price": 9, "comment_count": @}', "12", "24"),
+        (JSON, '{"inventoryLevel": @}', "3", "0"),
+        (JSON, '{"priceValidUntil": "@"}', "2026-03-01", "2026-04-01"),
+        (JSON, '{"artist": "X", "timestamp": "@"}', EARLY, LATE),
+        (JSON, '{"info": {"venue": {}, "ts": @}}', "1767225600", "1767229200"),
+        (JSON, '{"u": "https://x.example/buy?token=@"}', "BTC", "ETH"),
+        (JSON, '{"u": "/buy?token=@"}', "0x6b175474e89094c4", "0xa0b86991c6218b36"),
+        (JSON, '{"u": "/talks?session_id=@"}', "TALK-101", "TALK-204"),
+        (JSON, '{"u": "/gig?ts=@"}', EARLY, LATE),
+        (JSON, '{"u": "/buy?utm_source=a;seats=@"}', "5", "9"),
+        (JSON, '{"u": "/map.png?@"}', "north", "south"),
+        (JSON, '{"updated": "1 May 09:00-@"}', "11:00", "12:00"),
+        (TEXT, "Updated: 1 May 09:00-@", "17:00", "18:00"),
+        (TEXT, "Updated: 1 May 09:00 - @", "11:00", "12:00"),
+        (TEXT, "Updated: 1 May 09:00:00-@:00", "11:00", "12:00"),
+        (TEXT, "Updated: 1 May @-17:00", "09:00", "10:00"),
+        (TEXT, "Updated: 1 May @ doors open", "19:00", "20:00"),
         (XML, "<gig><date>@</date></gig>", EARLY, LATE),
         (XML, '<plans><plan pageviews="@"/></plans>', "512", "1024"),
         (XML, "<rss><channel><item><pubDate>@</pubDate></item></channel></rss>", EARLY, LATE),
@@ -71,6 +101,16 @@ def test_news_is_reported(kind, text, old, new):
         (JSON, '[{"name": "A", "updated_at": "@"}]', EARLY, LATE, "timestamp"),
         (JSON, '[{"title": "Post", "views": @}]', "1204", "1377", "counter"),
         (JSON, '{"likeCount": @}', "18", "17", "counter"),
+        (JSON, '{"price": 9, "reviewCount": @}', "18", "17", "counter"),
+        (JSON, '{"visitor_count": @}', "1204", "1377", "counter"),
+        (JSON, '{"inventoryLevel": @}', "7", "3", "counter"),
+        (JSON, '{"priceValidUntil": "@"}', "2026-03-01", "2026-03-02", "rolling date"),
+        (JSON, '{"data": [], "timestamp": "@"}', EARLY, LATE, "timestamp"),
+        (JSON, '{"base": "USD", "timestamp": @}', "1767225607", "1767229242", "timestamp"),
+        (TEXT, "# Generated @-05:00\na", "2026-03-01 10:00:07", "2026-03-02 09:00:01", "timestamp"),
+        (JSON, '{"ETag": "@"}', "33a64df5", "5d8c72a5", "token"),
+        (JSON, '{"odata.etag": "W/@"}', "33a64df5", "5d8c72a5", "token"),
+        (JSON, '{"url": "/a?mtm_campaign=@"}', "spring", "autumn", "tracking in a URL"),
         (JSON, '{"took": @}', "12", "7", "timing"),
         (JSON, '{"next_cursor": "@"}', "eyJpZCI6MX0=", "eyJpZCI6Mn0=", "token"),
         (JSON, '{"url": "/a?sid=@"}', "9f86d081884c", "60303ae22b99", "tracking in a URL"),
@@ -93,10 +133,27 @@ def test_an_edit_beside_a_stamp_is_reported():
     assert edits(before, after, TEXT) == [("f", before, after)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "text", "old", "new", "amounts"),
+    [
+        (CSV, "id,seats\n1,@", "20", "30", (None, None)),
+        (TEXT, "id,seats\n1,@", "20", "30", (None, None)),
+        (CSV, "plan,price,seats\nTeam,$@,500", "20", "30", ("20", "30")),
+        (CSV, 'plan,price\nTeam,"$1,@"', "200", "300", ("1200", "1300")),
+        (CSV, "id;price\n7;1,@ €", "20", "30", ("1.20", "1.30")),
+        (TEXT, "1,@", "20", "30", ("1.20", "1.30")),
+    ],
+)
+def test_no_amount_runs_over_two_cells(kind, text, old, new, amounts):
+    (change,) = changes(text.replace("@", old), text.replace("@", new), kind)
+    assert (change.previous_amount, change.current_amount) == amounts
+
+
+@pytest.mark.parametrize("name", ["Team,", ""])
 @pytest.mark.parametrize(("price", "reported"), [("$20", 0), ("$25", 1)])
-def test_a_rotating_field_does_not_hide_the_rest_of_its_row(price, reported):
-    before = "Team,2026-03-01 10:00:07,$20"
-    first, second = (f"Team,2026-03-02 10:00:0{n},{price}" for n in (1, 2))
+def test_a_rotating_field_does_not_hide_the_rest_of_its_row(name, price, reported):
+    before = f"{name}2026-03-01 10:00:07,$20"
+    first, second = (f"{name}2026-03-02 10:00:0{n},{price}" for n in (1, 2))
     found, shaky = changes(before, first, CSV), changes(first, second, CSV)
     judged, _ = settle(found, shaky, Sighting("", ""), ())
     assert len(judged) == 1

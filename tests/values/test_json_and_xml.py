@@ -43,7 +43,7 @@ def test_a_new_order_is_one_change_unless_ignored():
         ("createDate", "2026-01-01-07-00-00", "2026-01-02-07-00-01", True),
         ("timestamp", 1767225600, 1767229200, True),
         ("views", 10, 11, True),
-        ("url", "https://a.example/f.pdf?token=a1", "https://a.example/f.pdf?token=b2", True),
+        ("url", "/f.pdf?token=a1c9e07b", "/f.pdf?token=Zk3vQ81x", True),
         ("url", "https://a.example/f.pdf?v=1", "https://a.example/f.pdf?v=2", False),
         ("max_token", 4096, 8192, False),
         ("price_per_token", "0.002", "0.003", False),

@@ -25,9 +25,13 @@ _STAMP = re.compile(
     r"(?:last[ _-]?|auto-?|automatically )?"
     r"(?:generated|updated?|modified|fetched|retrieved|exported|built|created)"
     r"(?: (?:by|with) .{1,60}?)?(?:[ _]?(?:at|on|date|time))? ?[:=]? ?[\"']?)"
-    rf"{MOMENT}(?!\d)",
+    rf"(?P<moment>{MOMENT})(?!\d)",
     re.IGNORECASE,
 )
+_SECONDS = re.compile(r"\d:\d\d:\d\d")
+_END_OF_A_SPAN = re.compile(r" ?(?:[-–—~/]|to|until|till|bis) ?\d", re.IGNORECASE)
+_NOTHING_MORE = re.compile(r"\W*(?:(?:by|with|from) \D.*)?", re.IGNORECASE)
+_SAMPLE = 20  # lines that a table's delimiter is told by
 
 
 def is_text(source: Source) -> bool:
@@ -45,6 +49,7 @@ def read(source: Source, rules: PageRules) -> Data:
         summary=lines[0][:200] if lines else "",
         text=text,
         sections=((source.name, text),),
+        delimiter=_delimiter(source, lines[:_SAMPLE]),
         not_found=screen_text(text),
     )
 
@@ -62,7 +67,7 @@ def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
             found.append(replace(_change(after.title, was, now), muted=IGNORED_TEXT))
         ignored = {*was, *now}
         old, new = ([line for line in side if line not in ignored] for side in (old, new))
-    return found + _edits(after.title, old, new, rules.ignore_order)
+    return found + _edits(after, old, new, rules.ignore_order)
 
 
 def _tidy(line: str) -> str:
@@ -78,9 +83,23 @@ def _tidy_indented(line: str) -> str:
     return line.removesuffix(line.lstrip()) + _tidy(line)
 
 
+def _is_table(source: Source) -> bool:
+    return source.is_table or bool(re.search("[ct]sv|-separated", source.declared))
+
+
+def _delimiter(source: Source, lines: list[str]) -> str:
+    """What parts the cells of a row, or "" if the file is no table."""
+    if _is_table(source):
+        # Where one of these parts the cells, a comma is a decimal one.
+        usual = (mark for mark in "\t;" if 2 * sum(mark in line for line in lines) > len(lines))
+        return next(usual, ",")
+    has_head = bool(lines) and re.search(r"[^\W\d],[^\W\d]", lines[0])
+    return "," if has_head and all("," in line for line in lines) else ""
+
+
 def _tidier(source: Source) -> Callable[[str], str]:
     """What drops from a line the spacing that means nothing in this kind of file."""
-    if source.is_table or re.search("[ct]sv|-separated", source.declared):
+    if _is_table(source):
         return _tidy_cells
     if "yaml" in source.declared or source.name.lower().endswith((".yaml", ".yml")):
         return _tidy_indented
@@ -103,12 +122,20 @@ def _stamped(lines: list[str]) -> dict[tuple[str, str], list[int]]:
     """The indexes of the lines with a stamp, by the text before and after it."""
     places: dict[tuple[str, str], list[int]] = {}
     for at, line in enumerate(lines):
-        if stamp := _STAMP.match(line):
+        if (stamp := _STAMP.match(line)) and _is_of_the_file(stamp["moment"], line[stamp.end() :]):
             places.setdefault((stamp["label"], line[stamp.end() :]), []).append(at)
     return places
 
 
-def _edits(name: str, old: list[str], new: list[str], ignore_order: bool) -> list[Change]:
+def _is_of_the_file(moment: str, rest: str) -> bool:
+    """In "Updated: 1 May 09:00-17:00" and "Updated: 1 May 19:00 doors open", it is the news."""
+    if _END_OF_A_SPAN.match(rest):
+        return False
+    return bool(_SECONDS.search(moment) or _NOTHING_MORE.fullmatch(rest))
+
+
+def _edits(file: Data, old: list[str], new: list[str], ignore_order: bool) -> list[Change]:
+    name = file.title
     edits = [(old[was], new[now]) for was, now in edited_lines(old, new)]
     gone = Counter(line for was, _ in edits for line in was)
     moved = gone & Counter(line for _, now in edits for line in now)
@@ -117,7 +144,7 @@ def _edits(name: str, old: list[str], new: list[str], ignore_order: bool) -> lis
     edits = [edit for edit in edits if any(edit)]
     if len(edits) > _MAX_SINGLE_EDITS:
         edits = [([x for was, _ in edits for x in was], [x for _, now in edits for x in now])]
-    found = [with_amounts(_change(name, *edit)) for edit in edits]
+    found = [with_amounts(_change(name, *edit), file.delimiter) for edit in edits]
     if moved:
         order = _change(f"{name} (order)", *(_around(side, moved) for side in (old, new)))
         found.append(replace(order, muted=REORDERED if ignore_order else None))

@@ -16,7 +16,11 @@ _FIELD = re.compile(rf"{MOMENT}|[^\s,;|]+", re.IGNORECASE)
 
 
 def settle(
-    found: Sequence[Change], shaky: Sequence[Change] | None, seen: Sighting, held: tuple[Held, ...]
+    found: Sequence[Change],
+    shaky: Sequence[Change] | None,
+    seen: Sighting,
+    held: tuple[Held, ...],
+    delimiter: str = "",
 ) -> tuple[list[Change], tuple[Held, ...]]:
     """Mute what the second fetch contradicts, and report what was muted once it holds still.
 
@@ -32,7 +36,7 @@ def settle(
         stories.append((standing, each))
     changes, still_held = [], []
     for latest, earlier in stories:
-        change = _resumed(latest, earlier) if earlier else latest
+        change = _resumed(latest, earlier, delimiter) if earlier else latest
         wobble = None if change.muted else _contradiction(change, wobbles)
         if wobble is None:
             if change.previous_value != change.current_value:
@@ -50,10 +54,11 @@ def settle(
     return changes, tuple(still_held)
 
 
-def _resumed(latest: Change, earlier: Held) -> Change:
+def _resumed(latest: Change, earlier: Held, delimiter: str) -> Change:
     """From the value before the rotation began."""
     values = (earlier.previous_value, latest.current_value)
-    change = with_amounts(value_change(latest.region, *values, latest.layer, latest.confidence))
+    change = value_change(latest.region, *values, latest.layer, latest.confidence)
+    change = with_amounts(change, delimiter)
     since = Sighting(earlier.evidence_ref, earlier.observed_at)
     return replace(change, since=since, currency=change.currency or latest.currency)
 
@@ -77,10 +82,22 @@ def _has_steady_edit(change: Change, wobbles: set[Change]) -> bool:
     """Whether rows that rotate in a few fields have a new value, in both fetches, in another."""
     if change.confidence != "positional" or change.kind != "changed":
         return False
+    if any(_has_steady_figure(change, wobble) for wobble in wobbles):
+        return True
     first = _fields(change.current_value)
     steady = first & _fields(*(wobble.current_value for wobble in wobbles))
     is_mostly_steady = 2 * steady.total() > first.total()
     return is_mostly_steady and bool(steady - _fields(change.previous_value))
+
+
+def _has_steady_figure(change: Change, wobble: Change) -> bool:
+    """Whether a column has the same new figure in both fetches, however many others rotate."""
+    rows = (change.previous_value, change.current_value, wobble.current_value)
+    old, first, second = (_FIELD.findall(row or "") for row in rows)
+    if not len(old) == len(first) == len(second):
+        return False
+    columns = zip(old, first, second, strict=True)
+    return any(was != now == again and re.search(r"\d", now) for was, now, again in columns)
 
 
 def _fields(*values: str | None) -> Counter[str]:

@@ -8,22 +8,23 @@ import re
 from datetime import date
 from typing import Any, NamedTuple
 
+from sitewatch.urls import TRACKING_PARAMETER
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = (
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
     rf"|\d\d?[ -]{_MONTH}(?:[ -]\d{{4}})?|{_MONTH} \d\d?(?:,? \d{{4}})?)"
 )
-_ZONE = (
-    r"(?: ?[ap]m\b)?(?:z\b| ?\(?(?:utc|(?-i:[A-Z]{1,3}T))\b\)?)?"
-    r"(?: ?[+-]\d\d:?(?:00|30|45))?"
-)
-_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d\d-\d\d-\d\d"
+_ZONE = r"(?: ?[ap]m\b)?(?:z\b| ?\(?(?:utc|(?-i:[A-Z]{1,3}T))\b\)?)?"
+_OFFSET = r"(?: ?(?:\+(?:0\d|1[0-4])|-(?:0\d|1[0-2])):?(?:00|30|45)(?!:?\d))?"
+_TO_THE_SECOND = rf"(?:\d\d?:\d\d:\d\d(?:\.\d+)?|\d\d-\d\d-\d\d){_ZONE}{_OFFSET}"
+# Straight after minutes, "-12:00" ends a span of hours, and is no offset.
+_TO_THE_MINUTE = rf"\d\d?:\d\d(?:(?= ?-\d\d:|-)|{_ZONE}{_OFFSET})"
 # A date with a time of day. `date` and `ctime` put the year last.
-MOMENT = rf"{_DATE}(?:[T_-]|,? (?:at )?)(?:{_TIME}){_ZONE}(?: 20\d\d\b)?"
-_TIMESTAMP = re.compile(
-    rf"{MOMENT}|\d\d:\d\d:\d\d(?:\.\d+)?{_ZONE}|1\d{{9,18}}(?:\.\d+)?", re.IGNORECASE
-)
+MOMENT = rf"{_DATE}(?:[T_-]|,? (?:at )?)(?>{_TO_THE_SECOND}|{_TO_THE_MINUTE})(?: 20\d\d\b)?"
+_EPOCH = r"1\d{9,18}(?:\.\d+)?"
+_TIMESTAMP = re.compile(rf"{MOMENT}|(?=\d\d:){_TO_THE_SECOND}|{_EPOCH}", re.IGNORECASE)
 # People plan in whole minutes, and end a day at 23:59:59.
 _ODD_SECONDS = re.compile(r"\d:\d\d:(?!00|59)\d\d")
 
@@ -37,7 +38,12 @@ _STAMP_KEY = re.compile(
 # The same in an envelope. In a record, these say when something happened.
 _ENVELOPE_STAMP_KEY = re.compile(
     r"(request|query|creation|create)(time|date|timestamp)(utc|ms)?"
-    r"|response(time|timestamp)|requestedat|timestamp|ts|now|asof"
+    r"|response(time|timestamp)|requestedat|now|asof"
+)
+# All that a response has beside its `timestamp`, when that cannot be the time of a thing.
+_WRAPPER_KEY = re.compile(
+    r"timestamp|ts|data|results?|items|records|payload|response|meta(data)?|links|status|success"
+    r"|ok|code|errors?|(api)?version|count|total|page|took|(request|trace)id"
 )
 # As often the time of a concert or a deadline, even in an envelope.
 _ANY_TIME_KEY = re.compile(r"time|date|datetime|created(at)?|pubdate|responsedate")
@@ -50,42 +56,61 @@ _TIMING_KEY = re.compile(
 )
 _DURATION = re.compile(r"\d+(\.\d+)?(e-\d+)? ?(ms|s)?")
 
-_NONCE_KEY = re.compile(r".*(nonce|csrf|xsrf)(token)?|.*etag|traceparent|cachebuster")
-_REQUEST_KEY = re.compile(r"(x|amzn?|cf)*(request|req|trace|correlation|span|ray)(uu)?id")
-_TOKEN_KEY = re.compile(
-    r".*(token|cursor)|(session|build|deploy(ment)?)(uu)?id|(build|asset|cache)(hash|key)|sid"
+# These two match a name's words, so that `price_tag` is no ETag and `annonce` no nonce.
+_NONCE_WORDS = re.compile(
+    r"(.* )?((wp)?nonce|(csrf|xsrf)( ?(middleware)?token)?|etag)|(odata )?e tag"
+    r"|trace ?parent|cache ?buster"
 )
+_TOKEN_WORDS = re.compile(
+    r"(.* )?(next|prev(ious)?|page|paging|pagination|continuation|scroll|sync|access|refresh|auth"
+    r"|authenticity|verification|bearer|session|id) ?token|(.* )?cursor"
+    r"|(session|build|deploy(ment)?) ?(uu)?id|(build|asset|cache) ?(hash|key)|sid"
+)
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_REQUEST_KEY = re.compile(r"(x|amzn?|cf)*(request|req|trace|correlation|span|ray)(uu)?id")
 _ONE_PIECE = re.compile(r"[\w+/=.:~\"-]+", re.ASCII)
 _READABLE = re.compile(
     r"[a-z_-]{1,15}|\d{1,7}(\.\d+)*(e-?\d+|[a-z]{1,3})?|\d{4}-\d\d-\d\d|0x[0-9a-f]+", re.IGNORECASE
 )
 _SHORTEST_TOKEN = 7  # an abbreviated commit
+# "EUR19.99", "v1.2.3" and "ProPlan2" go from one kind of character to another twice at most.
+_SWITCH = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z])")
+_FEWEST_SWITCHES = 3
+_LONG_FIGURE = re.compile(r"(?<![\d.])\d{10}|^[\da-f]{7,}$")  # a Unix time, or a hash
 
-_COUNT_KEY = re.compile(
-    r"(total|page)?(view|visit|visitor|hit|like|userinteraction|review|rating|comment|upvote"
-    r"|downvote|follower)s?count|(visitors|users)online"
+# No plan sells these.
+_REACTION_KEY = re.compile(
+    r"(total)?(like|userinteraction|review|rating|upvote|downvote)s?count|(visitors|users)online"
 )
-# Also what a plan allows.
-_TALLY_KEY = re.compile(r"(total|num)?(page)?(views|visitors|likes)(today)?")
-_OFFER_KEY = re.compile(r"price|pricing|cost|plan|tier|limit|quota|allowance|include", re.I)
-_ROUND = re.compile(r"\d{0,3}0+|\d{0,2}5")
-
-_PASSING = re.compile(
-    r"(?<=[?&;])(utm_\w+|[gfm]\w?clid|fbclid|msclkid|srsltid|_ga|_gl|_?sid|\w*sess(ion)?_?id|\w*token"
-    r"|nonce|sig|signature|expires|x-(amz|goog)-[\w-]+|key-pair-id|policy|cb|_|ts|timestamp)=[^&#\s]*&?",
+# A plan may allow so many of these.
+_AUDIENCE_KEY = re.compile(r"(total)?(comment|follower)s?count")
+_VIEWS_KEY = re.compile(r"(total|num)?(views|likes)(today)?|(total)?views?count")
+# Plans are so often measured in these that they count only as the whole site's.
+_TRAFFIC_KEY = re.compile(
+    r"(total|num)?(pageviews|visitors)(today)?|(total|page)?(pageview|visit|visitor|hit)s?count"
+)
+_OFFER_KEY = re.compile(
+    r"price|pricing|cost|plan|tier|limit|quota|allowance|include|currency|amount|monthly|yearly"
+    r"|annual|(?<![a-z])(fees?|usd|eur|gbp|chf|cad|aud|jpy|inr)(?![a-z])",
     re.IGNORECASE,
 )
-# With a number, a word or a date for a value, these name a thing: ?sid=7, ?policy=privacy.
-_NAMING = re.compile(
-    r"(?:_?sid|\w*session_?id|policy|expires|ts|timestamp)"
-    r"=(?:\d{1,7}|[a-z_-]{1,15}|\d{4}-\d\d-\d\d)&?",
-    re.IGNORECASE,
-)
+_ROUND = re.compile(r"\d{0,3}0+|\d{0,2}5|\d{1,2}99+")
+_POWERS_OF_TWO = frozenset(str(2**exponent) for exponent in range(6, 41))
+
+_PARAMETER = re.compile(r"(?<=[?&;])([\w-]+)=([^&;#\s]*)[&;]?")
+# What signs an address or busts a cache. A page's key keeps these, since a request needs them.
+_SIGNING_NAME = re.compile(r"x-(amz|goog)-[\w-]+|key-pair-id|nonce|_")
+# These may name a thing too: ?token=BTC, ?policy=privacy, ?expires=2026-05-01.
+_MAYBE_SIGNING_NAME = re.compile(r"\w*token|sig|signature|policy|expires|cb|ts|timestamp")
+# So may these: ?sid=7, ?session_id=TALK-101.
+_MAYBE_SESSION_NAME = re.compile(r"_?sid|\w*session[_-]?id")
+_NAMING_VALUE = re.compile(r"([a-z]+[_-])?\d{1,7}|[a-z_-]{1,15}|\d{4}-\d\d-\d\d", re.IGNORECASE)
 _CACHE_BUSTER = re.compile(
-    r"(\.(?:jpe?g|png|webp|avif|gif|svg|css|js))\?(?:(?:v|ver|version|rev|t|h|hash)=)?[\w.-]*(?=&|$)",
+    r"(\.(?:jpe?g|png|webp|avif|gif|svg|css|js))\?"
+    r"(?:(?:v|ver|version|rev|t|h|hash)=[\w.-]*|[\da-f.]*)(?=&|$)",
     re.IGNORECASE,
 )
-_ROLLING_DAYS = 8
+_ROLLING_DAYS = 8  # a weekly check, a day late
 
 
 class Field(NamedTuple):
@@ -100,6 +125,12 @@ class Field(NamedTuple):
         return _bare(self.keys[-1]) if self.keys else ""
 
     @property
+    def words(self) -> str:
+        """The words of its name, in lower case: `nextPageToken` is "next page token"."""
+        key = self.keys[-1].rpartition(":")[2] if self.keys else ""
+        return _WORD_BREAK.sub(" ", key).strip().lower()
+
+    @property
     def in_envelope(self) -> bool:
         """Whether it describes the response, and not one of the things in it."""
         is_named = any(key in self.beside for key in _NAME_KEYS)
@@ -112,9 +143,12 @@ class Field(NamedTuple):
 
 
 def without_tracking(url: str) -> str:
+    """The address without the parameters that track a visitor or sign a request."""
     if "=" not in url:
         return url
-    kept = _PASSING.sub(lambda found: found[0] if _NAMING.fullmatch(found[0]) else "", url)
+    kept = _PARAMETER.sub(
+        lambda pair: "" if _is_passing(pair[1].lower(), pair[2]) else pair[0], url
+    )
     return re.sub(r"[?&;]+(?=#|$)", "", kept)
 
 
@@ -139,17 +173,34 @@ def _bare(key: str) -> str:
     return re.sub(r"[\W_]", "", key.rpartition(":")[2]).lower()
 
 
+def _is_passing(name: str, value: str) -> bool:
+    if _MAYBE_SESSION_NAME.fullmatch(name):
+        return not _NAMING_VALUE.fullmatch(value)
+    if TRACKING_PARAMETER.fullmatch(name) or _SIGNING_NAME.fullmatch(name):
+        return True
+    return bool(_MAYBE_SIGNING_NAME.fullmatch(name)) and _looks_random(value)
+
+
+def _looks_random(value: str) -> bool:
+    if len(value) < _SHORTEST_TOKEN or _READABLE.fullmatch(value) or re.match(_DATE, value):
+        return False
+    return len(_SWITCH.findall(value)) >= _FEWEST_SWITCHES or bool(_LONG_FIGURE.search(value))
+
+
 def _are_tokens(field: Field, *values: str) -> bool:
     if not all(_ONE_PIECE.fullmatch(each) and not _READABLE.fullmatch(each) for each in values):
         return False
-    if _NONCE_KEY.fullmatch(field.name):
+    if _NONCE_WORDS.fullmatch(field.words):
         return True
     # In a list, an id names a record: a session of a conference, a request to a council.
     if field.in_list and field.name.endswith("id"):
         return False
     if _REQUEST_KEY.fullmatch(field.name):
         return True
-    return bool(_TOKEN_KEY.fullmatch(field.name)) and min(map(len, values)) >= _SHORTEST_TOKEN
+    # A record's plain `token` may be a coin, or a voucher.
+    is_of_the_response = field.name == "token" and field.in_envelope and not field.in_offer
+    is_named_so = is_of_the_response or bool(_TOKEN_WORDS.fullmatch(field.words))
+    return is_named_so and all(map(_looks_random, values))
 
 
 def _are_stamps(field: Field, *values: str) -> bool:
@@ -157,9 +208,20 @@ def _are_stamps(field: Field, *values: str) -> bool:
         return False
     if _STAMP_KEY.fullmatch(field.name) or field.keys == ("channel", "pubDate"):
         return True
+    if not field.in_envelope:
+        return False
+    if field.name in ("timestamp", "ts"):
+        is_wrapper = all(_WRAPPER_KEY.fullmatch(_bare(key)) for key in field.beside)
+        return is_wrapper or any(map(_is_read_off_a_clock, values))
     if _ANY_TIME_KEY.fullmatch(field.name):
-        return field.in_envelope and all(map(_ODD_SECONDS.search, values))
-    return field.in_envelope and bool(_ENVELOPE_STAMP_KEY.fullmatch(field.name))
+        return all(map(_ODD_SECONDS.search, values))
+    return bool(_ENVELOPE_STAMP_KEY.fullmatch(field.name))
+
+
+def _is_read_off_a_clock(moment: str) -> bool:
+    if re.fullmatch(_EPOCH, moment):
+        return int(moment[:10]) % 60 not in (0, 59)
+    return bool(_ODD_SECONDS.search(moment))
 
 
 def _are_counts(field: Field, was: str, now: str) -> bool:
@@ -167,11 +229,22 @@ def _are_counts(field: Field, was: str, now: str) -> bool:
         return False
     if field.name == "inventorylevel":  # schema.org's, beside the `availability` that matters
         return bool(was.strip("0") and now.strip("0"))
-    if _ROUND.fullmatch(was) and _ROUND.fullmatch(now):  # somebody chose these
+    if _is_chosen(was) and _is_chosen(now):
         return False
+    if _REACTION_KEY.fullmatch(field.name):
+        return True
+    if field.in_offer:
+        return False
+    if _AUDIENCE_KEY.fullmatch(field.name):
+        return True
     has_risen = (len(was), was) < (len(now), now)
-    is_tally = _TALLY_KEY.fullmatch(field.name) and has_risen and not field.in_offer
-    return bool(is_tally or _COUNT_KEY.fullmatch(field.name))
+    is_traffic = field.in_envelope and _TRAFFIC_KEY.fullmatch(field.name)
+    return has_risen and bool(is_traffic or _VIEWS_KEY.fullmatch(field.name))
+
+
+def _is_chosen(figure: str) -> bool:
+    """Whether it is one that people pick, as 5000, 999 and 1024 are."""
+    return bool(_ROUND.fullmatch(figure)) or figure in _POWERS_OF_TWO
 
 
 def _address(url: str) -> str:
