@@ -41,11 +41,11 @@ def targets_of(path: Path, typed: Sequence[str]) -> tuple[RunRequest, list[Site]
 
 def add_site(path: Path, url: str, name: str | None = None, **keys: object) -> Site:
     """In a folder that is set up for it, if it was not yet."""
-    from sitewatch.config import draft, edit
+    from sitewatch.config import edit
 
     url = complete_url(url)
     if not path.exists():
-        draft.init_folder(path)
+        edit.init_folder(path)
     return edit.add_site(path, url, name, **keys)
 
 

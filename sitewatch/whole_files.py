@@ -1,11 +1,16 @@
-"""A file that sitewatch writes appears whole, or not at all."""
+"""Reads the files that a user edits, and writes files so that they appear whole or not at all."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from sitewatch.errors import ConfigError
+
+MAX_FILE_BYTES = 50_000_000
 
 # A bare `example.com` passes, since people name folders after their sites.
 _URL = re.compile(
@@ -19,7 +24,7 @@ _URL = re.compile(
 
 
 def is_url(destination: str) -> bool:
-    """Taken for a path, a URL would become folders named `https:` and so on."""
+    """Whether what was given as a path is a URL, which would make folders named `https:`."""
     return bool(_URL.match(destination.strip()))
 
 
@@ -45,7 +50,7 @@ def draft_of(file: Path) -> Iterator[Path]:
 
 @contextmanager
 def whole_file(file: Path, *, survive_crash: bool) -> Iterator[BinaryIO]:
-    """A pipe or a device is written to as it is."""
+    """A stream that replaces `file` once it is closed. A pipe or a device is written directly."""
     if file.exists() and not file.is_file():
         with file.open("wb") as stream:
             yield stream
@@ -55,3 +60,29 @@ def whole_file(file: Path, *, survive_crash: bool) -> Iterator[BinaryIO]:
         if survive_crash:
             stream.flush()
             os.fsync(stream.fileno())
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with its line endings as they are."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise ConfigError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Is it the right file?")
+    try:
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from None
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Write the whole file or none of it, keeping its encoding, owner, mode and links to it."""
+    encoding = "utf-8"
+    if path.exists():
+        with path.open("r+b") as file:  # fails on a read-only file, which a rename would not
+            encoding = json.detect_encoding(file.read(4))
+    with whole_file(path, survive_crash=True) as stream:
+        stream.write(text.encode(encoding))

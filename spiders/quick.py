@@ -30,7 +30,7 @@ def _wanted_pages(crawl: SiteCrawl) -> Iterator[Page]:
 def _is_wanted(crawl: SiteCrawl, page: Page) -> bool:
     """Under `--due`, each page has its own cadence if some have one."""
     site = crawl.job.site
-    if not crawl.job.due_only or all(rule.quick_every is None for rule in site.overrides):
+    if not crawl.job.due_only or all("quick_every" not in rule.given for rule in site.overrides):
         return True
     every = page.rules(site).quick_every
     return is_page_due(site, page.checked_at, every, crawl.context.clock())

@@ -21,7 +21,7 @@ def init(app: App, folder: Path | None) -> None:
 
     It writes sitewatch.toml, scrapy.cfg and .gitignore, and overwrites nothing.
     """
-    from sitewatch.config.draft import init_folder
+    from sitewatch.config.edit import init_folder
 
     path = folder.absolute() / "sitewatch.toml" if folder else app.config_path
     written = init_folder(path)

@@ -11,7 +11,7 @@ from sitewatch.cluster.board import Board
 from sitewatch.cluster.broker import TASK, Broker
 from sitewatch.cluster.messages import Order
 from sitewatch.config.model import Site
-from sitewatch.config.rules import named_urls
+from sitewatch.config.rules import named_urls, rule_variants
 from sitewatch.runs.work import Work
 from sitewatch.sitewide.outcome import Job
 from sitewatch.store import sites, transfer
@@ -74,5 +74,5 @@ class Dispatcher:
 
 
 def _needs_browser(store: Store, site: Site) -> bool:
-    renders = {site.render, *(rule.render for rule in site.overrides)}
+    renders = {rules.render for rules in rule_variants(site)}
     return "always" in renders or ("auto" in renders and transfer.has_rendered(store, site.name))

@@ -1,22 +1,125 @@
 """Changes to sitewatch.toml that keep the user's comments, and never leave it invalid."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from msgspec.structs import fields
 
-from sitewatch.config.draft import Draft, editing
-from sitewatch.config.layout import Block, toml_value
-from sitewatch.config.model import Region, Site
+from sitewatch.config.layout import Block, Layout, toml_value
+from sitewatch.config.load import parse_config
+from sitewatch.config.model import Config, PageRules, Region, Site
 from sitewatch.config.rules import same_page
-from sitewatch.errors import UsageError
+from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.urls import absolute_url, complete_url, default_name
+from sitewatch.whole_files import read_text, replace_text
+
+LOCK_WAIT_SECONDS = 60
+
+STARTER = """\
+# What sitewatch watches. `sitewatch add URL` adds a site, and `sitewatch check` checks them all.
+# Write a secret as ${NAME}, and put NAME=value in a file named .env beside this one.
+
+# [defaults]                  # for every site
+# delay = 0.5                 # seconds between requests
+
+# [[site]]
+# name = "example"
+# url = "https://example.com/docs/"
+# max_pages = 1000
+# exclude = ["/docs/archive/*"]
+# ignore = [".related-posts"]
+
+# [[site.region]]             # one value, followed by name
+# name = "Team plan price"
+# page = "/pricing"
+# css = "#team .price"
+# kind = "price"
+
+# [[route]]                   # where the news goes
+# name = "team chat"
+# to = ["${SLACK_URL}"]
+"""
+
+_SCRAPY_CFG = """\
+[settings]
+default = sitewatch.settings
+"""
+
+_IGNORED_BY_GIT = ("data/", ".env")
+
+
+class Draft:
+    """The configuration as it was read, and its text as it is being changed."""
+
+    def __init__(self, path: Path) -> None:
+        self.text = read_text(path) if path.exists() else STARTER
+        self.config = parse_config(self.text, path)
+        self.layout = Layout(self.text)
+        if len(self.layout.sites()) != len(self.config.sites):
+            raise ConfigError(
+                f"{path} lists its sites as `site = [...]`, which can only be edited by hand. "
+                "Give each site a [[site]] table."
+            )
+
+    def blocks(self, site_name: str) -> list[Block]:
+        return self.layout.sites()[self.config.sites.index(self.config.site(site_name))]
+
+    def result(self) -> Config:
+        return parse_config(str(self.layout), self.config.path)
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[Draft]:
+    """A draft that is saved at the end, if it is valid. One process edits at a time."""
+    data = path.parent / "data"
+    with _explaining(path):
+        data.mkdir(parents=True, exist_ok=True)
+        with FileLock(data / "config.lock", timeout=LOCK_WAIT_SECONDS):
+            draft = Draft(path)
+            unedited = str(draft.layout)
+            yield draft
+            if str(draft.layout) != unedited:
+                draft.result()
+                replace_text(path, str(draft.layout))
+
+
+def init_folder(path: Path) -> list[Path]:
+    """Make what is missing around the configuration `path`. Returns the files made or extended."""
+    texts = {path: STARTER, path.with_name("scrapy.cfg"): _SCRAPY_CFG}
+    texts = {file: text for file, text in texts.items() if not file.exists()}
+    gitignore = path.with_name(".gitignore")
+    text = read_text(gitignore) if gitignore.exists() else ""
+    ignored = {line.strip().removesuffix("*").strip("/") for line in text.splitlines()}
+    if missing := [entry for entry in _IGNORED_BY_GIT if entry.strip("/") not in ignored]:
+        newline = "\r\n" if "\r\n" in text else "\n"
+        ended = text if text[-1:] in "\n" else text + newline
+        texts[gitignore] = ended + "".join(entry + newline for entry in missing)
+    with _explaining(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for file, text in texts.items():
+            replace_text(file, text)
+    return list(texts)
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Timeout:
+        raise SitewatchError(f"Another process is still editing {path}. Try again.") from None
+    except OSError as error:
+        raise SitewatchError(
+            f"Cannot write {error.filename or path}: {error.strerror}. "
+            "Check its permissions and the free space."
+        ) from None
 
 
 def add_site(path: Path, url: str, name: str | None = None, **keys: Any) -> Site:
-    """`keys` are site keys as the file has them; those that are None or empty are left out."""
+    """Add a `[[site]]`, and return it. `keys` are as the file has them; empty ones are left out."""
     url = complete_url(url)
     with editing(path) as draft:
         names = {site.name for site in draft.config.sites}
@@ -34,6 +137,7 @@ def add_site(path: Path, url: str, name: str | None = None, **keys: Any) -> Site
 
 
 def free_name(wanted: str, taken: set[str], joiner: str = "-") -> str:
+    """`wanted`, or else `wanted-2`, `wanted-3` and so on."""
     name, number = wanted, 1
     while name in taken:
         number += 1
@@ -42,7 +146,7 @@ def free_name(wanted: str, taken: set[str], joiner: str = "-") -> str:
 
 
 def remove_site(path: Path, name: str) -> None:
-    """Routes that name other sites too lose this one. Its history stays in the store."""
+    """Take the site out of the file and of its routes. Its history stays in the store."""
     with editing(path) as draft:
         for block in draft.blocks(name):
             draft.layout.remove(block)
@@ -59,7 +163,7 @@ def remove_site(path: Path, name: str) -> None:
 
 
 def rename_site(path: Path, old: str, new: str) -> None:
-    """The routes that name it follow."""
+    """Rename the site in the file, and in the routes that name it."""
     with editing(path) as draft:
         with draft.layout.editing(draft.blocks(old)[0]) as table:
             table[_spelling(table, "name")] = toml_value(new)
@@ -169,7 +273,7 @@ def _drop(array: Any, items: Sequence[str]) -> None:
 
 def _update(table: Any, keys: Mapping[str, Any]) -> None:
     for key, value in keys.items():
-        if key in ("select", "ignore", "ignore_text"):
+        if isinstance(getattr(PageRules(), key, None), tuple):
             _extend(table, key, [value] if isinstance(value, str) else value)
         else:
             table[_spelling(table, key)] = toml_value(value)

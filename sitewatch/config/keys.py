@@ -1,132 +1,213 @@
-"""Every key of sitewatch.toml, with its kind and meaning. Defaults are in `model`."""
+"""What a key is declared with: `Key`, and each kind of value with its reader and JSON Schema.
 
-from typing import Any, NamedTuple, get_args
+A reader raises UsageError, and shows the value only if its kind is never a secret.
+"""
 
-from sitewatch.config import syntax
-from sitewatch.config.model import Region, Render, Route
-from sitewatch.config.values import (
-    DURATION,
-    FLAG,
-    HEADERS,
-    MIN_CHANGE,
-    RETENTION,
-    SIZE,
-    Kind,
-    check_references,
-    choice,
-    many,
-    seconds,
-    text,
-    whole,
-)
-from sitewatch.events import EventKind
-from sitewatch.vocabulary import Layer
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any, Literal, NamedTuple, Self, get_args
+
+from msgspec import Struct
+from msgspec.structs import fields
+
+from sitewatch.config.secrets import REFERENCE
+from sitewatch.config.units import DURATION_PATTERN, SIZE_PATTERN, parse_duration, parse_size
+from sitewatch.errors import UsageError
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_HEADER_NAME = r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$"
+_MIN_CHANGE = r"^ *([0-9]+(?:\.[0-9]+)?) *(%?) *$"
+_TYPE_NAMES = {
+    str: "text in quotes",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number with a fraction",
+    list: "a list",
+    dict: "a table",
+}
 
 
-class Key(NamedTuple):
+class Kind(NamedTuple):
+    read: Callable[[Any], Any]
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """Marks a field of `model` as a key of the file."""
+
     kind: Kind
     meaning: str
+    page: Literal["replaces", "adds"] | None = None  # what a [[site.page]] may do to it
+    derived: bool = False  # it may be left out though its field has no default
+    # `keys_of` takes these from the field.
     required: bool = False
+    default: object = None
+
+    def without_default(self) -> Self:
+        return replace(self, default=None)
 
 
-def _regex(value: Any) -> str:
-    """Unlike other text, a pattern keeps the spaces around it."""
-    text(one_line=False).read(value)
-    syntax.check_regex(value)
-    return str(value)
+def keys_of(model: type[Struct]) -> dict[str, Key]:
+    """The keys that a struct declares or inherits, by name."""
+    return {
+        field.name: replace(key, required=field.required and not key.derived, default=field.default)
+        for field in fields(model)
+        for key in get_args(field.type)
+        if isinstance(key, Key)
+    }
 
 
-_TEXT = text()
-_TEXTS = many(_TEXT)
-_CSS = text(syntax.check_css, one_line=False)
-_HTTP_TARGET = text(syntax.check_http_target)
-_LAYER = choice(get_args(Layer))
+def nearest(word: str, right: Iterable[str]) -> str | None:
+    """The right word that a misspelled one is closest to, if any is close."""
+    from difflib import get_close_matches
 
-DEFAULT_KEYS = {
-    "tags": Key(_TEXTS, "Labels that routes can filter on."),
-    "crawl": Key(FLAG, "false watches only `url` and `pages`."),
-    "pages": Key(_TEXTS, "Further paths or URLs, always watched."),
-    "max_depth": Key(whole(0, 100_000), "How many links are followed from the start page."),
-    "max_pages": Key(whole(1, 1_000_000_000), "The most crawled pages that are watched."),
-    "include": Key(_TEXTS, "Crawl only the URLs whose path and query fit one of these globs."),
-    "exclude": Key(_TEXTS, "Do not crawl the URLs whose path and query fit one of these globs."),
-    "sitemaps": Key(_TEXTS, "Sitemaps, besides those in robots.txt and /sitemap.xml."),
-    "feeds": Key(_TEXTS, "RSS, Atom or JSON feeds, besides those that pages declare."),
-    "delay": Key(seconds(0, 3600), "Seconds between requests to one host."),
-    "concurrency": Key(whole(1, 1000), "Requests to one host at a time."),
-    "timeout": Key(seconds(0.001, 86_400), "Seconds that a request may take."),
-    "retries": Key(whole(0, 100), "Further tries after a request fails."),
-    "max_size": Key(SIZE, "The largest body that is read, after decompression."),
-    "user_agent": Key(_TEXT, "The User-Agent header."),
-    "headers": Key(HEADERS, "Sent to the site's own origin only. Values may hold ${NAME}."),
-    "verify_tls": Key(FLAG, "false accepts any certificate."),
-    "render": Key(choice(get_args(Render)), "When a page is loaded in a browser."),
-    "wait_for": Key(_CSS, "A CSS selector that the browser waits for."),
-    "select": Key(many(_CSS), "CSS selectors: watch only these parts of a page."),
-    "ignore": Key(many(_CSS), "CSS selectors: mute these parts of a page."),
-    "ignore_text": Key(many(Kind(_regex, _TEXT.schema)), "Regular expressions for text to mute."),
-    "ignore_params": Key(_TEXTS, "Query parameters that do not identify a page."),
-    "ignore_order": Key(FLAG, "Mute pure reordering."),
-    "ignore_flapping": Key(FLAG, "Mute a return to a recently seen value."),
-    "confirm": Key(FLAG, "Fetch once more before believing a difference or a first 404."),
-    "fail_after": Key(whole(1, 1_000_000), "Failed checks in a row before a `fault` event."),
-    "audit_every": Key(DURATION, "How long validators are trusted without reading the body."),
-    "discover_every": Key(DURATION, "How often `check --due` reads sitemaps and feeds."),
-    "quick_every": Key(DURATION, "How often `check --due` checks the known pages."),
-    "full_every": Key(DURATION, "How often `check --due` crawls the site."),
-    "keep_muted": Key(RETENTION, "How long muted events are kept."),
-    "keep_checks": Key(RETENTION, "How long the record of each check is kept."),
-    "keep_history": Key(RETENTION, "How long events and old versions are kept."),
-    "heartbeat": Key(_HTTP_TARGET, "A URL that is fetched after each healthy run."),
-}
-SITE_KEYS = {
-    "name": Key(_TEXT, "The name that history is stored under. By default, made from the URL."),
-    "url": Key(_TEXT, "Where the crawl starts.", required=True),
-    **DEFAULT_KEYS,
-}
-REGION_KEYS = {
-    "name": Key(_TEXT, "The name that its events carry.", required=True),
-    "page": Key(_TEXT, "A path, URL or glob. By default, the site's `url`."),
-    "css": Key(_CSS, "Find it by CSS selector."),
-    "xpath": Key(text(syntax.check_xpath, one_line=False), "Find it by XPath 1.0."),
-    "json": Key(text(syntax.check_jmespath, one_line=False), "Find it by JMESPath."),
-    "attr": Key(_TEXT, "Read this attribute in place of the text."),
-    "kind": Key(choice(get_args(Region.__annotations__["kind"])), "How its value is compared."),
-    "decimal": Key(choice((".", ",")), "The decimal separator of a price or number."),
-    "min_change": Key(MIN_CHANGE, 'The smallest move worth an event, such as "5%" or "10".'),
-    "layer": Key(_LAYER, "The layer that its events belong to."),
-    "decision": Key(text(one_line=False), "The decision that it touches."),
-}
-LOCATORS = ("css", "xpath", "json")
-PAGE_KEYS = {
-    "match": Key(_TEXT, "The path, URL or glob that these rules are for.", required=True),
-    **{
-        key: DEFAULT_KEYS[key]
-        for key in ("select", "ignore", "ignore_text", "render", "wait_for", "quick_every")
+    return next(iter(get_close_matches(word.lower(), list(right), n=1)), None)
+
+
+def _expect(value: object, wanted: str, *types: type) -> None:
+    # Exact types, since to Python `true` is a number.
+    if type(value) not in types:
+        raise UsageError(f"Write {wanted}, not {_TYPE_NAMES.get(type(value), 'a date or time')}.")
+
+
+def text(
+    check: Callable[[str], object] | None = None, *, one_line: bool = True, strip: bool = True
+) -> Kind:
+    """Text that is not empty, and that `check` does not refuse."""
+
+    def read(value: Any) -> str:
+        _expect(value, "text in quotes", str)
+        if not value.strip():
+            raise UsageError("It is empty. Give it a value, or leave it out.")
+        if one_line and _CONTROL.search(value.strip()):
+            raise UsageError("It holds a line break or control character. Take that out.")
+        kept: str = value.strip() if strip else value
+        if check:
+            check(kept)
+        return kept
+
+    return Kind(read, {"type": "string", "minLength": 1})
+
+
+def many(item: Kind) -> Kind:
+    """A list, read as a tuple without repeats. One item may stand alone."""
+
+    def read(value: Any) -> tuple[Any, ...]:
+        _expect(value, 'a list such as ["a", "b"]', list, str)
+        return tuple(dict.fromkeys(map(item.read, [value] if type(value) is str else value)))
+
+    return Kind(read, {"anyOf": [{"type": "array", "items": item.schema}, item.schema]})
+
+
+def choice(literal: object) -> Kind:
+    """One of the words of a `Literal`, in any letter case."""
+    options: tuple[str, ...] = get_args(literal)
+    listed = ", ".join(f'"{option}"' for option in options)
+
+    def read(value: Any) -> str:
+        _expect(value, f"one of {listed}", str)
+        if (word := str(value).strip().lower()) in options:
+            return word
+        guess = f' Did you mean "{near}"?' if (near := nearest(word, options)) else ""
+        raise UsageError(f"{value!r} is not one of {listed}.{guess}")
+
+    return Kind(read, {"enum": list(options)})
+
+
+def whole(least: int, most: int) -> Kind:
+    def read(value: Any) -> int:
+        _expect(value, "a whole number", int)
+        _within(value, least, most)
+        return int(value)
+
+    return Kind(read, {"type": "integer", "minimum": least, "maximum": most})
+
+
+def seconds(least: float, most: float) -> Kind:
+    """A number of seconds, or a duration."""
+
+    def read(value: Any) -> float:
+        has_unit = type(value) is str and value.strip()[-1:].isalpha()
+        amount: float = parse_duration(value).total_seconds() if has_unit else value
+        _expect(amount, "a number of seconds", int, float)
+        _within(amount, least, most)
+        return amount
+
+    number = {"type": "number", "minimum": least, "maximum": most}
+    return Kind(read, {"anyOf": [number, DURATION.schema]})
+
+
+def _within(value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise UsageError(f"{value} is out of range. Write a number from {least:,} to {most:,}.")
+
+
+def _flag(value: Any) -> bool:
+    _expect(value, "true or false, without quotes", bool)
+    return bool(value)
+
+
+def _duration(value: Any) -> timedelta:
+    _expect(value, 'a duration such as "90s", "15m", "1h" or "7d"', str)
+    return parse_duration(value)
+
+
+def _retention(value: Any) -> timedelta | None:
+    if str(value).strip().lower() == "forever":
+        return None
+    try:
+        return _duration(value)
+    except UsageError as error:
+        raise UsageError(f'{error} To keep everything, write "forever".') from None
+
+
+def _size(value: Any) -> int:
+    _expect(value, 'a size such as "20MB"', str, int)
+    size: int = parse_size(value) if type(value) is str else value
+    if size < 1:
+        raise UsageError('No page is that small. Write a size such as "20MB".')
+    return size
+
+
+def _min_change(value: Any) -> str:
+    _expect(value, 'an amount such as "10" or "5%"', str, int, float)
+    if not (amount := re.match(_MIN_CHANGE, str(value))):
+        raise UsageError(f'{value!r} is not an amount. Write it like "10", "0.5" or "5%".')
+    return amount[1] + amount[2]
+
+
+def check_references(value: str) -> None:
+    if "${" in REFERENCE.sub("", value):
+        raise UsageError("Write a reference as ${NAME}, with letters, digits and _ in the name.")
+
+
+def _headers(value: Any) -> dict[str, str]:
+    _expect(value, 'a table such as { Accept-Language = "en" }', dict)
+    for name, content in value.items():
+        if not re.fullmatch(_HEADER_NAME, name):
+            raise UsageError(
+                "A header's name holds a space, colon, line break or other character that HTTP "
+                'forbids. Write each header as Name = "value".'
+            )
+        if type(content) is not str or _CONTROL.search(content):
+            raise UsageError(f"Write the value of {name} in quotes, without line breaks.")
+        check_references(content)
+    return {name: content.strip() for name, content in value.items()}
+
+
+FLAG = Kind(_flag, {"type": "boolean"})
+DURATION = Kind(_duration, {"type": "string", "pattern": DURATION_PATTERN})
+RETENTION = Kind(_retention, {"anyOf": [DURATION.schema, {"const": "forever"}]})
+SIZE = Kind(_size, {"type": ["string", "integer"], "pattern": SIZE_PATTERN, "minimum": 1})
+MIN_CHANGE = Kind(_min_change, {"type": ["string", "number"], "pattern": _MIN_CHANGE, "minimum": 0})
+HEADERS = Kind(
+    _headers,
+    {
+        "type": "object",
+        "propertyNames": {"pattern": _HEADER_NAME},
+        "additionalProperties": {"type": "string"},
     },
-    "unstable": Key(FLAG, "Record these pages' edits as muted."),
-}
-ROUTE_KEYS = {
-    "name": Key(_TEXT, "The name that its messages wait under.", required=True),
-    "sites": Key(_TEXTS, "Only events of these sites."),
-    "tags": Key(_TEXTS, "Only events of sites with one of these tags."),
-    "layers": Key(many(_LAYER), "Only events of these layers."),
-    "regions": Key(_TEXTS, "Only events of these regions."),
-    "kinds": Key(many(choice(get_args(EventKind))), "Only events of these kinds."),
-    "when": Key(choice(get_args(Route.__annotations__["when"])), "After each run, or by digest."),
-    "to": Key(many(text(syntax.check_apprise_target)), "Apprise URLs."),
-    "webhook": Key(_HTTP_TARGET, "A URL that gets the events as JSON, by POST."),
-    "secret": Key(text(check_references), "The key of the webhook's HMAC signature."),
-}
-MIRROR_KEYS = {
-    "path": Key(_TEXT, "The git repository's folder, from the configuration's.", required=True),
-    "remote": Key(text(syntax.check_git_remote), "Where to push. May hold ${NAME}."),
-    "branch": Key(text(syntax.check_git_branch), "The branch to commit to."),
-}
-TOP_KEYS = {
-    "browser": Key(_TEXT, "The Chromium or Chrome program that renders pages."),
-    "review_url": Key(
-        text(syntax.check_review_url), "Where readers reach `sitewatch serve`. Messages link to it."
-    ),
-    "broker": Key(text(check_references), "The Redis URL that workers share. May hold ${NAME}."),
-}
+)

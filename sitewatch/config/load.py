@@ -1,4 +1,4 @@
-"""Finding sitewatch.toml, and turning it into a validated `Config`."""
+"""Finds sitewatch.toml, and reads it into a `Config` or says where the mistake is."""
 
 import os
 import re
@@ -7,15 +7,27 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from sitewatch.config import keys
-from sitewatch.config.files import read_text
-from sitewatch.config.globs import is_glob
-from sitewatch.config.model import Config, Mirror, PageOverride, Region, Route, Site
-from sitewatch.config.tables import each_table, mistake, read_table
-from sitewatch.config.values import nearest
+from sitewatch.config.keys import Key, nearest
+from sitewatch.config.model import (
+    DEFAULT_KEYS,
+    LOCATORS,
+    MIRROR_KEYS,
+    PAGE_KEYS,
+    REGION_KEYS,
+    ROUTE_KEYS,
+    SITE_KEYS,
+    TOP_KEYS,
+    Config,
+    Mirror,
+    PageOverride,
+    Region,
+    Route,
+    Site,
+)
+from sitewatch.config.rules import is_glob
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.urls import absolute_url, complete_url, default_name
-from sitewatch.whole_files import is_url
+from sitewatch.whole_files import is_url, read_text
 
 FILE_NAME = "sitewatch.toml"
 _SYNTAX_HINTS = {
@@ -30,6 +42,27 @@ _PASTE_HINTS = {
     r"^[^\"'#]*[\xa0\u2000-\u200b\u202f\u3000]": "It has a no-break or invisible space. Retype it.",
 }
 _PLAIN_HINT = "Mend that line; a comment starts with #."
+_HOMES: dict[str, Iterable[str]] = {
+    "under [[site]], above any [[site.region]] or [[site.page]]": SITE_KEYS,
+    "under [[site.region]]": REGION_KEYS,
+    "under [[site.page]]": PAGE_KEYS,
+    "under [[route]]": ROUTE_KEYS,
+    "under [mirror]": MIRROR_KEYS,
+    "at the top of the file, above every table": TOP_KEYS,
+    "below its site, as [[site.region]]": ["region"],
+}
+# Words that other tools use, which spelling alone would not lead to ours.
+_SYNONYMS = {
+    "selector": ("css", "select"),
+    "depth": ("max_depth",),
+    "limit": ("max_pages",),
+    "interval": ("quick_every",),
+    "every": ("quick_every",),
+    "start_url": ("url",),
+    "url": ("page", "match", "webhook", "remote"),
+    "path": ("page", "match"),
+    "jmespath": ("json",),
+}
 
 
 def find_config(given: Path | None) -> Path:
@@ -49,6 +82,7 @@ def find_config(given: Path | None) -> Path:
 
 
 def load_config(path: Path) -> Config:
+    """The validated file. Raises ConfigError if it is missing or wrong."""
     if not path.exists():
         raise ConfigError(
             f"There is no {path}. Start one with `sitewatch add URL` or `sitewatch init`, "
@@ -61,22 +95,22 @@ def parse_config(text: str, path: Path) -> Config:
     """Raises ConfigError at the first mistake. `path` is only named, never read."""
     where = str(path)
     nested = ("defaults", "site", "route", "mirror")
-    top = read_table(_parse_toml(text, where), keys.TOP_KEYS, where, nested)
-    defaults = read_table(top.get("defaults", {}), keys.DEFAULT_KEYS, f"{where}, [defaults]")
-    sites = [_site(t, at, defaults) for t, at in each_table(top.get("site", []), "site", where)]
+    top = read_table(_parse_toml(text, where), TOP_KEYS, where, nested)
+    defaults = read_table(top.get("defaults", {}), DEFAULT_KEYS, f"{where}, [defaults]")
+    sites = [_site(t, at, defaults) for t, at in _each_table(top.get("site", []), "site", where)]
     names = [site.name for site in sites]
     _refuse_repeats(names, "sites", where)
-    routes = [_route(t, at, names) for t, at in each_table(top.get("route", []), "route", where)]
+    routes = [_route(t, at, names) for t, at in _each_table(top.get("route", []), "route", where)]
     _refuse_repeats((route.name for route in routes), "routes", where)
     mirror = None
     if "mirror" in top:
-        mirror = Mirror(**read_table(top["mirror"], keys.MIRROR_KEYS, f"{where}, [mirror]"))
+        mirror = Mirror(**read_table(top["mirror"], MIRROR_KEYS, f"{where}, [mirror]"))
     return Config(
         path=path,
         sites=tuple(sites),
         routes=tuple(routes),
         mirror=mirror,
-        **{key: top.get(key) for key in keys.TOP_KEYS},
+        **{key: top.get(key) for key in TOP_KEYS},
     )
 
 
@@ -99,11 +133,11 @@ def _unseen_cause(text: str, error: str) -> str | None:
 
 
 def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
-    own = read_table(table, keys.SITE_KEYS, where, nested=("region", "page"))
-    regions = each_table(own.pop("region", []), "site.region", where)
+    own = read_table(table, SITE_KEYS, where, nested=("region", "page"))
+    regions = _each_table(own.pop("region", []), "site.region", where)
     if isinstance(own.get("page"), str):
-        raise mistake(where, "page", "Did you mean `pages`? Page rules go under [[site.page]].")
-    overrides = each_table(own.pop("page", []), "site.page", where)
+        raise _mistake(where, "page", "Did you mean `pages`? Page rules go under [[site.page]].")
+    overrides = _each_table(own.pop("page", []), "site.page", where)
     values = defaults | own
     values["headers"] = _merged(defaults.get("headers", {}), own.get("headers", {}))
     url = values["url"] = _url(None, own["url"], where, "url")
@@ -129,46 +163,46 @@ def _merged(defaults: dict[str, str], own: dict[str, str]) -> dict[str, str]:
 
 def _url(site_url: str | None, typed: str, where: str, key: str) -> str:
     if key == "pages" and "*" in typed.partition("?")[0]:
-        raise mistake(where, key, "It takes plain paths and URLs. Put a glob under `include`.")
+        raise _mistake(where, key, "It takes plain paths and URLs. Put a glob under `include`.")
     try:
         return absolute_url(site_url, typed) if site_url else complete_url(typed)
     except UsageError as error:
-        raise mistake(where, key, error) from None
+        raise _mistake(where, key, error) from None
 
 
 def _region(table: dict[str, Any], where: str, site_url: str) -> Region:
-    region = Region(**read_table(table, keys.REGION_KEYS, where))
-    locators = [f"`{key}`" for key in keys.LOCATORS if getattr(region, key)]
+    region = Region(**read_table(table, REGION_KEYS, where))
+    locators = [f"`{key}`" for key in LOCATORS if getattr(region, key)]
     if not locators:
         raise ConfigError(f"{where}: nothing says where it is. Add `css`, `xpath` or `json`.")
     if len(locators) > 1:
         raise ConfigError(f"{where}: it has {' and '.join(locators)}. Keep one of them.")
     if region.attr and region.json:
-        raise mistake(where, "attr", "JSON has no attributes. Name the field in `json`.")
+        raise _mistake(where, "attr", "JSON has no attributes. Name the field in `json`.")
     if region.min_change and region.kind not in ("price", "number"):
-        raise mistake(where, "min_change", 'It needs kind = "price" or kind = "number".')
+        raise _mistake(where, "min_change", 'It needs kind = "price" or kind = "number".')
     if region.page and not is_glob(region.page):
         _url(site_url, region.page, where, "page")
     return region
 
 
 def _override(table: dict[str, Any], where: str, site_url: str) -> PageOverride:
-    override = PageOverride(**read_table(table, keys.PAGE_KEYS, where))
+    override = PageOverride.of(**read_table(table, PAGE_KEYS, where))
     if not is_glob(override.match):
         _url(site_url, override.match, where, "match")
     return override
 
 
 def _route(table: dict[str, Any], where: str, site_names: list[str]) -> Route:
-    route = Route(**read_table(table, keys.ROUTE_KEYS, where))
+    route = Route(**read_table(table, ROUTE_KEYS, where))
     if not route.to and not route.webhook:
         raise ConfigError(f"{where}: it has no target. Add `to` (Apprise URLs) or `webhook`.")
     if route.secret and not route.webhook:
-        raise mistake(where, "secret", "It signs a webhook's calls. Add `webhook`, or remove it.")
+        raise _mistake(where, "secret", "It signs a webhook's calls. Add `webhook`, or remove it.")
     for name in sorted(set(route.sites).difference(site_names)):
         near = nearest(name, site_names)
         advice = f"Did you mean {near!r}?" if near else "Add that site, or take its name out."
-        raise mistake(where, "sites", f"There is no site named {name!r}. {advice}")
+        raise _mistake(where, "sites", f"There is no site named {name!r}. {advice}")
     return route
 
 
@@ -180,3 +214,59 @@ def _refuse_repeats(names: Iterable[str], plural: str, where: str) -> None:
                 f"{where}: two {plural} are named {name!r}. Give each its own `name`."
             )
         seen.add(name)
+
+
+def _mistake(where: str, key: str, problem: object) -> ConfigError:
+    return ConfigError(f"{where}, key `{key}`: {problem}")
+
+
+def read_table(
+    table: object, known: dict[str, Key], where: str, nested: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """The table's values by lower-case key. Those in `nested` are passed through unread."""
+    if not isinstance(table, dict):
+        raise ConfigError(f"{where}: write it as one table, with single brackets.")
+    values: dict[str, Any] = {}
+    for written, value in table.items():
+        key = written.lower()
+        if key in values:
+            raise _mistake(where, key, "It is there twice, in different letter case. Keep one.")
+        if key not in known and key not in nested:
+            raise ConfigError(f"{where}: unknown key {written!r}. {_advice(key, known, nested)}")
+        try:
+            values[key] = value if key in nested else known[key].kind.read(value)
+        except UsageError as error:
+            raise _mistake(where, key, error) from None
+    for key, about in known.items():
+        if about.required and key not in values:
+            raise ConfigError(f"{where}: the key `{key}` is missing. Add it. {about.meaning}")
+    return values
+
+
+def _each_table(tables: object, header: str, where: str) -> list[tuple[dict[str, Any], str]]:
+    """Each table of a `[[header]]` list, with words that say where it is."""
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise ConfigError(f"{where}: start each {header} with [[{header}]], in double brackets.")
+    noun = header.rpartition(".")[2]
+    return [
+        (table, f"{where}, {noun} {_label(table, noun, n)}") for n, table in enumerate(tables, 1)
+    ]
+
+
+def _label(table: dict[str, Any], noun: str, number: int) -> str:
+    if isinstance(name := table.get("name") or table.get("match"), str):
+        return repr(name)
+    # Only a site's plain address is shown: any other may hold a password or token.
+    url = table.get("url")
+    plain = noun == "site" and isinstance(url, str) and "@" not in url and "?" not in url
+    return f"{number} ({url!r:.100})" if plain else str(number)
+
+
+def _advice(key: str, known: dict[str, Key], nested: tuple[str, ...]) -> str:
+    right = [*known, *nested]
+    synonym = next((word for word in _SYNONYMS.get(key, ()) if word in right), None)
+    near = synonym or nearest(key, right)
+    home = next((home for home, there in _HOMES.items() if key in there), None)
+    advice = [f"Did you mean `{near}`?"] if near else []
+    advice += [f"`{key}` belongs {home}."] if home else []
+    return " ".join(advice) or f"The keys here are: {', '.join(right)}."

@@ -1,15 +1,21 @@
-"""Which of a site's rules apply to a page."""
+"""Which of a site's rules apply to a page, and the globs that they name pages by.
 
-from functools import lru_cache
+In a glob, `*` is any text, slashes included. `?` stands for itself, since it starts a query. So do
+brackets, as in `filter[size]`, unless they hold only ranges such as `[0-9]`.
+"""
+
+import re
+from functools import cache, lru_cache
 from urllib.parse import parse_qsl, unquote
 
 from msgspec.structs import replace
 
-from sitewatch.config.globs import is_glob, matches
-from sitewatch.config.model import PageOverride, PageRules, Region, Site
+from sitewatch.config.model import PAGE_KEYS, SITE_KEYS, PageOverride, PageRules, Region, Site
 from sitewatch.urls import absolute_url, bare_host
 
-__all__ = ["matches", "named_urls", "rules_for", "same_page"]
+_RANGES = re.compile(r"(\[(?:0-[1-9]|[1-8]-[2-9]|[a-y]-[b-z]|[A-Y]-[B-Z])+\])")
+_ORIGIN = re.compile(r"https?://([^/?#]*)", re.IGNORECASE)
+_INHERITED = [name for name in PageRules.__struct_fields__ if name in SITE_KEYS]
 
 _Place = tuple[str, tuple[tuple[str, str], ...]]
 
@@ -20,22 +26,20 @@ def rules_for(site: Site, *urls: str) -> PageRules:
     `urls` are all the addresses that the page has had, so that its rules follow it as it moves.
     """
     regions = (r for r in site.regions if any(_is_on(r, site, url) for url in urls))
-    rules = PageRules(
-        select=site.select,
-        ignore=site.ignore,
-        ignore_text=site.ignore_text,
-        ignore_params=site.ignore_params,
-        ignore_order=site.ignore_order,
-        ignore_flapping=site.ignore_flapping,
-        regions=tuple(regions),
-        render=site.render,
-        wait_for=site.wait_for,
-        quick_every=site.quick_every,
-    )
+    rules = _inherited(site, tuple(regions))
     for override in site.overrides:
         if any(_names(override.match, site, url) for url in urls):
             rules = _overridden(rules, override)
     return rules
+
+
+def rule_variants(site: Site) -> list[PageRules]:
+    """The site's own rules, then those under each `[[site.page]]` alone, without regions.
+
+    Between them they hold every value that a key such as `render` takes on the site's pages.
+    """
+    own = _inherited(site)
+    return [own, *(_overridden(own, override) for override in site.overrides)]
 
 
 def named_urls(site: Site) -> tuple[str, ...]:
@@ -75,14 +79,16 @@ def _names(match: str, site: Site, url: str) -> bool:
     return _place(named) == _place(url) and (match[0] == "/" or same_page(named, url))
 
 
+def _inherited(site: Site, regions: tuple[Region, ...] = ()) -> PageRules:
+    return PageRules(regions=regions, **{name: getattr(site, name) for name in _INHERITED})
+
+
 def _overridden(rules: PageRules, override: PageOverride) -> PageRules:
-    replacing = ("select", "render", "wait_for", "quick_every", "unstable")
-    return replace(
-        rules,
-        ignore=rules.ignore + override.ignore,
-        ignore_text=rules.ignore_text + override.ignore_text,
-        **{key: value for key in replacing if (value := getattr(override, key)) is not None},
-    )
+    values = {name: getattr(override.values, name) for name in override.given}
+    for name, value in values.items():
+        if PAGE_KEYS[name].page == "adds":
+            values[name] = getattr(rules, name) + value
+    return replace(rules, **values)
 
 
 _absolute = lru_cache(maxsize=8192)(absolute_url)
@@ -95,3 +101,57 @@ def _place(url: str) -> _Place:
     path = address.partition("://")[2].partition("/")[2]
     parameters = sorted(parse_qsl(query, keep_blank_values=True)) if query else ()
     return unquote(path).rstrip("/"), tuple(parameters)
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or ("[" in pattern and _RANGES.search(pattern) is not None)
+
+
+def matches(globs: tuple[str, ...], url: str) -> bool:
+    """Whether any glob fits the URL's path, with its query or without."""
+    if not globs:
+        return False
+    origin = _ORIGIN.match(url)
+    target = url[origin.end() if origin else 0 :].partition("#")[0]
+    target = target if target.startswith("/") else "/" + target
+    path, whole = unquote(target.partition("?")[0]), unquote(target)
+    host = _bare(origin[1]) if origin else ""
+    return any(
+        (fits.fullmatch(path) or fits.fullmatch(whole)) and (not on or on.fullmatch(host))
+        for on, fits in map(_compile, globs)
+    )
+
+
+def _bare(host: str) -> str:
+    return host.lower().removeprefix("www.")
+
+
+@cache
+def _compile(glob: str) -> tuple[re.Pattern[str] | None, re.Pattern[str]]:
+    """The patterns for the host, if the glob is a whole URL, and for the rest."""
+    host = None
+    if origin := _ORIGIN.match(glob):
+        host = _pattern(_bare(origin[1]))
+        glob = glob[origin.end() :] or ("*" if glob.endswith("*") else "/")
+    if glob.startswith("?"):
+        glob = "*" + glob
+    return host, _pattern(glob if glob.startswith(("/", "*")) else "/" + glob)
+
+
+def _pattern(glob: str) -> re.Pattern[str]:
+    first, *rest = map(_between_stars, glob.split("*"))
+    # Atomic groups: however many stars there are, the time is linear in the URL's length.
+    middle = "".join(f"(?>.*?{piece})" for piece in rest[:-1])
+    return re.compile(first + middle + (f".*{rest[-1]}" if rest else ""), re.DOTALL)
+
+
+def _between_stars(text: str) -> str:
+    pieces = _RANGES.split(text)
+    return "".join(
+        piece if index % 2 and _ascending(piece) else re.escape(unquote(piece))
+        for index, piece in enumerate(pieces)
+    )
+
+
+def _ascending(ranges: str) -> bool:
+    return all(low <= high for low, high in re.findall("(.)-(.)", ranges))

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from sitewatch.config.conceal import Concealer, with_parts
-from sitewatch.config.files import read_text
 from sitewatch.errors import ConfigError
+from sitewatch.whole_files import read_text
 
 REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 

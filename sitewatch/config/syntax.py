@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from functools import cache
 
+from sitewatch.config.keys import check_references
 from sitewatch.config.secrets import REFERENCE
-from sitewatch.config.values import check_references
 from sitewatch.errors import UsageError
 
 _CSS_HINTS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from sitewatch.config.draft import init_folder
+from sitewatch.config.edit import init_folder
 from sitewatch.demo import site
 from sitewatch.errors import UsageError
 from sitewatch.runs.check import RunRequest, RunResult

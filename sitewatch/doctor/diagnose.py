@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from sitewatch.clock import Clock
-from sitewatch.config.files import read_text
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.config.network import use_network_settings
@@ -27,6 +26,7 @@ from sitewatch.status.queries import RECENT_CHECKS
 from sitewatch.store import lookup, pages, sites
 from sitewatch.store.database import FILE_NAME, Store
 from sitewatch.urls import complete_url, document_id
+from sitewatch.whole_files import read_text
 from sitewatch.wording.events import reason_of
 
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from sitewatch.config.globs import is_glob
 from sitewatch.config.model import Site
+from sitewatch.config.rules import is_glob
 from sitewatch.events import EDIT_KINDS, Event
 from sitewatch.urls import bare_host
 

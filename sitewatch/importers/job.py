@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from sitewatch.config.keys import REGION_KEYS, SITE_KEYS
+from sitewatch.config.model import REGION_KEYS, SITE_KEYS
 from sitewatch.errors import UsageError
 
 

@@ -8,10 +8,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sitewatch.config.draft import Draft, editing
-from sitewatch.config.edit import free_name
+from sitewatch.config.edit import Draft, editing, free_name
+from sitewatch.config.keys import HEADERS
 from sitewatch.config.model import Site
-from sitewatch.config.values import HEADERS
+from sitewatch.config.rules import rule_variants
 from sitewatch.errors import UsageError
 from sitewatch.importers.formats import read_file
 from sitewatch.importers.job import Job, Target
@@ -172,7 +172,7 @@ def _clean_name(name: str) -> str:
 
 
 def _covers(site: Site, job: Job) -> bool:
-    selects = {site.select, *(override.select for override in site.overrides)}
+    selects = {rules.select for rules in rule_variants(site)}
     locators = {region.xpath or region.json for region in site.regions}
     wanted = {expression for region in job.regions for expression in region.values()}
     return tuple(job.keys.get("select", ())) in selects and wanted <= locators

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from sitewatch.config.model import Config
+from sitewatch.config.rules import rule_variants
 from sitewatch.errors import UsageError
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -55,8 +56,8 @@ def minutes_between_checks(config: Config) -> int:
     """The longest step, up to an hour, that makes no cadence more than a tenth late."""
     cadences: set[timedelta | None] = set()
     for site in config.sites:
-        cadences |= {site.full_every, site.quick_every, site.discover_every if site.crawl else None}
-        cadences |= {rule.quick_every for rule in site.overrides}
+        cadences |= {site.full_every, site.discover_every if site.crawl else None}
+        cadences |= {rules.quick_every for rules in rule_variants(site)}
     minutes = [max(1, every // timedelta(minutes=1)) for every in cadences if every is not None]
     return next(step for step in _EVEN_STEPS if all(-m % step <= m / 10 for m in minutes))
 

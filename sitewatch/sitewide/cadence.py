@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from sitewatch.config.model import Site
+from sitewatch.config.rules import rule_variants
 from sitewatch.vocabulary import Mode
 
 LONGEST_HOLD = timedelta(days=7)  # that a Retry-After can ask for
@@ -53,8 +54,7 @@ def is_page_due(site: Site, checked_at: str | None, every: timedelta, now: datet
 
 
 def _shortest_quick(site: Site) -> timedelta:
-    intervals = [rule.quick_every for rule in site.overrides if rule.quick_every is not None]
-    return min([site.quick_every, *intervals])
+    return min(rules.quick_every for rules in rule_variants(site))
 
 
 def is_audit_due(site: Site, read_at: str, now: datetime) -> bool:

@@ -11,6 +11,7 @@ from msgspec import Struct, convert
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
+from sitewatch.config.rules import rule_variants
 from sitewatch.sitewide.cadence import is_ahead
 from sitewatch.status import queries
 from sitewatch.status.queries import (
@@ -155,10 +156,9 @@ def _overdue(site: Site, last_runs: dict[Mode, str], now: datetime) -> list[Over
     """
     if "full" not in last_runs:
         return []
-    intervals = [rule.quick_every for rule in site.overrides if rule.quick_every is not None]
     cadences: dict[Mode, timedelta] = {
         "full": site.full_every,
-        "quick": min([site.quick_every, *intervals]),
+        "quick": min(rules.quick_every for rules in rule_variants(site)),
     }
     if site.crawl and "discover" in last_runs:
         cadences["discover"] = site.discover_every

@@ -10,13 +10,13 @@ from msgspec import Struct
 from werkzeug import Response
 
 from sitewatch.clock import Clock
-from sitewatch.config.files import read_text
 from sitewatch.config.load import parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.sitewide.state import Page
 from sitewatch.store import inbox, pages
 from sitewatch.store.database import Store
 from sitewatch.web.check_queue import CheckQueue
+from sitewatch.whole_files import read_text
 
 _parsed = lru_cache(maxsize=4)(parse_config)
 

@@ -5,9 +5,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.config import edit, keys
-from sitewatch.config.model import Config, PageOverride, Region, Site
-from sitewatch.config.tables import read_table
+from sitewatch.config import edit
+from sitewatch.config.keys import Key
+from sitewatch.config.load import read_table
+from sitewatch.config.model import PAGE_KEYS, REGION_KEYS, Config, PageOverride, Region, Site
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT
 from sitewatch.errors import ConfigError, UsageError
@@ -36,7 +37,7 @@ def mute_rule(site: Site, page: Page | None, by: str, value: str) -> PageOverrid
         raise UsageError(f"Say what to mute: the {'selector' if by == 'css' else 'text'} is empty.")
     table = {"ignore" if by == "css" else "ignore_text": [value]}
     match = match_for(site, page.url) if page else EVERY_PAGE
-    return PageOverride(**_checked({"match": match, **table}, keys.PAGE_KEYS))
+    return PageOverride.of(**_checked({"match": match, **table}, PAGE_KEYS))
 
 
 def region_rule(site: Site, page: Page, **given: str) -> Region:
@@ -44,7 +45,7 @@ def region_rule(site: Site, page: Page, **given: str) -> Region:
     table: dict[str, object] = {key: value.strip() for key, value in given.items() if value.strip()}
     if "name" not in table or "css" not in table:
         raise UsageError("Click a part of the page, or type its selector, and give it a name.")
-    region = Region(**_checked({**table, "page": match_for(site, page.url)}, keys.REGION_KEYS))
+    region = Region(**_checked({**table, "page": match_for(site, page.url)}, REGION_KEYS))
     if any(r.name == region.name and r != region for r in page.rules(site).regions):
         raise UsageError(f"This page already has a region named {region.name!r}. Choose another.")
     return region
@@ -86,11 +87,15 @@ def preview_region(store: Store, site: Site, page: Page, region: Region) -> Step
 
 
 def save_mute(config: Config, site: Site, rule: PageOverride) -> None:
-    if rule.match == EVERY_PAGE and rule.ignore:
-        edit.add_ignore(config.path, site.name, rule.ignore[0])
+    if rule.match == EVERY_PAGE and rule.values.ignore:
+        edit.add_ignore(config.path, site.name, rule.values.ignore[0])
     else:
         edit.add_page_rule(
-            config.path, site.name, rule.match, ignore=rule.ignore, ignore_text=rule.ignore_text
+            config.path,
+            site.name,
+            rule.match,
+            ignore=rule.values.ignore,
+            ignore_text=rule.values.ignore_text,
         )
 
 
@@ -106,7 +111,7 @@ def _silenced_anyway(
     return {event.id for event in today.silenced}
 
 
-def _checked(table: dict[str, object], known: dict[str, keys.Key]) -> dict[str, Any]:
+def _checked(table: dict[str, object], known: dict[str, Key]) -> dict[str, Any]:
     try:
         return read_table(table, known, "The rule")
     except ConfigError as error:

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from sitewatch.config import edit
-from sitewatch.config.draft import init_folder
+from sitewatch.config.edit import init_folder
 from sitewatch.config.load import load_config
 from sitewatch.config.model import PageOverride, Region
 from sitewatch.errors import ConfigError, UsageError
@@ -130,7 +130,7 @@ def test_rules_for_one_match_share_a_table(path):
     edit.add_page_rule(path, "beta", "/blog/*", ignore=[".a"])
     edit.add_page_rule(path, "beta", "/blog/*", ignore=".b", unstable=True)
     assert load_config(path).site("beta").overrides == (
-        PageOverride(match="/blog/*", ignore=(".a", ".b"), unstable=True),
+        PageOverride.of(match="/blog/*", ignore=(".a", ".b"), unstable=True),
     )
 
 

@@ -71,7 +71,7 @@ def test_a_file_becomes_typed_rules_with_defaults_applied():
         keep_muted=None,
         audit_every=timedelta(0),
         regions=(Region(name="Price", xpath=site.regions[0].xpath, kind="price", min_change="10"),),
-        overrides=(PageOverride(match="/blog/*", quick_every=timedelta(days=14)),),
+        overrides=(PageOverride.of(match="/blog/*", quick_every=timedelta(days=14)),),
     )
     assert config.routes == (
         Route(

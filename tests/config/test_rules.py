@@ -56,8 +56,8 @@ def test_page_rules_apply_in_order_and_add_to_what_is_ignored():
         select=("main",),
         ignore=(".ad",),
         overrides=(
-            PageOverride(match="/blog/*", ignore=(".related",), render="always", unstable=True),
-            PageOverride(match="/blog/news", select=(), unstable=False),
+            PageOverride.of(match="/blog/*", ignore=(".related",), render="always", unstable=True),
+            PageOverride.of(match="/blog/news", select=(), unstable=False),
         ),
     )
     assert rules_for(watched, HOME) == PageRules(select=("main",), ignore=(".ad",))

@@ -9,8 +9,8 @@ import pytest
 
 from scripts import command_reference
 from sitewatch.cli import main
-from sitewatch.config.keys import SITE_KEYS
 from sitewatch.config.load import parse_config
+from sitewatch.config.model import SITE_KEYS
 from tests.docs.pages import PAGES, ROOT, code_blocks, name_of, tokens
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -113,7 +113,7 @@ def test_defaults_and_reporters_come_from_the_settings_beside_the_jobs(folder):
 def test_when_crawling_a_selector_applies_to_its_own_page_only(folder):
     [site] = folder.bring("urls.yaml", URL + "filter: [{css: main}]", crawl=True)
     assert (site.crawl, site.select) == (True, ())
-    assert site.overrides == (PageOverride(match=site.url, select=("main",)),)
+    assert site.overrides == (PageOverride.of(match=site.url, select=("main",)),)
 
 
 def test_importing_twice_adds_nothing_even_after_a_rename(folder):

@@ -11,8 +11,8 @@ from functools import cache
 from threading import Thread
 from typing import Any, TypeVar
 
-from sitewatch.config.globs import matches
 from sitewatch.config.model import Site
+from sitewatch.config.rules import matches
 from sitewatch.fetch.follower import Follower, Trail
 from sitewatch.fetch.hop import Hop
 from sitewatch.fetch.identity import Identity
