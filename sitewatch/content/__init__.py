@@ -21,11 +21,12 @@ from sitewatch.content.values import (
 )
 
 if TYPE_CHECKING:
-    from sitewatch.content.extraction import cut_sections, extract, hash_sections, normalize
+    from sitewatch.content.extraction import extract, hash_sections, normalize
     from sitewatch.content.fingerprints import fingerprint
     from sitewatch.content.judging import judge
     from sitewatch.content.line_diff import line_changes
     from sitewatch.content.markdown import as_markdown, muted_passages
+    from sitewatch.content.sections import cut_sections
 
 __all__ = [
     "ROTATING",
@@ -53,10 +54,12 @@ __all__ = [
     "normalize",
 ]
 
-# Loaded on first use: commands that only read the store need the values, and no parser.
+# Loaded on first use: the parsers take six times as long to import as the values, which are all
+# that a check with nothing new, or a command that reads the store, needs.
 _HOMES = {
-    **dict.fromkeys(("cut_sections", "extract", "hash_sections", "normalize"), "extraction"),
+    **dict.fromkeys(("extract", "hash_sections", "normalize"), "extraction"),
     **dict.fromkeys(("as_markdown", "muted_passages"), "markdown"),
+    "cut_sections": "sections",
     "fingerprint": "fingerprints",
     "judge": "judging",
     "line_changes": "line_diff",

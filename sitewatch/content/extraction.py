@@ -1,32 +1,37 @@
 """A capture becomes a version in three steps: parse, cut into sections, hash."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import formats, regions, walls
 from sitewatch.content.html import links
 from sitewatch.content.html.elements import cells_by_role, listed_pictures, reveal_addresses
+from sitewatch.content.html.headings import assign_headings
 from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.outline import Outline
-from sitewatch.content.html.sections import assign_headings, named_texts, sections_of
 from sitewatch.content.html.text import digest
 from sitewatch.content.html.walk import Marks, read_outline
 from sitewatch.content.metadata import read_metadata
 from sitewatch.content.noise.zones import mute_ignored, mute_zones
 from sitewatch.content.patterns import Patterns
+from sitewatch.content.sections import cut_sections, with_sections
 from sitewatch.content.values import Capture, Document, Section, Unreadable, Version
 
 _SHORTEST_PARAGRAPH = 40
 
 
 def extract(capture: Capture, rules: PageRules, any_format: bool = False) -> Version:
+    """All three steps at once. Raises Unreadable as `normalize` does."""
     document = normalize(capture, rules, any_format)
     return hash_sections(document, cut_sections(document))
 
 
 def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> Document:
-    """Raises Unreadable for a capture that must not become a baseline."""
+    """The parsed capture. Raises Unreadable for one that must not become a baseline.
+
+    With `any_format`, a file without text is read as its size and hash.
+    """
     if data := formats.read_data(capture, rules, any_format):
         return Document(
             base_url=capture.url, data=data, readings=data.readings, not_found=data.not_found
@@ -48,7 +53,8 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
             f"`select` ({', '.join(rules.select)}) matches no text on this page. Correct it, or"
             " limit it to some pages with a [[site.page]] table.",
         )
-    outline.ignore_text(Patterns(rules.ignore_text))
+    if patterns := Patterns(rules.ignore_text):
+        outline.ignore_text(patterns.strip)
     return Document(
         base_url=base,
         outline=outline,
@@ -61,13 +67,12 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     )
 
 
-def cut_sections(document: Document) -> tuple[Section, ...]:
-    if document.outline:
-        return sections_of(named_texts(document.outline))
-    return sections_of(document.data.sections if document.data else ())
-
-
 def hash_sections(document: Document, sections: tuple[Section, ...]) -> Version:
+    """The version whose content is `sections`, each with the hash of its text.
+
+    They may differ from those of `cut_sections`: `judge` compares what is given here.
+    """
+    document = with_sections(document, sections)
     data, outline = document.data, document.outline
     text = data.text if data else "\n".join([section.text for section in sections])
     everything = _everything(outline) if outline else text
@@ -75,7 +80,7 @@ def hash_sections(document: Document, sections: tuple[Section, ...]) -> Version:
         **asdict(document),
         title=data.title if data else document.metadata.title or _first_heading(outline),
         summary=data.summary if data else _first_paragraph(outline),
-        sections=sections,
+        sections=tuple(replace(each, hash=digest(each.text)) for each in sections),
         digest=digest(everything + repr((document.metadata, document.readings))),
         text_digest=digest(text),
         text=text,

@@ -67,7 +67,7 @@ class Data(Struct, frozen=True, kw_only=True):
     title: str
     summary: str
     text: str  # readable, and different whenever the content is
-    sections: tuple[tuple[str, str], ...]  # the name and text of each
+    name: str  # of the file
     content: Any = None  # what the format compares
     delimiter: str = ""  # between the cells of a row, if it is a table
     readings: tuple[Reading, ...] = ()

@@ -107,9 +107,11 @@ class Comparison(Struct, frozen=True):
 
 
 class Section(Struct, frozen=True):
+    """A part of a document's content. A pipeline may leave it out, or replace its `text`."""
+
     id: str  # the heading path and an ordinal
-    hash: str
-    text: str
+    hash: str  # of `text`, and empty before `hash_sections`
+    text: str  # a line for each paragraph, item or cell
     path: str = ""
 
 

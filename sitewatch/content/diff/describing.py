@@ -7,9 +7,8 @@ from itertools import takewhile
 
 from sitewatch.content.amounts import find_prices, is_price, with_amounts
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.html.outline import Box, Outline
+from sitewatch.content.html.outline import SEPARATOR, Box, Outline
 from sitewatch.content.html.places import Place, Places
-from sitewatch.content.html.sections import SEPARATOR
 from sitewatch.content.html.selectors import selector_of
 from sitewatch.content.noise import phrases
 from sitewatch.content.values import Change

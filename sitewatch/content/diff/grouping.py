@@ -7,7 +7,6 @@ from rapidfuzz.fuzz import ratio
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.outline import Box, Heading
-from sitewatch.content.html.sections import section_of
 
 _MOST_ROWS = 20  # more rows than this, added or removed together, make one event
 
@@ -51,7 +50,7 @@ def _split(run: list[Edit]) -> Iterator[list[Edit]]:
 
 def _owner(unit: Unit, owners: dict[Heading | None, list[Edit]]) -> Heading | None:
     """A section that came or went takes its subsections with it."""
-    section = section_of(unit.passage)
+    section = unit.passage.section
     for heading in section.path if section else ():
         first = next(iter(owners.get(heading, ())), None)
         if first and not (first.old and first.new) and first.unit.passage.index == heading.index:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 Pair = tuple[int | None, int | None]
 
 _MAX_EFFORT = 2_000_000_000  # aligning costs about the length times the distance
+_ALIKE = 50  # per cent: unrelated lines of one language reach about 40
 _MOST_COMPARISONS = 10_000  # for one gap; a larger one is paired by position or not at all
 
 
@@ -47,6 +48,24 @@ def equal_pairs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[t
         return []
     blocks = Levenshtein.editops(left, right, score_hint=distance).as_matching_blocks()
     return [(old[each.a + at], new[each.b + at]) for each in blocks for at in range(each.size)]
+
+
+def origins(old: Sequence[str], new: Sequence[str]) -> list[int | None]:
+    """For each new line, the position of the old one that it is or was made from, if any."""
+    from rapidfuzz.fuzz import ratio
+
+    def likeness(i: int, j: int) -> float:
+        return ratio(old[i], new[j], processor=str.casefold, score_cutoff=_ALIKE)
+
+    same = equal_pairs(old, new)
+    pairs: list[Pair] = list(same)
+    for gone, come in gaps(same, len(old), len(new)):
+        is_line_for_line = len(gone) == len(come)
+        pairs += (
+            zip(gone, come, strict=True) if is_line_for_line else likeliest(gone, come, likeness)
+        )
+    found = {j: i for i, j in pairs}
+    return [found[j] for j in range(len(new))]
 
 
 def gaps(pairs: list[tuple[int, int]], old: int, new: int) -> Iterator[tuple[range, range]]:

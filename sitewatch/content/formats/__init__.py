@@ -21,13 +21,20 @@ class Format(NamedTuple):
     is_content: Callable[[Source], bool]
     read: Callable[[Source, PageRules], Data]
     changes: Callable[[Data, Data, PageRules], list[Change]]
+    with_text: Callable[[Data, str], Data] = plain.with_text
 
 
 _TEXT_TYPES = r"text/.*|.*(yaml|toml|ndjson|jsonl|[ct]sv|-separated-values)"
 
 FORMATS = {
-    "pdf": Format(r".*/(x-)?pdf", pdf.is_pdf, pdf.read, pdf.changes),
-    "json": Format(r".*[/+]json", json_values.is_json, json_values.read, json_values.changes),
+    "pdf": Format(r".*/(x-)?pdf", pdf.is_pdf, pdf.read, pdf.changes, pdf.with_text),
+    "json": Format(
+        r".*[/+]json",
+        json_values.is_json,
+        json_values.read,
+        json_values.changes,
+        json_values.with_text,
+    ),
     "xml": Format(r".*[/+]xml", xml_values.is_xml, xml_values.read, xml_values.changes),
     "text": Format(_TEXT_TYPES, plain.is_text, plain.read, plain.changes),
     "bytes": Format(r".*", lambda source: True, binary.read, binary.changes),
@@ -71,6 +78,13 @@ def read_data(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         for line in data.text.splitlines():
             patterns.strip(line)
     return replace(data, readings=data.readings or tuple(Reading(r.name) for r in rules.regions))
+
+
+def with_text(data: Data, text: str) -> Data:
+    """The document with another text. A format that cannot read that back compares it by line."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    summary = " ".join(lines[0].split())[:200] if lines else ""
+    return FORMATS[data.format].with_text(replace(data, summary=summary), "\n".join(lines))
 
 
 def data_changes(before: Data, after: Data, rules: PageRules) -> list[Change]:

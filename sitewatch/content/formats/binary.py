@@ -11,8 +11,7 @@ from sitewatch.content.values import Change
 
 def read(source: Source, rules: PageRules) -> Data:
     text = f"{len(source.body):,} bytes, SHA-256 {sha256(source.body).hexdigest()}"
-    sections = ((source.name, text),)
-    return Data(format="bytes", title=source.name, summary=text, text=text, sections=sections)
+    return Data(format="bytes", title=source.name, summary=text, text=text, name=source.name)
 
 
 def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:

@@ -1,13 +1,15 @@
 """JSON, compared by value."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
+from sitewatch.content.formats import plain
 from sitewatch.content.formats.pairing import written
 from sitewatch.content.formats.source import Source
 from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
@@ -71,7 +73,7 @@ def read(source: Source, rules: PageRules) -> Data:
         title=source.name,
         summary=" ".join(text[:400].split())[:200],
         text=text,
-        sections=((source.name, text),),
+        name=source.name,
         content=value,
         readings=readings,
         claimed=frozenset(claimed),
@@ -82,6 +84,29 @@ def read(source: Source, rules: PageRules) -> Data:
 def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
     diff = TreeDiff(rules.ignore_order, before.claimed | after.claimed, name=after.title)
     return list(diff.changes(before.content, after.content))
+
+
+def with_text(data: Data, text: str) -> Data:
+    """The document with this text: as JSON if it still is that, or else as lines."""
+    try:
+        value = parse(text)
+    except (ValueError, RecursionError):
+        return plain.with_text(data, text)
+    claimed = frozenset(_same_slots(data.content, value, data.claimed) if data.claimed else ())
+    return replace(data, text=msgspec.json.format(written(value)), content=value, claimed=claimed)
+
+
+def _same_slots(old: Any, new: Any, slots: frozenset[Slot]) -> Iterator[Slot]:
+    """The slots of `new` that have the paths of those `slots` of `old`."""
+    keys: Iterable[Any] = ()
+    if isinstance(old, dict) and isinstance(new, dict):
+        keys = old.keys() & new.keys()
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        keys = range(len(old))
+    for key in keys:
+        if (id(old), key) in slots:
+            yield id(new), key
+        yield from _same_slots(old[key], new[key], slots)
 
 
 def _screen(value: Any) -> bool:

@@ -6,6 +6,8 @@ from collections import Counter
 from contextlib import closing, suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats.prose import Prose
 from sitewatch.content.formats.source import Source
@@ -45,7 +47,7 @@ def read(source: Source, rules: PageRules) -> Data:
         title=title or source.name,
         summary=sentences[0][:200],
         text=text,
-        sections=((source.name, text),),
+        name=source.name,
         content=prose,
     )
 
@@ -53,6 +55,12 @@ def read(source: Source, rules: PageRules) -> Data:
 def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
     prose: Prose = after.content
     return prose.changes_since(before.content, after.title)
+
+
+def with_text(data: Data, text: str) -> Data:
+    prose: Prose = data.content
+    lines = [" ".join(line.split()) for line in text.split("\n") if line]
+    return replace(data, text=text, content=prose.with_sentences(lines))
 
 
 def _pages(source: Source) -> tuple[str, list[list[str]]]:

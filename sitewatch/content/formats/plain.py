@@ -48,7 +48,7 @@ def read(source: Source, rules: PageRules) -> Data:
         title=source.name,
         summary=lines[0][:200] if lines else "",
         text=text,
-        sections=((source.name, text),),
+        name=source.name,
         delimiter=_delimiter(source, lines[:_SAMPLE]),
         not_found=screen_text(text),
     )
@@ -68,6 +68,11 @@ def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
         ignored = {*was, *now}
         old, new = ([line for line in side if line not in ignored] for side in (old, new))
     return found + _edits(after, old, new, rules.ignore_order)
+
+
+def with_text(data: Data, text: str) -> Data:
+    """Any document as these lines of plain text."""
+    return replace(data, format="text", text=text, content=None, claimed=frozenset())
 
 
 def _tidy(line: str) -> str:

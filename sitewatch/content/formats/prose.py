@@ -5,6 +5,7 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from sitewatch.content.amounts import find_prices, with_amounts
+from sitewatch.content.diff.matching import origins
 from sitewatch.content.formats.lines import Edit, edited_lines, value_change
 from sitewatch.content.values import Change
 
@@ -35,6 +36,17 @@ class Prose:
     def sentences(self) -> list[str]:
         breaks = sorted(self._breaks)
         return [self._text(start, end) or "" for start, end in pairwise(breaks)]
+
+    def with_sentences(self, sentences: list[str]) -> "Prose":
+        """These sentences instead, each on the page of the one that it was made from."""
+        starts = sorted(self._breaks)
+        pages: list[list[str]] = [[] for _ in self._page_starts]
+        page = 0
+        for sentence, origin in zip(sentences, origins(self.sentences(), sentences), strict=True):
+            if origin is not None:
+                page = bisect_right(self._page_starts, starts[origin]) - 1
+            pages[page].append(sentence)
+        return Prose(pages)
 
     def changes_since(self, old: "Prose", name: str) -> list[Change]:
         changes = []

@@ -46,7 +46,7 @@ def read(source: Source, rules: PageRules) -> Data:
         title=_tidy(root.findtext("title") or root.findtext("channel/title")) or source.name,
         summary=tree.lines[0][:200] if tree.lines else "",
         text=text,
-        sections=((source.name, text),),
+        name=source.name,
         content=content,
         readings=tuple(
             _reading(r, each, rules) for r, each in zip(rules.regions, found, strict=True)

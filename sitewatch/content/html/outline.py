@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
+from operator import attrgetter
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.patterns import Patterns
-
 CELLS = frozenset(("td", "th"))
+SEPARATOR = " › "  # between the names of a path
 
+_DEEPEST_SECTION = 4  # an h5 or h6 is a label more often than a title
 _FARTHEST_ANCESTOR = 100  # keeps the work linear on a page with thousands of unclosed tags
 
 
@@ -70,6 +71,14 @@ class Passage(Struct, eq=False, gc=False):
     def is_heading(self) -> bool:
         return self.heading is not None and self.heading.index == self.index
 
+    @property
+    def section(self) -> Heading | None:
+        """The heading that starts its section."""
+        heading = self.heading
+        while heading and heading.level > _DEEPEST_SECTION:
+            heading = heading.parent
+        return heading
+
 
 class Heading(Struct, eq=False, gc=False):
     index: int
@@ -83,27 +92,36 @@ class Heading(Struct, eq=False, gc=False):
         return [*self.parent.path, self] if self.parent else [self]
 
 
+class SectionText(Struct, gc=False):
+    """A section's heading path, its text, and the passages that the text is made of."""
+
+    path: str
+    text: str
+    passages: list[Passage]
+
+
 class Outline:
+    """A page's passages in reading order, with the boxes that hold them."""
+
     def __init__(self, passages: list[Passage], boxes: list[Box], hrefs: list[str]) -> None:
         self.passages = passages
         self.boxes = boxes  # those with text, and all cells; a parent comes before its children
         self.hrefs = hrefs  # of its links, image maps and frames, as written
         self.main: Box | None = None
         self.zones: dict[Box, str] = {}  # the muted boxes, with the reason
-        self._kept: dict[Passage, str] = {}
+        self.kept: dict[Passage, str] = {}  # see `kept_text`
 
     def mute(self, box: Box, reason: str) -> None:
         self.zones[box] = reason
         for passage in self.within(box):
             passage.noise = reason
 
-    def ignore_text(self, patterns: Patterns) -> None:
-        if patterns:
-            self._kept = {passage: patterns.strip(passage.text) for passage in self.passages}
+    def ignore_text(self, strip: Callable[[str], str]) -> None:
+        self.kept = {passage: strip(passage.text) for passage in self.passages}
 
     def kept_text(self, passage: Passage) -> str:
         """Its text without what `ignore_text` matches."""
-        return self._kept.get(passage, passage.text)
+        return self.kept.get(passage, passage.text)
 
     def within(self, box: Box) -> list[Passage]:
         return self.passages[box.start : box.end]
@@ -120,6 +138,19 @@ class Outline:
 
     def children(self, box: Box) -> list[Box]:
         return self._children.get(box, [])
+
+    @cached_property
+    def sections(self) -> list[SectionText]:
+        """The content, without noise. Ask only once all of that is muted."""
+        content = [passage for passage in self.passages if not passage.noise]
+        runs = (list(run) for _, run in groupby(content, attrgetter("heading")))
+        sections = []
+        for heading, group in groupby(runs, lambda run: run[0].section):
+            passages = [passage for run in group for passage in run]
+            path = SEPARATOR.join(each.text for each in heading.path) if heading else ""
+            text = "\n".join([self.kept_text(passage) for passage in passages])
+            sections.append(SectionText(path, text, passages))
+        return sections
 
     @cached_property
     def _sizes(self) -> list[int]:

@@ -7,8 +7,7 @@ from msgspec import Struct
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.html.cards import Cards
 from sitewatch.content.html.grids import Grids
-from sitewatch.content.html.outline import Box, Heading, Outline, Passage
-from sitewatch.content.html.sections import SEPARATOR
+from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
 from sitewatch.content.html.tables import Grid, cells_of, table_of
 from sitewatch.content.html.titles import TERMS, label_in
 

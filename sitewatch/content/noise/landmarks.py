@@ -6,8 +6,8 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from sitewatch.content.html.headings import is_a_name
 from sitewatch.content.html.outline import Box, Outline, Passage
-from sitewatch.content.html.sections import is_a_name
 from sitewatch.content.noise.phrases import ACCEPT, CONSENT_NAME
 
 _FRAME = frozenset(("nav", "footer", "aside", "dialog", "noscript"))

@@ -13,7 +13,7 @@ from sitewatch.content.formats import decode, read_data
 from sitewatch.crawl.feeds import read_feed
 from sitewatch.crawl.sitemaps import sitemaps_in_robots
 from sitewatch.history.diff import between_files
-from tests.values.test_formats import JSON, TEXT, XML, cause, changes, read
+from tests.content.test_formats import JSON, TEXT, XML, cause, changes, read
 
 HTML, RSS = "text/html", "application/rss+xml"
 

@@ -4,7 +4,7 @@ import pytest
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, extract
-from tests.values.test_walls import framed, verdict
+from tests.content.test_walls import framed, verdict
 
 RELOAD = '<meta http-equiv="Refresh" content="5">'
 

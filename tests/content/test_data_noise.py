@@ -4,7 +4,7 @@ import pytest
 
 from sitewatch.content.formats.settling import settle
 from sitewatch.content.values import Sighting
-from tests.values.test_formats import JSON, TEXT, XML, changes, edits
+from tests.content.test_formats import JSON, TEXT, XML, changes, edits
 
 CSV = "text/csv"
 EARLY, LATE = "2026-03-01T19:30:00Z", "2026-04-12T20:00:00Z"

@@ -1,17 +1,9 @@
-"""Which heading each passage stands under, and the sections that follow from that."""
+"""Which heading each passage stands under."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from operator import attrgetter
 
 from sitewatch.content.html.outline import Box, Heading, Outline, Passage
-from sitewatch.content.html.text import SIGNS, digest
-from sitewatch.content.values import Section
-
-SEPARATOR = " › "
-DEEPEST_CUT = 4
+from sitewatch.content.html.text import SIGNS
 
 _NO_NAME = re.compile(rf"\W*|\w{{0,4}} ?[{SIGNS}] ?\d.{{0,25}}|[\d., ]+[{SIGNS}円元원].{{0,20}}")
 _CONTAINERS = frozenset(("section", "article", "aside", "nav", "footer", "dialog", "li", "details"))
@@ -52,34 +44,3 @@ def _follows(box: Box, earlier: Heading, outline: Outline) -> bool:
         return False
     before = outline.passages[earlier.index].box.lineage()
     return any(other.parent is box.parent and other.end == box.start for other in before)
-
-
-def path_of(heading: Heading | None) -> str:
-    return SEPARATOR.join(each.text for each in heading.path) if heading else ""
-
-
-def section_of(passage: Passage) -> Heading | None:
-    heading = passage.heading
-    while heading and heading.level > DEEPEST_CUT:
-        heading = heading.parent
-    return heading
-
-
-def named_texts(outline: Outline) -> Iterator[tuple[str, str]]:
-    """The heading path and the text of each section, without noise."""
-    content = [passage for passage in outline.passages if not passage.noise]
-    runs = ((list(run)) for _, run in groupby(content, attrgetter("heading")))
-    for heading, group in groupby(runs, lambda run: section_of(run[0])):
-        yield (
-            path_of(heading),
-            "\n".join([outline.kept_text(passage) for run in group for passage in run]),
-        )
-
-
-def sections_of(texts: Iterable[tuple[str, str]]) -> tuple[Section, ...]:
-    ordinals: Counter[str] = Counter()
-    sections = []
-    for path, text in texts:
-        ordinals[path] += 1
-        sections.append(Section(f"{path}#{ordinals[path]}", digest(text), text, path))
-    return tuple(sections)

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from sitewatch.config.model import Region
-from tests.values.test_formats import JSON, XML, changes, edits, read
+from tests.content.test_formats import JSON, XML, changes, edits, read
 
 PLANS = [{"id": 1, "name": "Solo", "price": 49}, {"id": 2, "name": "Team", "price": 249}]
 
