@@ -6,8 +6,9 @@ from sitewatch.config.model import Site
 from sitewatch.mirror import files, queries
 from sitewatch.mirror.queries import Bookmark, Written
 from sitewatch.sitewide.state import Page, Source
-from sitewatch.store import inbox, pages, sites
+from sitewatch.store import pages, sites
 from sitewatch.store.database import Store
+from sitewatch.store.events import last_seq
 
 File = tuple[str, str | None]  # a name and a text; without a text, the file is taken out
 
@@ -40,7 +41,7 @@ class SiteBacklog:
         self._sources: dict[str, str | None] = {}
         self.bookmark = Bookmark(
             news=queries.last_news(store),
-            event=inbox.last_seq(store),
+            event=last_seq(store),
             let_go=len(self._let_go),
             sources=self._read_sources(self.earlier.sources if self.earlier else {}),
             unread=tuple(unread),

@@ -58,3 +58,8 @@ def events_starting(store: Store, prefix: str) -> list[Event]:
     """The events whose id starts so. At most two, which shows that a prefix is too short."""
     sql = "SELECT * FROM event_log WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2"
     return list(store.rows(Event, sql, [prefix]))
+
+
+def last_seq(store: Store) -> int:
+    """The `seq` of the event that was recorded last, or 0."""
+    return int(store.value("SELECT max(seq) FROM event_log") or 0)

@@ -27,7 +27,7 @@ _BY_SIGNS = "+seq IN (SELECT rowid FROM event_characters WHERE signs MATCH ?)"
 
 
 def index_characters(store: Store, event: Event) -> None:
-    """For an event that was just stored. Its words are indexed by a trigger."""
+    """Index the signs and unspaced text of a stored event. A trigger indexes its words."""
     shown = (event.region, event.previous_value, event.current_value, event.decision)
     text = _GLYPH_CHOICES.sub("", "\n".join(filter(None, shown)))
     # The 0 keeps signs that stood apart from matching a phrase.
@@ -41,7 +41,7 @@ def index_characters(store: Store, event: Event) -> None:
 
 
 def conditions(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Tests of an event's `seq`, each with its values.
+    """SQL conditions on an event's `seq` for a search, each with its parameters.
 
     Every word and "quoted phrase" must occur. A word may be the start of a longer one.
     """
@@ -61,18 +61,21 @@ def conditions(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def compact(store: Store) -> None:
-    """Until its parts are merged, an index keeps the words of removed events."""
+    """Merge the indexes' parts. Until then, they keep the words of removed events."""
     for index in ("event_search", "event_characters"):
         store.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
 
 def _spaced(text: str) -> str:
-    """A comma or a full stop becomes a word, so that no match reaches across it unasked."""
+    """The text, with a space around each character of a script that has none.
+
+    A comma or a full stop becomes a word, so that no match reaches across it unasked.
+    """
     return " ".join(re.split(_UNSPACED, re.sub(_STOP_IN_UNSPACED, _STOP, text)))
 
 
 def _spelled(signs: str) -> str:
-    """As numbers, which the index takes for words."""
+    """Signs as their code points, which the index takes for words."""
     return " ".join([str(ord(sign)) for sign in signs])
 
 

@@ -12,32 +12,32 @@ from werkzeug.exceptions import HTTPException
 from sitewatch.clock import Clock
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.store.database import FILE_NAME, explain
-from sitewatch.store.inbox import count_unread
-from sitewatch.web import captures, context, events, inbox, pages, phrases, sites, teaching
+from sitewatch.web import captures, context, filters, inbox, pages, rule_forms, sites
 from sitewatch.web.check_queue import CheckQueue
-from sitewatch.web.previews import Unfinished
+from sitewatch.web.queries import count_unread
 from sitewatch.web.safety import Access, Gate, add_headers
 
 
 def create_app(config: Path, access: Access, clock: Clock) -> Flask:
+    """The review page for the configuration at `config`, as a WSGI application."""
     app = Flask(__package__)
     # The cookie carries one-time messages and nothing else, so its key need not outlive us.
     app.config.update(
         SECRET_KEY=token_bytes(), SESSION_COOKIE_NAME="sitewatch", SESSION_COOKIE_SAMESITE="Strict"
     )
-    app.extensions["sitewatch"] = context.Setting(config, clock, CheckQueue(config, clock))
+    app.extensions["sitewatch"] = context.AppState(config, clock, CheckQueue(config, clock))
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(phrases.FILTERS)
-    app.jinja_env.tests["unfinished"] = lambda preview: isinstance(preview, Unfinished)
+    app.jinja_env.filters.update(filters.FILTERS)
+    app.jinja_env.tests["unfinished"] = lambda preview: isinstance(preview, rule_forms.Unfinished)
     app.jinja_env.globals.update(
-        phrases.GLOBALS,
+        filters.GLOBALS,
         all_sites=lambda: context.config().sites,
         count_unread=lambda: count_unread(context.store()),
     )
     app.before_request(Gate(access))
     app.after_request(add_headers)
     app.teardown_appcontext(context.close_store)
-    for module in (inbox, events, pages, sites, captures, teaching):
+    for module in (inbox, pages, sites, captures, rule_forms):
         app.register_blueprint(module.views)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(SitewatchError, _our_error)
@@ -46,7 +46,7 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
 
 
 def compile_templates(app: Flask) -> None:
-    """So that the first visit to a view is as quick as the next."""
+    """Compile every template now, so that the first visit to a view is as quick as the next."""
     for name in app.jinja_env.list_templates():
         app.jinja_env.get_template(name)
 

@@ -40,19 +40,22 @@ class Progress(Observer):
 
 
 class CheckQueue:
+    """Runs each check in a child process, one at a time."""
+
     def __init__(self, config: Path, clock: Clock) -> None:
         self._config, self._clock = config, clock
         self._latest: dict[str, Progress] = {}
         self._starting, self._running = threading.Lock(), threading.Lock()
 
     def progress(self, site: str) -> Progress | None:
-        """Of the check that is under way, or that has just ended."""
+        """The progress of the site's check that is under way, or that has just ended."""
         latest = self._latest.get(site)
-        is_old = latest and latest.ended and self._clock() - latest.ended > _OUTCOME_KEPT
-        return None if is_old else latest
+        if latest is None or latest.ended is None:
+            return latest
+        return None if self._clock() - latest.ended > _OUTCOME_KEPT else latest
 
     def start(self, site: str) -> None:
-        """Asking again while the site's check is under way changes nothing."""
+        """Queue a check of the site, unless one is queued or under way."""
         with self._starting:
             latest = self._latest.get(site)
             if latest is None or latest.stage == "done":

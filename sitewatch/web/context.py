@@ -13,39 +13,43 @@ from sitewatch.clock import Clock
 from sitewatch.config.load import parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.sitewide.state import Page
-from sitewatch.store import inbox, pages
+from sitewatch.store import pages
 from sitewatch.store.database import Store
+from sitewatch.web import queries
 from sitewatch.web.check_queue import CheckQueue
 from sitewatch.whole_files import read_text
 
 _parsed = lru_cache(maxsize=4)(parse_config)
 
 
-class Setting(Struct, frozen=True):
+class AppState(Struct, frozen=True):
+    """What the application keeps from one request to the next."""
+
     config_path: Path
     clock: Clock
     checks: CheckQueue
 
 
-def setting() -> Setting:
-    found: Setting = current_app.extensions["sitewatch"]
+def app_state() -> AppState:
+    found: AppState = current_app.extensions["sitewatch"]
     return found
 
 
 def now() -> datetime:
-    return setting().clock()
+    return app_state().clock()
 
 
 def config() -> Config:
-    """Read for each request, since the user's editor and other commands change it too."""
+    """The configuration. It is read for each request, since editors and commands change it."""
     if "config" not in g:
-        path = setting().config_path
+        path = app_state().config_path
         g.config = _parsed(read_text(path), path) if path.exists() else Config(path=path)
     found: Config = g.config
     return found
 
 
 def store() -> Store:
+    """The store, opened once for each request."""
     if "store" not in g:
         g.store = Store(config().data)
     found: Store = g.store
@@ -58,7 +62,7 @@ def close_store(error: BaseException | None) -> None:
 
 
 def find_site(name: str) -> Site | None:
-    """None for a site that was removed from the configuration. Its history is still shown."""
+    """The configured site of this name. None for a removed one, whose history is still shown."""
     return next((site for site in config().sites if site.name == name), None)
 
 
@@ -70,8 +74,8 @@ def page_or_404(doc_id: str) -> Page:
     return pages.by_id(store(), doc_id) or not_found("The store has no such page.")
 
 
-def event_or_404(event_id: str) -> inbox.Entry:
-    found = inbox.entry(store(), event_id)
+def event_or_404(event_id: str) -> queries.InboxEvent:
+    found = queries.event_by_id(store(), event_id)
     return found or not_found("The store has no such event. It may have been pruned.")
 
 
@@ -84,7 +88,9 @@ def wants_json() -> bool:
 
 
 def back(anchor: str = "") -> Response:
-    """To the view that sent the form, and never to another site."""
+    """A redirect to the view that sent the form, and never to another site."""
     target = request.form.get("back", "")
-    is_ours = target[:1] == "/" and target[1:2] not in ("/", "\\") and target.isprintable()
+    # A browser reads a second slash or a backslash as the start of a host, and drops tabs.
+    names_host = target[1:2] in ("/", "\\") or not target.isprintable()
+    is_ours = target.startswith("/") and not names_host
     return redirect((target if is_ours else "/") + (anchor and f"#{anchor}"), 303)

@@ -1,4 +1,4 @@
-"""The inbox, its feed, and what can be done to the events in it."""
+"""The inbox, its feed, one event with its notes, and what can be done to events."""
 
 from datetime import date
 from typing import Any, get_args
@@ -8,12 +8,30 @@ from flask.typing import ResponseReturnValue
 
 from sitewatch import watchlist
 from sitewatch.clock import stamp
-from sitewatch.digest.queries import notes_on_events
+from sitewatch.content.diff.words import word_diff
+from sitewatch.digest.notes import write_note
+from sitewatch.digest.queries import delete_note, notes_on_event, notes_on_events
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
-from sitewatch.store import coverage, inbox, site_health
+from sitewatch.history.queries import digests_starting
+from sitewatch.history.series import series_of
+from sitewatch.history.surroundings import surroundings
+from sitewatch.store import coverage, pages
+from sitewatch.store.events import last_seq
 from sitewatch.vocabulary import Layer
-from sitewatch.web.context import back, config, now, page_or_404, store, wants_json
+from sitewatch.web import queries
+from sitewatch.web.context import (
+    back,
+    config,
+    event_or_404,
+    find_site,
+    now,
+    page_or_404,
+    store,
+    wants_json,
+)
+from sitewatch.web.filters import is_edit
+from sitewatch.web.rules import edited_selector
 from sitewatch.wording.text import count
 
 PER_PAGE = 50
@@ -22,13 +40,106 @@ MAX_SEARCH = 200
 views = Blueprint("inbox", __name__)
 
 
-def wanted() -> inbox.Filter:
-    """The filter that the address gives."""
+@views.get("/")
+def events() -> str:
+    chosen, up_to = _requested_filter(), last_seq(store())
+    before = queries.event_by_id(store(), request.args.get("before", ""))
+    found = queries.newest_events(store(), chosen, PER_PAGE + 1, before)
+    names = [chosen.site] if chosen.site else [site.name for site in config().sites]
+    shown = [site for site in config().sites if chosen.site in (None, "", site.name)]
+    limits = {site.name: coverage.limit_reached(store(), site) for site in shown}
+    return render_template(
+        "inbox.html",
+        listed=found[:PER_PAGE],
+        notes=notes_on_events(store(), [event.id for event in found]),
+        has_more=len(found) > PER_PAGE,
+        wanted=chosen,
+        is_filtered=chosen != queries.EventFilter(muted=chosen.muted, unread=chosen.unread),
+        up_to=up_to,
+        layers=get_args(Layer),
+        failing=queries.failing_sites(store(), names),
+        cut={name: limit for name, limit in limits.items() if limit},
+        held=queries.count_held(store(), names),
+    )
+
+
+@views.get("/feed.atom")
+def feed() -> Response:
+    listed = queries.newest_events(store(), _requested_filter(), PER_PAGE)
+    updated = listed[0].observed_at if listed else stamp(now())
+    text = render_template("feed.xml", listed=listed, updated=updated)
+    return Response(text, mimetype="application/atom+xml")
+
+
+@views.post("/read")
+def mark() -> ResponseReturnValue:
+    queries.mark_events(
+        store(), request.form.getlist("event"), read=request.form.get("read") != "no"
+    )
+    return jsonify(unread=queries.count_unread(store())) if wants_json() else back()
+
+
+@views.post("/read-all")
+def mark_all() -> ResponseReturnValue:
+    up_to = min(request.form.get("up_to", 0, type=int), last_seq(store()))
+    marked = queries.mark_all_read(store(), _requested_filter(), max(up_to, 0))
+    flash(f"Marked {count(marked, 'event')} as read.")
+    return back()
+
+
+@views.post("/accept")
+def accept() -> ResponseReturnValue:
+    """Accept the pages named, or else all that are held, of one site or of every site."""
+    held = [page_or_404(doc_id) for doc_id in request.form.getlist("page")]
+    held = held or watchlist.held_pages(config(), store(), request.form.get("site"))
+    accepted = watchlist.accept(store(), held)
+    flash(f"Accepted {count(len(accepted), 'page')}." if accepted else "Nothing was held.")
+    return back(request.form.get("anchor", ""))
+
+
+@views.get("/events/<event_id>")
+def event(event_id: str) -> str:
+    """One event. Its neighbours are those in the list that it was opened from."""
+    shown, chosen = event_or_404(event_id), _requested_filter()
+    site = find_site(shown.site)
+    lead, tail = surroundings(store(), shown) if is_edit(shown) else ("", "")
+    refs = filter(None, (shown.previous_evidence_ref, shown.evidence_ref))
+    return render_template(
+        "event.html",
+        event=shown,
+        site=site,
+        pieces=word_diff(shown.previous_value, shown.current_value),
+        mark=edited_selector(shown, site, pages.by_id(store(), shown.doc_id or "")),
+        lead=lead,
+        tail=tail,
+        kept={ref for ref in refs if digests_starting(store(), ref)},
+        series=series_of(store(), [shown]).get(shown.id),
+        notes=notes_on_event(store(), shown.id),
+        older=next(iter(queries.newest_events(store(), chosen, 1, shown)), None),
+        newer=queries.next_newer_event(store(), chosen, shown),
+    )
+
+
+@views.post("/events/<event_id>/notes")
+def note(event_id: str) -> ResponseReturnValue:
+    write_note(store(), event_or_404(event_id).id, request.form["text"], now())
+    return back(f"event-{event_id}")
+
+
+@views.post("/notes/<int(max=9223372036854775807):note_id>/remove")
+def remove_note(note_id: int) -> ResponseReturnValue:
+    if delete_note(store(), note_id):
+        flash("Removed the note.")
+    return back()
+
+
+def _requested_filter() -> queries.EventFilter:
+    """The filter that the URL's query gives, or a UsageError."""
     given = request.args
     if len(text := given.get("q", "").strip()) > MAX_SEARCH:
         raise UsageError(f"A search takes up to {MAX_SEARCH} characters. Use a few of its words.")
     since, until = _day("since"), _day("until")
-    return inbox.Filter(
+    return queries.EventFilter(
         site=given.get("site"),
         layer=_choice("layer", get_args(Layer)),
         kind=_choice("kind", get_args(EventKind)),
@@ -40,62 +151,6 @@ def wanted() -> inbox.Filter:
         muted=_choice("show", ("unread", "muted")) == "muted",
         unread=given.get("show") == "unread",
     )
-
-
-@views.get("/")
-def events() -> str:
-    chosen, up_to = wanted(), inbox.last_seq(store())
-    before = inbox.entry(store(), request.args.get("before", ""))
-    found = inbox.newest(store(), chosen, PER_PAGE + 1, before)
-    names = [chosen.site] if chosen.site else [site.name for site in config().sites]
-    shown = [site for site in config().sites if chosen.site in (None, "", site.name)]
-    return render_template(
-        "inbox.html",
-        entries=found[:PER_PAGE],
-        notes=notes_on_events(store(), [event.id for event in found]),
-        has_more=len(found) > PER_PAGE,
-        wanted=chosen,
-        is_filtered=chosen != inbox.Filter(muted=chosen.muted, unread=chosen.unread),
-        up_to=up_to,
-        layers=get_args(Layer),
-        failing=site_health.failing_sites(store(), names),
-        cut={
-            site.name: limit for site in shown if (limit := coverage.limit_reached(store(), site))
-        },
-        held=site_health.count_held(store(), names),
-    )
-
-
-@views.get("/feed.atom")
-def feed() -> Response:
-    entries = inbox.newest(store(), wanted(), PER_PAGE)
-    updated = entries[0].observed_at if entries else stamp(now())
-    text = render_template("feed.xml", entries=entries, updated=updated)
-    return Response(text, mimetype="application/atom+xml")
-
-
-@views.post("/read")
-def mark() -> ResponseReturnValue:
-    inbox.mark(store(), request.form.getlist("event"), read=request.form.get("read") != "no")
-    return jsonify(unread=inbox.count_unread(store())) if wants_json() else back()
-
-
-@views.post("/read-all")
-def mark_all() -> ResponseReturnValue:
-    up_to = min(request.form.get("up_to", 0, type=int), inbox.last_seq(store()))
-    marked = inbox.mark_all_read(store(), wanted(), max(up_to, 0))
-    flash(f"Marked {count(marked, 'event')} as read.")
-    return back()
-
-
-@views.post("/accept")
-def accept() -> ResponseReturnValue:
-    """The pages named, or else all that are held, of one site or of every site."""
-    held = [page_or_404(doc_id) for doc_id in request.form.getlist("page")]
-    held = held or watchlist.held_pages(config(), store(), request.form.get("site"))
-    accepted = watchlist.accept(store(), held)
-    flash(f"Accepted {count(len(accepted), 'page')}." if accepted else "Nothing was held.")
-    return back(request.form.get("anchor", ""))
 
 
 def _choice(name: str, allowed: tuple[str, ...]) -> Any:

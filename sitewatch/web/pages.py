@@ -6,9 +6,11 @@ from sitewatch.config.model import Site
 from sitewatch.digest.queries import notes_on_events
 from sitewatch.history.diff import between_versions
 from sitewatch.history.series import amounts_on_page
-from sitewatch.store import inbox, journal, site_health
+from sitewatch.store import journal
+from sitewatch.web import queries
 from sitewatch.web.context import find_site, page_or_404, store
 
+# How many of each a page shows at first.
 _VERSIONS, _EVENTS, _CHECKS, _CHARTS = 15, 10, 40, 24
 
 views = Blueprint("pages", __name__)
@@ -20,7 +22,7 @@ def page(doc_id: str) -> str:
     versions = list(enumerate(journal.versions_of(store(), doc_id), 1))[::-1]
     series = amounts_on_page(store(), doc_id)
     series.sort(key=lambda each: each.points[-1].at, reverse=True)
-    events = inbox.newest(store(), inbox.Filter(doc_id=doc_id), _EVENTS)
+    events = queries.newest_events(store(), queries.EventFilter(doc_id=doc_id), _EVENTS)
     start = max(request.args.get("start", 0, type=int), 0)
     return render_template(
         "page.html",
@@ -33,9 +35,9 @@ def page(doc_id: str) -> str:
         charts=len(series) if request.args.get("charts") == "all" else _CHARTS,
         events=events,
         notes=notes_on_events(store(), [event.id for event in events]),
-        checks=site_health.latest_checks(store(), doc_id, _CHECKS),
-        faults=site_health.faults_of(store(), shown),
-        is_held=site_health.is_held(store(), shown),
+        checks=queries.latest_checks(store(), doc_id, _CHECKS),
+        faults=queries.faults_of(store(), shown),
+        is_held=queries.is_held(store(), shown),
     )
 
 

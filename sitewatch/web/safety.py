@@ -11,6 +11,7 @@ from msgspec import Struct
 
 PASSWORD_VARIABLE = "SITEWATCH_PASSWORD"
 WRONG_PASSWORDS_A_MINUTE = 30
+_MINUTE = 60  # seconds
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
@@ -25,8 +26,10 @@ _HEADERS = {
 
 
 class Access(Struct, frozen=True, kw_only=True):
+    """The host names that the page answers to, and the password that it asks for."""
+
     names: frozenset[str] = frozenset()  # that the page is reached by, besides the loopback ones
-    any_address: bool = False  # it listens on every address of the machine
+    all_interfaces: bool = False  # it listens on every address of the machine
     password: str | None = None
 
 
@@ -56,20 +59,22 @@ class Gate:
         return self._ask_for(self._access.password) if self._access.password else None
 
     def _is_our_name(self, host: str) -> bool:
-        """Any other name may be one that a foreign page has pointed at this machine."""
+        """Whether to answer to `host`. A foreign page may have pointed any other name here."""
         if is_loopback(host) or host in self._access.names:
             return True
         try:
             ip_address(host)
         except ValueError:
             return False
-        return self._access.any_address
+        return self._access.all_interfaces
 
     def _ask_for(self, password: str) -> Response | None:
+        """A refusal, or None if the request brings the password."""
         now, client = time.monotonic(), request.remote_addr
-        wrong = sum(now - at < 60 and who == client for at, who in tuple(self._wrong))
+        wrong = sum(now - at < _MINUTE and who == client for at, who in tuple(self._wrong))
         if wrong >= WRONG_PASSWORDS_A_MINUTE:
-            return _refusal(429, "Too many wrong passwords. Wait a minute.", {"Retry-After": "60"})
+            retry = {"Retry-After": str(_MINUTE)}
+            return _refusal(429, "Too many wrong passwords. Wait a minute.", retry)
         if given := request.authorization and request.authorization.password:
             if hmac.compare_digest(given.encode(), password.encode()):
                 return None
@@ -82,6 +87,7 @@ class Gate:
 
 
 def add_headers(response: Response) -> Response:
+    """The response, with each security header that its view has not set."""
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     return response
@@ -95,7 +101,10 @@ def _host_name(header: str) -> str:
 
 
 def _is_cross_site() -> bool:
-    """A browser sends one of these headers with every POST. Other programs are not misled."""
+    """Whether another site made a browser send this request.
+
+    A browser sends one of these headers with every POST. Other programs cannot be misled so.
+    """
     if relation := request.headers.get("Sec-Fetch-Site"):
         return relation != "same-origin"
     source = request.headers.get("Origin") or request.headers.get("Referer")

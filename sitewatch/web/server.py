@@ -41,15 +41,16 @@ class ReviewServer:
             max_request_body_size=MAX_BODY,
             ident="sitewatch",
         )
-        shown = socket.gethostname() if self.access.any_address else host
+        shown = socket.gethostname() if self.access.all_interfaces else host
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
 
     def run(self) -> None:
-        """Returns at Ctrl-C."""
+        """Answer requests until Ctrl-C."""
         self._server.run()
 
 
 def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
+    """Who may use the page. It is a UsageError to be reachable from outside with no password."""
     names = {host, *(name.lower().rstrip(".") for name in allowed)}
     for name in allowed:
         if not name or any(sign in name for sign in "/:*"):
@@ -63,10 +64,10 @@ def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
         )
     if password and config.exists() and (url := load_config(config).review_url):
         names.add(urlsplit(url).hostname or host)
-    any_address = _is_every_address(host)
-    if any_address:
+    all_interfaces = _means_all_interfaces(host)
+    if all_interfaces:
         names.add(socket.gethostname().lower())
-    return Access(names=frozenset(names), any_address=any_address, password=password)
+    return Access(names=frozenset(names), all_interfaces=all_interfaces, password=password)
 
 
 def _password(folder: Path) -> str | None:
@@ -74,7 +75,7 @@ def _password(folder: Path) -> str | None:
     return secrets.resolve(f"${{{PASSWORD_VARIABLE}}}") if secrets.has(PASSWORD_VARIABLE) else None
 
 
-def _is_every_address(host: str) -> bool:
+def _means_all_interfaces(host: str) -> bool:
     try:
         return ip_address(host).is_unspecified
     except ValueError:

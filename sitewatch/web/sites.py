@@ -1,28 +1,50 @@
 """The sites, one site with its tree of pages, adding a site, and "check now"."""
 
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
 from flask import Blueprint, flash, jsonify, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
+from msgspec import Struct
 
 from sitewatch import watchlist
 from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
 from sitewatch.status.summary import site_status
 from sitewatch.status.wording import concerns
-from sitewatch.store import inbox, site_health, site_tree
+from sitewatch.store.database import Store
+from sitewatch.web import queries
 from sitewatch.web.check_queue import Progress
-from sitewatch.web.context import config, not_found, now, setting, site_or_404, store
-from sitewatch.web.outline import outline
+from sitewatch.web.context import app_state, config, not_found, now, site_or_404, store
 from sitewatch.wording.text import count
 
 NEWS_FOR = timedelta(days=7)
 SITES_PER_PAGE = 100
 _RUNS_CHARTED, _RUNS_LISTED, _LINKS_LISTED = 40, 8, 50
+PER_LEVEL = 100  # rows of the tree
+# Small folders are shown unfolded, up to these bounds. Others are opened one at a time.
+_SMALL_FOLDER = 25  # pages
+_UNFOLDED_PAGES = 200  # in all
+_UNFOLDED_DEPTH = 6
 
 views = Blueprint("sites", __name__)
+
+
+class Branch(Struct, frozen=True):
+    node: queries.TreeNode
+    label: str  # its key, less the folder that it is shown in
+    branches: list["Branch"]  # empty for a page, and for a folder that is left closed
+
+
+class PageTree(Struct, frozen=True):
+    """As much of a site's tree of pages as fits in one view."""
+
+    folder: str
+    trail: list[str]  # the folders from the site's root down to `folder`
+    branches: list[Branch]
+    next_start: str | None
 
 
 @views.get("/sites")
@@ -44,11 +66,11 @@ def add() -> ResponseReturnValue:
     keys = {"crawl": False} if request.form.get("reach") == "page" else {}
     name = request.form.get("name", "").strip() or None
     try:
-        site = watchlist.add_site(setting().config_path, request.form["url"], name, **keys)
+        site = watchlist.add_site(app_state().config_path, request.form["url"], name, **keys)
     except UsageError as error:
         return listing(str(error)), 400
-    setting().checks.start(site.name)
-    flash(f"Added {site.name} to {setting().config_path.name}.")
+    app_state().checks.start(site.name)
+    flash(f"Added {site.name} to {app_state().config_path.name}.")
     return redirect(url_for(".site", name=site.name), 303)
 
 
@@ -56,9 +78,9 @@ def add() -> ResponseReturnValue:
 def site() -> str:
     shown = site_or_404(request.args.get("name", ""))
     status = site_status(store(), shown, now())
-    runs = site_health.latest_runs(store(), shown.name, _RUNS_CHARTED)
+    runs = queries.latest_runs(store(), shown.name, _RUNS_CHARTED)
     listed = runs[:_RUNS_LISTED]
-    progress = setting().checks.progress(shown.name)
+    progress = app_state().checks.progress(shown.name)
     mark: Any = request.args.get("mark")
     return render_template(
         "site.html",
@@ -66,21 +88,23 @@ def site() -> str:
         status=status,
         concerns=list(concerns(status)),
         runs=runs,
-        listed=[(run, inbox.count_of_run(store(), shown.name, run.run_id)) for run in listed],
-        reports={run.run_id for run in listed if "full" in run.modes and _report(run.run_id)},
-        broken=site_health.broken_links(store(), shown.name, _LINKS_LISTED),
+        listed=[
+            (run, queries.count_events_of_run(store(), shown.name, run.run_id)) for run in listed
+        ],
+        reports={run.run_id for run in listed if "full" in run.modes and _report_file(run.run_id)},
+        broken=queries.broken_links(store(), shown.name, _LINKS_LISTED),
         progress=progress,
         progress_text=progress and _in_words(progress),
-        marks=get_args(site_tree.Mark),
+        marks=get_args(queries.Mark),
         news_days=NEWS_FOR.days,
-        tree=outline(
+        tree=page_tree(
             store(),
             shown.name,
             stamp(now() - NEWS_FOR),
             folder=request.args.get("under"),
             start=request.args.get("start", ""),
             text=request.args.get("q", "").strip()[:500],
-            mark=mark if mark in get_args(site_tree.Mark) else None,
+            mark=mark if mark in get_args(queries.Mark) else None,
         ),
     )
 
@@ -88,13 +112,13 @@ def site() -> str:
 @views.post("/site/check")
 def check() -> ResponseReturnValue:
     name = site_or_404(request.args.get("name", "")).name
-    setting().checks.start(name)
+    app_state().checks.start(name)
     return redirect(url_for(".site", name=name), 303)
 
 
 @views.get("/site/check")
 def progress() -> ResponseReturnValue:
-    found = setting().checks.progress(request.args.get("name", ""))
+    found = app_state().checks.progress(request.args.get("name", ""))
     if found is None or found.stage == "done":
         return jsonify(done=True)
     share = min(found.pages_checked / found.known_pages, 1) if found.known_pages else None
@@ -103,11 +127,11 @@ def progress() -> ResponseReturnValue:
 
 @views.get("/reports/<run_id>")
 def report(run_id: str) -> ResponseReturnValue:
-    file = _report(run_id) or not_found("That run has left no report, or it has been pruned.")
+    file = _report_file(run_id) or not_found("That run has left no report, or it has been pruned.")
     return send_file(file, "application/json", as_attachment=True)
 
 
-def _report(run_id: str) -> Path | None:
+def _report_file(run_id: str) -> Path | None:
     files = (config().data / "reports").glob(f"*-{run_id}.json") if run_id.isalnum() else []
     return next(iter(files), None)
 
@@ -118,3 +142,49 @@ def _in_words(progress: Progress) -> str:
     if progress.stage == "starting":
         return "Starting the check…"
     return f"Checking: {count(progress.pages_checked, 'page')} so far…"
+
+
+def page_tree(
+    store: Store,
+    site: str,
+    since: str,
+    *,
+    folder: str | None = None,
+    start: str = "",
+    text: str = "",
+    mark: queries.Mark | None = None,
+) -> PageTree:
+    """The tree under `folder`, from the key `start` on. Pages count as news from `since`.
+
+    With `text` or `mark`, it is a flat list of the pages that fit.
+    """
+    root = queries.root_folder(store, site)
+    if text or mark:
+        folder = root
+        nodes = queries.pages_matching(
+            store, site, since, text=text, mark=mark, start=start, limit=PER_LEVEL + 1
+        )
+    else:
+        folder = folder if folder and folder.startswith(root) else root
+        nodes = list(
+            islice(queries.folder_contents(store, site, folder, since, start), PER_LEVEL + 1)
+        )
+    room = _UNFOLDED_PAGES
+
+    def branch(node: queries.TreeNode, within: str, depth: int) -> Branch:
+        nonlocal room
+        inner: list[Branch] = []
+        fits = node.pages <= min(room, _SMALL_FOLDER) and depth < _UNFOLDED_DEPTH
+        if node.doc_id is None and fits:
+            room -= node.pages
+            children = queries.folder_contents(store, site, node.key, since)
+            inner = [branch(child, node.key, depth + 1) for child in children]
+        return Branch(node, node.key.removeprefix(within), inner)
+
+    trail = [folder[:end] for end in range(len(root), len(folder) + 1)]
+    return PageTree(
+        folder=folder,
+        trail=[each for each in trail if each == root or each.endswith("/")],
+        branches=[branch(node, folder, 0) for node in nodes[:PER_LEVEL]],
+        next_start=nodes[PER_LEVEL].key if len(nodes) > PER_LEVEL else None,
+    )

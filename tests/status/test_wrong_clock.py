@@ -3,8 +3,9 @@
 import pytest
 
 from sitewatch.digest.queries import last_run_at
-from sitewatch.store import inbox, journal, retention, runs, site_health
+from sitewatch.store import journal, retention, runs
 from sitewatch.store.database import Store
+from sitewatch.web import queries
 from tests.sites import html, publish
 
 AHEAD = 400  # days
@@ -29,8 +30,8 @@ def test_the_last_run_and_the_newest_event_are_those_stored_last(user, set_right
     assert site["truncated_by"] is None
     with Store(user.folder / "data") as store:
         assert last_run_at(store, "acme") == set_right["until"]
-        assert site_health.latest_runs(store, "acme", 1)[0].run_id == set_right["run_id"]
-        edits = inbox.newest(store, inbox.Filter(kind="changed", text="support"), 9)
+        assert queries.latest_runs(store, "acme", 1)[0].run_id == set_right["run_id"]
+        edits = queries.newest_events(store, queries.EventFilter(kind="changed", text="support"), 9)
         assert [edit.current_value.split()[-1] for edit in edits] == ["chat.", "mail.", "fax."]
 
         # Once all of it is past its time, what stays is the last, not the one stamped latest.

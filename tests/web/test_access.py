@@ -37,7 +37,7 @@ def test_a_foreign_host_is_refused(visitor, host):
 
 
 def test_on_every_address_it_answers_to_addresses_and_to_the_names_given(user):
-    client = client_with(user, any_address=True, names=frozenset(["watch.test"]))
+    client = client_with(user, all_interfaces=True, names=frozenset(["watch.test"]))
     hosts = ("192.0.2.1:8470", "watch.test", "other.test")
     assert [client.get("/", headers={"Host": h}).status_code for h in hosts] == [200, 200, 403]
 

@@ -9,8 +9,9 @@ import pytest
 from msgspec.structs import replace
 
 from sitewatch.events import Event
-from sitewatch.store import events, inbox
+from sitewatch.store import events
 from sitewatch.store.database import Store
+from sitewatch.web import queries
 from sitewatch.web.inbox import PER_PAGE
 
 SUBJECTS = ".entry h3 bdi"
@@ -87,7 +88,7 @@ def test_a_search_by_characters_finds_just_the_texts_that_hold_them(tmp_path, al
         events.record(store, "run", [replace(blank, current_value=text) for text in texts])
         for _ in range(100):
             term = "".join(dice.choices(alphabet.replace('"', ""), k=dice.randint(1, 4)))
-            found = inbox.newest(store, inbox.Filter(text=term), len(texts))
+            found = queries.newest_events(store, queries.EventFilter(text=term), len(texts))
             assert [event.current_value for event in found[::-1]] == [t for t in texts if term in t]
 
 

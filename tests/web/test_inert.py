@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from sitewatch.content import Capture
-from sitewatch.web.inert import inert_html
-from sitewatch.web.picking import Picking
+from sitewatch.web.captures import inert_html
+from sitewatch.web.picker import Picker
 from tests.server import Reply
 from tests.sites import html
 
@@ -99,8 +99,8 @@ def test_every_view_shows_a_hostile_page_as_text(user, server, new_server, serve
     ],
 )
 def test_nothing_that_could_connect_is_left_after_a_second_parse(markup):
-    first = Picking(Capture("", markup.encode(), "text/html"))
+    first = Picker(Capture("", markup.encode(), "text/html"))
     shown = inert_html(first.tree, first.elements, [], "")
-    again = Picking(Capture("", shown.encode(), "text/html"))
+    again = Picker(Capture("", shown.encode(), "text/html"))
     assert not again.matching("link, meta, template, set, object, frame")
     assert not any("a.test" in str(element.attributes) for element in again.elements)

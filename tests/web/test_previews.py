@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
-from sitewatch.web.previews import MOST_UNFINISHED
+from sitewatch.web.rule_forms import MOST_UNFINISHED
 from sitewatch.web.safety import Access
 from tests.sites import html, publish
 from tests.web.conftest import Visitor

@@ -5,7 +5,7 @@ import random
 from sitewatch.sitewide.state import Page
 from sitewatch.store import pages
 from sitewatch.store.database import Store
-from sitewatch.web.outline import PER_LEVEL, outline
+from sitewatch.web.sites import PER_LEVEL, page_tree
 from tests.server import Reply
 from tests.sites import html, publish
 
@@ -61,7 +61,7 @@ def test_opening_every_folder_reaches_every_page_once(tmp_path):
                 yield from inside
 
     def walk(folder, start=""):
-        level = outline(store, "acme", "", folder=folder, start=start)
+        level = page_tree(store, "acme", "", folder=folder, start=start)
         yield from reached(level.branches)
         if level.next_start:
             yield from walk(folder, level.next_start)

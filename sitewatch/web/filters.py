@@ -1,4 +1,4 @@
-"""Values as the templates show them."""
+"""The templates' filters and functions: values as the review page shows them."""
 
 import re
 from collections.abc import Callable
@@ -17,8 +17,8 @@ from sitewatch.web.context import now
 from sitewatch.wording import events as wording
 from sitewatch.wording.text import count, moment, one_line
 
-_BRIEF = 240
-_SHORT_VALUE = 24
+_BRIEF = 240  # characters of each value in a list of events
+_SHORT_VALUE = 24  # characters: two such values are shown whole, and not word by word
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -27,7 +27,8 @@ def is_edit(event: Event) -> bool:
 
 
 def can_mute(event: Event) -> bool:
-    return is_edit(event) and event.doc_id is not None and not event.muted
+    is_page_edit = is_edit(event) and event.doc_id is not None
+    return is_page_edit and not event.muted
 
 
 def subject(event: Event) -> str:
@@ -52,10 +53,12 @@ def aside(event: Event) -> str:
 
 
 def brief_words(event: Event) -> list[Piece]:
+    """The event's two values, shortened and compared word by word."""
     return word_diff(*wording.both_values(event, _BRIEF))
 
 
 def is_short(event: Event) -> bool:
+    """Whether the event has two values, each of one short line."""
     values = (event.previous_value, event.current_value)
     return all(value and len(value) <= _SHORT_VALUE and "\n" not in value for value in values)
 
@@ -64,13 +67,13 @@ def by_day(events: list[Event]) -> list[list[Event]]:
     return [list(group) for _, group in groupby(events, lambda event: event.observed_at[:10])]
 
 
-def web_address(url: str | None) -> str:
-    """Empty, unless following it as a link only opens a web page."""
+def safe_url(url: str | None) -> str:
+    """The URL if following it only opens a web page, and otherwise an empty text."""
     return url if url and wording.ORIGIN.match(url) else ""
 
 
 def with_code(text: str | None) -> Markup:
-    """One of sitewatch's own sentences, which set commands and keys in backticks."""
+    """One of sitewatch's own sentences as HTML, with what is in backticks set as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text or ""))))
 
 
@@ -89,13 +92,13 @@ def day(stamp: str) -> str:
 
 
 def here(**changes: object) -> str:
-    """This view's address, with some parameters changed. None takes one out."""
+    """This view's URL, with some parameters changed. None takes one out."""
     assert request.endpoint
-    return address(request.endpoint, **{**(request.view_args or {}), **changes})
+    return link_to(request.endpoint, **{**(request.view_args or {}), **changes})
 
 
-def address(endpoint: str, **changes: object) -> str:
-    """Another view's address, with this view's parameters."""
+def link_to(endpoint: str, **changes: object) -> str:
+    """Another view's URL, with this view's parameters."""
     kept = {name: value for name, value in request.args.items() if value and name.isalpha()}
     kept.pop("endpoint", None)
     values: dict[str, Any] = {**kept, **changes}
@@ -104,7 +107,7 @@ def address(endpoint: str, **changes: object) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (is_edit, subject, detail, aside, brief_words, is_short, percent)},
-    **{f.__name__: f for f in (web_address, ago, day, by_day, unquote, can_mute, with_code)},
+    **{f.__name__: f for f in (safe_url, ago, day, by_day, unquote, can_mute, with_code)},
     **{f.__name__: f for f in (moment, one_line, wording.headline, wording.when)},
     "chart": lambda series: Markup(chart(series)),  # which escapes what it takes from a page
     "path": wording.path,
@@ -113,4 +116,4 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "grouped": "{:,}".format,
     "xml_text": lambda text: _NOT_XML.sub("\ufffd", text or ""),
 }
-GLOBALS: dict[str, Any] = {"KINDS": KINDS, "here": here, "address": address}
+GLOBALS: dict[str, Any] = {"KINDS": KINDS, "here": here, "link_to": link_to}

@@ -10,9 +10,8 @@ from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture
 from sitewatch.events import Event
 from sitewatch.sitewide.state import Page
-from sitewatch.web import rule_trials as teaching
-from sitewatch.web.mute_proposal import text_pattern
-from sitewatch.web.picking import Picking
+from sitewatch.web.picker import Picker
+from sitewatch.web.rules import mute_rule, text_pattern
 from tests.server import Reply
 from tests.sites import html, news, publish
 
@@ -80,7 +79,7 @@ def test_a_text_pattern_fits_both_values_and_not_everything(before, after, later
 )
 def test_a_rule_for_one_page_applies_to_it_alone(url):
     site = Site(name="acme", url="https://acme.test/")
-    rule = teaching.mute_rule(site, Page(doc_id="", site="acme", key="", url=url), "css", ".ad")
+    rule = mute_rule(site, Page(doc_id="", site="acme", key="", url=url), "css", ".ad")
     altered = Site(name="acme", url=site.url, overrides=(rule,))
     others = ("https://acme.test/axb", "https://acme.test/p?id=8", "https://acme.test/p")
     assert [bool(rules_for(altered, each).ignore) for each in (url, *others)] == [1, 0, 0, 0]
@@ -98,7 +97,7 @@ def test_a_rule_for_one_page_applies_to_it_alone(url):
 def test_an_element_is_proposed_with_a_name_and_a_kind(text, name, kind):
     page = """<h1>Plans for all</h1><script>"99"</script><h2>Team</h2><p>$49<sup>.99</sup></p>
         <p id="seats">1,200</p><ul><li>SSO</li><li>Logs</li></ul>"""
-    proposal = Picking(Capture("", page.encode(), "text/html")).by_text(text)
+    proposal = Picker(Capture("", page.encode(), "text/html")).by_text(text)
     assert (proposal.name, proposal.kind, len(proposal.elements)) == (name, kind, 1)
 
 

@@ -23,7 +23,9 @@ _INLINE = ("span", "sup", "sub", "small", "b", "strong", "bdi")
 _UNSEEN = ("script", "style", "noscript", "template", "title", "head")
 
 
-class Proposal(Struct, frozen=True, kw_only=True):
+class RegionProposal(Struct, frozen=True, kw_only=True):
+    """A selector, what it matches, and the other keys of a region that would watch it."""
+
     css: str
     elements: list[int]  # that it matches
     parent: int | None
@@ -33,7 +35,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     layer: Layer
 
 
-class Picking:
+class Picker:
     """A parsed capture. Its elements are known by their number, in the order of the page."""
 
     def __init__(self, capture: Capture) -> None:
@@ -53,13 +55,14 @@ class Picking:
         except SelectolaxError:
             raise UsageError(f"{css!r} is not a CSS selector. Try one like `.price`.") from None
 
-    def by_number(self, number: int) -> Proposal:
+    def by_number(self, number: int) -> RegionProposal:
+        """The proposal for the element that was clicked."""
         if not 0 <= number < len(self.elements):
             raise UsageError("The capture has no such element. Reload the page and click again.")
-        return self._of(self.elements[number])
+        return self._proposal_for(self.elements[number])
 
-    def by_text(self, text: str) -> Proposal:
-        """The innermost element around the first place that shows `text`."""
+    def by_text(self, text: str) -> RegionProposal:
+        """The proposal for the innermost element around the first place that shows `text`."""
         wanted = "".join(text.split()).casefold()
 
         def shows(element: LexborNode) -> bool:
@@ -72,9 +75,10 @@ class Picking:
             found, inner = inner, next(filter(shows, inner.iter()), None)
         if found is None:
             raise UsageError(f"The capture does not show {text!r}. Try a shorter piece of it.")
-        return self._of(found)
+        return self._proposal_for(found)
 
-    def by_css(self, css: str) -> Proposal:
+    def by_css(self, css: str) -> RegionProposal:
+        """The proposal for a selector. Several matches make a list."""
         matches = self.matching(css)
         if not matches:
             raise UsageError(f"Nothing in the capture matches {css!r}.")
@@ -83,7 +87,7 @@ class Picking:
         text, parent = _text(first), first.parent
         kind = _kind(first, text) if len(matches) == 1 else "list"
         several = f"{count(len(matches), 'element')}, the first: " if matches[1:] else ""
-        return Proposal(
+        return RegionProposal(
             css=css,
             elements=[numbers[element.mem_id] for element in matches],
             parent=numbers.get(parent.mem_id) if parent and first.tag != "body" else None,
@@ -94,7 +98,7 @@ class Picking:
         )
 
     def refuse_empty(self, region: Region, rules: PageRules) -> None:
-        """A region that reads nothing would be a fault at the next check."""
+        """Raise a UsageError if the region reads nothing, which the next check would fault."""
         [reading], _ = read_regions(self.tree, replace(rules, regions=(region,)))
         if reading.is_empty:
             raise UsageError(
@@ -102,14 +106,14 @@ class Picking:
                 " another part or another kind."
             )
 
-    def _of(self, element: LexborNode) -> Proposal:
-        """A click on the cents or the sign of a price means the price."""
+    def _proposal_for(self, element: LexborNode) -> RegionProposal:
+        """The proposal for an element. A click on the cents or sign of a price means the price."""
         while (parent := element.parent) and _is_part_of_price(element, parent):
             element = parent
         return self.by_css(selector_of(element))
 
     def _name(self, number: int, kind: str) -> str:
-        """After the element's own heading, or else the nearest one before it."""
+        """A name for the region, from the element's own heading or the nearest one before it."""
         element = self.elements[number]
         if element.tag in _HEADINGS:
             return "Headline"
@@ -130,4 +134,6 @@ def _is_part_of_price(element: LexborNode, parent: LexborNode) -> bool:
 def _kind(element: LexborNode, text: str) -> str:
     if element.tag in ("ul", "ol"):
         return "list"
-    return "price" if is_price(text) else "text" if only_number(text) is None else "number"
+    if is_price(text):
+        return "price"
+    return "text" if only_number(text) is None else "number"
