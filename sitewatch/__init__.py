@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sitewatch.content.comparison import compare
+    from sitewatch.content.judging import compare
     from sitewatch.errors import AlreadyRunning, ConfigError, SitewatchError, UsageError
     from sitewatch.monitor import Monitor
 
@@ -13,7 +13,7 @@ __all__ = ["AlreadyRunning", "ConfigError", "Monitor", "SitewatchError", "UsageE
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "compare": "sitewatch.content.comparison",
+    "compare": "sitewatch.content.judging",
     "Monitor": "sitewatch.monitor",
     **dict.fromkeys(
         ("AlreadyRunning", "ConfigError", "SitewatchError", "UsageError"), "sitewatch.errors"

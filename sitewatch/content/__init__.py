@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sitewatch.content.readings import Metadata
 from sitewatch.content.values import (
     ROTATING,
     Capture,
@@ -12,6 +11,7 @@ from sitewatch.content.values import (
     Document,
     Judgement,
     Memory,
+    Metadata,
     MutedPassage,
     NotADocument,
     Section,
@@ -21,10 +21,10 @@ from sitewatch.content.values import (
 )
 
 if TYPE_CHECKING:
+    from sitewatch.content.diff.lines import line_changes
     from sitewatch.content.extraction import extract, hash_sections, normalize
     from sitewatch.content.fingerprints import fingerprint
     from sitewatch.content.judging import judge
-    from sitewatch.content.line_diff import line_changes
     from sitewatch.content.markdown import as_markdown, muted_passages
     from sitewatch.content.sections import cut_sections
 
@@ -62,7 +62,7 @@ _HOMES = {
     "cut_sections": "sections",
     "fingerprint": "fingerprints",
     "judge": "judging",
-    "line_changes": "line_diff",
+    "line_changes": "diff.lines",
 }
 
 if not TYPE_CHECKING:

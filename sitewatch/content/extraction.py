@@ -4,18 +4,20 @@ from msgspec.structs import asdict, replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
-from sitewatch.content import formats, regions, walls
+from sitewatch.content import formats, walls
 from sitewatch.content.html import links
+from sitewatch.content.html.builder import Marks, read_outline
 from sitewatch.content.html.elements import cells_by_role, listed_pictures, reveal_addresses
 from sitewatch.content.html.headings import assign_headings
 from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.text import digest
-from sitewatch.content.html.walk import Marks, read_outline
 from sitewatch.content.metadata import read_metadata
 from sitewatch.content.noise.zones import mute_ignored, mute_zones
 from sitewatch.content.patterns import Patterns
+from sitewatch.content.regions.markup import read_regions
 from sitewatch.content.sections import cut_sections, with_sections
+from sitewatch.content.sniffing import encoding_and_text
 from sitewatch.content.values import Capture, Document, Section, Unreadable, Version
 
 _SHORTEST_PARAGRAPH = 40
@@ -36,10 +38,10 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         return Document(
             base_url=capture.url, data=data, readings=data.readings, not_found=data.not_found
         )
-    encoding, source = formats.encoding_and_text(capture)
+    encoding, source = encoding_and_text(capture)
     tree = _parse(source)
     base = links.base_of(tree, capture.url)
-    readings, claimed = regions.read_regions(tree, rules)
+    readings, claimed = read_regions(tree, rules)
     ignored = frozenset(node.mem_id for css in rules.ignore for node in tree.css(css))
     marks = Marks(ignored, claimed, listed_pictures(tree), cells_by_role(tree, source))
     outline = _outline(tree, _selected(tree, rules, ignored), marks, base)

@@ -3,25 +3,63 @@
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
-from sitewatch.content import formats, regions
-from sitewatch.content.diff.describing import Describer
+from sitewatch.content import formats
+from sitewatch.content.diff.describing import Describer, groups_of
 from sitewatch.content.diff.edits import edits_between
-from sitewatch.content.diff.grouping import groups_of
+from sitewatch.content.diff.lines import line_changes
 from sitewatch.content.diff.units import Edit
+from sitewatch.content.extraction import extract
 from sitewatch.content.fingerprints import fingerprint
-from sitewatch.content.formats.settling import settle
+from sitewatch.content.formats.rotation import settle
 from sitewatch.content.html.places import Places
-from sitewatch.content.line_diff import line_changes
 from sitewatch.content.metadata import metadata_changes
 from sitewatch.content.noise.echoes import without_doubles
 from sitewatch.content.noise.flapping import mute_returns
 from sitewatch.content.noise.muting import mute
-from sitewatch.content.noise.rotation import Rotation
-from sitewatch.content.noise.wobble import Wobble
-from sitewatch.content.readings import Data
-from sitewatch.content.values import Change, Judgement, Memory, Sighting, Version, Wavering
+from sitewatch.content.noise.rotation import Rotation, SecondFetch
+from sitewatch.content.regions.judging import judge_regions, last_read
+from sitewatch.content.regions.repeats import Repeats, with_addresses
+from sitewatch.content.values import (
+    Capture,
+    Change,
+    Comparison,
+    Data,
+    Judgement,
+    Memory,
+    RotatingSpot,
+    Sighting,
+    Unreadable,
+    Version,
+)
 
 UNSTABLE = "the page is marked `unstable`"
+
+
+def compare(
+    before: bytes,
+    after: bytes,
+    url: str = "https://example.org/",
+    content_type: str = "text/html",
+    *,
+    rules: PageRules | None = None,
+) -> Comparison:
+    """Say what changed between two bodies of one page.
+
+    The verdict is "fault", with a `cause`, when either is a wall, an error page or unreadable.
+    """
+    rules = rules or PageRules()
+    try:
+        old, new = (extract(Capture(url, body, content_type), rules) for body in (before, after))
+    except Unreadable as fault:
+        return Comparison("fault", cause=fault.cause)
+    if old.not_found or new.not_found:
+        return Comparison("fault", cause="blocked")
+    found = judge(old, new, rules, seen=Sighting("", "")).changes
+    changes = tuple(change for change in found if not change.muted)
+    muted = tuple(change for change in found if change.muted)
+    if new.empty_regions:
+        return Comparison("fault", changes, muted, "region_empty")
+    return Comparison("changed" if changes else "unchanged", changes, muted)
 
 
 def judge(
@@ -33,10 +71,13 @@ def judge(
     memory: Memory = Memory(),  # noqa: B008 (it is frozen)
     again: Version | None = None,
 ) -> Judgement:
-    """`seen` is when `before` was last confirmed, and `again` a second fetch just after `after`."""
+    """The changes from `before` to `after`, muted ones too, and the memory to keep for the page.
+
+    `seen` is when `before` was last confirmed, and `again` a second fetch just after `after`.
+    """
     if memory.fingerprint not in ("", fingerprint(rules)):
         memory = _still_watched(memory, before.text)
-    named, reported = regions.judge_regions(
+    named, reported = judge_regions(
         before.readings,
         after.readings,
         rules,
@@ -45,23 +86,23 @@ def judge(
         again=again.readings if again else None,
         texts=(before.text, after.text),
     )
-    earlier = regions.last_read(before.readings, rules, memory.regions)
-    repeats = regions.Repeats(earlier, after.readings, rules)
-    later_repeats = regions.Repeats(after.readings, again.readings if again else (), rules)
+    earlier = last_read(before.readings, rules, memory.regions)
+    repeats = Repeats(earlier, after.readings, rules)
+    later_repeats = Repeats(after.readings, again.readings if again else (), rules)
     text, told, passages = _text_changes(
         (before, after, again), (repeats, later_repeats), rules, seen, memory.passages
     )
-    shaky = _other_changes(after, again, rules, text + told, later_repeats) if again else None
+    rotating = _other_changes(after, again, rules, text + told, later_repeats) if again else None
     other, held = settle(
         _other_changes(before, after, rules, text + told, repeats),
-        shaky,
+        rotating,
         seen,
         memory.held,
         after.data.delimiter if after.data else "",
     )
     if before.outline and after.outline:
         text, other = repeats.without_echoes(text, other, named), []
-    changes = regions.with_addresses(named, text + other)
+    changes = with_addresses(named, text + other)
     recent: tuple[str, ...] = ()
     if rules.ignore_flapping:
         changes, recent = mute_returns(changes, memory.recent)
@@ -88,24 +129,24 @@ def _still_watched(memory: Memory, text: str) -> Memory:
 
 def _text_changes(
     versions: tuple[Version, Version, Version | None],
-    repeats: tuple[regions.Repeats, regions.Repeats],
+    repeats: tuple[Repeats, Repeats],
     rules: PageRules,
     seen: Sighting,
-    known: tuple[Wavering, ...],
-) -> tuple[list[Change], list[Change], tuple[Wavering, ...]]:
-    """The page's own changes, those that its regions tell of, and the passages that waver."""
+    known: tuple[RotatingSpot, ...],
+) -> tuple[list[Change], list[Change], tuple[RotatingSpot, ...]]:
+    """The page's own changes, those that its regions tell of, and the passages that rotate."""
     before, after, again = versions
     if not (before.outline and after.outline):
         return [], [], ()
     old, new = Places(before.outline), Places(after.outline)
     edits, told = _edits(old, new, rules, repeats[0])
-    wobble = Wobble([], new, new)
+    second_fetch = SecondFetch([], new, new)
     if again and again.outline and again.digest != after.digest:
         second = Places(again.outline)
-        wobble = Wobble(_edits(new, second, rules, repeats[1])[0], new, second)
+        second_fetch = SecondFetch(_edits(new, second, rules, repeats[1])[0], new, second)
     describer = Describer(old, new)
     rotation = Rotation(known, seen, describer.one)
-    edits, settled = rotation.sift(edits, wobble)
+    edits, settled = rotation.sift(edits, second_fetch)
     changes = without_doubles([*map(describer.group, groups_of(edits)), *settled])
     # Only JSON-LD is set against what the regions tell.
     echoed = told if after.metadata.json_ld else []
@@ -113,7 +154,7 @@ def _text_changes(
 
 
 def _edits(
-    old: Places, new: Places, rules: PageRules, repeats: regions.Repeats
+    old: Places, new: Places, rules: PageRules, repeats: Repeats
 ) -> tuple[list[Edit], list[Edit]]:
     """The page's own, and those that a region tells of."""
     edits = edits_between(old, new)
@@ -127,7 +168,7 @@ def _other_changes(
     after: Version,
     rules: PageRules,
     visible: list[Change],
-    repeats: regions.Repeats,
+    repeats: Repeats,
 ) -> list[Change]:
     if before.data and after.data:
         return _data_changes(before.data, after.data, rules, repeats)
@@ -137,9 +178,7 @@ def _other_changes(
     return [] if rules.select else metadata_changes(before.metadata, after.metadata, rules, visible)
 
 
-def _data_changes(
-    before: Data, after: Data, rules: PageRules, repeats: regions.Repeats
-) -> list[Change]:
+def _data_changes(before: Data, after: Data, rules: PageRules, repeats: Repeats) -> list[Change]:
     outside = formats.data_changes(before, after, rules)
     if not (before.claimed or after.claimed):
         return outside

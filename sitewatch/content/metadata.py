@@ -1,24 +1,38 @@
-"""What a page tells search engines, and how that changed."""
+"""What a page tells search engines, in its tags and its JSON-LD, and how that changed."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urljoin
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
-from sitewatch.content.formats.lines import value_change
+from sitewatch.content.amounts import amounts_of
+from sitewatch.content.diff.lines import REORDERED, value_change
+from sitewatch.content.formats.json_values import parse
+from sitewatch.content.formats.tree import Location, TreeDiff
 from sitewatch.content.formats.volatile import without_tracking
 from sitewatch.content.html.text import composed
-from sitewatch.content.json_ld import json_ld_changes
+from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.readings import Metadata
-from sitewatch.content.values import Capture, Change
+from sitewatch.content.values import Capture, Change, Metadata
 
 _CRAWLERS = ("robots", "googlebot", "googlebot-news", "bingbot")
 _UNREAD_COUNT = re.compile(r"^\(\d+\+?\) ")
+
+_NOISE = (
+    (re.compile(r"\.@id$"), "token"),
+    (re.compile(r"\.dateModified$"), "timestamp"),
+    (
+        re.compile(r"\.interaction(Statistic|Count)\b|\.(review|rating|comment|word)Count$"),
+        "counter",
+    ),
+)
+_MAX_SINGLE_VALUES = 3
+_MAX_COMPARISONS = 250_000  # in looking for repeats
 
 
 def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) -> Metadata:
@@ -64,7 +78,7 @@ def metadata_changes(
     if before == after:
         return []
     changes = list(_tag_changes(before, after))
-    changes += json_ld_changes(before.json_ld, after.json_ld, [*visible, *changes])
+    changes += _json_ld_changes(before.json_ld, after.json_ld, [*visible, *changes])
     return list(map(Patterns(rules.ignore_text).muting, changes))
 
 
@@ -105,3 +119,100 @@ def _absolute(base: str, href: str | None) -> str:
     with suppress(ValueError):
         address = urljoin(base, address)
     return without_tracking(address)
+
+
+def _json_ld_changes(
+    before: tuple[str, ...], after: tuple[str, ...], visible: Sequence[Change]
+) -> list[Change]:
+    if before == after:
+        return []
+    old, new = _by_type(before), _by_type(after)
+    diff = TreeDiff(ignore_order=True, layer="site")
+    found: list[Change] = []
+    for kind in {**new, **old}:
+        was, now = old.get(kind, []), new.get(kind, [])
+        place = Location(f"JSON-LD {kind}")
+        is_alone = len(was) == len(now) == 1
+        found += diff.changes(was[0], now[0], place) if is_alone else diff.changes(was, now, place)
+    # A JSON-LD list is a set.
+    changes = [change for change in found if change.muted != REORDERED]
+    shown = visible[: _MAX_COMPARISONS // (len(changes) + 1)]
+    return _folded([replace(each, muted=each.muted or _reason(each, shown)) for each in changes])
+
+
+def _folded(changes: list[Change]) -> list[Change]:
+    """A new template or plug-in rewrites many values at once. Prices keep their own changes."""
+    plain = [change for change in changes if not change.muted and change.layer == "site"]
+    if len(plain) <= _MAX_SINGLE_VALUES:
+        return changes
+    was, now = (
+        "\n".join(
+            f"{change.region.removeprefix('JSON-LD ')}: {value}"
+            for change, value in zip(plain, side, strict=True)
+            if value is not None
+        )
+        for side in zip(*map(_values, plain), strict=True)
+    )
+    rest = [change for change in changes if change.muted or change.layer != "site"]
+    return [*rest, value_change("JSON-LD", was or None, now or None, "site")]
+
+
+def _by_type(blocks: tuple[str, ...]) -> dict[str, list[Any]]:
+    things: dict[str, list[Any]] = {}
+    for block in blocks:
+        try:
+            value = parse(re.sub(r"^\W*CDATA\[|[/*\s]*\]\]>\W*$|;$", "", block) or "[]")
+        except (ValueError, RecursionError):
+            things.setdefault("(not valid JSON)", []).append("a block that search engines skip")
+            continue
+        for thing in _things(value):
+            kind = thing.get("@type", "Thing")
+            name = ", ".join(map(str, kind)) if isinstance(kind, list) else str(kind)
+            things.setdefault(name, []).append(_normal(thing))
+    return things
+
+
+def _things(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _things(each)
+    elif isinstance(value, dict):
+        yield from _things(value["@graph"]) if "@graph" in value else [value]
+
+
+def _normal(value: Any) -> Any:
+    """Without the spellings that JSON-LD treats as one."""
+    if isinstance(value, list):
+        return _normal(value[0]) if len(value) == 1 else list(map(_normal, value))
+    if isinstance(value, dict):
+        return {key: _normal(each) for key, each in value.items() if key != "@context"}
+    if isinstance(value, str):
+        return re.sub(r"^https?://schema\.org/", "", " ".join(value.split()))
+    return value if value is None or isinstance(value, bool) else str(value)
+
+
+def _reason(change: Change, visible: Sequence[Change]) -> str | None:
+    for pattern, reason in _NOISE:
+        if pattern.search(change.region):
+            return reason
+    was, now = amounts_of(change)
+    if was is not None and was == now:
+        return "same amount"
+    return "repeats the page" if any(_repeats(change, each) for each in visible) else None
+
+
+def _repeats(change: Change, other: Change) -> bool:
+    if any(amounts := amounts_of(change)):
+        return amounts == amounts_of(other) and (not other.muted or other.named)
+    if change.region.endswith(".availability"):
+        said = f"{other.previous_value} {other.current_value}"
+        return bool(AVAILABILITY.search(said)) and not (other.currency or other.muted)
+    if change.kind != other.kind:
+        return False
+    values = [(a or "", b or "") for a, b in zip(_values(change), _values(other), strict=True)]
+    is_telling = max(len(min(pair, key=len)) for pair in values) > 3
+    return is_telling and (all(a in b for a, b in values) or all(b in a for a, b in values))
+
+
+def _values(change: Change) -> tuple[str | None, str | None]:
+    return change.previous_value, change.current_value

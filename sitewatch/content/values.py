@@ -1,13 +1,14 @@
-"""What goes into a comparison, and what comes out."""
+"""What is read from a capture, what a comparison returns, and what is remembered of a page."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
-from sitewatch.content.readings import Data, Held, Metadata, Reading, Reported
 from sitewatch.vocabulary import Cause, Confidence, EditKind, Layer
+
+Slot = tuple[int, str | int]  # the id of an object or list, and a key or index in it
 
 if TYPE_CHECKING:
     from sitewatch.content.html.outline import Outline
@@ -15,7 +16,75 @@ if TYPE_CHECKING:
 ROTATING = "differs between two fetches"  # the one reason that needs a second fetch
 
 
+class Metadata(Struct, frozen=True):
+    """What a page tells search engines."""
+
+    title: str = ""
+    description: str = ""
+    canonical: str = ""
+    robots: str = ""
+    hreflang: str = ""  # a line for each language, sorted
+    json_ld: tuple[str, ...] = ()  # as written: it is parsed only when it differs
+
+
+class Reading(Struct, frozen=True, omit_defaults=True):
+    """What a named region holds."""
+
+    name: str
+    items: tuple[str, ...] = ()  # what is compared: lines of text, list items or prices
+    shown: tuple[str, ...] = ()  # the same, with ignored text and struck-through prices
+    is_in_text: bool = True  # False for a title, an attribute or embedded data
+
+    @property
+    def value(self) -> str:
+        return "\n".join(self.items)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.shown
+
+
+class Reported(Struct, frozen=True):
+    """A region's last reported value, kept while the latest version shows another or none."""
+
+    name: str
+    rule: str  # a digest of how it was read: a value read another way is not comparable
+    items: tuple[str, ...] | None = None  # None: that of the latest version
+    evidence_ref: str = ""
+    observed_at: str = ""
+    variants: tuple[tuple[str, ...], ...] = ()  # reported together, when two fetches disagreed
+    agreed: int = 0  # checks since they last did
+
+
+class RotatingValue(Struct, frozen=True):
+    """A difference on which two fetches disagreed, kept until the value settles."""
+
+    region: str
+    previous_value: str | None
+    current_value: str | None
+    layer: Layer
+    evidence_ref: str
+    observed_at: str
+
+
+class Data(Struct, frozen=True, kw_only=True):
+    """A document that is not HTML."""
+
+    format: str
+    title: str
+    summary: str
+    text: str  # readable, and different whenever the content is
+    name: str  # of the file
+    content: Any = None  # what the format compares
+    delimiter: str = ""  # between the cells of a row, if it is a table
+    readings: tuple[Reading, ...] = ()
+    claimed: frozenset[Slot] = frozenset()  # the parts of `content` that regions answer for
+    not_found: bool = False  # it says no more than that
+
+
 class Capture(Struct, frozen=True):
+    """A raw body, with what is needed to read it."""
+
     url: str
     body: bytes
     content_type: str
@@ -47,6 +116,8 @@ class Sighting(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One difference between two versions, with its place and both values."""
+
     kind: EditKind
     region: str
     previous_value: str | None
@@ -65,8 +136,8 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     peripheral: bool = False  # outside the main content: a template, if many pages show it
 
 
-class Wavering(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A spot on a page where two fetches have disagreed."""
+class RotatingSpot(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A spot on a page whose text has differed between two fetches."""
 
     spot: str
     owed: tuple[Change, ...] = ()  # from the last values believed to those of the latest version
@@ -78,14 +149,15 @@ class Wavering(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Memory(Struct, frozen=True, omit_defaults=True):
     """What two versions of a page cannot tell. It is stored as JSON."""
 
-    passages: tuple[Wavering, ...] = ()
-    held: tuple[Held, ...] = ()
+    passages: tuple[RotatingSpot, ...] = ()
+    held: tuple[RotatingValue, ...] = ()
     regions: tuple[Reported, ...] = ()
     recent: tuple[str, ...] = ()  # digests of past values, for `ignore_flapping`
     fingerprint: str = ""  # of the rules under which `passages` and `held` were kept
 
     @property
     def unsettled(self) -> bool:
+        """Whether something still rotates, so that even an unchanged page must be judged."""
         return (
             bool(self.held)
             or any(region.variants for region in self.regions)
@@ -94,12 +166,16 @@ class Memory(Struct, frozen=True, omit_defaults=True):
 
 
 class Judgement(Struct, frozen=True):
+    """What `judge` returns. With `wants_second_look`, fetch the page and judge it again."""
+
     changes: tuple[Change, ...]
     memory: Memory
     wants_second_look: bool
 
 
 class Comparison(Struct, frozen=True):
+    """What `compare` returns."""
+
     verdict: Literal["unchanged", "changed", "fault"]
     changes: tuple[Change, ...] = ()
     muted: tuple[Change, ...] = ()
@@ -136,6 +212,8 @@ class Document(Struct, frozen=True, kw_only=True):
 
 
 class Version(Document, frozen=True, kw_only=True):
+    """A document with its hashed sections: what is compared."""
+
     title: str
     summary: str  # the first paragraph
     sections: tuple[Section, ...]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sitewatch.config.model import Region, Site
 from sitewatch.content import Change, Sighting, judge, muted_passages
 from sitewatch.content.amounts import as_text
-from sitewatch.content.readings import Reading
 from sitewatch.content.regions.reading import amounts_in
+from sitewatch.content.values import Reading
 from sitewatch.crawl.item import CaptureItem
 from sitewatch.doctor.diagnosis import (
     Diagnosis,

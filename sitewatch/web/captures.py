@@ -14,7 +14,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable
-from sitewatch.content.formats import decode, read_data
+from sitewatch.content.formats import read_data
+from sitewatch.content.sniffing import decode
 from sitewatch.errors import UsageError
 from sitewatch.history.versions import StoredCapture, find_capture
 from sitewatch.store import pages

@@ -5,13 +5,11 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from sitewatch.config.model import PageRules, Region
-from sitewatch.content.amounts import is_price
-from sitewatch.content.formats import decode
+from sitewatch.content.amounts import is_price, only_number
 from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.selectors import selector_of
-from sitewatch.content.numerals import only_number
-from sitewatch.content.regions import read_regions
-from sitewatch.content.regions.text import lines_of
+from sitewatch.content.regions.markup import lines_of, read_regions
+from sitewatch.content.sniffing import decode
 from sitewatch.content.values import Capture, Unreadable
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Layer

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitewatch.content.formats.settling import settle
+from sitewatch.content.formats.rotation import settle
 from sitewatch.content.values import Sighting
 from tests.content.test_formats import JSON, TEXT, XML, changes, edits
 

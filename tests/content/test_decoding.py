@@ -9,7 +9,8 @@ import pytest
 from sitewatch import compare
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content import Capture, NotADocument
-from sitewatch.content.formats import decode, read_data
+from sitewatch.content.formats import read_data
+from sitewatch.content.sniffing import decode
 from sitewatch.crawl.feeds import read_feed
 from sitewatch.crawl.sitemaps import sitemaps_in_robots
 from sitewatch.history.diff import between_files

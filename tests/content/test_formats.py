@@ -6,7 +6,7 @@ import pytest
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats import data_changes, read_data
-from sitewatch.content.formats.settling import settle
+from sitewatch.content.formats.rotation import settle
 from sitewatch.content.values import Capture, NotADocument, Sighting, Unreadable
 
 JSON, XML, TEXT, PDF = "application/json", "application/xml", "text/plain", "application/pdf"

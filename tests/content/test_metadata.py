@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.amounts import with_amounts
-from sitewatch.content.formats.lines import value_change
+from sitewatch.content.diff.lines import value_change
 from sitewatch.content.metadata import metadata_changes, read_metadata
 from sitewatch.content.values import Capture
 

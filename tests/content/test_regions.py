@@ -6,9 +6,9 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from sitewatch.config.model import PageRules, Region
-from sitewatch.content.readings import Reported
-from sitewatch.content.regions import judge_regions, read_regions
-from sitewatch.content.values import Sighting
+from sitewatch.content.regions.judging import judge_regions
+from sitewatch.content.regions.markup import read_regions
+from sitewatch.content.values import Reported, Sighting
 
 
 class Watch:

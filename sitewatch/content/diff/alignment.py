@@ -3,18 +3,55 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
+
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import extractOne
 
 from sitewatch.content.amounts import find_prices
-from sitewatch.content.diff.items import home_of, mark_strangers
 from sitewatch.content.diff.matching import gaps, in_order, unique_pairs
-from sitewatch.content.diff.units import Unit
+from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.html.outline import Box, Heading, Outline, Passage
 from sitewatch.content.html.places import Places
+from sitewatch.content.html.tables import table_of
+
+_MARGIN = 200  # passages kept on each side, so that the cards and sections around an edit are whole
 
 Stretch = tuple[list[Unit], list[Unit]]
 
 _WORDS = re.compile(r"[^\W\d_]{2}")
 _FIGURE = re.compile(r"\W*(?:[^\W\d]{0,4}\W*)\d")
+
+_LONGEST_TITLE = 90
+_RENAMED = 75  # per cent alike
+_MOST_TITLES = 2000
+
+_MOST_PASSED = 10
+
+
+def windows(before: Outline, after: Outline) -> tuple[range, range]:
+    """The passages of each page among which all the differences lie."""
+    old, new = before.passages, after.passages
+    start = _shared(old, new)
+    tail = _shared(old[start:][::-1], new[start:][::-1])
+    start, tail = max(start - _MARGIN, 0), max(tail - _MARGIN, 0)
+    if start and (cell := old[start].cell) and cell.parent:
+        start = table_of(cell.parent).start
+    if _empty_cells(before, start, tail) != _empty_cells(after, start, tail):
+        start = tail = 0
+    return range(start, len(old) - tail), range(start, len(new) - tail)
+
+
+def _shared(old: list[Passage], new: list[Passage]) -> int:
+    alike = (a.text == b.text and a.files == b.files for a, b in zip(old, new, strict=False))
+    return len(list(takewhile(bool, alike)))
+
+
+def _empty_cells(outline: Outline, start: int, tail: int) -> list[int]:
+    """Those in the skipped parts, where a value may have moved to the next column."""
+    size = len(outline.passages)
+    empty = [box.start for box in outline.boxes if box.start == box.end]
+    return [at if at <= start else at - size for at in empty if not start < at < size - tail]
 
 
 class Alignment:
@@ -164,3 +201,77 @@ def _opening(unit: Unit, size: int) -> int:
     return (
         2 * max((box.count for box in boxes if box.count <= size), default=0) + passage.is_heading
     )
+
+
+def home_of(unit: Unit, places: Places) -> str:
+    """The title of the card or the heading that a block stands under, other than its own."""
+    passage = unit.passage
+    if passage.is_heading or passage.noise:
+        return ""
+    cards = [] if unit.row else places.cards.around(passage)
+    return cards[-1].title if cards else unit.heading
+
+
+def mark_strangers(
+    old: list[Unit], new: list[Unit], anchors: list[tuple[int, int]], before: Places, after: Places
+) -> None:
+    """Marks the cards that only one page has, so that their prices pass for no other card's."""
+    gone = _unknown_cards(old, new, {old[i].passage.index for i, _ in anchors}, before)
+    come = _unknown_cards(new, old, {new[j].passage.index for _, j in anchors}, after)
+    for units, cards, others, theirs in ((old, gone, come, new), (new, come, gone, old)):
+        known = {unit.key for unit in units} if cards else set()
+        unknown = (unit.text for unit in theirs if unit.key not in known)
+        titles = [text for text in unknown if len(text) <= _LONGEST_TITLE][:_MOST_TITLES]
+        rests = {rest for _, rest in others.values()}
+        owners = {
+            index: box
+            for box, (title, rest) in cards.items()
+            if rest not in rests
+            and not extractOne(title, titles, scorer=ratio, score_cutoff=_RENAMED)
+            for index in range(box.start, box.end)
+        }
+        for unit in units if owners else ():
+            unit.stranger = owners.get(unit.passage.index)
+
+
+def _unknown_cards(
+    units: list[Unit], others: list[Unit], anchored: set[int], places: Places
+) -> dict[Box, tuple[str, str]]:
+    """Each card with a title that the other page lacks: its title, and the rest of its text."""
+    known, found = {unit.key for unit in others}, {}
+    for unit in units:
+        passage = unit.passage
+        if unit.key in known or unit.row or passage.noise or len(unit.text) > _LONGEST_TITLE:
+            continue
+        for card in places.cards.around(passage):
+            box = card.box
+            if card.title == unit.text and anchored.isdisjoint(range(box.start, box.end)):
+                rest = [each.text for each in places.outline.within(box) if each is not passage]
+                if not any(
+                    each.is_heading for each in places.outline.within(box) if each is not passage
+                ):
+                    found[box] = (card.title, "\n".join(rest))
+                break
+    return found
+
+
+def moves_in(alignment: Alignment, runs: Iterator[int]) -> Iterator[Edit]:
+    """One run of edits for each place, with the blocks that moved and some that they passed."""
+    orders: dict[tuple[str | None, Heading | None], dict[Unit, Unit]] = {}
+    for (old, new), passed in alignment.moves():
+        first = new[0].passage
+        above = first.heading.parent if first.heading and first.is_heading else first.heading
+        if others := _peers(new[0], passed):
+            order = orders.setdefault((first.noise, above), {})
+            order.update([*_peers(new[0], (old, new)), (old[0], new[0]), *others])
+    for order in orders.values():
+        run = next(runs)
+        yield from (Edit(a, b, run, is_move=True) for a, b in order.items())
+
+
+def _peers(moved: Unit, others: Stretch) -> list[tuple[Unit, Unit]]:
+    """The blocks that show the order best: headings for a heading, items for an item."""
+    passage = moved.passage
+    pairs = [(a, b) for a, b in zip(*others, strict=True) if b.passage.noise == passage.noise]
+    alike = [(a, b) for a, b in pairs if b.passage.box.tag == passage.box.tag]
+    return alike[:_MOST_PASSED] or pairs[:1]

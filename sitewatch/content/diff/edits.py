@@ -10,10 +10,8 @@ from rapidfuzz.fuzz import ratio
 
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.diff import matching
-from sitewatch.content.diff.alignment import Alignment
-from sitewatch.content.diff.moves import moves_in
+from sitewatch.content.diff.alignment import Alignment, moves_in, windows
 from sitewatch.content.diff.units import Edit, Unit, blocks_of, sentences_of, unit_of
-from sitewatch.content.diff.window import windows
 from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.tables import table_of

@@ -1,24 +1,12 @@
 """The things that are compared: rows and passages first, then their cells and sentences."""
 
-import re
-from collections.abc import Iterator
-
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.content.html.links import file_identity
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.html.tables import cells_of
-from sitewatch.content.html.text import squeezed
-
-_END = re.compile(
-    r"[.!?…؟۔।։።]+[\"'”’»)\]]*(?= [^a-zß-ÿа-я\d])|[。！？]+[」』）”]*|(?=\n)",
-)
-# "Dr. No", "e.g. This", "3. Mai", "J. Smith"
-_SHORT_FORM = re.compile(
-    r"(?:(?<![^\s.(])(?:[^\W\d]|[A-Z][a-z]|Mrs|Prof|Inc|Ltd|Art|Abs|vs|ca|bzw|approx|incl|inkl)"
-    r"|(?:^|(?<=\b(?:am|ab) )|(?<=\b(?:dem|den|der|vom|zum|bis) ))[\d.]{1,8}|: \d\d?)\.$"
-)
+from sitewatch.content.html.text import sentences, squeezed
 
 
 class Unit(Struct, eq=False, gc=False):
@@ -98,7 +86,7 @@ def _row(row: Box, outline: Outline) -> Unit:
 def sentences_of(block: Unit) -> list[Unit]:
     if block.row or block.passage.box.level:
         return [block]
-    texts = list(_sentences(block.text))
+    texts = sentences(block.text)
     if len(texts) < 2:
         return [block]
     units, files = [], block.files
@@ -107,14 +95,3 @@ def sentences_of(block: Unit) -> list[Unit]:
         files = tuple(file for file in files if file not in own)
         units.append(replace(unit_of(text, block.passage, own), stranger=block.stranger))
     return units
-
-
-def _sentences(text: str) -> Iterator[str]:
-    start = 0
-    for end in _END.finditer(text):
-        if end[0] != "." or not _SHORT_FORM.search(text[max(start, end.end() - 16) : end.end()]):
-            if sentence := " ".join(text[start : end.end()].split()):
-                yield sentence
-            start = end.end()
-    if rest := " ".join(text[start:].split()):
-        yield rest

@@ -5,12 +5,8 @@ from collections import Counter
 from html import escape
 from html.entities import html5
 
-# The first element, passing over comments and the markup of a warning that PHP printed.
-_FIRST_TAG = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(?!(?:br?|p|i|font|div|span|pre|script|meta|table|t[rdh])\b)(\w[\w:.-]*)",
-    re.DOTALL | re.IGNORECASE,
-)
-_FEED_ROOT = re.compile(r"(?:[\w.-]+:)?(?:rss|feed|rdf)", re.IGNORECASE)
+from sitewatch.content.sniffing import feed_root
+
 _NAME = r"[^\W\d][\w.-]*+(?::[^\W\d][\w.-]*+)?"
 _ATTRIBUTE = re.compile(rf"\s++({_NAME})\s*=\s*(?:\"[^\"<]*\"|'[^'<]*')")
 _PIECE = re.compile(
@@ -22,12 +18,6 @@ _PIECE = re.compile(
 )
 _AMPERSAND = re.compile(r"&(?:#([0-9]{1,7});|#[xX]([0-9a-fA-F]{1,6});|(\w{1,32};))?")
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def feed_root(text: str) -> re.Match[str] | None:
-    """The start of the root element, if `text` is an RSS or Atom feed."""
-    first = next((tag for tag in _FIRST_TAG.finditer(text) if tag[1]), None)
-    return first if first and _FEED_ROOT.fullmatch(first[1]) else None
 
 
 def repaired_feed(text: str) -> str | None:

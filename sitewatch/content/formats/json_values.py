@@ -10,13 +10,11 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats import plain
-from sitewatch.content.formats.pairing import written
-from sitewatch.content.formats.source import Source
-from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
+from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff, written
 from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.readings import Data, Reading, Slot
-from sitewatch.content.values import Change, Unreadable
+from sitewatch.content.sniffing import Body
+from sitewatch.content.values import Change, Data, Reading, Slot, Unreadable
 from sitewatch.content.walls import says_not_found
 
 _ERROR_KEYS = {"error", "errors", "error_description", "message", "detail", "code", "status"}
@@ -48,32 +46,22 @@ def _composed(value: Any) -> Any:
     return composed(value) if isinstance(value, str) else value
 
 
-def is_json(source: Source) -> bool:
-    if not source.start.startswith(("{", "[")):
-        return False
+def read(body: Body, rules: PageRules) -> Data:
     try:
-        json.loads(source.text, strict=False)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def read(source: Source, rules: PageRules) -> Data:
-    try:
-        value = parse(source.text)
+        value = parse(body.text)
     except ValueError as error:
-        raise source.broken("JSON", str(error)) from None
+        raise body.broken("JSON", str(error)) from None
     except RecursionError:
-        raise source.too_deep("JSON", MAX_DEPTH) from None
+        raise body.too_deep("JSON", MAX_DEPTH) from None
     not_found = _screen(value)
     text = msgspec.json.format(written(value))
     readings, claimed = _regions(value, rules)
     return Data(
         format="json",
-        title=source.name,
+        title=body.name,
         summary=" ".join(text[:400].split())[:200],
         text=text,
-        name=source.name,
+        name=body.name,
         content=value,
         readings=readings,
         claimed=frozenset(claimed),

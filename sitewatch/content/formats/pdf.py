@@ -1,19 +1,22 @@
-"""A PDF's text, without what belongs to its pages."""
+"""A PDF's text, without what belongs to its pages: compared by word, and shown by sentence."""
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from contextlib import closing, suppress
+from itertools import accumulate, pairwise
 from typing import Any
 
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
-from sitewatch.content.formats.prose import Prose
-from sitewatch.content.formats.source import Source
-from sitewatch.content.html.text import composed
-from sitewatch.content.readings import Data
-from sitewatch.content.values import Change, Unreadable
+from sitewatch.content.amounts import find_prices, with_amounts
+from sitewatch.content.diff.lines import Span, edited_lines, value_change
+from sitewatch.content.diff.matching import origins
+from sitewatch.content.html.text import composed, sentence_ends
+from sitewatch.content.sniffing import Body
+from sitewatch.content.values import Change, Data, Unreadable
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
@@ -27,13 +30,17 @@ _PAGE_NUMBER = re.compile(
 _LEADER = re.compile(r"(?: ?\.){4,}")
 _ONLY_A_NUMBER = re.compile(r"\W*(?:page|seite|p[áa]gina|p\.)? ?#\W*", re.IGNORECASE)
 
+_UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_WORD = re.compile(rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+) ?")
+_HYPHEN = re.compile(r"(?<=[^\W\d])[-‐](?=[^\W\d])")
+_BROKEN_WORD = re.compile(r"[^\W\d][-‐]$")
+_NARROWEST_COLUMN = 45  # characters; a page of shorter lines is a list or a slide
+_FULL_LINE = 0.6  # of the page's longest; a shorter one ends its paragraph
+_ROW_END = re.compile(r"[\d%€]$")
 
-def is_pdf(source: Source) -> bool:
-    return source.start.startswith("%pdf-")
 
-
-def read(source: Source, rules: PageRules) -> Data:
-    title, pages = _pages(source)
+def read(body: Body, rules: PageRules) -> Data:
+    title, pages = _pages(body)
     prose = Prose(_without_running_lines(pages))
     sentences = prose.sentences()
     if not sentences:
@@ -44,10 +51,10 @@ def read(source: Source, rules: PageRules) -> Data:
     text = "\n".join(sentences)
     return Data(
         format="pdf",
-        title=title or source.name,
+        title=title or body.name,
         summary=sentences[0][:200],
         text=text,
-        name=source.name,
+        name=body.name,
         content=prose,
     )
 
@@ -63,15 +70,15 @@ def with_text(data: Data, text: str) -> Data:
     return replace(data, text=text, content=prose.with_sentences(lines))
 
 
-def _pages(source: Source) -> tuple[str, list[list[str]]]:
+def _pages(body: Body) -> tuple[str, list[list[str]]]:
     """The title, and the lines of each page."""
     import pypdfium2
 
-    if b"%%EOF" not in source.body[-65536:]:
-        raise source.broken("PDF", "it has no end")
+    if b"%%EOF" not in body.raw[-65536:]:
+        raise body.broken("PDF", "it has no end")
     pages, size = [], 0
     try:
-        with closing(pypdfium2.PdfDocument(source.body)) as document:
+        with closing(pypdfium2.PdfDocument(body.raw)) as document:
             _refuse_past(len(document), MAX_PAGES, "pages")
             for page in document:
                 with closing(page), closing(page.get_textpage()) as text:
@@ -85,7 +92,7 @@ def _pages(source: Source) -> tuple[str, list[list[str]]]:
         if "password" in str(error).lower():
             message = "The PDF needs a password. Leave it out with `exclude`."
             raise Unreadable("unreadable", message) from None
-        raise source.broken("PDF", str(error).rstrip(".")) from None
+        raise body.broken("PDF", str(error).rstrip(".")) from None
 
 
 def _title(document: Any) -> str:
@@ -148,3 +155,95 @@ def _page_numbers(pages: list[list[str]]) -> list[int]:
 
 def _unnumbered(line: str, number: int) -> str:
     return _PAGE_NUMBER.sub(lambda found: "#" if int(found[1]) == number else found[0], line)
+
+
+class Prose:
+    """Text whose line and page breaks mean nothing, made from the lines of each page."""
+
+    def __init__(self, pages: list[list[str]]) -> None:
+        self._words: list[str] = []  # each with the space after it
+        self._page_starts: list[int] = []
+        self._breaks = {0}  # where a sentence, heading or table row starts
+        for lines in pages:
+            self._page_starts.append(len(self._words))
+            width = max(map(len, lines), default=0)
+            for line in lines:
+                self._add(line)
+                is_wrapped = width >= _NARROWEST_COLUMN and len(line) >= _FULL_LINE * width
+                if not is_wrapped or _ROW_END.search(line):
+                    self._breaks.add(len(self._words))
+        words = self._words
+        word_ends = list(accumulate(map(len, words)))
+        self._breaks.update(
+            bisect_left(word_ends, end) + 1 for end in sentence_ends("".join(words))
+        )
+        self._breaks.add(len(words))
+
+    def sentences(self) -> list[str]:
+        breaks = sorted(self._breaks)
+        return [self._text(start, end) or "" for start, end in pairwise(breaks)]
+
+    def with_sentences(self, sentences: list[str]) -> "Prose":
+        """These sentences instead, each on the page of the one that it was made from."""
+        starts = sorted(self._breaks)
+        pages: list[list[str]] = [[] for _ in self._page_starts]
+        page = 0
+        for sentence, origin in zip(sentences, origins(self.sentences(), sentences), strict=True):
+            if origin is not None:
+                page = bisect_right(self._page_starts, starts[origin]) - 1
+            pages[page].append(sentence)
+        return Prose(pages)
+
+    def changes_since(self, old: "Prose", name: str) -> list[Change]:
+        changes = []
+        for was, now in self._edited_sentences(old):
+            region = f"{name}, page {bisect_right(self._page_starts, now.start)}"
+            values = old._text(was.start, was.stop), self._text(now.start, now.stop)
+            changes.append(with_amounts(value_change(region, *values, confidence="positional")))
+        return changes
+
+    def _edited_sentences(self, old: "Prose") -> list[Span]:
+        """Each run of edited words, widened over unedited ones until both sides have a break."""
+        edits = edited_lines(old._keys(), self._keys())
+        starts = [now.start for _, now in edits[1:]] + [len(self._words)]
+        spans: list[Span] = []
+        for (was, now), limit in zip(edits, starts, strict=False):
+            floor = spans[-1][1].stop if spans else 0
+            back = self._reach(old, was.start, now.start, floor)
+            forth = self._reach(old, was.stop, now.stop, limit)
+            first = (was.start + back, now.start + back)
+            if spans and first[1] == floor and self._runs_on(old, *spans[-1]):
+                earlier = spans.pop()
+                first = (earlier[0].start, earlier[1].start)
+            spans.append((slice(first[0], was.stop + forth), slice(first[1], now.stop + forth)))
+        return spans
+
+    def _reach(self, old: "Prose", was: int, now: int, limit: int) -> int:
+        steps = range(0, limit - now, 1 if limit > now else -1)
+        return next((n for n in steps if self._both_break(old, was + n, now + n)), limit - now)
+
+    def _both_break(self, old: "Prose", was: int, now: int) -> bool:
+        return was in old._breaks and now in self._breaks
+
+    def _runs_on(self, old: "Prose", was: slice, now: slice) -> bool:
+        """Neighbouring sentences make one change, but a price or a row keeps its own."""
+        if not self._both_break(old, was.stop, now.stop):
+            return True
+        tail = self._text(max(now.start, now.stop - 30), now.stop) or ""
+        return not (_ROW_END.search(tail) or find_prices(tail))
+
+    def _add(self, line: str) -> None:
+        words = _WORD.findall(f"{line} ")
+        if self._words and _BROKEN_WORD.search(self._words[-1].rstrip()) and line[0].isalpha():
+            self._breaks.discard(len(self._words))
+            words[0] = self._words.pop().rstrip() + words[0]
+        self._words += words
+
+    def _keys(self) -> list[str]:
+        return [
+            (word if word.isalpha() else _HYPHEN.sub("", word))
+            for word in map(str.rstrip, self._words)
+        ]
+
+    def _text(self, start: int, end: int) -> str | None:
+        return "".join(self._words[start:end]).strip() or None

@@ -8,17 +8,15 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.amounts import with_amounts
-from sitewatch.content.formats.lines import REORDERED, edited_lines, value_change
-from sitewatch.content.formats.source import Source
+from sitewatch.content.diff.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.formats.volatile import MOMENT
 from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
-from sitewatch.content.readings import Data
-from sitewatch.content.values import Change
+from sitewatch.content.sniffing import Body
+from sitewatch.content.values import Change, Data
 from sitewatch.content.walls import screen_text
 
 _MAX_SINGLE_EDITS = 20  # more make one change
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # A label that says when the file was written, and right after it a date with a time of day.
 _STAMP = re.compile(
     r"(?P<label>\s*+\W{0,8}(?:(?:this )?(?:file|list|page|report|data|feed) (?:was )?)?"
@@ -34,22 +32,17 @@ _NOTHING_MORE = re.compile(r"\W*(?:(?:by|with|from) \D.*)?", re.IGNORECASE)
 _SAMPLE = 20  # lines that a table's delimiter is told by
 
 
-def is_text(source: Source) -> bool:
-    is_wide = source.body.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return is_wide or not _BINARY.search(source.body, 0, 2048)
-
-
-def read(source: Source, rules: PageRules) -> Data:
-    tidy = _tidier(source)
-    lines = [tidy(line) for line in composed(source.text).splitlines() if line.strip()]
+def read(body: Body, rules: PageRules) -> Data:
+    tidy = _tidier(body)
+    lines = [tidy(line) for line in composed(body.text).splitlines() if line.strip()]
     text = "\n".join(lines)
     return Data(
         format="text",
-        title=source.name,
+        title=body.name,
         summary=lines[0][:200] if lines else "",
         text=text,
-        name=source.name,
-        delimiter=_delimiter(source, lines[:_SAMPLE]),
+        name=body.name,
+        delimiter=_delimiter(body, lines[:_SAMPLE]),
         not_found=screen_text(text),
     )
 
@@ -88,13 +81,9 @@ def _tidy_indented(line: str) -> str:
     return line.removesuffix(line.lstrip()) + _tidy(line)
 
 
-def _is_table(source: Source) -> bool:
-    return source.is_table or bool(re.search("[ct]sv|-separated", source.declared))
-
-
-def _delimiter(source: Source, lines: list[str]) -> str:
+def _delimiter(body: Body, lines: list[str]) -> str:
     """What parts the cells of a row, or "" if the file is no table."""
-    if _is_table(source):
+    if body.is_table:
         # Where one of these parts the cells, a comma is a decimal one.
         usual = (mark for mark in "\t;" if 2 * sum(mark in line for line in lines) > len(lines))
         return next(usual, ",")
@@ -102,11 +91,11 @@ def _delimiter(source: Source, lines: list[str]) -> str:
     return "," if has_head and all("," in line for line in lines) else ""
 
 
-def _tidier(source: Source) -> Callable[[str], str]:
+def _tidier(body: Body) -> Callable[[str], str]:
     """What drops from a line the spacing that means nothing in this kind of file."""
-    if _is_table(source):
+    if body.is_table:
         return _tidy_cells
-    if "yaml" in source.declared or source.name.lower().endswith((".yaml", ".yml")):
+    if "yaml" in body.declared or body.name.lower().endswith((".yaml", ".yml")):
         return _tidy_indented
     return _tidy
 

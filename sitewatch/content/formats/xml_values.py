@@ -5,26 +5,16 @@ from functools import partial
 from typing import Any
 
 from sitewatch.config.model import PageRules, Region
-from sitewatch.content.formats.feed_repair import feed_root, repaired_feed
-from sitewatch.content.formats.source import Source
+from sitewatch.content.formats.feed_repair import repaired_feed
 from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff
 from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.readings import Data, Reading, Slot
-from sitewatch.content.values import Change
+from sitewatch.content.sniffing import Body
+from sitewatch.content.values import Change, Data, Reading, Slot
 
 
-def is_xml(source: Source) -> bool:
-    return bool(re.match(r"<\?xml|<[a-z][\w:-]*[\s>]", source.start))
-
-
-def is_feed(source: Source) -> bool:
-    is_markup = source.start.startswith("<") and not source.start.startswith("<!doctype html")
-    return is_markup and feed_root(source.start) is not None
-
-
-def read(source: Source, rules: PageRules) -> Data:
-    root = _parse(source)
+def read(body: Body, rules: PageRules) -> Data:
+    root = _parse(body)
     found = [_matches(root, region) for region in rules.regions]
     tree = _Tree(
         {
@@ -36,17 +26,17 @@ def read(source: Source, rules: PageRules) -> Data:
     try:
         content = tree.children([root], "", 1)
     except RecursionError:
-        raise source.too_deep("XML", MAX_DEPTH) from None
+        raise body.too_deep("XML", MAX_DEPTH) from None
     entities = _entities(root)
     if entities:
         content["!ENTITY"] = entities
     text = "\n".join([*tree.lines, *(f"!ENTITY/{n}: {value}" for n, value in entities.items())])
     return Data(
         format="xml",
-        title=_tidy(root.findtext("title") or root.findtext("channel/title")) or source.name,
+        title=_tidy(root.findtext("title") or root.findtext("channel/title")) or body.name,
         summary=tree.lines[0][:200] if tree.lines else "",
         text=text,
-        name=source.name,
+        name=body.name,
         content=content,
         readings=tuple(
             _reading(r, each, rules) for r, each in zip(rules.regions, found, strict=True)
@@ -60,17 +50,17 @@ def changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
     return list(diff.changes(before.content, after.content))
 
 
-def _parse(source: Source) -> Any:
+def _parse(body: Body) -> Any:
     from lxml import etree
 
     try:
-        root = _root_of(re.sub(r"^\s*<\?xml[^>]*>", "", source.text))
-        if "&#" in source.text or composed(source.text) != source.text:
+        root = _root_of(re.sub(r"^\s*<\?xml[^>]*>", "", body.text))
+        if "&#" in body.text or composed(body.text) != body.text:
             _compose(root)
     except (etree.XMLSyntaxError, ValueError) as error:
         if "depth" in str(error):
-            raise source.too_deep("XML", MAX_DEPTH) from None
-        raise source.broken("XML", str(error).removesuffix(" (<string>, line 1)")) from None
+            raise body.too_deep("XML", MAX_DEPTH) from None
+        raise body.broken("XML", str(error).removesuffix(" (<string>, line 1)")) from None
     # So that `//price` finds an element of the default namespace.
     for element in root.iter("{*}*"):
         if element.prefix is None and element.tag.startswith("{"):

@@ -1,14 +1,25 @@
-"""Gathers text into passages and boxes, as the walk opens and closes elements."""
+"""Reads a page's outline: its text gathered into passages, and the boxes around them."""
 
 import re
 from collections.abc import Callable
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html.elements import LEVELS, PERMALINKS, ROLES, icon_in
+from sitewatch.content.html import elements
+from sitewatch.content.html.elements import (
+    BLOCKS,
+    INLINE,
+    LEVELS,
+    PERMALINKS,
+    REFERRING,
+    ROLES,
+    UNSEEN,
+)
 from sitewatch.content.html.links import download_of
 from sitewatch.content.html.outline import CELLS, Box, Outline, Passage
 from sitewatch.content.html.text import SEAM, SIGNS, spaced, visible
+from sitewatch.content.html.walk import Enter, Leave, skip, walk
 
 # Site builders give the sign, the amount and the cents a block each.
 _CODES = "USD|EUR|GBP|CHF|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK"
@@ -19,9 +30,120 @@ _HALVES = re.compile(
     rf"|[{SIGNS}]? ?\d+\n[.,]\d\d\D{{0,20}}|[{SIGNS}] ?\d+\n(?P<cents>00|95|\d9)"
 )
 _HALF_ENDS = frozenset(f"{SIGNS}0123456789DRPFKN")  # the letters end the codes
+_LONGEST_FIRST_HALF, _LONGEST_SECOND_HALF = 10, 29  # characters; these spare the search
 
 
-class Builder:
+class Marks(Struct, frozen=True):
+    """Elements that get special treatment, by `mem_id`."""
+
+    ignored: frozenset[int] = frozenset()
+    claimed: dict[int, tuple[str, ...]] = {}  # by these named regions
+    listed_pictures: frozenset[int] = frozenset()
+    cells: frozenset[int] = frozenset()  # inline elements that a role makes into table cells
+
+
+def read_outline(body: LexborNode, roots: list[LexborNode], marks: Marks, base: str) -> Outline:
+    """The text in `roots`, each of which counts as a block."""
+    reader = _Reader(_Builder(body, base), marks)
+    for root in roots:
+        reader.read(root)
+    return reader.outline()
+
+
+class _Reader:
+    """Tells the builder what each element of the walk is."""
+
+    def __init__(self, builder: "_Builder", marks: Marks) -> None:
+        self._builder, self._marks = builder, marks
+        self._marked = marks.ignored.union(marks.claimed, marks.cells)
+        self._claims: list[tuple[tuple[str, ...], int, int]] = []
+
+    def outline(self) -> Outline:
+        outline = self._builder.outline()
+        for names, start, end in self._claims:
+            # The second half of a price has joined the passage before it.
+            for passage in outline.passages[max(min(start, end - 1), 0) : end]:
+                passage.regions = tuple(dict.fromkeys(passage.regions + names))
+        return outline
+
+    def read(self, root: LexborNode) -> None:
+        builder, marked, parts = self._builder, self._marked, self._builder.parts
+        by_tag: dict[str, Enter] = {
+            **dict.fromkeys(INLINE, lambda node, tag: parts.append(SEAM)),
+            **dict.fromkeys(BLOCKS, builder.open),
+            **dict.fromkeys(UNSEEN, self._enter_unseen),
+            "a": builder.open_link,
+        }
+
+        def enter_maybe_marked(node: LexborNode, tag: str) -> Leave:
+            if node.mem_id in marked and tag not in UNSEEN:
+                is_block = tag in BLOCKS or node.mem_id in self._marks.cells
+                return self._enter_marked(node, tag, is_block)
+            return by_tag.get(tag, self._enter)(node, tag)
+
+        leave = self._enter_marked(root, root.tag or "", is_block=True)
+        if marked:
+            walk(root, parts, enter_maybe_marked)
+        else:
+            by_tag["pre"] = self._enter_code
+            walk(root, parts, self._enter, by_tag)
+        if leave:
+            leave()
+
+    def _enter_unseen(self, node: LexborNode, tag: str) -> Leave:
+        if tag in REFERRING:
+            self._builder.hrefs.append(node.attrs.get(REFERRING[tag]) or "")
+        return skip
+
+    def _enter_code(self, node: LexborNode, tag: str) -> Leave:
+        leave = self._builder.open(node, tag)
+        if not elements.is_plain_code(node):
+            return leave
+        self._builder.parts.append(node.text())
+        self._builder.close()
+        return skip
+
+    def _enter(self, node: LexborNode, tag: str) -> Leave:
+        builder = self._builder
+        if tag == "a":
+            return builder.open_link(node, tag)
+        if node.mem_id in self._marks.listed_pictures:
+            builder.open(node, tag)
+            builder.parts.append(node.attrs.get("alt") or "")
+            return builder.close
+        if elements.is_custom_block(node, tag):
+            return builder.open(node, tag)
+        if tag == "br":
+            builder.break_line()
+        else:
+            builder.parts.append(elements.button_label(node) if tag == "input" else SEAM)
+        return None
+
+    def _enter_marked(self, node: LexborNode, tag: str, is_block: bool) -> Leave:
+        builder = self._builder
+        if node.mem_id in self._marks.ignored and not is_block:
+            return builder.open_aside(node, tag)
+        if is_block:
+            builder.open(node, tag)
+        leave = builder.close if is_block else self._enter(node, tag)
+        names = self._marks.claimed.get(node.mem_id)
+        return self._claiming(names, leave) if names else leave
+
+    def _claiming(self, names: tuple[str, ...], leave: Leave) -> Leave:
+        """`leave`, which then also notes the passages that the element had a part in."""
+        builder, start = self._builder, self._builder.position
+
+        def claim() -> None:
+            if leave:
+                leave()
+            self._claims.append((names, start, builder.position + bool(builder.parts)))
+
+        return claim
+
+
+class _Builder:
+    """Gathers text into passages and boxes, as elements open and close."""
+
     def __init__(self, body: LexborNode, base: str) -> None:
         self.parts: list[str] = []  # of the passage that is being read
         self.hrefs: list[str] = []
@@ -45,7 +167,7 @@ class Builder:
         kept = [box for box in self._boxes if box.end > box.start or box.tag in CELLS]
         return Outline(self._passages, kept if self._passages else self._boxes[:1], self.hrefs)
 
-    def open(self, node: LexborNode, tag: str) -> None:
+    def open(self, node: LexborNode, tag: str) -> Leave:
         if self._link is not None:
             self._box_the_link(self._link)
         if self.parts:
@@ -59,13 +181,14 @@ class Builder:
         cell = parent if parent.tag in CELLS else parent.cell
         self._box = box = Box(node, tag, attributes, parent, len(self._passages), 0, level, cell)
         self._boxes.append(box)
+        return self.close
 
     def close(self) -> None:
         box = self._box
         if self.parts:
             self._flush()
         if box.tag in CELLS and box.start == len(self._passages):
-            self.parts.append(icon_in(box.node))
+            self.parts.append(elements.icon_in(box.node))
             self._flush()
         elif box.tag == "pre":
             self._preformatted -= 1
@@ -92,7 +215,7 @@ class Builder:
         else:
             self._flush()
 
-    def open_link(self, node: LexborNode) -> Callable[[], None] | None:
+    def open_link(self, node: LexborNode, tag: str) -> Leave:
         parts, href = self.parts, node.attrs.get("href")
         self.hrefs.append(href or "")
         if href is None or self._link_from is not None:
@@ -145,14 +268,14 @@ class Builder:
         text = text.strip("\n").rstrip() if self._preformatted else " ".join(text.split())
         if not text and self._files and self._link_from is None:
             text = self._files[0][1].rpartition("/")[2]
-        if text and not (len(text) < 30 and self._completes_a_price(text)):
+        if text and not (len(text) <= _LONGEST_SECOND_HALF and self._completes_a_price(text)):
             passages, linked = self._passages, min(linked, len(text))
             passages.append(Passage(len(passages), text, self._box, seamed, linked, self._files))
             self._files = ()
 
     def _completes_a_price(self, text: str) -> bool:
         last = self._passages[-1] if self._passages else None
-        if last is None or last.text[-1] not in _HALF_ENDS or len(last.text) > 10:
+        if last is None or last.text[-1] not in _HALF_ENDS or len(last.text) > _LONGEST_FIRST_HALF:
             return False
         halves = _HALVES.fullmatch(f"{last.text}\n{text}")
         cell = self._box if self._box.tag in CELLS else self._box.cell

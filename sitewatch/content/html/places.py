@@ -5,11 +5,9 @@ from functools import cache
 from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices, is_price
-from sitewatch.content.html.cards import Cards
-from sitewatch.content.html.grids import Grids
+from sitewatch.content.html.cards import TERMS, Cards, label_in
 from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
-from sitewatch.content.html.tables import Grid, cells_of, table_of
-from sitewatch.content.html.titles import TERMS, label_in
+from sitewatch.content.html.tables import Grid, Grids, cells_of, table_of
 
 _LONGEST_NAME = 80
 _LONGEST_FACT = 120  # a longer passage is prose, and its headings place it well enough

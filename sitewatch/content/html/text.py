@@ -1,7 +1,9 @@
 """Text as a reader sees it, whatever the markup and whitespace."""
 
 import re
+from collections.abc import Iterator
 from hashlib import sha256
+from itertools import pairwise
 from unicodedata import normalize
 
 SEAM = "\0"  # where an inline element starts; the parser leaves no NUL in a page's text
@@ -18,6 +20,15 @@ _RAISED_CENTS = re.compile(
     rf"([{SIGNS}][ \0]*\d[\d,]*)\0+(?=\d\d(?![\d.,]))|(?<![\d.,])(\d+)\0+(?=\d\d[ \0]*[{SIGNS}])"
 )
 _CENTS = re.compile(r"\0(?<=\d\0)\0*\d\d(?!\d)")
+_SENTENCE_END = re.compile(
+    r"[.!?…؟۔।։።]+[\"'”’»)\]]*(?= [^a-zß-ÿа-я\d])|[。！？]+[」』）”]*|(?=\n)",
+)
+# "Dr. No", "e.g. This", "3. Mai", "J. Smith"
+_SHORT_FORM = re.compile(
+    r"(?:(?<![^\s.(])(?:[^\W\d]|[A-Z][a-z]|Mrs|Prof|Inc|Ltd|Art|Abs|vs|ca|bzw|approx|incl|inkl)"
+    r"|(?:^|(?<=\b(?:am|ab) )|(?<=\b(?:dem|den|der|vom|zum|bis) ))[\d.]{1,8}|: \d\d?)\.$"
+)
+_LONGEST_SHORT_FORM = 16  # characters, with the word before it
 
 
 def composed(text: str) -> str:
@@ -26,6 +37,7 @@ def composed(text: str) -> str:
 
 
 def visible(raw: str) -> str:
+    """Composed, and without soft hyphens, zero-width spaces and marks of direction."""
     return raw if raw.isascii() else composed(_INVISIBLE.sub("", raw))
 
 
@@ -37,6 +49,7 @@ def spaced(raw: str) -> str:
 
 
 def plain(seamed: str) -> str:
+    """Without seams, and with one space for each run of whitespace."""
     return " ".join(seamed.replace(SEAM, "").split())
 
 
@@ -44,6 +57,21 @@ def squeezed(text: str) -> str:
     """What is compared: two texts that are the same here differ only in whitespace."""
     text = "".join(text.split())
     return text.replace("\u200c", "").replace("\u200d", "").replace("\ufe0f", "")
+
+
+def sentence_ends(text: str) -> Iterator[int]:
+    """The offset after each sentence that ends in a stop or at a line's end."""
+    start = 0
+    for end in _SENTENCE_END.finditer(text):
+        last_word = text[max(start, end.end() - _LONGEST_SHORT_FORM) : end.end()]
+        if end[0] != "." or not _SHORT_FORM.search(last_word):
+            start = end.end()
+            yield start
+
+
+def sentences(text: str) -> list[str]:
+    cuts = pairwise([0, *sentence_ends(text), len(text)])
+    return [sentence for start, end in cuts if (sentence := " ".join(text[start:end].split()))]
 
 
 def digest(text: str, length: int = 32) -> str:

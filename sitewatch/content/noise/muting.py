@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sitewatch.config.model import PageRules
+from sitewatch.content.diff.lines import REORDERED
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.formats.lines import REORDERED
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.text import squeezed
 from sitewatch.content.noise import lexicon

@@ -10,7 +10,7 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from sitewatch.config.model import Region
-from sitewatch.content.readings import Slot
+from sitewatch.content.values import Slot
 
 
 class _Tracer(TreeInterpreter):  # type: ignore[misc]

@@ -1,6 +1,8 @@
-"""Named regions of an HTML page."""
+"""Named regions of an HTML page: finding their elements, and reading their text."""
 
 import json
+import re
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
@@ -11,22 +13,32 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price
+from sitewatch.content.html.walk import Leave, skip, walk
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.readings import Reading
-from sitewatch.content.regions.reading import amounts_in, reading_of
-from sitewatch.content.regions.text import (
-    is_within,
-    labels_of,
-    lineage,
-    lines_of,
-    old_prices,
-)
+from sitewatch.content.regions.reading import amounts_in, reading_of, tidy
+from sitewatch.content.values import Reading
 
 if TYPE_CHECKING:
     from sitewatch.content.regions.xpath import Twin
 
 _ENTRIES = ("li", "tr", "option")
 _NO_ENTRIES = ("br", "script", "style", "-comment")
+
+_UNSEEN = frozenset({"script", "style", "template", "noscript", "-comment"})
+_INLINE = frozenset(
+    """a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small
+    span strike strong sub sup time tt u var wbr""".split()  # noqa: SIM905
+)
+_CELLS = frozenset({"td", "th"})
+_HIDDEN = re.compile(r"display\s*:\s*none")
+_OLD_PRICE = re.compile(
+    r"(?<![:\w])(?:line-through|strike\w*|crossed\S*)|compare-?at"
+    r"|(?<![a-z])(?:old|was|original|previous|before)[-_]*price|price[-_]+(?:old|was|original)\b",
+    re.IGNORECASE,
+)
+_EDGE = "\0"  # between two tags; the parser leaves none in text
+_CENTS = re.compile(r"(?<=\d)(?<![.,]\d\d)(?<![.,]\d)[\s\0]*\0[\s\0]*(\d\d)[ ]*(?=\0|$)")
+_POINT = re.compile(r"(?<=\d)[\s\0]*([.,])[\s\0]*(?=\d\d(?!\d)|[-–])")
 
 
 class Match(NamedTuple):
@@ -149,3 +161,90 @@ def _entries(container: LexborNode) -> list[LexborNode]:
 def _is_outermost(entry: LexborNode, container: LexborNode) -> bool:
     above = takewhile(lambda node: node.mem_id != container.mem_id, lineage(entry.parent))
     return not any(node.tag in _ENTRIES for node in above)
+
+
+def lines_of(
+    node: LexborNode, skipped: Container[int] = (), *, as_price: bool = False
+) -> list[str]:
+    """A line for each block. `as_price` gives one line, and joins a price split over tags."""
+    parts: list[str] = []
+    lines: list[str] = []
+    edge = _EDGE if as_price else ""
+
+    def end_line() -> None:
+        lines.append("".join([*parts, edge]).replace("\n", " "))
+        parts.clear()
+
+    def enter(element: LexborNode, tag: str) -> Leave:
+        if element.mem_id in skipped or tag in _UNSEEN:
+            return skip
+        if tag not in _INLINE and tag not in _CELLS:
+            end_line()
+            return end_line
+        gap = " " if tag in _CELLS else ""
+        parts.append(edge + gap)
+        return lambda: parts.append(gap + edge)
+
+    if node.mem_id not in skipped:
+        walk(node, parts, enter)
+        end_line()
+    if as_price:
+        lines = [_joined_price(" ".join(lines))]
+    return [line for line in map(tidy, lines) if line]
+
+
+def labels_of(node: LexborNode, skipped: Container[int] = ()) -> list[str]:
+    """What stands for an element's pictures."""
+    names = (
+        _label(each)
+        for each in node.css("img, svg, [role=img]")
+        if not (skipped and is_within(each, skipped))
+    )
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def old_prices(node: LexborNode) -> set[int]:
+    """The elements, among `node` and those in it, that are struck through or hidden."""
+    return {
+        each.mem_id
+        for each in node.css("del, s, strike, [hidden], [class], [style]")
+        if is_struck(each)
+        or "hidden" in each.attrs
+        or _HIDDEN.search(each.attrs.get("style") or "")
+    }
+
+
+def is_struck(node: LexborNode) -> bool:
+    if node.tag in ("del", "s", "strike") or "line-through" in (node.attrs.get("style") or ""):
+        return True
+    return bool(_OLD_PRICE.search(node.attrs.get("class") or ""))
+
+
+def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
+
+
+def is_within(node: LexborNode | None, elements: Container[int]) -> bool:
+    return any(each.mem_id in elements for each in lineage(node))
+
+
+def _label(picture: LexborNode) -> str:
+    attrs, caption = picture.attrs, picture.css_first("title")
+    file = (attrs.get("data-src") or attrs.get("src") or "").partition("?")[0]
+    file = "" if file.startswith("data:") or "alt" in attrs else file.rpartition("/")[2]
+    name = attrs.get("alt") or attrs.get("aria-label") or attrs.get("title")
+    return tidy(name or (caption.text() if caption else file))
+
+
+def _joined_price(text: str) -> str:
+    """`49<sup>99</sup>` is 49.99, and so is `49<i>.</i><b>99</b>`."""
+    text = _POINT.sub(lambda found: found[1] if _EDGE in found[0] else found[0], text)
+    text = _CENTS.sub(lambda found: _point_for(text[: found.start()]) + found[1], text)
+    text = re.sub(r"(?<=\d)\0+(?=\d)", " ", text).replace(_EDGE, "")
+    return re.sub(r"^\s*([$£¥₹€])\s+(?=\d)", r"\1", text)
+
+
+def _point_for(whole: str) -> str:
+    return "," if re.search(r"\.\d{3}$", whole[-4:]) else "."

@@ -5,21 +5,25 @@ from collections.abc import Iterable
 
 from sitewatch.config.model import Region
 from sitewatch.content.amounts import Price, find_prices, read_numbers, read_prices
+from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.readings import Reading
-from sitewatch.content.regions.text import tidy
+from sitewatch.content.values import Reading
 
 _FORMERLY = re.compile(
     r"\b(was|before|previously|(regular|list|original|old) price|rrp|msrp|instead of|save|statt|uvp"
     r"|vorher|au lieu de|avant|antes|anziché|voorheen)\W{0,3}$",
     re.IGNORECASE,
 )
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def reading_of(
     region: Region, patterns: Patterns, texts: Iterable[str], shown: Iterable[str] | None = None
 ) -> Reading:
-    """`shown` is given where the page shows more than the `texts` that count."""
+    """The region's value, from the texts of its matches.
+
+    `shown` is given where the page shows more than the `texts` that count.
+    """
     kept = _tidied(texts)
     whole = kept if shown is None else _tidied(shown)
     items = _tidied(map(patterns.strip, kept))
@@ -38,6 +42,11 @@ def amounts_in(region: Region, items: tuple[str, ...]) -> list[Price]:
         bare = (price for item in items for price in read_prices(item, region.decimal))
         return current or list(bare)
     return [number for item in items for number in read_numbers(item, region.decimal)]
+
+
+def tidy(text: str) -> str:
+    """The text on one line, composed and without invisible characters."""
+    return " ".join(composed(text).translate(_INVISIBLE).split())
 
 
 def _tidied(texts: Iterable[str]) -> tuple[str, ...]:

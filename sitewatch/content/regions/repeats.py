@@ -14,14 +14,13 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import amounts_of
+from sitewatch.content.diff.lines import edited_lines
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.formats.lines import edited_lines
 from sitewatch.content.html.links import file_identity
 from sitewatch.content.html.places import Places
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.readings import Reading
-from sitewatch.content.regions.edits import differing
-from sitewatch.content.values import Change
+from sitewatch.content.regions.judging import differing
+from sitewatch.content.values import Change, Reading
 
 # Cut wherever markup can set text apart or run it together: "TeamSolo", "5seats", "$4999".
 _WORD = re.compile(

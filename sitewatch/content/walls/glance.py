@@ -2,11 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.html.walk import Leave, skip, walk
+
 MAX_PROSE = 1500  # characters; a page that says more is taken at its word
 BRIEF, TERSE = 500, 200  # a paragraph, and a sentence or two
+
+_DEEPEST = 200  # elements; no wall is built so deep
 
 _UNSEEN = frozenset({"script", "style", "template", "svg", "select", "textarea", "noscript"})
 _FURNITURE = frozenset({"nav", "footer", "aside"})
@@ -38,6 +43,8 @@ class Glance:
     has_code: bool = False
     _line: list[str] = field(default_factory=list)
     _line_has_prose: bool = False
+    _counted: int = 0  # how many parts of `_line` are in `size`, or belong to a control
+    _depth: int = 0
 
     @property
     def is_bare(self) -> bool:
@@ -50,28 +57,37 @@ class Glance:
             kind for kind in self.fields if kind not in ("hidden", "submit", "button", "checkbox")
         ]
 
-    def read(self, parent: LexborNode, depth: int = 0) -> None:
-        if depth > 200:
-            raise _TooLong
-        for node in parent.iter(include_text=True):
-            tag = node.tag
-            if tag == "-text":
-                self._add(node.text_content or "")
-            elif tag in _INLINE:
-                self.read(node, depth + 1)
-            elif tag in _CONTROLS and not node.css_first("h1"):
-                self._control(node)
-            elif tag and tag not in _UNSEEN and tag != "-comment":
-                self._block(node, tag, depth)
+    def read(self, body: LexborNode) -> None:
+        walk(body, self._line, self._enter)
+        self._end_line()
 
-    def end_line(self) -> None:
+    def _enter(self, node: LexborNode, tag: str) -> Leave:
+        if tag in _INLINE:
+            self._descend()
+            return self._ascend
+        if tag in _CONTROLS and not node.css_first("h1"):
+            self._control(node)
+        elif tag and tag not in _UNSEEN and tag != "-comment":
+            return self._block(node, tag)
+        return skip
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > _DEEPEST:
+            raise _TooLong
+
+    def _ascend(self) -> None:
+        self._depth -= 1
+
+    def _end_line(self) -> None:
+        self._count_prose()
         if self._line_has_prose:
             self.lines.append(" ".join("".join(self._line).split()))
-        self._line, self._line_has_prose = [], False
+        self._line.clear()
+        self._line_has_prose, self._counted = False, 0
 
-    def _add(self, text: str) -> None:
-        self._line.append(text)
-        if size := len(" ".join(text.split())):
+    def _count_prose(self) -> None:
+        if size := sum(len(" ".join(text.split())) for text in self._line[self._counted :]):
             self._line_has_prose = True
             self.size += size
             if self.size > MAX_PROSE:
@@ -79,7 +95,9 @@ class Glance:
 
     def _control(self, node: LexborNode) -> None:
         text = node.text()
+        self._count_prose()
         self._line.append(text)
+        self._counted = len(self._line)
         if text.strip():
             self.controls.append(" ".join(text.split()))
             if len(self.controls) > 300:
@@ -89,24 +107,28 @@ class Glance:
         if node.tag == "label":
             self.fields += [_type_of(each) for each in node.css("input")]
 
-    def _block(self, node: LexborNode, tag: str, depth: int) -> None:
+    def _block(self, node: LexborNode, tag: str) -> Leave:
         if tag == "input":
             self.fields.append(_type_of(node))
         elif _is_furniture(node, tag):
             self.has_furniture = self.has_furniture or bool(node.text(strip=True))
         elif tag == "pre" and _STACK_TRACE.search(node.text()):
-            self._add("(stack trace)")
+            self._line.append("(stack trace)")
         elif tag in ("code", "kbd", "samp", "q"):
             self.has_code = True
-            self._add(f'"{node.text()}"')
+            self._line.append(f'"{node.text()}"')
         else:
             self.has_media |= tag in _MEDIA
-            self.end_line()
-            start = len(self.lines)
-            self.read(node, depth + 1)
-            self.end_line()
-            if tag in _HEADINGS and self.lines[start:]:
-                self.headings.append(" ".join(self.lines[start:]))
+            self._end_line()
+            self._descend()
+            return partial(self._end_block, tag, len(self.lines))
+        return skip
+
+    def _end_block(self, tag: str, start: int) -> None:
+        self._ascend()
+        self._end_line()
+        if tag in _HEADINGS and self.lines[start:]:
+            self.headings.append(" ".join(self.lines[start:]))
 
 
 def glance_at(tree: LexborHTMLParser) -> Glance | None:
@@ -118,7 +140,6 @@ def glance_at(tree: LexborHTMLParser) -> Glance | None:
             glance.read(tree.body)
     except _TooLong:
         return None
-    glance.end_line()
     return glance
 
 
