@@ -57,5 +57,5 @@ class Monitor:
 
 
 def _as_dict(report: Report) -> dict[str, Any]:
-    """Through JSON, so that it equals what `--json` prints: lists, not tuples."""
+    """The report as `--json` prints it: with lists, not tuples."""
     return msgspec.json.decode(msgspec.json.encode(report), type=dict[str, Any])

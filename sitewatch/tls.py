@@ -5,8 +5,7 @@ import ssl
 from contextlib import suppress
 from pathlib import Path
 
-# OpenSSL reads the first two, and requests and curl the others. Here each counts for everything.
-AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+from sitewatch.config.network import CERTIFICATE_VARIABLES
 
 
 def trusted_context() -> ssl.SSLContext:
@@ -45,7 +44,7 @@ def unreadable_variables() -> list[str]:
 def _named_paths() -> list[tuple[str, Path]]:
     return [
         (variable, Path(path))
-        for variable in AUTHORITY_VARIABLES
+        for variable in CERTIFICATE_VARIABLES
         for path in os.environ.get(variable, "").split(os.pathsep)
         if path
     ]

@@ -26,7 +26,7 @@ def targets_of(path: Path, typed: Sequence[str]) -> tuple[RunRequest, list[Site]
     for text in typed:
         is_first_site = not path.exists() and lookup.looks_like_url(text)
         config = Config(path=path) if is_first_site else load_config(path)
-        if any(site.name == text for site in config.sites) or not lookup.looks_like_url(text):
+        if lookup.is_site_name(config, text):
             names.append(config.site(text).name)
         elif site := lookup.site_starting_at(config, complete_url(text)):
             names.append(site.name)
@@ -40,7 +40,7 @@ def targets_of(path: Path, typed: Sequence[str]) -> tuple[RunRequest, list[Site]
 
 
 def add_site(path: Path, url: str, name: str | None = None, **keys: object) -> Site:
-    """In a folder that is set up for it, if it was not yet."""
+    """Add a site to the configuration, and return it. A new folder is set up first."""
     from sitewatch.config import edit
 
     url = complete_url(url)
@@ -66,6 +66,7 @@ def start_watching(path: Path, typed: str) -> dict[str, tuple[str, ...]]:
 
 
 def held_pages(config: Config, store: Store, site: str | None = None) -> list[Page]:
+    """The pages with news that waits for `accept`."""
     within = [config.site(site)] if site else config.sites
     return [page for each in within for page in journal.pending(store, each.name)]
 
@@ -98,7 +99,7 @@ def pause(store: Store, site: Site) -> None:
 
 
 def resume(store: Store, site: Site, *, accept_state: bool) -> None:
-    """Without `accept_state`, a site that is still down is degraded again by its next run."""
+    """End a pause. `accept_state` takes an outage as the site's new state."""
     with store.transaction():
         state = sites.state_of(store, site.name)
         health = "ok" if accept_state or state.health == "ok" else "degraded"
@@ -116,6 +117,7 @@ def _watched(config: Config, url: str) -> list[Page]:
 
 
 def _unname(config: Config, page: Page) -> None:
+    """Take the page out of `pages`. Refuses the start page, and one that a region is on."""
     from sitewatch.config import edit
 
     site = config.site(page.site)
@@ -138,9 +140,10 @@ def _forget_listing(config: Config, store: Store, typed: str, site: str | None) 
     with store.transaction():
         for each in [config.site(site)] if site else config.sites:
             for listing in sites.listings_of(store, each.name):
-                if same_page(listing.url, url) and not lookup.pages_named(
-                    config, store, url, each.name
-                ):
+                if not same_page(listing.url, url):
+                    continue
+                is_also_a_page = bool(lookup.pages_named(config, store, url, each.name))
+                if not is_also_a_page:
                     sites.drop_listing(store, listing)
                     sites.drop_faults(store, each.name, listing.url)
                     had_it.append(each.name)

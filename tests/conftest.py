@@ -5,6 +5,7 @@ import pytest
 
 from tests.desks import MailServer
 from tests.server import Reply, Server
+from tests.story import story, watched  # noqa: F401  fixtures
 from tests.user import User
 
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests send it to.

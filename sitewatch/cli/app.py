@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sitewatch import __version__
-from sitewatch.cli.destinations import Destination
 from sitewatch.cli.group import Commands
 from sitewatch.cli.output import say
 from sitewatch.clock import Clock, utc_now
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
+from sitewatch.whole_files import is_url
 
 if TYPE_CHECKING:
     from click.types import OptionHelpExtra
@@ -28,8 +28,24 @@ if TYPE_CHECKING:
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class Destination(click.Path):
+    """A path argument that refuses a URL, and says what to do `instead`."""
+
+    def __init__(self, instead: str, **details: Any) -> None:
+        super().__init__(**details)
+        self._instead = instead
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if is_url(str(value)):
+            # Not echoed, since it may hold a password.
+            self.fail(f"It takes a path on this machine, not a URL. {self._instead}", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 @dataclass
 class App:
+    """What a command gets from the options before it: the configuration, store and clock."""
+
     clock: Clock = utc_now
     given_config: Path | None = None
 
@@ -57,7 +73,7 @@ class App:
         return Store(self.config.data)
 
     def say_if_never_checked(self, store: "Store") -> None:
-        """So that an empty answer is not taken for "nothing changed"."""
+        """Warn if nothing has a baseline, so that no empty answer is taken for "no change"."""
         from sitewatch.store.sites import state_of
 
         if not self.config.sites:
@@ -131,7 +147,7 @@ def number_option(
 
 class _Number(click.Option):
     def get_help_extra(self, context: click.Context) -> "OptionHelpExtra":
-        """Without "0<=x<=65535". A number out of range is told so."""
+        """Leaves the range out of the help. A number out of range is told so."""
         extra = super().get_help_extra(context)
         extra.pop("range", None)
         return extra

@@ -6,7 +6,7 @@ from typing import get_args
 import click
 
 from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
-from sitewatch.cli.delivery import finish
+from sitewatch.cli.notify import finish
 from sitewatch.cli.output import print_bytes, print_json, say, say_waiting
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import DigestFormat

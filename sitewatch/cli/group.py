@@ -42,6 +42,8 @@ _PASSWORD_IN_URL = re.compile(r"(:/{1,2}[^\s/:@]*:)[^\s/]+(?=@)")
 
 
 class Commands(click.Group):
+    """The `sitewatch` group: help by purpose, guesses at wrong names, and plain errors."""
+
     def main(self, *args: Any, **options: Any) -> Any:
         guard_standard_streams()
         return super().main(*args, **options)
@@ -79,6 +81,7 @@ class Commands(click.Group):
 
 @contextmanager
 def exiting_on_error() -> Iterator[None]:
+    """Ends the program with one plain message and the error's exit status."""
     try:
         yield
     except SitewatchError as error:
@@ -118,7 +121,7 @@ def _explain(error: OSError) -> str:
 
 
 def _drop_unwritten_output() -> None:
-    """Python would try it again on exit, and complain."""
+    """Discard what cannot be written, which Python would try again on exit."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -23,7 +23,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 def say(text: str, tone: str = "plain", *, err: bool = False, nl: bool = True) -> None:
-    """One line. Whatever it holds stays text, also where the terminal lacks its characters."""
+    """Print one line as text, without escape codes, in what characters the terminal has."""
     stream = unguarded(sys.stderr if err else sys.stdout)
     if stream is None:
         return  # the caller closed it, as `>&-` does
@@ -47,6 +47,6 @@ def print_json(value: object) -> None:
 
 
 def print_bytes(document: bytes, end: bytes = b"\n") -> None:
-    """Exact in a pipe or a file, whatever the locale."""
+    """Print the bytes exactly in a pipe or a file, whatever the locale."""
     # Left to find the stream itself, click would go round the filter to a Windows console.
     click.echo(document + end, file=sys.stdout, nl=False)

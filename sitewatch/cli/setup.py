@@ -1,12 +1,22 @@
-"""`init`, `add`, `remove` and `rename`: the folder and its list of sites."""
+"""`demo`, `init`, `add`, `import`, `remove` and `rename`: the folder and its list of sites."""
 
+import shlex
+import sys
 from pathlib import Path
 
 import click
 
-from sitewatch.cli.app import App, number_option, with_app
-from sitewatch.cli.destinations import Destination
-from sitewatch.cli.output import say
+from sitewatch.cli.app import App, Destination, number_option, with_app
+from sitewatch.cli.output import say, say_lines
+from sitewatch.errors import UsageError
+
+_TO_TRY = {
+    "events --muted": "what was muted, and why",
+    "diff {pricing}": "the last edit, word by word",
+    "digest": "the weekly briefing",
+    "status": "the site's health",
+    "serve": "the review page",
+}
 
 
 @click.command()
@@ -91,9 +101,72 @@ def rename(app: App, old: str, new: str) -> None:
 
     If the configuration already has NEW, that site takes over the history stored under OLD.
     """
-    from sitewatch.store import site_names as renaming
+    from sitewatch.store import site_names
 
-    set_aside = renaming.rename(app.config_path, old, new)
+    set_aside = site_names.rename(app.config_path, old, new)
     say(f"Renamed {old} to {new}, with its history.")
     if set_aside:
         say(f"What was stored under {new} until now is kept as {set_aside}.")
+
+
+@click.command("import")
+@click.argument(
+    "file",
+    type=Destination("Download the list first. To watch a site: sitewatch add URL", path_type=Path),
+)
+@click.option("--crawl", is_flag=True, help="Crawl from each URL, instead of watching it alone.")
+@click.option("--dry-run", is_flag=True, help="Show what would be added, and write nothing.")
+@click.option(
+    "--encoding", metavar="NAME", help="That of a file not in UTF-8 or UTF-16, such as cp1252."
+)
+@with_app
+def import_command(app: App, file: Path, crawl: bool, dry_run: bool, encoding: str | None) -> None:
+    """Add the sites in a list, or the jobs of another monitor.
+
+    FILE is a list of URLs, a CSV or OPML file, urlwatch's urls.yaml, webchanges' jobs.yaml, or a
+    changedetection.io backup. Importing it again adds only what is new.
+    """
+    from sitewatch.importers.merge import import_file, summary
+
+    imported = import_file(app.config_path, file, crawl=crawl, dry_run=dry_run, encoding=encoding)
+    for line in summary(imported, app.config_path, dry_run=dry_run):
+        say(line)
+    if all(outcome.result == "left_out" for outcome in imported.outcomes):
+        raise UsageError(f"Nothing in {file} can be imported. The reasons are above.")
+
+
+@click.command()
+@click.argument(
+    "folder",
+    required=False,
+    type=Destination("To try your own site: sitewatch check URL", file_okay=False, path_type=Path),
+)
+@click.make_pass_decorator(App, ensure=True)
+def demo(app: App, folder: Path | None) -> None:
+    """Watch a made-up site on loopback through three days of edits.
+
+    It needs no network, and leaves FOLDER (default: sitewatch-demo) to try the other commands on.
+    """
+    from sitewatch.demo.story import free_folder, play
+    from sitewatch.runs.summary import summary
+
+    folder = folder or free_folder()
+    for day in play(folder, app.clock()):
+        say(day.caption, "warning")
+        say_lines(summary(day.result.report))
+        for problem in day.result.problems:
+            say(f"sitewatch: {problem}", "bad", err=True)
+        say("")
+        if day.result.exit_status:
+            sys.exit(day.result.exit_status)
+    _suggest(folder, day.port)
+
+
+def _suggest(folder: Path, port: int) -> None:
+    say("To look around:", "heading")
+    say(f"  cd {shlex.quote(str(folder))}")
+    for command, purpose in _TO_TRY.items():
+        filled = command.format(pricing=f"127.0.0.1:{port}/pricing.html")
+        say(f"  sitewatch {filled:<35}# {purpose}")
+    say("To make edits of your own in site/, serve it again and run `sitewatch check`:", "heading")
+    say(f"  python3 -m http.server {port} --bind 127.0.0.1 --directory site")

@@ -16,6 +16,7 @@ from tomlkit.items import Array, Table
 
 from sitewatch.config.units import format_duration
 
+_LONGEST_LIST = 80  # characters on one line, which leaves room for the key
 _HEADER = re.compile(r"^[ \t]*\[\[?([^\[\]\n]+)\]", re.MULTILINE)
 
 
@@ -92,7 +93,7 @@ def toml_value(value: Any) -> tomlkit.items.Item:
     if isinstance(value, list | tuple):
         array: Array = tomlkit.array()
         array.extend(map(toml_value, value))
-        return array.multiline(len(array.as_string()) > 80)
+        return array.multiline(len(array.as_string()) > _LONGEST_LIST)
     if isinstance(value, str):
         readable = re.search(r'[\\"]', value) and "'" not in value and value.isprintable()
         return tomlkit.string(value, literal=bool(readable))

@@ -7,6 +7,7 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError
 
 PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+# OpenSSL reads the first two, and requests and curl the others. Here each counts for everything.
 CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
@@ -31,12 +32,12 @@ def use_network_settings(folder: Path) -> None:
 
 
 def settings_in_file(folder: Path) -> dict[str, str]:
-    """By their names in upper case. A relative path is taken from `folder`."""
+    """The settings in `.env`, by upper-case name. A relative path is taken from `folder`."""
     return _settings(Secrets(folder).in_file(), folder)
 
 
 def settings_in_environment() -> dict[str, str]:
-    """By their names in upper case, with absolute paths."""
+    """The environment's settings, by upper-case name, with absolute paths."""
     return _settings(dict(os.environ), Path())
 
 

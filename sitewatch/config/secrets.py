@@ -13,7 +13,7 @@ REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 
 class Secrets:
-    """The environment, and behind it the `.env` file in `folder`."""
+    """The values of `${NAME}`: from the environment, or else from the `.env` in `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / ".env"
@@ -21,6 +21,7 @@ class Secrets:
         self._concealer: Concealer | None = None
 
     def resolve(self, text: str) -> str:
+        """The text with each `${NAME}` filled in. Raises ConfigError for one without a value."""
         return REFERENCE.sub(lambda reference: self._value(reference[1]), text)
 
     def redact(self, text: str) -> str:

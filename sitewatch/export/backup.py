@@ -6,16 +6,16 @@ from pathlib import Path
 
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError, UsageError
-from sitewatch.export.files import writing_to
-from sitewatch.store import archive
+from sitewatch.export.output import writing_to
+from sitewatch.store import backups
+from sitewatch.store.backups import refuse_own_files
 from sitewatch.store.database import Store
-from sitewatch.store.own_files import refuse_own_files
 from sitewatch.whole_files import draft_of
 
 
 def back_up(config: Config, store: Store, destination: str, now: datetime) -> Path:
-    """Returns the file. In a folder, it is named after the time."""
-    if not archive.site_names(store):
+    """Copy the store, and return the file. In a folder, it is named after the time."""
+    if not backups.site_names(store):
         raise UsageError(
             f"{store.path} is empty, so there is nothing to back up. If it had a history, restore"
             " a backup. If not, run `sitewatch check` first."
@@ -28,7 +28,7 @@ def back_up(config: Config, store: Store, destination: str, now: datetime) -> Pa
         _refuse_to_lose(store, file)
     with writing_to(file), draft_of(file) as draft:
         draft.chmod(store.path.stat().st_mode)
-        if not archive.copy_to(store, draft):
+        if not backups.copy_to(store, draft):
             raise SitewatchError(
                 f"{store.path} is damaged, so {file} was not written. Restore an earlier backup."
             )
@@ -39,9 +39,9 @@ def _refuse_to_lose(store: Store, file: Path) -> None:
     """Only an empty file, or an earlier state of this very store, may be replaced."""
     if not file.exists() or (file.is_file() and file.stat().st_size == 0):
         return
-    if not archive.is_store(file):
+    if not backups.is_store(file):
         raise UsageError(f"{file} exists, and is not a backup. Name another file.")
-    if not archive.continues(store, file):
+    if not backups.continues(store, file):
         raise UsageError(
             f"{file} holds history that {store.path} lacks, so it was not replaced. The store was"
             " emptied or restored from an older backup, or the file is another store's. Restore"

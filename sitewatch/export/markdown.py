@@ -8,14 +8,13 @@ from msgspec import Struct
 
 from sitewatch.config.model import Config, Site
 from sitewatch.content import Unreadable, as_markdown, extract
-from sitewatch.export.files import opened, refuse_to_blank, writing_to
-from sitewatch.export.tables import write_lines
+from sitewatch.export.output import opened, refuse_to_blank, write_lines, writing_to
+from sitewatch.export.queries import Filter, Table, ever_read
 from sitewatch.file_names import file_name, folder_name
 from sitewatch.sitewide.state import Baseline, Page
-from sitewatch.store import archive
+from sitewatch.store import backups
 from sitewatch.store.captures import capture_of
 from sitewatch.store.database import Store
-from sitewatch.store.views import Filter, Table
 
 REMOVED = "removed.jsonl"
 _REMOVED_COLUMNS = ["doc_id", "site", "url", "file", "reason", "moved_to"]
@@ -28,14 +27,15 @@ class Written(Struct):
 
 
 def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> Written:
+    """Write a file for each live page, and list and delete those of pages that are gone."""
     done, sites = Written(), {site.name: site for site in config.sites}
-    in_use = set(map(folder_name, archive.site_names(store)))
+    in_use = set(map(folder_name, backups.site_names(store)))
     with writing_to(folder):
         former_folders = [each for each in folder.glob("*/") if each.name not in in_use]
 
     def removals() -> Iterator[tuple[object, ...]]:
         """Writes the pages that are there, while it lists those that are not."""
-        for page in archive.ever_read(store, only, list(sites)):
+        for page in ever_read(store, only, list(sites)):
             name = f"{folder_name(page.site)}/{file_name(page.key)}"
             if page.site in sites and page.baseline and _is_there(page):
                 try:
@@ -58,7 +58,7 @@ def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> 
 
 
 def _is_there(page: Page) -> bool:
-    """A page that the configuration names is still read after it has moved."""
+    """Whether the page is still read. One that the configuration names is, after a move too."""
     is_read_elsewhere = page.named and page.alias_key is not None and page.result != "gone"
     return page.state == "live" or is_read_elsewhere
 
@@ -80,12 +80,12 @@ def _opening(page: Page) -> str:
 
 
 def _quoted(text: str) -> str:
-    """A JSON string is a YAML one too, if it has no character that YAML forbids."""
+    """The text as a YAML string: JSON, less the characters that YAML forbids."""
     return json.dumps("".join(c if c.isprintable() else " " for c in text), ensure_ascii=False)
 
 
 def _write(file: Path, text: str) -> None:
-    """An unchanged file keeps its time, which is what rsync and most indexers go by."""
+    """Write the file unless it is unchanged, since rsync and most indexers go by its time."""
     content = text.encode(errors="replace")
     with writing_to(file):
         if not file.is_file() or file.read_bytes() != content:
@@ -94,7 +94,7 @@ def _write(file: Path, text: str) -> None:
 
 
 def _remove_under(former_folders: list[Path], page: Page) -> None:
-    """The page's file from before its site was renamed. A user's copy of a folder stays."""
+    """Delete the page's file from before its site was renamed, but not a user's copy."""
     for folder in former_folders:
         file = folder / file_name(page.key)
         try:
@@ -107,7 +107,7 @@ def _remove_under(former_folders: list[Path], page: Page) -> None:
 
 
 def _remove(file: Path, page: Page) -> None:
-    """Only a file that an export wrote."""
+    """Delete the file, if an export wrote it for this page."""
     with writing_to(file):
         if file.is_file() and file.read_bytes().startswith(_opening(page).encode()):
             file.unlink()

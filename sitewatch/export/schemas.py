@@ -10,6 +10,7 @@ from sitewatch.runs.shape import Report
 
 
 def schema_of(name: str) -> dict[str, Any]:
+    """The JSON Schema of a `report`, an `event` or the `config`."""
     if name == "config":
         return config_schema()
     root = {"report": Report, "event": Event}[name]

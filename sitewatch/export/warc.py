@@ -13,16 +13,18 @@ from warcio.warcwriter import WARCWriter
 
 from sitewatch import __version__
 from sitewatch.errors import UsageError
-from sitewatch.store import retention
-from sitewatch.store.archive import Taken, first_version_at
-from sitewatch.store.captures import body_of
+from sitewatch.export.queries import Taken, first_version_at
+from sitewatch.store.captures import body_of, has_capture
 from sitewatch.store.database import Store
 
 _REF = "Sitewatch-Evidence-Ref"
 
 
 def write_warc(store: Store, captures: Iterable[Taken], stream: BinaryIO, *, gzip: bool) -> int:
-    """Each is a `resource` record: a `response` would need HTTP headers, which are not stored."""
+    """Write a `resource` record for each capture, and count them.
+
+    A `response` record would need HTTP headers, which are not stored.
+    """
     writer = WARCWriter(stream, gzip=gzip, warc_version="1.1")
     about = {"software": f"sitewatch/{__version__}", "format": "WARC File Format 1.1"}
     writer.write_record(writer.create_warcinfo_record(None, about))
@@ -43,7 +45,7 @@ def write_warc(store: Store, captures: Iterable[Taken], stream: BinaryIO, *, gzi
 
 
 def refuse_to_lose_captures(store: Store, file: Path) -> None:
-    """An archive that reaches back beyond a pruned or emptied store is the only copy."""
+    """Raise UsageError if the file is an archive with captures that the store has lost."""
     start = first_version_at(store)
     # What cannot be read as an archive is replaced like any other file.
     with suppress(OSError, ArchiveLoadFailed):
@@ -54,7 +56,7 @@ def refuse_to_lose_captures(store: Store, file: Path) -> None:
                 ref, at = record.rec_headers.get(_REF), record.rec_headers.get("WARC-Date", "")
                 if ref and start and at >= start:
                     return  # the records are oldest first
-                if ref and not retention.has_capture(store, ref):
+                if ref and not has_capture(store, ref):
                     raise UsageError(
                         f"{file} holds older captures than the store has, so it was not replaced."
                         " Name another file, or move this one away."

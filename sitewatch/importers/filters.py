@@ -19,6 +19,7 @@ _JSON_STEP = re.compile(
 
 
 def select_xpath(job: Job, xpath: str) -> None:
+    """Watch what the XPath finds: under `select` if CSS can say it, else as a region."""
     if css := xpath_as_css(xpath):
         job.add("select", css)
     else:
@@ -40,16 +41,17 @@ def select_json(job: Job, path: str) -> None:
 
 
 def ignore_lines(job: Job, pattern: str, flags: str = "") -> None:
-    """The others drop each line that a pattern is found in; `ignore_text` mutes just the match."""
+    """Mute each whole line that holds the pattern, as the other monitors do."""
     job.add("ignore_text", f"(?m{flags})^.*(?:{pattern}).*$")
 
 
 def literal(text: str) -> str:
+    """A regular expression that matches just this text."""
     return re.escape(text).replace("\\ ", " ")
 
 
 def xpath_as_css(xpath: str) -> str | None:
-    """None unless CSS can say the same."""
+    """The CSS selector that says the same, or None."""
     rest, css = xpath.strip().removesuffix("/text()").removesuffix("/"), ""
     while rest:
         step = _STEP.match(rest)
@@ -78,7 +80,7 @@ def _conditions(tag: str, predicates: str) -> str | None:
 
 
 def json_path_as_jmespath(path: str) -> str | None:
-    """For a jq or JSONPath expression that is only keys and indexes; otherwise None."""
+    """The JMESPath for a jq or JSONPath expression of only keys and indexes, or None."""
     rest, jmespath = re.sub(r"\s*\|\s*(?=\.)", "", path.strip().removeprefix("$")), ""
     if rest in ("", "."):
         return "@"

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Protocol
 
 from sitewatch.importers import changedetection, opml, spreadsheet, url_list, urlwatch
-from sitewatch.importers.job import Reading
-from sitewatch.importers.source import Source
+from sitewatch.importers.input_file import InputFile
+from sitewatch.importers.job import JobList
 
 MAX_JOBS = 100_000
 
@@ -13,20 +13,20 @@ MAX_JOBS = 100_000
 class Format(Protocol):
     TITLE: str
 
-    def recognises(self, source: Source) -> bool: ...
-    def read(self, source: Source) -> Reading: ...
+    def recognises(self, source: InputFile) -> bool: ...
+    def read(self, source: InputFile) -> JobList: ...
 
 
 # The most distinctive first.
 FORMATS: tuple[Format, ...] = (changedetection, opml, urlwatch, spreadsheet, url_list)
 
 
-def read_file(path: Path, encoding: str | None = None) -> tuple[str, Reading]:
+def read_file(path: Path, encoding: str | None = None) -> tuple[str, JobList]:
     """The title of the file's format, and its jobs."""
-    source = Source(path, encoding)
+    source = InputFile(path, encoding)
     try:
         found = next((one for one in FORMATS if one.recognises(source)), None)
-        reading = found.read(source) if found else Reading([])
+        reading = found.read(source) if found else JobList([])
     except OSError as error:
         raise source.mistake(f"{error.strerror}. Check the path and its permissions.") from None
     if not found or not reading.jobs:

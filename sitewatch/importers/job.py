@@ -51,6 +51,7 @@ class Job(Struct, kw_only=True):
             self.note(f"{expression} became a region; the rest of the page is watched too.")
 
     def lose(self, what: str, why: str = "") -> None:
+        """Note that `what` is not carried over."""
         self.note(f"Not carried over: {what}. {why}".strip())
 
     def note(self, sentence: str) -> None:
@@ -66,6 +67,8 @@ class Job(Struct, kw_only=True):
         return True
 
 
-class Reading(Struct, frozen=True):
+class JobList(Struct, frozen=True):
+    """What was read from one file."""
+
     jobs: list[Job]
     notes: tuple[str, ...] = ()  # about the file as a whole

@@ -1,10 +1,12 @@
-"""Adding a file's jobs to the configuration."""
+"""Adds a file's jobs to the configuration, without their secrets, and says what was done."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal
+from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
@@ -12,18 +14,26 @@ from sitewatch.config.edit import Draft, editing, free_name
 from sitewatch.config.keys import HEADERS
 from sitewatch.config.model import Site
 from sitewatch.config.rules import rule_variants
+from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
 from sitewatch.importers.formats import read_file
 from sitewatch.importers.job import Job, Target
-from sitewatch.importers.secrets import References, is_secret, secret_parameter, split_credentials
 from sitewatch.urls import complete_url, default_name
 
 MAX_NAME_LENGTH = 80
 # These were written for one page, and would match nothing on the rest of a crawled site.
 _ONE_PAGE_KEYS = ("select", "wait_for")
+_HARMLESS_HEADER = re.compile(r"accept.*|user-agent|content-type|origin|sec-.*", re.IGNORECASE)
+_SECRET_HEADER = re.compile(r"auth|token|key|secret|cookie|sess|pass|sign|cred|jwt|srf", re.I)
+_SECRET_VALUE = re.compile(
+    r"^(?:bearer|basic|token) |://[^/]*@|(?<![\w+=-])(?=[\w+=-]*\d)[\w+=-]{16}", re.IGNORECASE
+)
+_SECRET_PARAMETER = re.compile(r"api.?key|(?:.*[_-]|access|auth)?(?:token|secret|password)", re.I)
+_CREDENTIALS = re.compile(r"^(\s*https?://)([^/?#]*)@", re.IGNORECASE)
+_RESULTS = {"added": "added", "present": "already there", "left_out": "left out"}
 
 
-class Outcome(Struct, frozen=True):
+class JobResult(Struct, frozen=True):
     """What became of one job."""
 
     result: Literal["added", "present", "left_out"]
@@ -34,7 +44,7 @@ class Outcome(Struct, frozen=True):
 
 class Imported(Struct, frozen=True, kw_only=True):
     format: str
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[JobResult, ...]
     notes: tuple[str, ...]
     to_set: dict[str, str]  # each new ${NAME}, and what its value is to be
     toml: str  # what is added to the configuration
@@ -43,6 +53,7 @@ class Imported(Struct, frozen=True, kw_only=True):
 def import_file(
     config_path: Path, file: Path, *, crawl: bool, dry_run: bool, encoding: str | None = None
 ) -> Imported:
+    """Add the file's new jobs to the configuration, and return what became of each."""
     title, reading = read_file(file, encoding)
     with nullcontext(Draft(config_path)) if dry_run else editing(config_path) as draft:
         before = len(str(draft.layout))
@@ -71,22 +82,22 @@ class _Merger:
         self._name_of_job: dict[str, str] = {}
         self._sites_of: dict[Target, list[str]] = defaultdict(list)
 
-    def take(self, job: Job) -> Outcome:
+    def take(self, job: Job) -> JobResult:
         name = _clean_name(job.name)
         try:
             url, credentials = _address(job, self._crawl)
         except UsageError as error:
             label = f"{job.place} ({name})" if name else job.place
-            return Outcome("left_out", label, notes=(str(error),))
+            return JobResult("left_out", label, notes=(str(error),))
         name = name or default_name(url)
         rules = sorted((key, value) for key, value in job.keys.items() if key != "tags")
         same_job = repr((url, credentials, rules, job.headers, job.regions, job.targets))
         if known := self._name_of_job.get(same_job) or self._claim(url, name, job):
             self._name_of_job[same_job] = known
-            return Outcome("present", known, url)
+            return JobResult("present", known, url)
         name = self._name_of_job[same_job] = self._new_name(name)
         self._add_site(job, name, url, credentials)
-        return Outcome("added", name, url, tuple(job.notes))
+        return JobResult("added", name, url, tuple(job.notes))
 
     def add_routes(self) -> None:
         names = {route.name for route in self._draft.config.routes}
@@ -166,13 +177,77 @@ def _address(job: Job, crawl: bool) -> tuple[str, str]:
 
 
 def _clean_name(name: str) -> str:
-    """Empty for a name that is just the address, which may hold a password."""
+    """A printable name. Empty for one that is just the address, which may hold a password."""
     printable = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", name)
     return "" if "://" in name else " ".join(printable.split())[:MAX_NAME_LENGTH].strip()
 
 
 def _covers(site: Site, job: Job) -> bool:
+    """Whether the site already has the job's selectors and regions."""
     selects = {rules.select for rules in rule_variants(site)}
     locators = {region.xpath or region.json for region in site.regions}
     wanted = {expression for region in job.regions for expression in region.values()}
     return tuple(job.keys.get("select", ())) in selects and wanted <= locators
+
+
+class References:
+    """The `${NAME}`s that an import introduces: one for each distinct secret."""
+
+    def __init__(self, config_text: str) -> None:
+        self.to_set: dict[str, str] = {}  # what each name's value is to be, in words
+        self._taken = set(REFERENCE.findall(config_text))
+        self._names: dict[str, str] = {}
+
+    def standing_for(self, secret: str, words: str, value_hint: str) -> str:
+        """The `${NAME}` for a secret. A new one is named after `words`."""
+        if secret not in self._names:
+            stem = re.sub(r"[^A-Z0-9]+", "_", words.upper()).strip("_")
+            stem = stem if stem[:1].isalpha() else f"SITE_{stem}"
+            name = self._names[secret] = free_name(stem, self._taken, "_")
+            self._taken.add(name)
+            self.to_set[name] = value_hint
+        return f"${{{self._names[secret]}}}"
+
+
+def is_secret(header: str, value: str) -> bool:
+    if "${" in value:  # left as it is, it would read one of the user's variables
+        return True
+    if _HARMLESS_HEADER.fullmatch(header):
+        return False
+    return bool(_SECRET_HEADER.search(header) or _SECRET_VALUE.search(value))
+
+
+def split_credentials(url: str) -> tuple[str, str]:
+    """The URL without its `user:password@`, and that part."""
+    found = _CREDENTIALS.match(url)
+    return (found[1] + url[found.end() :], found[2]) if found else (url, "")
+
+
+def secret_parameter(url: str) -> str | None:
+    """The name of a query parameter that holds a secret, if there is one."""
+    names = (name for name, _ in parse_qsl(url.partition("?")[2]))
+    return next(filter(_SECRET_PARAMETER.fullmatch, names), None)
+
+
+def summary(imported: Imported, config_path: Path, *, dry_run: bool) -> Iterator[str]:
+    """The lines that tell what became of each job, and what to do next."""
+    yield f"Read {imported.format}."
+    yield from imported.notes
+    yield ""
+    for outcome in imported.outcomes:
+        yield f"{_RESULTS[outcome.result]:<14} {outcome.label}  {outcome.url}".rstrip()
+        yield from (f"{'':<16} {note}" for note in outcome.notes)
+    if dry_run and imported.toml:
+        yield from ("", f"# This would be added to {config_path}:", *imported.toml.splitlines())
+    if imported.to_set:
+        yield from ("", f"Set these in {config_path.with_name('.env')}, or in the environment:")
+        yield from (f"  {name}=  # {hint}" for name, hint in imported.to_set.items())
+    counts = Counter[str](outcome.result for outcome in imported.outcomes)
+    yield ""
+    yield (
+        ", ".join(f"{counts[key]} {words}" for key, words in _RESULTS.items() if counts[key]) + "."
+    )
+    if dry_run:
+        yield "This was a dry run: nothing was written."
+    elif counts["added"]:
+        yield "Next, `sitewatch check` takes a baseline."

@@ -4,19 +4,19 @@ import re
 from xml.etree import ElementTree
 
 from sitewatch.crawl.markup import with_bare_ampersands_escaped
-from sitewatch.importers.job import Job, Reading
-from sitewatch.importers.source import Source
+from sitewatch.importers.input_file import InputFile
+from sitewatch.importers.job import Job, JobList
 
 TITLE = "an OPML file"
 MAX_FOLDER_DEPTH = 50
 _ROOT = re.compile(r"<opml[\s>]", re.IGNORECASE)
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     return _ROOT.search(source.text) is not None
 
 
-def read(source: Source) -> Reading:
+def read(source: InputFile) -> JobList:
     # The prolog is left out, and with it any entities that it defines; its lines still count.
     start = next(_ROOT.finditer(source.text)).start()
     text = "\n" * source.text.count("\n", 0, start) + source.text[start:]
@@ -26,11 +26,11 @@ def read(source: Source) -> Reading:
         raise source.mistake(f"Its XML is damaged: {error}. Mend it or export it again.") from None
     jobs: list[Job] = []
     _collect(source, root, (), jobs)
-    return Reading(jobs)
+    return JobList(jobs)
 
 
 def _collect(
-    source: Source, parent: ElementTree.Element, folders: tuple[str, ...], jobs: list[Job]
+    source: InputFile, parent: ElementTree.Element, folders: tuple[str, ...], jobs: list[Job]
 ) -> None:
     if len(folders) > MAX_FOLDER_DEPTH:
         raise source.mistake(f"Its folders are over {MAX_FOLDER_DEPTH} deep. Flatten them.")

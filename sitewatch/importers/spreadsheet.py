@@ -5,24 +5,44 @@ import io
 import re
 from collections import Counter
 
-from sitewatch.importers.columns import fill, heading_of
-from sitewatch.importers.job import Job, Reading
-from sitewatch.importers.source import Source
+from sitewatch.importers import filters
+from sitewatch.importers.input_file import InputFile
+from sitewatch.importers.job import Job, JobList
 from sitewatch.importers.url_list import is_address
 
 TITLE = "a spreadsheet"
 _SEPARATORS = "\t,;|"
 _SAMPLE_CHARACTERS = 50_000
+_MOST_ROWS_ABOVE = 50  # searched for headings: a title and remarks take far fewer
 _HYPERLINK = re.compile(r'=HYPERLINK\("([^"]*)".*', re.IGNORECASE)
 
 _Rows = list[tuple[int, list[str]]]  # each with its line number
+_HEADINGS = {
+    heading: meaning
+    for meaning, headings in {
+        "url": "url urls uri link links address webaddress website pageurl siteurl websiteurl",
+        "name": "name title sitename pagename pagetitle label",
+        "tags": "tags tag category categories group labels",
+        "select": "select selector selectors css cssselector cssfilter includefilters",
+        "xpath": "xpath",
+        "ignore": "ignore ignoreselector subtractiveselectors",
+        "ignore_text": "ignoretext",
+        "quick_every": "quickevery every interval frequency cadence checkevery",
+        "minutes": "intervalminutes",
+        "render": "render browser usebrowser javascript",
+        "enabled": "enabled active",
+    }.items()
+    for heading in headings.split()
+}
+_CADENCES = {"hourly": "1h", "daily": "1d", "weekly": "7d", "monthly": "30d"}
+_YES, _NO = ("true", "yes", "y", "x", "1", "on"), ("false", "no", "n", "0", "off")
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     return _separator(source) is not None
 
 
-def read(source: Source) -> Reading:
+def read(source: InputFile) -> JobList:
     try:
         rows = _rows(source.text, _separator(source) or ",", strict=True)
     except csv.Error as error:
@@ -33,12 +53,12 @@ def read(source: Source) -> Reading:
     url_column = _url_column(source, rows, headings)
     meanings = {
         column: meaning
-        for column, meaning in enumerate(map(heading_of, headings))
+        for column, meaning in enumerate(map(_heading_of, headings))
         if meaning and meaning != "url" and column != url_column
     }
     rows = [(line, cells) for line, cells in rows if cells != headings]
     filled = {column for _, cells in rows for column, cell in enumerate(cells) if cell}
-    return Reading(
+    return JobList(
         [_job(line, cells, url_column, meanings) for line, cells in rows],
         tuple(_unread(column, headings) for column in sorted(filled - {url_column, *meanings})),
     )
@@ -48,7 +68,7 @@ def _job(line: int, cells: list[str], url_column: int, meanings: dict[int, str])
     job = Job(place=f"line {line}", url="".join(cells[url_column : url_column + 1]))
     for column, cell in enumerate(cells):
         if cell and column in meanings:
-            fill(job, meanings[column], cell)
+            _fill(job, meanings[column], cell)
     return job
 
 
@@ -58,8 +78,8 @@ def _unread(column: int, headings: list[str]) -> str:
     return f"Not carried over: column {column + 1}. Give it a heading, such as name or tags."
 
 
-def _separator(source: Source) -> str | None:
-    """None for a file that has one column."""
+def _separator(source: InputFile) -> str | None:
+    """What separates the columns, or None for a file that has one."""
     sample = source.text[:_SAMPLE_CHARACTERS]
     tables = {separator: _rows(sample, separator) for separator in _SEPARATORS}
     headed = {
@@ -71,15 +91,19 @@ def _separator(source: Source) -> str | None:
         widest = max(headed, key=headed.__getitem__)
         return widest if headed[widest] > 1 else None
     beside_address = {
-        separator: [cells for _, cells in rows if len(cells) > 1 and any(map(_is_one, cells))]
+        separator: [
+            cells for _, cells in rows if len(cells) > 1 and any(map(_is_address_alone, cells))
+        ]
         for separator, rows in tables.items()
     }
     separator = max(_SEPARATORS, key=lambda separator: len(beside_address[separator]))
     split = beside_address[separator]
     whole_lines = [line for line in sample.split("\n") if is_address(line.strip().split(" ")[0])]
-    if not split or len(split) * 2 <= len(whole_lines):
+    splits_most_lines = len(split) * 2 > len(whole_lines)
+    if not splits_most_lines:
         return None
-    if separator == "\t" or source.path.suffix.lower() == ".csv" or len(split) > len(whole_lines):
+    is_declared = separator == "\t" or source.path.suffix.lower() == ".csv"
+    if is_declared or len(split) > len(whole_lines):
         return separator
     if len(split) > 1 and any(cell for cells in split for cell in cells[1:]):
         raise source.mistake(
@@ -89,7 +113,7 @@ def _separator(source: Source) -> str | None:
     return None
 
 
-def _is_one(cell: str) -> bool:
+def _is_address_alone(cell: str) -> bool:
     return is_address(cell) and " " not in cell
 
 
@@ -98,12 +122,13 @@ def _has_scheme(cell: str) -> bool:
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> _Rows:
-    """Without empty rows and comments. `strict` refuses a quote that is never closed."""
+    """The rows, less empty ones and comments. `strict` refuses a quote that is never closed."""
     # A last line of our own: inside an open quote, it ends up as part of a cell.
     reader = csv.reader(io.StringIO(text + "\n\x00"), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     for raw in reader:
-        if strict and len(raw) > 0 and raw != ["\x00"] and raw[-1].endswith("\x00"):
+        is_left_open = raw not in ([], ["\x00"]) and raw[-1].endswith("\x00")
+        if strict and is_left_open:
             raise csv.Error(f"the quote in line {line} runs to the end of the file")
         cells = [_HYPERLINK.sub(r"\1", cell.strip("\x00\u200b").strip()) for cell in raw]
         if any(cells) and not re.match(r"#\s+\S|sep=|```", cells[0]):
@@ -113,22 +138,26 @@ def _rows(text: str, separator: str, strict: bool = False) -> _Rows:
 
 
 def _first_address(rows: _Rows) -> int:
-    return next((n for n, (_, cells) in enumerate(rows) if any(map(_is_one, cells))), len(rows))
+    return next(
+        (n for n, (_, cells) in enumerate(rows) if any(map(_is_address_alone, cells))), len(rows)
+    )
 
 
 def _heading_row(rows: _Rows) -> int | None:
     """The row above the addresses that has the most headings that we know, if any has."""
     with_scheme = (n for n, (_, cells) in enumerate(rows) if any(map(_has_scheme, cells)))
-    above = rows[: next(with_scheme, 50)]
+    above = rows[: next(with_scheme, _MOST_ROWS_ABOVE)]
     known = [
-        0 if any(map(_is_one, cells)) else sum(heading_of(cell) is not None for cell in cells)
+        0
+        if any(map(_is_address_alone, cells))
+        else sum(_heading_of(cell) is not None for cell in cells)
         for _, cells in above
     ]
     return max(range(len(known)), key=lambda n: (known[n], n)) if any(known) else None
 
 
-def _url_column(source: Source, rows: _Rows, headings: list[str]) -> int:
-    named = [column for column, heading in enumerate(headings) if heading_of(heading) == "url"]
+def _url_column(source: InputFile, rows: _Rows, headings: list[str]) -> int:
+    named = [column for column, heading in enumerate(headings) if _heading_of(heading) == "url"]
     exact = [column for column in named if headings[column].lower() == "url"]
     filled = [(column, cell) for _, cells in rows for column, cell in enumerate(cells) if cell]
     addresses = Counter(column for column, cell in filled if is_address(cell))
@@ -147,3 +176,31 @@ def _url_column(source: Source, rows: _Rows, headings: list[str]) -> int:
     if not candidates:
         raise source.mistake("No column holds web addresses. Add one with the heading `url`.")
     return candidates[0]
+
+
+def _heading_of(cell: str) -> str | None:
+    """What a column with this heading holds, or None."""
+    return _HEADINGS.get(re.sub(r"[\W_]", "", cell.lower()))
+
+
+def _fill(job: Job, meaning: str, cell: str) -> None:
+    """Put a cell into the job, by its column's meaning."""
+    word = cell.lower()
+    match meaning:
+        case "name":
+            job.name = job.name or cell
+        case "tags":
+            for tag in re.split(r"[,;|\n]", cell):
+                job.add("tags", tag.strip())
+        case "select" | "xpath" if meaning == "xpath" or cell.startswith("/"):
+            filters.select_xpath(job, cell)
+        case "quick_every" | "minutes":
+            job.set(
+                "quick_every", f"{cell}m" if meaning == "minutes" else _CADENCES.get(word, cell)
+            )
+        case "render" if word not in _NO:
+            job.set("render", "always" if word in _YES else word)
+        case "enabled" if word in _NO:
+            job.left_out = "It is turned off."
+        case "select" | "ignore" | "ignore_text":
+            job.add(meaning, cell)

@@ -2,8 +2,8 @@
 
 import re
 
-from sitewatch.importers.job import Job, Reading
-from sitewatch.importers.source import Source
+from sitewatch.importers.input_file import InputFile
+from sitewatch.importers.job import Job, JobList
 
 TITLE = "a list of URLs"
 _ADDRESS = re.compile(
@@ -19,13 +19,13 @@ def is_address(text: str) -> bool:
     return _ADDRESS.match(text.strip()) is not None
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     return not source.text.lstrip().startswith(("<!", "<?", "<html", "{")) and any(
         is_address(job.url) for job in read(source).jobs
     )
 
 
-def read(source: Source) -> Reading:
+def read(source: InputFile) -> JobList:
     jobs: list[Job] = []
     for number, line in enumerate(source.text.split("\n"), 1):
         text = _BULLET.sub("", line.replace("\u200b", "").strip())
@@ -35,7 +35,7 @@ def read(source: Source) -> Reading:
         # What stands above the first address is a title or a column's heading.
         if jobs or is_address(job.url) or "://" in text:
             jobs.append(job)
-    return Reading(jobs)
+    return JobList(jobs)
 
 
 def _job(text: str, place: str) -> Job:

@@ -1,14 +1,15 @@
 """urlwatch's urls.yaml and webchanges' jobs.yaml, which are two dialects of one format."""
 
+import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
-from sitewatch.importers.job import Job, Reading, Target
-from sitewatch.importers.loose import as_mapping, as_text, as_text_mapping, as_texts
-from sitewatch.importers.source import Source
-from sitewatch.importers.urlwatch_filters import carry_filters
+from sitewatch.importers import filters
+from sitewatch.importers.input_file import InputFile, as_mapping, as_text, as_text_mapping, as_texts
+from sitewatch.importers.job import Job, JobList, Target
 
 TITLE = "urlwatch or webchanges jobs"
 _JOB_LINE = re.compile(r"^(?:- |  )?(?:url|navigate|command): ", re.MULTILINE | re.IGNORECASE)
@@ -43,6 +44,30 @@ _APPRISE_FORMS = {
     "ntfy": "ntfys://HOST/TOPIC",
     "prowl": "prowl://API_KEY",
 }
+# These only make a page readable, which sitewatch does to every page.
+_NEEDLESS = {
+    *("html2text", "strip", "striplines", "beautify", "absolute_links", "pdf2text", "pypdf"),
+    *("format-json", "jsontoyaml", "format-xml", "pretty-xml", "sha1sum", "sha256sum"),
+}
+_ELEMENT_BY = {
+    "element-by-id": "[id={quoted}]",
+    "element-by-class": "[class={quoted}]",
+    "element-by-style": "[style={quoted}]",
+    "element-by-tag": "{plain}",
+}
+# Where a filter's options hold the value that it can also be given alone.
+_MAIN_OPTIONS = (
+    "selector",
+    "path",
+    "query",
+    "pattern",
+    "re",
+    "text",
+    "id",
+    "class",
+    "style",
+    "tag",
+)
 
 
 class _DataOnly(yaml.SafeLoader):
@@ -58,11 +83,11 @@ class _DataOnly(yaml.SafeLoader):
 _DataOnly.add_multi_constructor("", _DataOnly.untagged)
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: InputFile) -> bool:
     return source.path.suffix.lower() in (".yaml", ".yml") or bool(_JOB_LINE.search(source.text))
 
 
-def read(source: Source) -> Reading:
+def read(source: InputFile) -> JobList:
     documents = _documents(source)
     if any("job_defaults" in document or "report" in document for document in documents):
         raise source.mistake("It holds settings. Give the file of jobs: urls.yaml or jobs.yaml.")
@@ -75,10 +100,10 @@ def read(source: Source) -> Reading:
         for key in ("headers", "cookies"):
             if document.get(key) and not isinstance(document[key], dict):
                 job.lose(key, "Write each on a line of its own, as `name: value`.")
-    return Reading(jobs, notes)
+    return JobList(jobs, notes)
 
 
-def _documents(source: Source) -> list[dict[str, Any]]:
+def _documents(source: InputFile) -> list[dict[str, Any]]:
     try:
         loaded = [document for document in yaml.load_all(source.text, _DataOnly) if document]
     except (yaml.YAMLError, RecursionError, ValueError) as error:
@@ -95,7 +120,7 @@ def _documents(source: Source) -> list[dict[str, Any]]:
     ]
 
 
-def _settings_beside(source: Source) -> tuple[dict[str, Any], list[Target], tuple[str, ...]]:
+def _settings_beside(source: InputFile) -> tuple[dict[str, Any], list[Target], tuple[str, ...]]:
     """The job defaults and the reporters, which both tools keep in a second file."""
     names = _SETTINGS_FILES[::-1] if source.path.stem.startswith("jobs") else _SETTINGS_FILES
     paths = (source.path.with_name(name) for name in names if name != source.path.name)
@@ -103,7 +128,7 @@ def _settings_beside(source: Source) -> tuple[dict[str, Any], list[Target], tupl
     if not path:
         note = f"Job defaults and reporters were not read: no {names[0]} is beside the file."
         return {}, [], (note,)
-    settings = next(iter(_documents(Source(path, source.encoding))), {})
+    settings = next(iter(_documents(InputFile(path, source.encoding))), {})
     targets, notes = [], [f"Job defaults and reporters were read from {path}."]
     for name, options in as_mapping(settings.get("report")).items():
         if name == "stdout" or not as_mapping(options).get("enabled"):
@@ -150,6 +175,7 @@ def _unquoted(value: object) -> object:
 
 
 def _why_not(fields: dict[str, Any]) -> str:
+    """Why the job cannot be imported, or nothing."""
     if fields.get("command"):
         return "It runs a command, which sitewatch never does."
     if fields.get("enabled") is False:
@@ -166,3 +192,74 @@ def _headers(fields: dict[str, Any]) -> dict[str, str]:
     if referer := as_text(fields.get("referer")):
         headers["Referer"] = referer
     return headers
+
+
+def carry_filters(job: Job, chain: object) -> None:
+    for name, options in _steps(chain):
+        value = next((as_text(options[key]) for key in _MAIN_OPTIONS if key in options), "")
+        if name in ("css", "xpath", *_ELEMENT_BY):
+            _narrow(job, name, value, options)
+        elif name in ("grepi", "delete_lines_containing") and value:
+            is_text = name == "delete_lines_containing" and "re" not in options
+            filters.ignore_lines(job, filters.literal(value) if is_text else value)
+        elif name == "re.sub" and _only_masks(as_text(options.get("repl"))):
+            job.add("ignore_text", value)
+        elif name == "jq":
+            filters.select_json(job, value)
+        elif name == "sort":
+            job.set("ignore_order", True)
+        elif name in ("shellpipe", "execute"):
+            job.lose(f"the filter {name}", "sitewatch never runs commands.")
+        elif name in ("grep", "keep_lines_containing", "re.findall", "between"):
+            job.lose(f"the filter {name}", "More is watched than before; `select` narrows it.")
+        elif name not in _NEEDLESS:
+            job.lose(f"the filter {name}")
+
+
+def _steps(chain: object) -> Iterator[tuple[str, dict[str, Any]]]:
+    if isinstance(chain, str):  # the old form: "css:main,html2text"
+        parts = (part.strip().partition(":") for part in chain.split(","))
+        chain = [{name: value} for name, _, value in parts if name]
+    for step in chain if isinstance(chain, list) else [chain] if chain else []:
+        for name, options in (as_mapping(step) or {as_text(step): None}).items():
+            yield name, as_mapping(options) if isinstance(options, dict) else {"text": options}
+
+
+def _only_masks(replacement: str) -> bool:
+    """Whether a substitution hides what it matches, and does not rearrange or space it."""
+    return "\\" not in replacement and not replacement.isspace()
+
+
+def _narrow(job: Job, name: str, value: str, options: dict[str, Any]) -> None:
+    if exclude := as_text(options.get("exclude")):
+        if name == "xpath":
+            filters.ignore_xpath(job, exclude if exclude.startswith("/") else "//" + exclude)
+        else:
+            job.add("ignore", exclude)
+    if lost := [key for key in ("skip", "maxitems", "namespaces") if options.get(key)]:
+        job.lose(f"{', '.join(lost)} in the filter {name}")
+    if options.get("method") == "xml" or options.get("namespaces"):
+        job.lose(f"the XML filter {value}", "The whole document is watched.")
+    elif name != "xpath":
+        _select_within(job, _as_css(name, value))
+    elif css := filters.xpath_as_css(value):
+        _select_within(job, css)
+    else:
+        job.add_region("xpath", value)
+
+
+def _as_css(name: str, value: str) -> str:
+    if name in ("element-by-id", "element-by-class") and re.fullmatch(r"[A-Za-z][\w-]*", value):
+        return ("#" if name == "element-by-id" else ".") + value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return _ELEMENT_BY.get(name, "{plain}").format(plain=value, quoted=quoted)
+
+
+def _select_within(job: Job, css: str) -> None:
+    """Narrow `select` by a selector: each filter sees only what the one before it kept."""
+    outer = job.keys.pop("select", None)
+    if outer:
+        css = " ".join(f":is({part})" if "," in part else part for part in (outer[0], css))
+    job.add("select", css)
+    if outer:
+        job.keys.setdefault("select", outer)

@@ -25,7 +25,7 @@ from sitewatch.mirror.repository import (
     store_blobs,
     tree_with,
 )
-from sitewatch.store import archive, sites
+from sitewatch.store import backups, sites
 from sitewatch.store.database import Store
 
 
@@ -52,7 +52,7 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     read = [site for site in watched if sites.state_of(store, site.name).has_baseline_of(site)]
     backlogs = [SiteBacklog(store, site, earlier.sites.get(site.name)) for site in read]
     # A site that left the configuration is still in the store. Only a rename takes a name out.
-    former_names = sorted(earlier.sites.keys() - set(archive.site_names(store)))
+    former_names = sorted(earlier.sites.keys() - set(backups.site_names(store)))
     has_work = bool(former_names) or not all(backlog.is_empty for backlog in backlogs)
     if not has_work and _is_settled(earlier, to):
         if (bookmarks := earlier.sites | _bookmarks(backlogs)) != earlier.sites:

@@ -24,8 +24,8 @@ from sitewatch.sitewide.outcome import Job
 from sitewatch.sitewide.scope import Scope
 from sitewatch.store import journal, locks, pages, pruning, runs, sites
 from sitewatch.store import site_names as renaming
+from sitewatch.store.backups import refuse_as_output
 from sitewatch.store.database import Store
-from sitewatch.store.own_files import refuse_as_output
 from sitewatch.store.renaming import rekey_named_pages
 from sitewatch.vocabulary import Mode
 from sitewatch.whole_files import is_url

@@ -3,8 +3,12 @@
 import glob
 import json
 import re
+from importlib.metadata import distributions
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from jinja2 import Environment, StrictUndefined
 from msgspec import Struct
@@ -17,9 +21,9 @@ from sitewatch.config.network import (
 )
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
+from sitewatch.mirror.git import Git
 from sitewatch.mirror.mirroring import BRANCH_VARIABLE, REMOTE_VARIABLE, folder_of
 from sitewatch.schedule import state
-from sitewatch.schedule.origin import installed_from
 from sitewatch.schedule.plan import refuse_unprintable, secret_names
 from sitewatch.schedule.timing import DigestTime, cron_times, minutes_between_checks
 
@@ -31,6 +35,7 @@ _OWN_REPOSITORY_IF_PRIVATE = (
     "${{ github.event.repository.private && format('https://x-access-token:{0}@github.com/{1}',"
     " github.token, github.repository) || '' }}"
 )
+_ON_A_HOST = re.compile(r"(?:(https?|ssh|git)://)?(?:[^/]*@)?([^/:@]+)(?::(\d+)(?=/))?[:/]/*(.+)")
 
 
 class Workflow(Struct, frozen=True):
@@ -39,6 +44,7 @@ class Workflow(Struct, frozen=True):
 
 
 def workflow(config: Config, digest: DigestTime | None, install: str | None) -> Workflow:
+    """The workflow's text, and what is left to do. `install` is what it gives to pip."""
     root, seed = state.repository_of(config), state.seed_of(config)
     install = install or installed_from(root)
     step = max(minutes_between_checks(config), _SHORTEST_STEP)
@@ -105,7 +111,7 @@ def _render(**values: object) -> str:
 
 
 def _secret_name(name: str) -> str:
-    """GitHub keeps the names that start with GITHUB_ for itself."""
+    """The name of a variable's secret. GitHub keeps those that start with GITHUB_."""
     return name if name == "GITHUB_TOKEN" else re.sub("(?i)^GITHUB_", "GH_", name)
 
 
@@ -121,7 +127,7 @@ def _literal(text: str) -> str:
 
 
 def _cached(folder: Path, root: Path) -> str:
-    """The cache reads a path as a pattern."""
+    """The folder's path as the cache takes it, which is as a pattern."""
     return "./" + glob.escape(_literal(folder.relative_to(root).as_posix()))
 
 
@@ -172,3 +178,46 @@ def _advice(config: Config, root: Path, install: str | None) -> list[str]:
             " https://USER:${TOKEN}@HOST/PATH, and run this again."
         )
     return advice
+
+
+def installed_from(repository: Path) -> str | None:
+    """A pip requirement for this copy, or None. The workflow checks out `repository`."""
+    records = (copy.read_text("direct_url.json") for copy in distributions(name="sitewatch"))
+    record = next(filter(None, records), None)
+    return requirement_of(json.loads(record), repository) if record else None
+
+
+def requirement_of(record: dict[str, Any], repository: Path) -> str | None:
+    """A pip requirement from the `direct_url.json` that pip, uv and pipx leave, or None."""
+    url, commit = record["url"], record.get("vcs_info", {}).get("commit_id")
+    inner = f"#subdirectory={record['subdirectory']}" if "subdirectory" in record else ""
+    if not url.startswith("file:"):
+        address = _public(url)
+        return address and (f"git+{address}@{commit}" if commit else address) + inner
+    path = Path(url2pathname(urlsplit(url).path))
+    if path.is_relative_to(repository):
+        return f"./{path.relative_to(repository).as_posix()}".removesuffix(".")
+    return _from_clone(path, commit) if (path / ".git").exists() else None
+
+
+def _from_clone(folder: Path, commit: str | None) -> str | None:
+    """A requirement for a local clone, at the last commit that its origin is known to have."""
+    git = Git(folder)
+    try:
+        address = _public(git.ask("config", "remote.origin.url") or "")
+        pushed = git.ask("merge-base", commit or "HEAD", "@{upstream}")
+        commit = pushed or commit or git.ask("rev-parse", "HEAD")
+    except OSError:
+        return None
+    return f"git+{address}@{commit}" if address and commit else None
+
+
+def _public(url: str) -> str | None:
+    """The URL without a login, which must not get into a workflow, and over HTTP. Or None."""
+    found = _ON_A_HOST.fullmatch(url)
+    if not found or url.startswith("file:") or ":" not in url.partition("/")[0]:
+        return None
+    scheme, host, port, path = found.groups()
+    if scheme in ("http", "https"):
+        return f"{scheme}://{host}{f':{port}' if port else ''}/{path}"
+    return f"https://{host}/{path}"

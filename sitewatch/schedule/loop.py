@@ -13,8 +13,8 @@ from sitewatch.clock import Clock
 from sitewatch.config.load import load_config
 from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError
-from sitewatch.schedule import digests
 from sitewatch.schedule.plan import CHECK, Plan, plan_for
+from sitewatch.schedule.timing import mark_made, next_digest
 
 _LONGEST_NAP = 60  # a sleep does not count the time that the machine was suspended
 
@@ -25,27 +25,27 @@ def run_for_ever(
     tell: Callable[[str], None],
     sleep: Callable[[float], None] = time.sleep,
 ) -> NoReturn:
-    """Each job is a process of its own, so that it reads the configuration afresh."""
+    """Run each job at its time, in a process of its own that reads the configuration afresh."""
     next_check = clock()
     data = Config(path=Path(plan.config)).data
-    next_digest = digests.next_digest(data, plan.digest, next_check) if plan.digest else None
+    digest_due = next_digest(data, plan.digest, next_check) if plan.digest else None
     while True:
         if (now := clock()) >= next_check:
             _run(plan, CHECK, tell)
             with suppress(SitewatchError):  # the check has said what is wrong with it
                 plan = plan_for(load_config(Path(plan.config)), plan.digest, plan.program)
             next_check = now + timedelta(minutes=plan.step)
-        if plan.digest and next_digest and clock() >= next_digest:
+        if plan.digest and digest_due and clock() >= digest_due:
             _run(plan, plan.digest_job, tell)
             with suppress(SitewatchError):  # the job has said that the folder cannot be written
-                digests.mark_made(data, clock())
-            next_digest = plan.digest.next_after(clock())
-        wait = min(next_check, next_digest or next_check) - clock()
+                mark_made(data, clock())
+            digest_due = plan.digest.next_after(clock())
+        wait = min(next_check, digest_due or next_check) - clock()
         sleep(min(max(wait.total_seconds(), 0), _LONGEST_NAP))
 
 
 def stop_on_signals() -> None:
-    """A container's first process ignores any signal that it does not handle."""
+    """Exit on SIGTERM and SIGINT, which a container's first process would ignore."""
 
     def stop(number: int, frame: object) -> NoReturn:
         raise SystemExit(0)

@@ -28,6 +28,8 @@ _TAKEN_AS_WRITTEN = {"name", "path", "ignore_text", "regions"}
 
 
 class Plan(Struct, frozen=True, kw_only=True):
+    """The jobs to schedule for one configuration, and the environment that they need."""
+
     program: tuple[str, ...]
     config: str
     step: int  # minutes between two checks
@@ -47,11 +49,12 @@ class Plan(Struct, frozen=True, kw_only=True):
 
     @property
     def seed(self) -> int:
+        """A number that is fixed for this configuration, to pick its minute by."""
         return zlib.crc32(self.config.encode())
 
     @property
     def name(self) -> str:
-        """Another for each configuration, so that the entries of two folders can stand together."""
+        """A name made from the configuration's path, so that two folders' entries differ."""
         folder = re.split(r"[/\\]", self.config)[-2].lower()
         words = ["sitewatch", *re.findall(r"[a-z0-9]+", folder[:30]), f"{self.seed >> 16:04x}"]
         return "-".join(words)
@@ -61,6 +64,7 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 def plan_for(config: Config, digest: DigestTime | None, program: tuple[str, ...] = ()) -> Plan:
+    """The plan for this machine. `program` defaults to this copy of sitewatch."""
     in_shell = _only_in_shell(config)
     return Plan(
         program=program or _program(),
@@ -74,7 +78,7 @@ def plan_for(config: Config, digest: DigestTime | None, program: tuple[str, ...]
 
 
 def digest_job(config: Config) -> tuple[str, ...]:
-    """With no route to send it along, it is printed, for cron's mail or the scheduler's log."""
+    """The digest's arguments: it is sent if a route takes it, else printed for cron's mail."""
     return SEND_DIGEST if any(route.when == "digest" for route in config.routes) else PRINT_DIGEST
 
 
@@ -92,7 +96,7 @@ def secret_names(config: Config) -> list[str]:
 
 
 def secrets_not_in_file(config: Config) -> list[str]:
-    """A scheduler does not have the shell's variables, and an entry must not show these."""
+    """The names of the secrets that only the shell has, and that a scheduled run would lack."""
     secrets = Secrets(config.folder)
     proxies = [name for name, value in _only_in_shell(config).items() if _has_login(name, value)]
     return [name for name in secret_names(config) if not secrets.is_in_file(name)] + proxies
@@ -121,7 +125,7 @@ def _has_login(name: str, value: str) -> bool:
 
 
 def _program() -> tuple[str, ...]:
-    """Links are left as they are: that of a virtual environment's Python must not be followed."""
+    """The command that starts this sitewatch, with a virtual environment's links unresolved."""
     script = Path(
         sysconfig.get_path("scripts"), "sitewatch.exe" if os.name == "nt" else "sitewatch"
     )
@@ -129,6 +133,7 @@ def _program() -> tuple[str, ...]:
 
 
 def _search_path(config: Config) -> str | None:
+    """A PATH with git and the browser on it, or None if cron's own will do."""
     found = (config.mirror and shutil.which("git"), find_browser(config.browser))
     folders = dict.fromkeys(str(Path(file).absolute().parent) for file in found if file)
     others = [folder for folder in folders if folder not in _BARE_PATH]

@@ -21,7 +21,7 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.mirror.git import Git, GitFailed, Remote, remote_of
 from sitewatch.mirror.mirroring import folder_of
-from sitewatch.store import archive, locks
+from sitewatch.store import backups, locks
 from sitewatch.store.database import FILE_NAME, Store
 
 KEY_VARIABLE = "SITEWATCH_STATE_KEY"
@@ -53,11 +53,12 @@ def path_in_repository(config: Config) -> str:
 
 
 def seed_of(config: Config) -> int:
-    """The same in every clone, and another for each configuration in a repository."""
+    """A number that is the same in every clone, and differs for each configuration in one."""
     return zlib.crc32(path_in_repository(config).encode(errors="surrogateescape"))
 
 
 def ref_of(config: Config) -> str:
+    """The git ref that holds this configuration's state."""
     return f"refs/sitewatch/{seed_of(config):08x}"
 
 
@@ -164,9 +165,9 @@ def _folders(config: Config) -> dict[str, Path]:
 def _pack_store(config: Config, *, is_replacing: bool) -> None:
     """Bring the whole store into its one file. Raises if it should not be saved."""
     with Store(config.data) as store:
-        if not archive.settle(store):
+        if not backups.settle(store):
             trouble = "is damaged, or in use"
-        elif is_replacing and not archive.site_names(store):
+        elif is_replacing and not backups.site_names(store):
             trouble = "is empty"
         else:
             return
@@ -197,7 +198,7 @@ def _pack(config: Config, cipher: AESSIV, pieces: Path) -> None:
 
 
 def _unpack(config: Config, cipher: AESSIV, pieces: Path) -> None:
-    """Raises `InvalidTag` for a wrong key, before it has written anything."""
+    """Write the state's files. Raises `InvalidTag` for a wrong key, before writing any."""
 
     def opened(name: str) -> bytes:
         return zlib.decompress(cipher.decrypt((pieces / name).read_bytes(), None))

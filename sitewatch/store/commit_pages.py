@@ -8,7 +8,8 @@ from sitewatch.sitewide.events import content_events
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.sitewide.state import News, NewsKind, Page
 from sitewatch.sitewide.transitions import Step
-from sitewatch.store import deltas, journal, pages
+from sitewatch.store import journal, pages
+from sitewatch.store.captures import shrink
 from sitewatch.store.commit_faults import SiteFaults
 from sitewatch.store.commit_links import note_who_links, settle_links
 from sitewatch.store.commit_move_edits import follow_moves
@@ -94,7 +95,7 @@ class PageVerdict:
             self._add_news(page, "changed", outcome.at, earlier.taken_at)
         elif outcome.changes:
             journal.add_version(ruling.store, page, "noise")
-            deltas.shrink(ruling.store, page.doc_id, baseline.capture)
+            shrink(ruling.store, page.doc_id, baseline.capture)
         elif is_another and outcome.previous is None:
             journal.add_version(ruling.store, page, "baseline")
 

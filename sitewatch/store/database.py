@@ -30,7 +30,7 @@ sqlite3.register_converter("JSON_TEXT", msgspec.json.decode)
 
 
 class Store:
-    """`data` is the folder of the store. It is created, or brought up to date, on opening.
+    """An open store in the folder `data`, which is created or brought up to date on opening.
 
     A scratch store need not survive a crash, and threads may take turns with it.
     """
@@ -69,7 +69,7 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """IMMEDIATE, because a deferred one that reads first fails against another writer."""
+        """Commit all or nothing. IMMEDIATE, since a deferred one fails against another writer."""
         self.execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -81,13 +81,16 @@ class Store:
         return self.connection.execute(sql, parameters)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
         row = self.execute(sql, parameters).fetchone()
         return row[0] if row else None
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        """The first column of every row."""
         return [row[0] for row in self.execute(sql, parameters)]
 
     def rows(self, kind: type[Row], sql: str, parameters: Parameters = ()) -> Iterator[Row]:
+        """Each row as a `kind`, whose fields are the query's columns."""
         cursor = self.execute(sql, parameters)
         names = [column[0] for column in cursor.description]
         return (
@@ -99,7 +102,7 @@ class Store:
         return found[0] if found else None
 
     def put(self, table: str, values: Iterable[Struct], **columns: object) -> None:
-        """Insert each value as a row, with `columns` beside its fields, in place of its twin."""
+        """Insert or replace a row for each value, with `columns` beside its fields."""
         for value in values:
             sql = _insert(table, value.__struct_fields__ + tuple(columns))
             fields = map(_storable, astuple(value))
@@ -125,7 +128,7 @@ class Store:
         from filelock import FileLock
         from sqlite_utils import Database
 
-        from sitewatch.store.migrations import migrate
+        from sitewatch.store.migrations import migrations
 
         with FileLock(self.path.with_name("migrate.lock")):
             if self._format() < FORMAT:
@@ -133,7 +136,8 @@ class Store:
                 self.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 self.execute("PRAGMA journal_mode = WAL")
                 with self.transaction():
-                    migrate(Database(self.connection, execute_plugins=False))
+                    migrations.apply(Database(self.connection, execute_plugins=False))
+                    self.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def _refuse_old_sqlite() -> None:
@@ -157,10 +161,12 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def is_damage(error: Exception) -> bool:
+    """Whether SQLite found the file corrupt, or no database."""
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT"))
 
 
 def explain(path: Path, error: Exception) -> SitewatchError:
+    """An error that names the store, the cause and the next step."""
     name = getattr(error, "sqlite_errorname", "")
     if is_damage(error):
         step = "Restore it from a backup, or move it away to take a new baseline."

@@ -27,7 +27,7 @@ def site_for(config: Config, url: str) -> Site | None:
 
 
 def pages_named(config: Config, store: Store, text: str, site: str | None = None) -> list[Page]:
-    """By `doc_id` or by URL. Two sites may watch one URL."""
+    """The stored pages with this `doc_id` or URL. There are several if two sites watch it."""
     within = [config.site(site)] if site else config.sites
     if not looks_like_url(text):
         page = pages.by_id(store, text.strip())
@@ -38,7 +38,7 @@ def pages_named(config: Config, store: Store, text: str, site: str | None = None
 
 
 def known_pages(config: Config, store: Store, text: str, site: str | None = None) -> list[Page]:
-    """As `pages_named`, but never none."""
+    """As `pages_named`, but raises UsageError if there is none."""
     if found := pages_named(config, store, text, site):
         return found
     raise UsageError(
@@ -48,6 +48,12 @@ def known_pages(config: Config, store: Store, text: str, site: str | None = None
 
 
 def site_named(config: Config, text: str) -> Site:
-    """By its name, or by its start URL."""
-    is_name = any(site.name == text for site in config.sites) or not looks_like_url(text)
-    return (None if is_name else site_starting_at(config, complete_url(text))) or config.site(text)
+    """The site with this name or start URL. Raises UsageError if there is none."""
+    if is_site_name(config, text):
+        return config.site(text)
+    return site_starting_at(config, complete_url(text)) or config.site(text)
+
+
+def is_site_name(config: Config, text: str) -> bool:
+    """Whether the text is meant as a name: a site has it, or it cannot be a URL."""
+    return any(site.name == text for site in config.sites) or not looks_like_url(text)

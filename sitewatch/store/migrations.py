@@ -4,8 +4,6 @@ from importlib.resources import files
 
 from sqlite_utils import Database, Migrations
 
-from sitewatch.store.database import FORMAT
-
 migrations = Migrations("sitewatch")
 
 
@@ -18,8 +16,3 @@ def first_schema(db: Database) -> None:
 @migrations()
 def second_schema(db: Database) -> None:
     db.executescript(files(__package__).joinpath("format2.sql").read_text(encoding="utf-8"))
-
-
-def migrate(db: Database) -> None:
-    migrations.apply(db)
-    db.execute(f"PRAGMA user_version = {FORMAT}")

@@ -8,7 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from sitewatch.tls import AUTHORITY_VARIABLES
+from sitewatch.config.network import CERTIFICATE_VARIABLES
 from tests import server
 
 PEM = serialization.Encoding.PEM
@@ -39,7 +39,7 @@ LEAF = Certificate("localhost", MIDDLE, names_issuer=True)
 
 @pytest.fixture
 def fetch_from(run, serve, tmp_path, monkeypatch):
-    for variable in AUTHORITY_VARIABLES:
+    for variable in CERTIFICATE_VARIABLES:
         monkeypatch.delenv(variable, raising=False)
     (tmp_path / "root.pem").write_bytes(ROOT.pem)
 
@@ -56,9 +56,9 @@ def fetch_from(run, serve, tmp_path, monkeypatch):
     return fetch
 
 
-@pytest.mark.parametrize("variable", AUTHORITY_VARIABLES)
+@pytest.mark.parametrize("variable", CERTIFICATE_VARIABLES)
 def test_each_variable_names_an_authority(fetch_from, variable):
-    variables = dict.fromkeys(AUTHORITY_VARIABLES, "stale.pem") | {variable: "root.pem"}
+    variables = dict.fromkeys(CERTIFICATE_VARIABLES, "stale.pem") | {variable: "root.pem"}
     assert fetch_from(LEAF, MIDDLE, **variables).body == b"Hello"
 
 

@@ -1,8 +1,7 @@
 import pytest
 
 from sitewatch.config.load import load_config
-from sitewatch.importers.merge import import_file
-from sitewatch.importers.summary import summary
+from sitewatch.importers.merge import import_file, summary
 
 
 class Folder:

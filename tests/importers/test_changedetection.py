@@ -7,7 +7,7 @@ import pytest
 import regex
 
 from sitewatch.errors import UsageError
-from sitewatch.importers import changedetection_backup
+from sitewatch.importers import changedetection
 
 SETTINGS = {
     "requests": {"time_between_check": {"weeks": None, "hours": 3}},
@@ -112,7 +112,7 @@ def test_another_zip_is_refused(folder, content, words):
 
 
 def test_a_zip_bomb_is_refused_at_the_limit(folder, monkeypatch):
-    monkeypatch.setattr(changedetection_backup, "MAX_JSON_BYTES", 1_000_000)
+    monkeypatch.setattr(changedetection, "MAX_JSON_BYTES", 1_000_000)
     with pytest.raises(UsageError, match="over 1 MB"):
         folder.bring("backup.zip", zipped({"w/watch.json": " " * 2_000_000}))
 

@@ -10,11 +10,9 @@ from pathlib import Path
 import pytest
 
 from sitewatch.config.load import parse_config
-from sitewatch.schedule.cron import crontab
+from sitewatch.schedule.entries import crontab, powershell, units
 from sitewatch.schedule.plan import Plan
-from sitewatch.schedule.systemd import units
 from sitewatch.schedule.timing import digest_time, minutes_between_checks
-from sitewatch.schedule.windows import powershell
 from tests.sites import html
 from tests.user import User
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from sitewatch.schedule.origin import requirement_of
+from sitewatch.schedule.github import requirement_of
 
 
 def steps_of(text):

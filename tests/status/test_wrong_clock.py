@@ -3,7 +3,7 @@
 import pytest
 
 from sitewatch.digest.queries import last_run_at
-from sitewatch.store import journal, retention, runs
+from sitewatch.store import journal, pruning, runs
 from sitewatch.store.database import Store
 from sitewatch.web import queries
 from tests.sites import html, publish
@@ -35,9 +35,9 @@ def test_the_last_run_and_the_newest_event_are_those_stored_last(user, set_right
         assert [edit.current_value.split()[-1] for edit in edits] == ["chat.", "mail.", "fax."]
 
         # Once all of it is past its time, what stays is the last, not the one stamped latest.
-        retention.expire_events(store, "acme", "9999")
-        retention.expire_versions(store, "acme", "9999")
-        retention.expire_runs(store, "acme", "9999")
+        pruning.expire_events(store, "acme", "9999")
+        pruning.expire_versions(store, "acme", "9999")
+        pruning.expire_runs(store, "acme", "9999")
         kept = journal.versions_of(store, edits[0].doc_id)
         assert [version.capture for version in kept] == [edits[0].evidence_ref]
         assert runs.since(store, "acme", "")[-1].run_id == set_right["run_id"]

@@ -8,14 +8,21 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from sitewatch.cli.app import App, Function, config_option, since_option, site_option, with_app
-from sitewatch.cli.destinations import Destination
+from sitewatch.cli.app import (
+    App,
+    Destination,
+    Function,
+    config_option,
+    since_option,
+    site_option,
+    with_app,
+)
 from sitewatch.cli.output import say
 from sitewatch.clock import stamp
 
 if TYPE_CHECKING:
+    from sitewatch.export.queries import Filter, Table
     from sitewatch.store.database import Store
-    from sitewatch.store.views import Filter, Table
 
 
 def _table_options(function: Function) -> Any:
@@ -50,7 +57,7 @@ def events(
     app: App, form: str | None, output: Path, site: str | None, since: str | None, muted: bool
 ) -> None:
     """Write a row for each event, oldest first."""
-    from sitewatch.export.tables import table_of
+    from sitewatch.export.output import table_of
     from sitewatch.store.events import search
 
     with _reading(app, site, since) as (store, only):
@@ -66,10 +73,10 @@ def pages(app: App, form: str | None, output: Path, site: str | None, since: str
 
     With --since, only those that arrived, changed, went missing or came back since then.
     """
-    from sitewatch.store import views
+    from sitewatch.export import queries
 
     with _reading(app, site, since) as (store, only):
-        _write(app, store, views.pages(store, only), form, output)
+        _write(app, store, queries.pages(store, only), form, output)
 
 
 @export.command()
@@ -77,10 +84,10 @@ def pages(app: App, form: str | None, output: Path, site: str | None, since: str
 @with_app
 def checks(app: App, form: str | None, output: Path, site: str | None, since: str | None) -> None:
     """Write a row for each check of a page, oldest first."""
-    from sitewatch.store import views
+    from sitewatch.export import queries
 
     with _reading(app, site, since) as (store, only):
-        _write(app, store, views.checks(store, only), form, output)
+        _write(app, store, queries.checks(store, only), form, output)
 
 
 @export.command()
@@ -88,10 +95,10 @@ def checks(app: App, form: str | None, output: Path, site: str | None, since: st
 @with_app
 def notes(app: App, form: str | None, output: Path, site: str | None, since: str | None) -> None:
     """Write a row for each note, oldest first."""
-    from sitewatch.store import views
+    from sitewatch.export import queries
 
     with _reading(app, site, since) as (store, only):
-        _write(app, store, views.notes(store, only), form, output)
+        _write(app, store, queries.notes(store, only), form, output)
 
 
 @export.command()
@@ -132,8 +139,8 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
     With URLs, only those of these pages. A FILE that ends in .gz is compressed; - is standard
     output.
     """
+    from sitewatch.export import queries
     from sitewatch.export.warc import refuse_to_lose_captures, write_warc
-    from sitewatch.store import archive
     from sitewatch.store.lookup import known_pages
     from sitewatch.wording.text import count
 
@@ -141,7 +148,7 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
         named = [p.doc_id for url in urls for p in known_pages(app.config, store, url, site)]
         refuse_to_lose_captures(store, file)
         with _stream(app, store, file) as stream:
-            captures = archive.captures(store, only, named)
+            captures = queries.captures(store, only, named)
             written = write_warc(store, captures, stream, gzip=file.suffix.lower() == ".gz")
     if sys.stdout.isatty():
         say(f"Wrote {count(written, 'capture')} to {file}.")
@@ -149,13 +156,13 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
 
 @contextmanager
 def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["Store", "Filter"]]:
-    from sitewatch.store import archive
-    from sitewatch.store.views import Filter
+    from sitewatch.export.queries import Filter, snapshot
+    from sitewatch.store.backups import site_names
 
     only = Filter(site, stamp(app.since(since)) if since else None)
-    with app.store() as store, archive.snapshot(store):
+    with app.store() as store, snapshot(store):
         # A site that was removed from the configuration still has its history.
-        if site and site not in archive.site_names(store):
+        if site and site not in site_names(store):
             app.config.site(site)
         app.say_if_never_checked(store)
         yield store, only
@@ -163,8 +170,8 @@ def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["S
 
 @contextmanager
 def _stream(app: App, store: "Store", file: Path) -> Iterator[BinaryIO]:
-    from sitewatch.export.files import opened, refuse_to_blank, writing_to
-    from sitewatch.store.own_files import refuse_as_output
+    from sitewatch.export.output import opened, refuse_to_blank, writing_to
+    from sitewatch.store.backups import refuse_as_output
 
     if str(file) == "-":
         with writing_to("standard output"):
@@ -178,7 +185,7 @@ def _stream(app: App, store: "Store", file: Path) -> Iterator[BinaryIO]:
 
 
 def _write(app: App, store: "Store", table: "Table", form: str | None, file: Path) -> None:
-    from sitewatch.export.tables import write_csv, write_lines
+    from sitewatch.export.output import write_csv, write_lines
 
     with _stream(app, store, file) as stream:
         if (form or file.suffix.lower().lstrip(".")) == "csv":

@@ -1,10 +1,10 @@
-"""`events` and `report`: what the store holds of a period."""
+"""`events`, `report` and `serve`: reading what changed."""
 
 from typing import get_args
 
 import click
 
-from sitewatch.cli.app import App, json_option, since_option, site_option, with_app
+from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
 from sitewatch.cli.output import print_json, say, say_lines
 from sitewatch.clock import stamp
 from sitewatch.vocabulary import Layer
@@ -23,8 +23,8 @@ def events(
     app: App, site: str | None, layer: str | None, since: str | None, muted: bool, as_json: bool
 ) -> None:
     """List what changed, from what to what, oldest first."""
-    from sitewatch.store import events as log
     from sitewatch.store import sites
+    from sitewatch.store.events import search
     from sitewatch.wording.events import event_lines
 
     start = stamp(app.since(since)) if since else None
@@ -32,7 +32,7 @@ def events(
         # A site that was removed from the configuration still has its events.
         if site and not sites.state_of(store, site).baselined_at:
             app.config.site(site)
-        found = list(log.search(store, site=site, layer=layer, since=start, muted=muted))
+        found = list(search(store, site=site, layer=layer, since=start, muted=muted))
         app.say_if_never_checked(store)
     if as_json:
         print_json(found)
@@ -65,3 +65,39 @@ def report(app: App, since: str, site: str | None, as_json: bool) -> None:
         print_json(found)
     else:
         say_lines(summary(found))
+
+
+@click.command()
+@number_option("--port", 0, 65535, default=8470, help="The port to listen on; 0 takes a free one.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="The address to listen on. Any but loopback needs a password.",
+)
+@click.option(
+    "--allow-host",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="A further name that the page is reached by, such as a proxy's. Needs a password.",
+)
+@with_app
+def serve(app: App, port: int, host: str, names: tuple[str, ...]) -> None:
+    """Serve the review page for your browser, until stopped.
+
+    Read events and compare versions there, and mute or watch a passage with a click. Scheduled
+    runs go on beside it. The password, if any, is SITEWATCH_PASSWORD, from the environment or from
+    the .env beside the configuration.
+    """
+    from sitewatch.web.server import ReviewServer
+
+    if app.config_path.exists():
+        app.store().close()  # a mistake in either is told now, and not in the browser
+    else:
+        say(f"There is no {app.config_path} yet. Adding a site starts one.", "warning", err=True)
+    server = ReviewServer(app.config_path, host, port, names, app.clock)
+    locked = " It asks for the password." if server.access.password else ""
+    say(f"The review page is at {server.url} (Ctrl-C stops it).{locked}")
+    server.run()

@@ -2,8 +2,8 @@ import json
 
 import yaml
 
-from tests.data_out.conftest import TITLE
 from tests.sites import html, path_of, publish
+from tests.story import TITLE
 
 
 def files(folder):

@@ -49,15 +49,3 @@ def test_the_manual_lists_every_column_of_a_view(watched, view):
 def test_the_events_view_has_every_field_of_an_event(watched):
     columns = [row[1] for row in watched.query("PRAGMA table_info(events)")]
     assert set(columns) == {*Event.__struct_fields__, "run_id", "seq"}
-
-
-def test_bash_completes_a_command(user):
-    script = """eval "$(sitewatch completion bash)"
-        COMP_WORDS=(sitewatch export mar); COMP_CWORD=2
-        _sitewatch_completion sitewatch; echo "${COMPREPLY[@]}" """
-    assert user.program("bash", "-c", script).stdout == "markdown\n"
-
-
-@pytest.mark.parametrize("shell", ["zsh", "fish"])
-def test_other_shells_get_their_own_script(user, shell):
-    assert f"_SITEWATCH_COMPLETE={shell}_complete" in user.run("completion", shell).out

@@ -1,12 +1,11 @@
-"""`prune` and `backup`: looking after the store."""
+"""`prune`, `backup`, `schema` and `completion`: for the store, and for editors and shells."""
 
 import sys
 
 import click
 
-from sitewatch.cli.app import App, with_app
-from sitewatch.cli.destinations import Destination
-from sitewatch.cli.output import say, say_waiting
+from sitewatch.cli.app import App, Destination, main, with_app
+from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
 
 
@@ -54,3 +53,29 @@ def backup(app: App, destination: str) -> None:
         file = back_up(app.config, store, destination, app.clock())
     if sys.stdout.isatty():
         say(f"Backed up to {file}: {file.stat().st_size / 1e6:,.1f} MB.")
+
+
+@click.command()
+@click.argument("name", type=click.Choice(["report", "event", "config"], case_sensitive=False))
+def schema(name: str) -> None:
+    """Print the JSON Schema of a report, event or configuration."""
+    from sitewatch.export.schemas import schema_of
+
+    print_json(schema_of(name))
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+def completion(shell: str) -> None:
+    """Print a script that makes a shell complete commands.
+
+    \b
+    In ~/.bashrc:    eval "$(sitewatch completion bash)"
+    In ~/.zshrc:     eval "$(sitewatch completion zsh)"
+    In config.fish:  sitewatch completion fish | source
+    """
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer
+    click.echo(completer(main, {}, "sitewatch", "_SITEWATCH_COMPLETE").source())

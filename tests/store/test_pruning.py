@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from sitewatch.store import deltas, retention
-from sitewatch.store.captures import body_of, digest_of
+from sitewatch.store import pruning
+from sitewatch.store.captures import body_of, digest_of, shrink
 from sitewatch.store.compression import compress
 from sitewatch.store.database import Store
 from tests.server import Reply
@@ -199,9 +199,9 @@ def test_a_large_store_is_swept_once_a_tenth_may_be_unused(tmp_path):
             "INSERT INTO sources SELECT '', digest, '', digest, 0, '', '', '', '', '', 0, 0"
             " FROM captures"
         )
-        assert retention.sweep_is_due(store, 0)
-        assert retention.sweep(store) == 0
-        assert [retention.sweep_is_due(store, 400) for _ in range(3)] == [False, False, True]
+        assert pruning.sweep_is_due(store, 0)
+        assert pruning.sweep(store) == 0
+        assert [pruning.sweep_is_due(store, 400) for _ in range(3)] == [False, False, True]
 
 
 def test_every_kept_capture_reads_back_after_any_history(tmp_path):
@@ -219,10 +219,10 @@ def test_every_kept_capture_reads_back_after_any_history(tmp_path):
                 [doc_id, day, kind, digest],
             )
             if kind == "noise":
-                deltas.shrink(store, doc_id, digest)
-            retention.expire_noise(store, "s", str(day - dice.randrange(9)))
-            retention.expire_versions(store, "s", str(day - dice.randrange(9)))
-            retention.sweep(store)
+                shrink(store, doc_id, digest)
+            pruning.expire_noise(store, "s", str(day - dice.randrange(9)))
+            pruning.expire_versions(store, "s", str(day - dice.randrange(9)))
+            pruning.sweep(store)
             for kept in store.column("SELECT capture FROM versions"):
                 assert digest_of(body_of(store, kept)) == kept
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitewatch.cli.app import App, config_option, json_option, with_app
-from sitewatch.cli.destinations import Destination
+from sitewatch.cli.app import App, Destination, config_option, json_option, with_app
 from sitewatch.cli.output import print_json, say, say_waiting
 from sitewatch.errors import UsageError
 
@@ -40,7 +39,7 @@ def schedule() -> None:
 @with_app
 def cron(app: App, digest: str) -> None:
     """Print lines for `crontab -e`."""
-    from sitewatch.schedule.cron import crontab
+    from sitewatch.schedule.entries import crontab
 
     click.echo(crontab(_unattended_plan(app, digest)), nl=False)
 
@@ -57,7 +56,7 @@ def cron(app: App, digest: str) -> None:
 @with_app
 def systemd(app: App, digest: str, output: Path | None) -> None:
     """Print systemd services and their timers."""
-    from sitewatch.schedule.systemd import starting_command, units
+    from sitewatch.schedule.entries import starting_command, units
 
     texts = units(_unattended_plan(app, digest))
     if output is None:
@@ -74,7 +73,7 @@ def systemd(app: App, digest: str, output: Path | None) -> None:
 @with_app
 def windows(app: App, digest: str) -> None:
     """Print PowerShell that sets up the Task Scheduler."""
-    from sitewatch.schedule.windows import powershell
+    from sitewatch.schedule.entries import powershell
 
     click.echo(powershell(_unattended_plan(app, digest)), nl=False)
     if sys.platform != "win32":
@@ -127,9 +126,8 @@ def digest_if_due(app: App, digest: str) -> None:
     Each run of the GitHub workflow calls this, so a run that is dropped loses no digest.
     """
     from sitewatch.cli.digest import digest as make_digest
-    from sitewatch.schedule.digests import mark_made, next_digest
     from sitewatch.schedule.plan import SEND_DIGEST, digest_job
-    from sitewatch.schedule.timing import digest_time
+    from sitewatch.schedule.timing import digest_time, mark_made, next_digest
 
     when, now = digest_time(digest), app.clock()
     if when is None or next_digest(app.config.data, when, now) > now:

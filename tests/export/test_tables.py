@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from sitewatch.export.tables import write_csv, write_lines
-from sitewatch.store.views import Table
+from sitewatch.export.output import write_csv, write_lines
+from sitewatch.export.queries import Table
 from tests.sites import path_of, paths
 
 DAY_2 = "2026-03-03"

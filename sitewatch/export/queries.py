@@ -1,0 +1,117 @@
+"""What the exports read: the public views, the pages' latest content, and every capture."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from sitewatch.sitewide.state import Page
+from sitewatch.store.database import Store
+
+# Of a page, in a query on `pages`: it arrived, changed, left or came back at or after :since.
+# A run is told by its end, since what it saw before :since was not in the store until then.
+_HAS_NEWS = """(changed_at >= :since OR doc_id IN (
+    SELECT doc_id FROM news LEFT JOIN site_runs USING (site, run_id)
+    WHERE coalesce(finished_at, at) >= :since))"""
+_OF_SITE = "(:site IS NULL OR site = :site)"
+
+
+class Filter(NamedTuple):
+    """Which rows to export: those of one site, and those since a stamp."""
+
+    site: str | None = None
+    since: str | None = None
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: Iterator[tuple[object, ...]]
+
+
+def pages(store: Store, only: Filter) -> Table:
+    sql = f"""SELECT * FROM pages WHERE {_OF_SITE} AND (:since IS NULL OR {_HAS_NEWS})
+        ORDER BY site, url"""
+    return _table(store, sql, only)
+
+
+def checks(store: Store, only: Filter) -> Table:
+    sql = f"""SELECT * FROM checks WHERE {_OF_SITE} AND checked_at >= coalesce(:since, '')
+        ORDER BY checked_at, site, url"""
+    return _table(store, sql, only)
+
+
+def notes(store: Store, only: Filter) -> Table:
+    """The notes. One on a layer has no site."""
+    sql = f"""SELECT notes.id, event_id, site, notes.layer, text, written_at
+        FROM notes LEFT JOIN events ON events.id = event_id
+        WHERE {_OF_SITE} AND written_at >= coalesce(:since, '') ORDER BY notes.id"""
+    return _table(store, sql, only)
+
+
+def _table(store: Store, sql: str, only: Filter) -> Table:
+    cursor = store.execute(sql, only._asdict())
+    return Table([column[0] for column in cursor.description], cursor)
+
+
+class Taken(Struct, frozen=True):
+    """A capture, with where and when it was taken."""
+
+    url: str
+    at: str
+    digest: str
+    content_type: str
+
+
+@contextmanager
+def snapshot(store: Store) -> Iterator[None]:
+    """Every read within sees one state of the store, whatever a run commits meanwhile."""
+    store.execute("BEGIN")
+    try:
+        yield
+    finally:
+        store.connection.rollback()
+
+
+def ever_read(store: Store, only: Filter, watched_sites: Sequence[str]) -> Iterator[Page]:
+    """The pages that have had content. No time is known for one that is no longer watched."""
+    sql = f"""SELECT * FROM page_states WHERE (:site IS NULL OR site = :site)
+        AND doc_id IN (SELECT doc_id FROM versions)
+        AND (:since IS NULL OR state IN ('unwatched', 'forgotten')
+            OR site NOT IN (SELECT value FROM json_each(:sites))
+            OR doc_id IN (SELECT doc_id FROM pages WHERE {_HAS_NEWS}))
+        ORDER BY site, key"""
+    return store.rows(Page, sql, only._asdict() | {"sites": json.dumps(watched_sites)})
+
+
+def captures(store: Store, only: Filter, doc_ids: Sequence[str]) -> Iterator[Taken]:
+    """The captures, oldest first: every version, and once each, whatever else was content."""
+    sql = """WITH others (site, doc_id, url, at, digest, content_type) AS (
+            SELECT site, doc_id, json_extract(baseline, '$.source_url'),
+                json_extract(baseline, '$.read_at'), json_extract(baseline, '$.capture'),
+                json_extract(baseline, '$.content_type') FROM page_states
+            UNION ALL SELECT site, NULL, url, coalesce(read_at, confirmed_at), capture, NULL
+                FROM sources WHERE NOT absent
+            UNION ALL SELECT site, doc_id, source_url, previous_observed_at, previous_evidence_ref,
+                NULL FROM event_log WHERE kind NOT IN ('fault', 'recovered')
+            UNION ALL SELECT site, doc_id, source_url, observed_at, evidence_ref, NULL
+                FROM event_log WHERE kind NOT IN ('fault', 'recovered', 'page_moved')
+        ), taken (site, doc_id, url, at, digest, content_type) AS (
+            SELECT site, doc_id, source_url, at, capture, content_type FROM versions
+            UNION ALL SELECT site, doc_id, url, min(at), digest, content_type FROM others
+                WHERE digest NOT IN (SELECT capture FROM versions) GROUP BY site, url, digest
+        )
+        SELECT DISTINCT url, at, digest,
+            coalesce(taken.content_type, captures.content_type) AS content_type
+        FROM taken JOIN captures USING (digest)
+        WHERE (:site IS NULL OR site = :site) AND at >= coalesce(:since, '')
+            AND (:pages = '[]' OR doc_id IN (SELECT value FROM json_each(:pages)))
+        ORDER BY at, url"""
+    return store.rows(Taken, sql, only._asdict() | {"pages": json.dumps(doc_ids)})
+
+
+def first_version_at(store: Store) -> str | None:
+    """When the history that the store keeps begins."""
+    at: str | None = store.value("SELECT min(at) FROM versions")
+    return at
