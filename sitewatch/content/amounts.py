@@ -92,6 +92,8 @@ _FREE = re.compile(
     re.IGNORECASE,
 )
 _THOUSANDTHS = frozenset(("KWD", "BHD", "OMR", "JOD", "TND", "BTC", "₿", "د.ك", "£", "GBP"))
+_LONGEST_PRICE = 80  # characters; more is a sentence
+_MOST_WORDS_BESIDE = 4  # as in "per user per month"
 _DOLLARS = frozenset(("$", "US$", "USD"))
 
 
@@ -120,7 +122,8 @@ def _separator(numeral: str, plain: str, point_groups: bool) -> str:
     mark, whole, tail = plain[at], plain[:at], plain[at + 1 :]
     if at < 0 or mark in whole:
         return " "
-    is_ambiguous = len(tail) == 3 and len(numeral) <= 7 and whole.isdecimal() and int(whole) > 0
+    is_one_group = len(tail) == len("000") and len(numeral) <= len("999,999")
+    is_ambiguous = is_one_group and whole.isdecimal() and int(whole) > 0
     return " " if is_ambiguous and (mark == "," or point_groups) else mark
 
 
@@ -195,7 +198,7 @@ def _prices_of(match: re.Match[str], decimal: str | None) -> Iterator[Price]:
 
 def _amount(numeral: str, currency: str | None, decimal: str | None) -> Decimal | None:
     # "$1.125" is a price per unit, and "$19.990" is in pesos.
-    is_exact = currency in _DOLLARS and len(numeral) == 5 and not numeral.endswith("0")
+    is_exact = currency in _DOLLARS and len(numeral) == len("1.125") and not numeral.endswith("0")
     return value_of(numeral, decimal, point_groups=not (is_exact or currency in _THOUSANDTHS))
 
 
@@ -218,12 +221,12 @@ def read_numbers(text: str, decimal: str | None = None) -> list[Price]:
 
 def is_price(text: str) -> bool:
     """Whether a text is a price and little else, such as "from $49 a month" or "Free"."""
-    if len(text) > 80:
+    if len(text) > _LONGEST_PRICE:
         return False
     prices = find_prices(text)
     if not prices:
         return bool(_FREE.fullmatch(text))
-    return len(re.findall(r"\w+", without_prices(text, prices))) <= 4
+    return len(re.findall(r"\w+", without_prices(text, prices))) <= _MOST_WORDS_BESIDE
 
 
 def without_prices(text: str, prices: list[Price]) -> str:

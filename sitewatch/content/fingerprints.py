@@ -11,5 +11,6 @@ EXTRACTOR = 2
 
 @lru_cache(maxsize=256)
 def fingerprint(rules: PageRules) -> str:
+    """A hash of the extractor's release and of the rules that bear on extraction."""
     parts = (rules.select, rules.ignore, rules.ignore_text, rules.regions)
     return sha256(repr((EXTRACTOR, *parts)).encode()).hexdigest()[:32]

@@ -31,6 +31,7 @@ _NOISE = (
         "counter",
     ),
 )
+_SHORTEST_REPEAT = 4  # characters; less is found in any text by chance
 _MAX_SINGLE_VALUES = 3
 _MAX_COMPARISONS = 250_000  # in looking for repeats
 
@@ -74,7 +75,10 @@ def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) ->
 def metadata_changes(
     before: Metadata, after: Metadata, rules: PageRules, visible: Sequence[Change] = ()
 ) -> list[Change]:
-    """Muted ones too. `visible` are the page's other changes, which JSON-LD may only repeat."""
+    """The changes of tags and JSON-LD, muted ones too.
+
+    `visible` are the page's other changes, which JSON-LD may only repeat.
+    """
     if before == after:
         return []
     changes = list(_tag_changes(before, after))
@@ -210,7 +214,7 @@ def _repeats(change: Change, other: Change) -> bool:
     if change.kind != other.kind:
         return False
     values = [(a or "", b or "") for a, b in zip(_values(change), _values(other), strict=True)]
-    is_telling = max(len(min(pair, key=len)) for pair in values) > 3
+    is_telling = max(len(min(pair, key=len)) for pair in values) >= _SHORTEST_REPEAT
     return is_telling and (all(a in b for a, b in values) or all(b in a for a, b in values))
 
 

@@ -10,7 +10,7 @@ from rapidfuzz.process import extractOne
 
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.matching import gaps, in_order, unique_pairs
-from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.diff.units import SHORT, Edit, Unit
 from sitewatch.content.html.outline import Box, Heading, Outline, Passage
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.tables import table_of
@@ -162,7 +162,9 @@ class Alignment:
 
 def _anchor(unit: Unit) -> tuple[str, bool, bool] | None:
     """A price or a number says nothing about where it belongs: two plans may swap theirs."""
-    is_figure = len(unit.text) < 40 and (_FIGURE.match(unit.text) or not _WORDS.search(unit.text))
+    is_figure = len(unit.text) < SHORT and (
+        _FIGURE.match(unit.text) or not _WORDS.search(unit.text)
+    )
     is_item = unit.passage.box.tag == "li" and not find_prices(unit.text) if is_figure else True
     if not (is_item or unit.row or unit.passage.is_heading):
         return None

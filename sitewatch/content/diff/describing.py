@@ -18,6 +18,9 @@ from sitewatch.vocabulary import Layer
 
 _MOST_ROWS = 20  # more rows than this, added or removed together, make one event
 
+_REWORDED = 80  # per cent alike; a heading that is less so names another item
+_FACT_LENGTH = 80  # characters; a longer text is prose, even with a price in it
+_STATE_WORDS = 7  # "Sold out" is a state, and a sentence that says so is a message
 _SELECTOR_BUDGET = 1_000_000  # boxes searched; each selector costs a search of the whole page
 _UNSPACED_END = ("。", "！", "？", "」")
 _PRODUCT_PLACE = re.compile(
@@ -96,10 +99,12 @@ def _is_repriced(edit: Edit) -> bool:
 def _is_another_item(edit: Edit) -> bool:
     if not (edit.new and edit.new.passage.is_heading) or is_price(edit.new.text):
         return False
-    return edit.old is None or ratio(edit.old.text, edit.new.text) < 80
+    return edit.old is None or ratio(edit.old.text, edit.new.text) < _REWORDED
 
 
 class Describer:
+    """Makes a Change of one edit, or of a group of them."""
+
     def __init__(self, before: Places, after: Places) -> None:
         self._before, self._after = before, after
         self._selector = cache(lambda box: selector_of(box.node))
@@ -171,12 +176,14 @@ def _value(units: list[Unit], others: list[Unit]) -> str | None:
 
 
 def _layer(place: Place, units: list[Unit]) -> Layer:
-    short = [unit.text for unit in units[:50] if len(unit.text) < 80]
+    short = [unit.text for unit in units[:50] if len(unit.text) < _FACT_LENGTH]
     if units[0].passage.noise:
         return "site"
     if place.has_prices or any(is_price(text) and find_prices(text) for text in short):
         return "product"
-    if any(phrases.AVAILABILITY.search(text) and len(text.split()) < 7 for text in short):
+    if any(
+        phrases.AVAILABILITY.search(text) and len(text.split()) < _STATE_WORDS for text in short
+    ):
         return "product"
     is_fact = units[0].row or units[0].is_cell or units[0].passage.box.tag in ("li", "dd")
     has_figure = units[0].is_cell and any(text[0].isdigit() for text in short)

@@ -11,13 +11,18 @@ from rapidfuzz.fuzz import ratio
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.diff import matching
 from sitewatch.content.diff.alignment import Alignment, moves_in, windows
-from sitewatch.content.diff.units import Edit, Unit, blocks_of, sentences_of, unit_of
+from sitewatch.content.diff.units import SHORT, Edit, Unit, blocks_of, sentences_of, unit_of
 from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.tables import table_of
 from sitewatch.content.html.text import SEAM, plain, spaced
 
 _ALIKE = 55  # per cent
+_RESPELLED = 90  # per cent alike: a row's name with a letter mended
+_CELLS_KEPT = 0.5  # a row with so many of its cells is the same under a new name
+_LONGEST_MENU_ENTRY = 30  # characters; so short a text may be in a menu and the content by chance
+_COMMON_LABEL = 12  # characters; up to here, what is left of two unrelated figures may be equal
+_LINE_LENGTH = 200  # characters; a name, its prices and a button take less
 _SAMPLE = 600  # characters that a likeness is judged by
 _DIGITS = re.compile(r"[\d.,]+")
 
@@ -109,7 +114,7 @@ def _paired_columns(
 
 
 def _may_stay(old: Unit, new: Unit) -> bool:
-    return len(old.text) > 30 or bool(old.passage.noise) == bool(new.passage.noise)
+    return len(old.text) > _LONGEST_MENU_ENTRY or bool(old.passage.noise) == bool(new.passage.noise)
 
 
 def _is_recut(old: list[Unit], new: list[Unit]) -> bool:
@@ -140,7 +145,7 @@ def _label(unit: Unit) -> str | None:
     if unit.row:
         return unit.row_label
     label = _DIGITS.sub("", unit.key)
-    return label if len(label) > 12 else None
+    return label if len(label) > _COMMON_LABEL else None
 
 
 def _are_peers(old: Unit, new: Unit) -> bool:
@@ -155,10 +160,11 @@ def _likeness(old: Unit, new: Unit) -> float:
     if old.row:
         left, right = (unit.key.removeprefix("|").split("|") for unit in (old, new))
         kept = (Counter(left) & Counter(right)).total() / max(len(left), len(right))
-        is_same_row = left[0] == right[0] or kept >= 0.5 or ratio(left[0], right[0]) >= 90
+        has_same_name = left[0] == right[0] or ratio(left[0], right[0]) >= _RESPELLED
+        is_same_row = has_same_name or kept >= _CELLS_KEPT
         return kept + ratio(left[0], right[0]) / 100 if is_same_row else 0
     same_section = old.heading == new.heading
-    if len(old.text) < 40 and len(new.text) < 40 and is_price(old.text) and is_price(new.text):
+    if all(len(unit.text) < SHORT and is_price(unit.text) for unit in (old, new)):
         return 0.6 + same_section + (_DIGITS.sub("", old.key) == _DIGITS.sub("", new.key)) / 4
     score = ratio(old.text[:_SAMPLE], new.text[:_SAMPLE], score_cutoff=_ALIKE) / 100
     if not score and old.passage.box.tag == new.passage.box.tag and old.text[0].isdigit():
@@ -174,7 +180,8 @@ def _pieces(old: Unit, new: Unit) -> list[tuple[Unit, Unit]]:
 
 def _parted(unit: Unit) -> list[Unit]:
     passage = unit.passage
-    is_line = unit.text == passage.text and len(unit.text) < 200 and unit.text[-1] not in ".。"
+    is_prose = len(unit.text) >= _LINE_LENGTH or unit.text.endswith((".", "。"))
+    is_line = unit.text == passage.text and not is_prose
     if not (is_line and SEAM in passage.seamed and not unit.files):
         return []
     parts = spaced(passage.seamed).split(SEAM)

@@ -30,6 +30,7 @@ def value_change(
 
 
 def edited_lines(before: Sequence[str], after: Sequence[str]) -> list[Span]:
+    """Each run of items that differs, as a slice of either side."""
     return [
         (slice(gone.start, gone.stop), slice(come.start, come.stop))
         for gone, come in gaps(equal_pairs(before, after), len(before), len(after))
@@ -38,7 +39,10 @@ def edited_lines(before: Sequence[str], after: Sequence[str]) -> list[Span]:
 
 
 def line_changes(region: str, before: str, after: str) -> Change | None:
-    """Order counts, since a rule of robots.txt belongs to the crawler named above it."""
+    """The lines that differ as one change, or None if only spacing does.
+
+    Order counts, since a rule of robots.txt belongs to the crawler named above it.
+    """
     old, new = (
         [" ".join(line.split()) for line in text.splitlines() if line.strip()]
         for text in (before, after)

@@ -8,6 +8,8 @@ from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.html.tables import cells_of
 from sitewatch.content.html.text import sentences, squeezed
 
+SHORT = 40  # characters; less may be a bare figure with its unit, and more is a statement
+
 
 class Unit(Struct, eq=False, gc=False):
     text: str
@@ -87,7 +89,7 @@ def sentences_of(block: Unit) -> list[Unit]:
     if block.row or block.passage.box.level:
         return [block]
     texts = sentences(block.text)
-    if len(texts) < 2:
+    if len(texts) <= 1:
         return [block]
     units, files = [], block.files
     for at, text in enumerate(texts, 1):

@@ -1,6 +1,7 @@
 """A feed as sites serve it, made into XML. A parser's own recovery would drop text."""
 
 import re
+import sys
 from collections import Counter
 from html import escape
 from html.entities import html5
@@ -77,6 +78,6 @@ def _reference(found: re.Match[str]) -> str:
     decimal, hexadecimal, name = found.groups()
     if decimal or hexadecimal:
         code = int(decimal) if decimal else int(hexadecimal, 16)
-        is_allowed = code <= 0x10FFFF and not _FORBIDDEN.match(chr(code))
+        is_allowed = code <= sys.maxunicode and not _FORBIDDEN.match(chr(code))
         return f"&#{code};" if is_allowed else f"&amp;{found[0][1:]}"
     return escape(html5[name]) if name in html5 else f"&amp;{name or ''}"

@@ -21,6 +21,7 @@ from sitewatch.content.values import Change, Data, Unreadable
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
 
+_PAGES_IN_STEP = 3  # two figures can follow each other by chance
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # PDFium marks a hyphen at the end of a line, and joins the lines.
 _CLEANED = {**_LIGATURES, 0x02: "-\n", 0xFFFE: "-\n", 0xAD: "", 0: ""}
@@ -149,7 +150,9 @@ def _page_numbers(pages: list[list[str]]) -> list[int]:
         nearby = Counter(
             each for page in offsets[max(0, index - 3) : index + 4] for each in page & own
         )
-        numbers.append(index + next((each for each, n in nearby.most_common(1) if n > 2), 1))
+        numbers.append(
+            index + next((each for each, n in nearby.most_common(1) if n >= _PAGES_IN_STEP), 1)
+        )
     return numbers
 
 

@@ -69,7 +69,6 @@ class _Reader:
     def read(self, root: LexborNode) -> None:
         builder, marked, parts = self._builder, self._marked, self._builder.parts
         by_tag: dict[str, Enter] = {
-            **dict.fromkeys(INLINE, lambda node, tag: parts.append(SEAM)),
             **dict.fromkeys(BLOCKS, builder.open),
             **dict.fromkeys(UNSEEN, self._enter_unseen),
             "a": builder.open_link,
@@ -86,7 +85,7 @@ class _Reader:
             walk(root, parts, enter_maybe_marked)
         else:
             by_tag["pre"] = self._enter_code
-            walk(root, parts, self._enter, by_tag)
+            walk(root, parts, self._enter, by_tag, INLINE)
         if leave:
             leave()
 

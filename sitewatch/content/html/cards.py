@@ -16,6 +16,10 @@ _MOST_CHARACTERS = 3000
 _TITLE_WITHIN = 6  # passages from the top
 _NEIGHBOURS = 4
 
+_NAME_WORDS = 2  # a plan's name has no more, as in "Team Plus"
+_SLOGAN_WORDS = 4  # from here on, a title may be a slogan
+_TITLE_WORDS = 10  # more make a sentence
+_NO_TITLE = -2  # the score of a plain sentence or button
 _LONGEST = 90
 _WORD = re.compile(r"[^\W\d_]")
 _TITLE_NAME = re.compile(r"title|name|heading|headline", re.IGNORECASE)
@@ -47,6 +51,8 @@ class Card(Struct, frozen=True):
 
 
 class Cards:
+    """Finds the cards of one outline."""
+
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         self._card = cache(self._as_card)
@@ -85,7 +91,7 @@ class Cards:
         top = self._top(box)
         extras = self._extras(box, top, neighbours)
         title = title_among(top, shared, extras) or self._logo(box)
-        if title and len(title.split()) > 3 and self._is_priced(box):
+        if title and len(title.split()) >= _SLOGAN_WORDS and self._is_priced(box):
             title = with_name_above(title, [p for p in top if p not in extras], shared)
         return Card(box, title) if title else None
 
@@ -97,7 +103,7 @@ class Cards:
             return []
         positions = {_position(each, plainest) for each in theirs}
         odd = [each for each in top if _position(each, box) not in positions]
-        return odd or top[: len(top[1].text.split()) < 4]
+        return odd or top[: len(top[1].text.split()) < _SLOGAN_WORDS]
 
     def _logo(self, box: Box) -> str | None:
         picture = box.node.css_first("img[alt]") if self._is_priced(box) else None
@@ -112,7 +118,7 @@ class Cards:
             (at for at, each in enumerate(top) if at and find_prices(each.text)), len(top)
         )
         return top[: priced + 1] + [
-            each for each in top[priced + 1 :] if each.box.level and priced < 2
+            each for each in top[priced + 1 :] if each.box.level and priced <= 1
         ]
 
     def _neighbours(self, box: Box) -> list[Box]:
@@ -177,15 +183,15 @@ def title_among(
         )
         for at, (passage, label) in enumerate(labelled)
     ]
-    score, label = max(ranked, key=lambda each: each[0], default=(-2, ""))
-    return label if score > -2 else None
+    score, label = max(ranked, key=lambda each: each[0], default=(_NO_TITLE, ""))
+    return label if score > _NO_TITLE else None
 
 
 def with_name_above(title: str, passages: Sequence[Passage], shared: frozenset[str]) -> str:
     """Some plans have their name in small letters, over a slogan in large ones."""
     for above, passage in pairwise(passages):
         name = label_in(above)
-        is_name = name and len(name.split()) < 3 and not _BADGE_TEXT.fullmatch(name)
+        is_name = name and len(name.split()) <= _NAME_WORDS and not _BADGE_TEXT.fullmatch(name)
         if is_name and name not in shared and passage.text == title and not passage.linked:
             return f"{name}: {title}"
     return title
@@ -205,6 +211,6 @@ def _prominence(passage: Passage, label: str) -> float:
         + (is_bold or bool(_LARGE_NAME.search(names)))
         - 4 * bool(_BADGE_TEXT.fullmatch(label))
         - 2.5 * bool(_BADGE_NAME.search(names))
-        - 2 * (label[-1] in ".。!" or len(label.split()) > 10)
+        - 2 * (label[-1] in ".。!" or len(label.split()) > _TITLE_WORDS)
         - 2 * (box.tag in ("button", "option"))
     )

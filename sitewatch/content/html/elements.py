@@ -41,6 +41,7 @@ ROLES = {
 PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
 
 _MOST_WRAPPERS = 5
+_FEWEST_LOGOS = 3  # one or two pictures are an illustration
 _YES = re.compile(r"(?<![a-z])(?:check(?!box)|tick(?!et)|yes\b|included)", re.IGNORECASE)
 _NO = re.compile(
     r"(?<![a-z])(?:cross|times|xmark|close|minus|dash\b|not-included)|-(?:x|no)\b(?!-)", re.I
@@ -94,7 +95,7 @@ def listed_pictures(tree: LexborHTMLParser) -> frozenset[int]:
     is_bare: dict[int, bool] = {}
     groups: dict[int, dict[int, str]] = {}
     pictures = tree.tags("img")
-    for picture in pictures if len(pictures) > 2 else ():
+    for picture in pictures if len(pictures) >= _FEWEST_LOGOS else ():
         if not (label := (picture.attrs.get("alt") or "").strip()):
             continue
         top = picture
@@ -108,5 +109,5 @@ def listed_pictures(tree: LexborHTMLParser) -> frozenset[int]:
                 break
             top = parent
             groups.setdefault(top.mem_id, {})[picture.mem_id] = label
-    walls = (group for group in groups.values() if len(set(group.values())) > 2)
+    walls = (group for group in groups.values() if len(set(group.values())) >= _FEWEST_LOGOS)
     return frozenset(picture for wall in walls for picture in wall)

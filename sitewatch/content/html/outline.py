@@ -148,7 +148,7 @@ class Outline:
         for heading, group in groupby(runs, lambda run: run[0].section):
             passages = [passage for run in group for passage in run]
             path = SEPARATOR.join(each.text for each in heading.path) if heading else ""
-            text = "\n".join([self.kept_text(passage) for passage in passages])
+            text = "\n".join([self.kept.get(passage, passage.text) for passage in passages])
             sections.append(SectionText(path, text, passages))
         return sections
 

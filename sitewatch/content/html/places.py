@@ -10,6 +10,7 @@ from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Pas
 from sitewatch.content.html.tables import Grid, Grids, cells_of, table_of
 
 _LONGEST_NAME = 80
+_PAIR = 2  # passages: a term, and its price
 _LONGEST_FACT = 120  # a longer passage is prose, and its headings place it well enough
 
 
@@ -22,6 +23,8 @@ class Place(Struct, frozen=True):
 
 
 class Places:
+    """Names the place of each passage and row of one outline."""
+
     def __init__(self, outline: Outline) -> None:
         self.outline, self.cards = outline, Cards(outline)
         self._grids = Grids(outline)
@@ -100,8 +103,8 @@ class Places:
             return []
         before = self.outline.passages[passage.index - 1]
         is_term = passage.index and TERMS.fullmatch(before.text) and before.text[0].isupper()
-        is_beside = before.box.parent is passage.box.parent and passage.box.parent is not None
-        is_pair = is_beside and passage.box.parent is not None and passage.box.parent.count == 2
+        parent = passage.box.parent
+        is_pair = parent is not None and before.box.parent is parent and parent.count == _PAIR
         return [before.text if is_term and is_pair else label_in(passage)]
 
     def _terms(self, passage: Passage) -> list[str]:

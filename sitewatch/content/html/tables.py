@@ -9,6 +9,8 @@ from sitewatch.content.amounts import find_prices
 from sitewatch.content.html.cards import title_among
 from sitewatch.content.html.outline import Box, Outline, Passage
 
+_FEWEST_COLUMNS = 3  # two are a name and its value
+_MOST_FOLDED_COLUMNS = 7  # more do not fit across a page
 _WIDEST_SPAN = 100
 _MOST_IN_A_CELL = 12  # passages; a cell with more is part of the page's layout
 _LONGEST_LABEL = 80
@@ -25,7 +27,7 @@ Rows = list[list[Box]]
 def cells_of(row: Box, outline: Outline) -> list[Box]:
     """The cells of a row of data, or none if the row only lays out the page."""
     cells = [box for box in outline.children(row) if box.tag in ("td", "th")]
-    if len(cells) < 2 or sum(cell.count for cell in cells) != row.count:
+    if len(cells) <= 1 or sum(cell.count for cell in cells) != row.count:
         return []
     if any(cell.count > _MOST_IN_A_CELL for cell in cells):
         return []
@@ -115,7 +117,7 @@ class Grid:
         # With no markup to go by, a first row of words is the head, unless rows are name and value.
         first = [self._label(cell) for cell in self._rows[0].values()]
         is_worded = all(_WORD.search(text) and not re.match(r"\W*\d", text) for text in first[1:])
-        return int(len(first) > 2 and is_worded)
+        return int(len(first) >= _FEWEST_COLUMNS and is_worded)
 
     def _is_head(self, row: dict[int, Box]) -> bool:
         filled = [cell for cell in row.values() if cell.count]
@@ -131,6 +133,8 @@ def _span(cell: Box, name: str) -> int:
 
 
 class Grids:
+    """Finds the tables that a style sheet makes out of other elements."""
+
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         self._grid = cache(self._as_grid)
@@ -140,7 +144,7 @@ class Grids:
         for cell in passage.box.lineage():
             if cell.count > _MOST_IN_A_STYLED_CELL:
                 break
-            if cell.parent and len(self._outline.children(cell.parent)) > 2:
+            if cell.parent and len(self._outline.children(cell.parent)) >= _FEWEST_COLUMNS:
                 for box in islice(cell.parent.lineage(), 5):
                     if (grid := self._grid(box)) and (labels := grid.labels(cell)):
                         return labels
@@ -156,7 +160,7 @@ class Grids:
         waiting = self._outline.children(box)[::-1]
         while waiting:
             children = self._outline.children(waiting.pop())
-            is_flat = all(len(self._outline.children(each)) < 3 for each in children)
+            is_flat = all(len(self._outline.children(each)) < _FEWEST_COLUMNS for each in children)
             if len(children) > 1 and is_flat and all(map(self._is_cell, children[1:])):
                 yield children
             else:
@@ -164,7 +168,7 @@ class Grids:
 
     def _aligned(self, rows: Rows) -> Rows:
         """Rows of as many cells each, under a head that names the columns."""
-        if len(rows) < 2 or len(rows[-1]) < 3:
+        if len(rows) <= 1 or len(rows[-1]) < _FEWEST_COLUMNS:
             return []
         width, head = len(rows[-1]), rows[0]
         body = [row for row in rows[1:] if len(row) == width]
@@ -174,9 +178,9 @@ class Grids:
 
     def _folded(self, cells: list[Box]) -> Rows:
         """Cells that wrap into rows. Only the head's words show how long a row is."""
-        if len(cells) < 6 or not all(map(self._is_cell, cells)):
+        if len(cells) < 2 * _FEWEST_COLUMNS or not all(map(self._is_cell, cells)):
             return []
-        for width in range(3, 8):
+        for width in range(_FEWEST_COLUMNS, _MOST_FOLDED_COLUMNS + 1):
             corner = -len(cells) % width  # an empty corner has no box
             body = [cells[at : at + width] for at in range(width - corner, len(cells), width)]
             if corner > 1 or not body or any(self._is_figure(row[0]) for row in body):
@@ -200,7 +204,7 @@ class Grids:
 
     def _is_figure(self, box: Box) -> bool:
         text = self._outline.text_of(box)
-        return text[:1].isdigit() or any(price.start < 6 for price in find_prices(text))
+        return text[:1].isdigit() or any(price.start <= len("from ") for price in find_prices(text))
 
     def _is_name(self, box: Box) -> bool:
         passages = self._outline.within(box)

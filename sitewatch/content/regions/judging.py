@@ -168,7 +168,7 @@ def _reading(region: Region, readings: Sequence[Reading]) -> Reading:
 
 
 def edit_of(region: Region, old: Items, new: Items) -> Change | None:
-    """None when they are the same. A move under `min_change` is muted."""
+    """The change between two values, or None. A move under `min_change` is muted."""
     if region.kind in ("price", "number"):
         return _move(region, old, new) if old != new else None
     gone, come = differing(region, old, new)
