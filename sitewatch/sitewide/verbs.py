@@ -35,14 +35,14 @@ DESTROYING = LEAVING | word_set(
 COMMITTING = word_set("vote buy buynow purchase subscribe cancel approve reject toggle")
 # These change an account, or what only an account may change.
 CHANGING = word_set(
-    "markread accept decline confirm restore reset clear empty dismiss enable disable activate"
+    "markread accept decline confirm restore reset clear dismiss enable disable activate"
     " publish save send follow like watch suspend impersonate loginas retry restart resend"
     " unblock unban unlock unpin unstar unflag unhide unarchive enrol enroll unenrol unenroll"
 )
 # In a link these are commands. In a script's GET they name data, as `/api/rate` does.
 COMMANDING = word_set(
     "add star rate flag ban block lock pin hide mute close reopen join leave mark move run switch"
-    " checkout react protect assign promote become reorder bookmark stick"
+    " checkout react protect assign promote become reorder bookmark stick empty"
 )
 # These mostly name a form or a list, and act when they are posted.
 EDITING = word_set(
@@ -54,7 +54,7 @@ VERBS = DESTROYING | COMMITTING | CHANGING | COMMANDING | EDITING
 
 # Titles use these in other senses: `trash-cans`, `mark-twain`, `playa-del-carmen`.
 AMBIGUOUS = (
-    word_set("del trash vote purchase clear empty save send follow like watch")
+    word_set("del trash vote purchase clear save send follow like watch")
     | COMMANDING
     | EDITING
 ) - {"checkout"}
