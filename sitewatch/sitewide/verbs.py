@@ -54,9 +54,7 @@ VERBS = DESTROYING | COMMITTING | CHANGING | COMMANDING | EDITING
 
 # Titles use these in other senses: `trash-cans`, `mark-twain`, `playa-del-carmen`.
 AMBIGUOUS = (
-    word_set("del trash vote purchase clear save send follow like watch")
-    | COMMANDING
-    | EDITING
+    word_set("del trash vote purchase clear save send follow like watch") | COMMANDING | EDITING
 ) - {"checkout"}
 # What site software acts on. Beside one of these, an ambiguous word is a verb.
 OBJECTS = word_set(
