@@ -19,21 +19,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import brotli
+from scrapy.settings.default_settings import REDIRECT_MAX_TIMES
 
 from benchmarks.measuring import PROGRAMS, configure, measure
 from sitewatch.config.model import Site
 from sitewatch.content import patterns
+from sitewatch.content.decompress import MAX_CODINGS, zstd
 from sitewatch.content.formats import pdf, tree
 from sitewatch.content.html import nesting
-from sitewatch.crawl.feeds import MAX_FEED_TAGS
 from sitewatch.crawl.links import MAX_LINKS
-from sitewatch.crawl.listing import MAX_LISTING_BYTES, MAX_LISTING_ENTRIES
 from sitewatch.crawl.listings import MAX_NESTING, MAX_SITEMAPS
-from sitewatch.fetch.decompress import MAX_CODINGS, zstd
-from sitewatch.fetch.follower import MAX_REDIRECTS
+from sitewatch.crawl.sitemaps import MAX_FEED_TAGS, MAX_LISTING_BYTES, MAX_LISTING_ENTRIES
 from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS
 from sitewatch.fetch.render.relay import MAX_REQUESTS
-from sitewatch.fetch.robots import MAX_ROBOTS_BYTES
+from sitewatch.middlewares.robots import MAX_ROBOTS_BYTES
 from sitewatch.sitewide.cadence import LONGEST_HOLD
 from sitewatch.urls import MAX_PAGE_URL_LENGTH
 from tests.server import Reply, Server
@@ -108,8 +107,10 @@ def fetching():
     long, many = {"X-Long": "a" * (MAX_HEADER_BYTES + 1)}, {"X-Many": ["a"] * MAX_HEADERS}
     yield "header length", Case({"/x": Reply("Text", headers=long)}, "headers")
     yield "header count", Case({"/x": Reply("Text", headers=many)}, "headers")
-    redirects = chain(MAX_REDIRECTS + 1, lambda to: Reply(status=302, headers={"Location": to}))
-    yield "redirects", Case(redirects, f"more than {MAX_REDIRECTS} times")
+    redirects = chain(
+        REDIRECT_MAX_TIMES + 1, lambda to: Reply(status=302, headers={"Location": to})
+    )
+    yield "redirects", Case(redirects, f"more than {REDIRECT_MAX_TIMES} times")
     slow = {"/x": Reply(html("Slow"), drip=0.1)}
     yield "timeout", Case(slow, "within 5 s", {"pages": ["/x"], "timeout": 5, "retries": 0})
     away = Reply(status=429, headers={"Retry-After": str(int(LONGEST_HOLD.total_seconds()) + 1)})

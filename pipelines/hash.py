@@ -1,15 +1,13 @@
 from typing import Any
 
-from itemadapter import ItemAdapter
-
-from sitewatch.content import hash_sections
+from sitewatch import content
+from sitewatch.items import CaptureItem
 
 
 class Hash:
     """Makes the version: the ordered sections, with digests of their text alone."""
 
     def process_item(self, item: Any) -> Any:
-        page = ItemAdapter(item)
-        if (sections := page.get("sections")) is not None:
-            page["version"] = hash_sections(page["document"], sections)
+        if isinstance(item, CaptureItem) and item.document and item.sections is not None:
+            item.version = content.hash_sections(item.document, tuple(item.sections))
         return item

@@ -1,18 +1,16 @@
 from typing import Any
 
-from itemadapter import ItemAdapter
-
-from sitewatch.content import Unreadable, normalize
+from sitewatch import content
+from sitewatch.items import CaptureItem
 
 
 class Normalize:
     """Parses the capture once: boilerplate is marked, and whitespace and markup stop mattering."""
 
     def process_item(self, item: Any) -> Any:
-        page = ItemAdapter(item)
-        if capture := page.get("capture"):
+        if isinstance(item, CaptureItem):
             try:
-                page["document"] = normalize(capture, page["rules"], page["any_format"])
-            except Unreadable as problem:
-                page["problem"] = problem
+                item.document = content.normalize(item.capture, item.rules, item.any_format)
+            except content.Unreadable as problem:
+                item.problem = problem
         return item

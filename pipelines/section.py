@@ -1,15 +1,13 @@
 from typing import Any
 
-from itemadapter import ItemAdapter
-
-from sitewatch.content import cut_sections
+from sitewatch import content
+from sitewatch.items import CaptureItem
 
 
 class Section:
     """Cuts the document at its headings and stable containers."""
 
     def process_item(self, item: Any) -> Any:
-        page = ItemAdapter(item)
-        if (document := page.get("document")) is not None:
-            page["sections"] = cut_sections(document)
+        if isinstance(item, CaptureItem) and item.document:
+            item.sections = content.cut_sections(item.document)
         return item

@@ -1,15 +1,16 @@
 from typing import Any
 
-from itemadapter import ItemAdapter
-from scrapy.exceptions import DropItem
+from sitewatch.items import CaptureItem, Staged
 
 
 class Store:
-    """Stages the capture and drops it, so that feed exports hold events alone."""
+    """Stages the capture, and lets its check end in an outcome. Both wait for the site's commit."""
 
-    def process_item(self, item: Any) -> Any:
-        page = ItemAdapter(item)
-        if capture := page.get("capture"):
-            page["evidence_ref"] = page["staging"].keep(capture.body, capture.content_type)
-            raise DropItem("staged")
-        return item
+    async def process_item(self, item: Any) -> Any:
+        if not isinstance(item, CaptureItem):
+            return item
+        if not item.is_stored:
+            item.evidence_ref = item.staging.keep(item.capture.body, item.capture.content_type)
+        if item.conclude:
+            await item.conclude(item)
+        raise Staged(item)

@@ -8,9 +8,9 @@ import msgspec
 
 from sitewatch import watchlist
 from sitewatch.config.load import find_config, load_config
-from sitewatch.runs.check import RunRequest
 from sitewatch.runs.child import run_in_child
-from sitewatch.runs.shape import Report
+from sitewatch.runs.report import Report
+from sitewatch.runs.run import RunRequest
 from sitewatch.store import lookup
 from sitewatch.store.database import Store
 

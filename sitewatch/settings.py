@@ -1,45 +1,63 @@
-"""Scrapy's settings.
+"""Scrapy's settings. A user's own lie over them: see docs/scrapy.md.
 
-Scrapy imports every component that a `*_BASE` setting names, even one that is switched off, so
-those settings are replaced whole. That also leaves out the Telnet console, the remote control
-and the handlers of schemes other than http and https.
+Ours are in the `*_BASE` tables, so that a user's table adds to them, as it does to Scrapy's own.
 """
 
 BOT_NAME = "sitewatch"
 SPIDER_MODULES = ["sitewatch.spiders"]
+SPIDER_LOADER_CLASS = "sitewatch.project.SpiderLoader"
 COMMANDS_MODULE = "sitewatch.commands"
 
-ITEM_PIPELINES = {
+ITEM_PIPELINES = ITEM_PIPELINES_BASE = {
     "sitewatch.pipelines.normalize.Normalize": 100,
     "sitewatch.pipelines.section.Section": 200,
     "sitewatch.pipelines.hash.Hash": 300,
     "sitewatch.pipelines.diff.Diff": 400,
     "sitewatch.pipelines.store.Store": 500,
 }
-CONCURRENT_ITEMS = 1
 
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
+    "sitewatch.middlewares.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": 300,
+    "sitewatch.middlewares.render.RenderMiddleware": 545,
+    "sitewatch.middlewares.retries.RetryMiddleware": 550,
+    "sitewatch.middlewares.redirects.RedirectMiddleware": 600,
+    "sitewatch.middlewares.credentials.CredentialsMiddleware": 700,
+    "sitewatch.middlewares.proxy.ProxyMiddleware": 750,
+    "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
+    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900,
+    # Last, so that nothing can keep a turn from ending, or change what was vetted.
+    "sitewatch.middlewares.pace.PaceMiddleware": 9998,
+    "sitewatch.middlewares.guard.GuardMiddleware": 9999,
+}
+
+# No other scheme, or a link could lead to file:///etc/passwd.
 DOWNLOAD_HANDLERS_BASE = {
     "http": "sitewatch.fetch.handler.HttpHandler",
     "https": "sitewatch.fetch.handler.HttpHandler",
 }
-# Robots, redirects, cookies, retries and pacing follow each site's own rules, in sitewatch.fetch.
-DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
-SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-# A request has had its turn when it reaches Scrapy. It must not queue a second time.
-CONCURRENT_REQUESTS = 0
-CONCURRENT_REQUESTS_PER_DOMAIN = 10_000
-DOWNLOAD_DELAY = 0
+DOWNLOAD_VERIFY_CERTIFICATES = True
+ROBOTSTXT_OBEY = True
 
-# No request goes through the scheduler.
-DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
-SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
-
-EXTENSIONS_BASE = {"scrapy.extensions.feedexport.FeedExporter": 0}
+EXTENSIONS_BASE = {
+    "scrapy.extensions.corestats.CoreStats": 0,
+    "scrapy.extensions.logcount.LogCount": 0,
+    "scrapy.extensions.logstats.LogStats": 0,
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+    "scrapy.extensions.memdebug.MemoryDebugger": 0,
+    "scrapy.extensions.memusage.MemoryUsage": 0,
+    "scrapy.extensions.remote_control.RemoteControl": 0,
+    "scrapy.extensions.spiderstate.SpiderState": 0,
+    "scrapy.extensions.telnet.TelnetConsole": 0,
+    "scrapy.extensions.throttle.AutoThrottle": 0,
+    "sitewatch.project.SettingsCheck": 0,
+}
+# Both would listen on a port, and run the code that they are sent.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-FEED_EXPORT_ENCODING = "utf-8"
 
-LOG_ENABLED = False
-LOG_LEVEL = "WARNING"
+FEED_EXPORT_ENCODING = "utf-8"
+LOG_LEVEL = "WARNING"  # so that cron has nothing to mail
 LOG_VERSIONS: list[str] = []
-STATS_DUMP = False

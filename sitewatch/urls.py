@@ -8,12 +8,15 @@ import ipaddress
 import re
 import zlib
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote, unquote_plus, urljoin, urlsplit
 
 from sitewatch.errors import UsageError
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 MAX_PAGE_URL_LENGTH = 4096  # a longer link is no page
@@ -206,6 +209,23 @@ def bare_host(url: str) -> str:
     """The host and port, the same for http and https, with `www.` and without."""
     host = urlsplit(url).netloc.lower().removeprefix("www.")
     return host.removesuffix(":443" if url.startswith("https") else ":80")
+
+
+@lru_cache(maxsize=1024)
+def registered_domain(host: str) -> str:
+    """`acme.co.uk` of `shop.acme.co.uk`: what one owner has, by the public suffix list."""
+    parts = _public_suffixes()(host)
+    # A name under an unlisted ending, such as .internal, has that ending for its `domain`.
+    owner = "" if parts.suffix else parts.subdomain.rpartition(".")[2]
+    return ".".join(filter(None, (owner, parts.domain, parts.suffix)))
+
+
+@cache
+def _public_suffixes() -> "TLDExtract":
+    """The list that comes with tldextract. It is slow to load, and never downloaded."""
+    from tldextract import TLDExtract
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 def default_name(url: str) -> str:

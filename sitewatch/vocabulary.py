@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Limit = Literal["max_pages", "max_depth"]
+Limit = Literal["max_pages", "max_depth", "closespider"]
 Mode = Literal["full", "quick", "discover"]
 Layer = Literal["site", "product", "message"]
 DigestFormat = Literal["html", "json", "md"]
@@ -32,6 +32,8 @@ LIMIT_ADVICE = {
     " crawl with `include` or `exclude`.",
     "max_depth": "Some links lie deeper than `max_depth`, and were not followed. Raise it to watch"
     " them.",
+    "closespider": "Scrapy closed the spider early, as a CLOSESPIDER_* setting asks, so some pages"
+    " were not checked. The next run that gets to its end checks them.",
 }
 
 # The scripts that are written without spaces (Thai to Khmer, kana, Han), for a character class.

@@ -9,7 +9,7 @@ from sitewatch.config.load import load_config
 from sitewatch.config.model import Config, Site
 from sitewatch.config.rules import named_urls, same_page
 from sitewatch.errors import UsageError
-from sitewatch.runs.check import RunRequest
+from sitewatch.runs.run import RunRequest
 from sitewatch.sitewide import transitions
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Page

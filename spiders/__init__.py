@@ -1,1 +1,1 @@
-"""What to request next. Each spider is a plan, run for many sites side by side."""
+"""The spiders `full`, `quick` and `discover`. Each says which of a site's pages to request."""

@@ -10,5 +10,4 @@ def test_no_modules_import_each_other_in_a_circle():
     assert "sitewatch.config.model" in imports["sitewatch.config.load"]
     # The package's own module names the public API lazily, and everything may read its version.
     del imports["sitewatch"]
-    imports["sitewatch.fetch.shared"].discard("sitewatch.fetch.render.browser")  # the one exception
     TopologicalSorter(imports).prepare()  # raises CycleError, with the circle

@@ -26,16 +26,18 @@ _forks.set_forkserver_preload(
     [
         __name__,
         "sitewatch.cli",
-        "sitewatch.runs.engine",
+        "sitewatch.runs.check",
+        "sitewatch.runs.summary",
         "sitewatch.watchlist",
+        "sitewatch.spiders.full",
+        "sitewatch.fetch.handler",
         "sitewatch.content.extraction",
         "sitewatch.content.judging",
-        "sitewatch.crawl.reach",
-        "sitewatch.runs.summary",
         "sitewatch.store.commit",
         "filelock",
         "itemadapter",
-        "scrapy.extensions.feedexport",
+        "protego",
+        "scrapy.responsetypes",
         "sqlite_utils",
     ]
 )

@@ -2,8 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 import click
 
@@ -14,10 +13,11 @@ from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Mode
 
 if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
     from sitewatch.config.model import Site
-    from sitewatch.runs.check import RunRequest
-    from sitewatch.runs.observer import Observer
-    from sitewatch.runs.work import Workers
+    from sitewatch.runs.check import Workers
+    from sitewatch.runs.run import Observer, RunRequest
 
 
 @click.command()
@@ -108,7 +108,7 @@ def run_and_tell(
     *,
     as_json: bool = False,
     err: bool = False,
-    settings: Mapping[str, Any] | None = None,
+    settings: "Settings | None" = None,
     workers: "Workers | None" = None,
 ) -> int:
     """Returns the exit status. With `err`, the summary goes to standard error."""

@@ -13,7 +13,7 @@ from sitewatch.errors import UsageError
 if TYPE_CHECKING:
     from sitewatch.cluster.broker import Broker
     from sitewatch.cluster.overview import Overview
-    from sitewatch.runs.work import Workers
+    from sitewatch.runs.check import Workers
 
 broker_option = click.option(
     "--broker",

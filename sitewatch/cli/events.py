@@ -54,7 +54,7 @@ def report(app: App, since: str, site: str | None, as_json: bool) -> None:
 
     It reads the store, whatever runs fell in the period, and sends no request.
     """
-    from sitewatch.runs.reports import period_report
+    from sitewatch.runs.report import period_report
     from sitewatch.runs.summary import summary
 
     covered = [app.config.site(site)] if site else app.config.sites

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from sitewatch.cli.output import say_waiting
-from sitewatch.runs.observer import Observer
+from sitewatch.runs.run import Observer
 from sitewatch.wording.terminal import harmless, unguarded
 
 

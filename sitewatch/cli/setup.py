@@ -101,7 +101,7 @@ def rename(app: App, old: str, new: str) -> None:
 
     If the configuration already has NEW, that site takes over the history stored under OLD.
     """
-    from sitewatch.store import site_names
+    from sitewatch.store import renaming as site_names
 
     set_aside = site_names.rename(app.config_path, old, new)
     say(f"Renamed {old} to {new}, with its history.")

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from sitewatch.cluster.board import Board
 from sitewatch.cluster.broker import Broker
-from sitewatch.cluster.messages import Worker, version
+from sitewatch.cluster.channels import Channels, Worker, version
 from sitewatch.errors import SitewatchError
 from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count
@@ -33,10 +32,10 @@ class Overview(Struct, frozen=True, kw_only=True):
 
 
 def overview_of(broker: Broker) -> Overview:
-    board = Board(broker.redis)
+    channels = Channels(broker.redis)
     try:
         with broker.explaining():
-            workers, unfinished = board.workers(), board.unfinished_sites()
+            workers, unfinished = channels.workers(), channels.unfinished_sites()
     except SitewatchError as error:
         return Overview(error=str(error))
     started = sum(len(worker.sites) for worker in workers)

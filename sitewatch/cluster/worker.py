@@ -16,30 +16,36 @@ from threading import Thread
 import msgspec
 from redis import RedisError
 
-from sitewatch.cluster.board import RENEW_SECONDS, Board
+from sitewatch.cluster.attempt import Engine, SiteAttempt
 from sitewatch.cluster.broker import TASK, Broker
-from sitewatch.cluster.messages import Failed, Order, Worker, queue_name, version
-from sitewatch.cluster.shift import Shift
-from sitewatch.cluster.standby import Engine
+from sitewatch.cluster.channels import (
+    RENEW_SECONDS,
+    Channels,
+    Failed,
+    Order,
+    Worker,
+    queue_name,
+    version,
+)
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError, SitewatchError
-from sitewatch.fetch.browser_path import find_browser, named_browser
+from sitewatch.fetch.render.executable import find_browser, named_browser
 from sitewatch.store.database import Store
 
 logger = logging.getLogger(__name__)
 
 
 class SiteWorker:
-    """`folder` is where its `.env` is."""
+    """Takes orders from the broker. `folder` has its `.env` and its Scrapy project, if any."""
 
     def __init__(self, broker: Broker, folder: Path, capacity: int) -> None:
-        self._broker, self._board, self._folder = broker, Board(broker.redis), folder
+        self._broker, self._channels, self._folder = broker, Channels(broker.redis), folder
         self._name = f"{socket.gethostname()}-{os.getpid()}-{token_hex(2)}"
         self._capacity, self._has_browser = capacity, _has_browser()
         self._sites: dict[str, str] = {}  # by attempt
         with broker.explaining():
-            self._board.now()
-        self._engine = Engine()
+            self._channels.now()
+        self._engine = Engine(folder)
         self._scratch = Path(tempfile.mkdtemp(prefix="sitewatch-worker-"))
         Store(self._scratch / "blank").close()
 
@@ -86,20 +92,20 @@ class SiteWorker:
         )
         # Celery tells of a lost broker, and connects again.
         with suppress(RedisError):
-            self._board.show_worker(worker)
+            self._channels.show_worker(worker)
 
     def _leave(self, number: int, frame: object) -> None:
         """At once: its sites are run again by another."""
         with suppress(RedisError):
-            self._board.hide_worker(self._name)
+            self._channels.hide_worker(self._name)
         shutil.rmtree(self._scratch, ignore_errors=True)
         os._exit(0)
 
     def _take(self, order: Order) -> None:
-        board, attempt, site = self._board, order.attempt, order.job.site.name
-        if not board.is_wanted(order.run, attempt):
-            board.withdraw(attempt)
-        elif board.claim(attempt, self._name):
+        channels, attempt, site = self._channels, order.attempt, order.job.site.name
+        if not channels.is_wanted(order.run, attempt):
+            channels.withdraw(attempt)
+        elif channels.claim(attempt, self._name):
             self._sites[attempt], secrets = site, Secrets(self._folder)
             try:
                 self._show()
@@ -119,17 +125,17 @@ class SiteWorker:
         with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
             shutil.copytree(self._scratch / "blank", folder, dirs_exist_ok=True)
             with Store(Path(folder), is_scratch=True) as scratch:
-                shift = Shift(order, self._board, scratch)
-                shift.work(self._engine, secrets, has_browser=self._has_browser)
+                attempt = SiteAttempt(order, self._channels, scratch)
+                attempt.work(self._engine, secrets, has_browser=self._has_browser)
 
     def _report(self, order: Order, failed: Failed) -> None:
         """It keeps trying, so that the coordinator learns the reason."""
         while True:
             with suppress(RedisError):
-                if self._board.is_wanted(order.run, order.attempt):
-                    self._board.put(order.attempt, "results", failed)
+                if self._channels.is_wanted(order.run, order.attempt):
+                    self._channels.put(order.attempt, "results", failed)
                 else:
-                    self._board.withdraw(order.attempt)
+                    self._channels.withdraw(order.attempt)
                 return
             time.sleep(RENEW_SECONDS)
 

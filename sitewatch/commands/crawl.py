@@ -1,28 +1,24 @@
-"""`scrapy crawl full|quick|discover`: the same job as `sitewatch check`."""
+"""`scrapy crawl`: the job of `sitewatch check` for our spiders, and Scrapy's own for others."""
 
 import argparse
-import os
 from pathlib import Path
-from typing import Any, get_args
 
-from scrapy.commands import BaseRunSpiderCommand
-from scrapy.settings import SETTINGS_PRIORITIES
-from scrapy.utils.conf import closest_scrapy_cfg
+from msgspec.structs import replace
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.spiderloader import get_spider_loader
 
 from sitewatch.cli.app import App, log_requests
 from sitewatch.cli.check import run_and_tell
 from sitewatch.cli.group import exiting_on_error
 from sitewatch.errors import UsageError
-from sitewatch.runs.check import RunRequest
-from sitewatch.store import lookup
-from sitewatch.vocabulary import Mode
+from sitewatch.project import config_location
+from sitewatch.runs.run import SPIDER_ARGUMENTS, RunRequest
+from sitewatch.spiders.base import SiteSpider
 from sitewatch.wording.terminal import guard_standard_streams
 
-_ARGUMENTS = ("site", "report", "max_depth", "max_pages")
 
-
-class Command(BaseRunSpiderCommand):
-    requires_project = True
+class Command(crawl.Command):
     requires_crawler_process = False
 
     def syntax(self) -> str:
@@ -31,7 +27,7 @@ class Command(BaseRunSpiderCommand):
         )
 
     def short_desc(self) -> str:
-        return "Check the sites in sitewatch.toml"
+        return "Check the sites in sitewatch.toml, or run a spider of your own"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -39,50 +35,35 @@ class Command(BaseRunSpiderCommand):
         parser.add_argument("--config", type=Path, help="sitewatch.toml or its folder")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
         guard_standard_streams()
         if opts.verbose:
             log_requests()
         with exiting_on_error():
-            app = App(given_config=opts.config or _project_folder())
-            request = _request(app, args, opts.spargs)
-            settings = self._given_settings()
-            exports_to_stdout = "stdout:" in settings.get("FEEDS", ())
-            self.exitcode = run_and_tell(app, request, settings=settings, err=exports_to_stdout)
+            loader = get_spider_loader(self.settings)
+            if len(args) != 1 or args[0] not in loader.list():
+                names, found = ", ".join(loader.list()), " ".join(args) or "none"
+                raise UsageError(f"Name one spider: {names}. Found: {found}.")
+            spider = loader.load(args[0])
+            if issubclass(spider, SiteSpider):
+                self.exitcode = self._check(spider, opts)
+            else:
+                self.crawler_process = AsyncCrawlerProcess(self.settings)
+                super().run(args, opts)
 
-    def _given_settings(self) -> dict[str, Any]:
-        """Those from `-s`, `-o`, `-O` and the logging options."""
-        settings, given = self.settings, SETTINGS_PRIORITIES["cmdline"]
-        assert settings is not None
-        return {name: settings[name] for name in settings if settings.getpriority(name) == given}
-
-
-def _project_folder() -> Path | None:
-    """Scrapy also runs from a folder below the project's."""
-    found = closest_scrapy_cfg()
-    is_elsewhere = "SITEWATCH_CONFIG" in os.environ or Path("sitewatch.toml").exists()
-    return Path(found).parent if found and not is_elsewhere else None
-
-
-def _request(app: App, args: list[str], given: dict[str, str]) -> RunRequest:
-    modes: tuple[Mode, ...] = get_args(Mode)
-    mode = next((mode for mode in modes if args == [mode]), None)
-    if mode is None:
-        raise UsageError(f"Name one spider: {', '.join(modes)}. Found: {' '.join(args) or 'none'}.")
-    for name in given.keys() - _ARGUMENTS:
-        raise UsageError(f"-a {name} is unknown. The names are: {', '.join(_ARGUMENTS)}.")
-    return RunRequest(
-        mode=mode,
-        sites=(lookup.site_named(app.config, given["site"]).name,) if "site" in given else (),
-        report_file=given.get("report"),
-        max_depth=_number(given, "max_depth", least=0),
-        max_pages=_number(given, "max_pages", least=1),
-    )
-
-
-def _number(given: dict[str, str], name: str, least: int) -> int | None:
-    if name not in given:
-        return None
-    text = given[name].strip()
-    if not text.isdecimal() or int(text) < least:
-        raise UsageError(f"-a {name} takes a whole number from {least} up, not {text!r}.")
-    return int(text)
+    def _check(self, spider: type[SiteSpider], opts: argparse.Namespace) -> int:
+        """Returns the exit status."""
+        assert self.settings is not None
+        others = {
+            name: value for name, value in opts.spargs.items() if name not in SPIDER_ARGUMENTS
+        }
+        # A user's subclass may take more, and Scrapyd adds `_job`.
+        unknown = [name for name in others if not name.startswith("_")]
+        if unknown and spider.__module__.startswith("sitewatch."):
+            names = ", ".join(SPIDER_ARGUMENTS)
+            raise UsageError(f"-a {unknown[0]} is unknown. The names are: {names}.")
+        app = App(given_config=opts.config or config_location(opts.spargs))
+        request = RunRequest.from_arguments(app.config, spider.mode or "full", opts.spargs)
+        request = replace(request, spider=spider.name, spider_arguments=others)
+        exports_to_stdout = "stdout:" in self.settings.getdict("FEEDS")
+        return run_and_tell(app, request, settings=self.settings, err=exports_to_stdout)

@@ -1,14 +1,89 @@
-"""How an answer becomes, or confirms, a page's baseline."""
+"""How an answer stands to a page's baseline: when it confirms it, and what it makes of it."""
 
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Judgement, Version, fingerprint
-from sitewatch.sitewide.answers import Answer
-from sitewatch.sitewide.state import Baseline
+from sitewatch.content.sniffing import is_html
+from sitewatch.fetch.answers import Answer
+from sitewatch.sitewide.state import Baseline, Validators
+from sitewatch.store import captures
+
+_TEMPLATE_BYTES = 32  # a page that opens with the same ones comes from the same template
+_CLOSING_TAGS = (b"</html", b"</body", b"</HTML", b"</BODY")
+
+
+def wants_browser(baseline: Baseline | None, rules: PageRules) -> bool:
+    """Whether the page is to be rendered, if its answer is HTML."""
+    is_remembered = rules.render == "auto" and baseline is not None and baseline.rendered
+    return is_remembered or rules.render == "always"
+
+
+def trusted_validators(baseline: Baseline | None, rules: PageRules) -> Validators | None:
+    """The validators to send, or None if the body has to be read."""
+    if baseline is None or baseline.validators_stuck or _must_read(baseline, rules):
+        return None
+    # A shell's validators say nothing about the data that its scripts load.
+    if wants_browser(baseline, rules) and may_be_html(baseline.content_type):
+        return None
+    return baseline.validators
+
+
+def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
+    """Whether the answer is the baseline over again, under the same rules."""
+    return (
+        baseline.fingerprint == fingerprint(rules)
+        and _same_envelope(answer, baseline)
+        and (not baseline.rendered or baseline.wait_for == rules.wait_for)
+        and not _must_read(baseline, rules)
+        and (answer.status == 304 or captures.digest_of(answer.body) == baseline.capture)
+    )
+
+
+def _must_read(baseline: Baseline, rules: PageRules) -> bool:
+    """Whether even the very same body leaves a question open."""
+    may_render = rules.render == "auto" and may_be_html(baseline.content_type)
+    return baseline.memory.unsettled or (bool(baseline.empty_regions) and may_render)
+
+
+def comparable(
+    baseline: Baseline | None, answer: Answer, rules: PageRules, *, is_fallback: bool = False
+) -> Baseline | None:
+    """The baseline, unless it was fetched in another way because the rules were other ones.
+
+    A capture cannot be rendered afterwards. `is_fallback` says that the plain page fell short.
+    """
+    if baseline is None:
+        return None
+    if not answer.rendered:
+        is_unlike = baseline.rendered and rules.render == "never"
+    elif baseline.rendered:
+        is_unlike = rules.wait_for != baseline.wait_for
+    else:
+        rules_ask_for_it = not is_fallback or fingerprint(rules) != baseline.fingerprint
+        is_unlike = rules_ask_for_it and may_be_html(baseline.content_type)
+    return None if is_unlike else baseline
+
+
+def may_be_html(content_type: str) -> bool:
+    return not content_type or is_html(content_type)
+
+
+def lacks_closing_tags(body: bytes, baseline: Baseline) -> bool:
+    return bool(body) and may_be_html(baseline.content_type) and not _is_closed(body)
+
+
+def is_start_of_like_page(body: bytes, earlier: bytes) -> bool:
+    """Whether a body opens as an earlier one did, which had its closing tags."""
+    return earlier.startswith(body[:_TEMPLATE_BYTES]) and _is_closed(earlier)
+
+
+def _is_closed(body: bytes) -> bool:
+    return any(tag in body for tag in _CLOSING_TAGS)
 
 
 def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now: str) -> Baseline:
+    """A new baseline of this answer, whose body is stored under the digest `capture`."""
     return Baseline(
         capture=capture,
         source_url=answer.url,
@@ -55,7 +130,7 @@ def _same_validator(earlier: Baseline, new: Baseline) -> bool:
 
 
 def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:
-    """The server sent a 304, or the very same body."""
+    """The baseline after the server has sent a 304, or the very same body."""
     if answer.status == 304:
         return replace(baseline, confirmed_at=now)
     return replace(
@@ -68,7 +143,7 @@ def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:
 
 
 def head_matches(head: Answer, baseline: Baseline | None) -> bool:
-    """Many servers ignore conditions on HEAD, and still send the validators."""
+    """Whether a HEAD confirms the baseline. Many servers send the validators in place of a 304."""
     if baseline is None or head.url != baseline.source_url:
         return False
     if head.status != 200:
@@ -85,7 +160,7 @@ def is_contradicted(not_modified: Answer, baseline: Baseline) -> bool:
     return not agrees or not_modified.robots_header not in ("", baseline.robots_header)
 
 
-def same_envelope(answer: Answer, baseline: Baseline) -> bool:
+def _same_envelope(answer: Answer, baseline: Baseline) -> bool:
     """Whether all that is read beside the body is as it was. A 304 need not repeat it."""
     return answer.status == 304 or (
         answer.url,
@@ -101,6 +176,7 @@ def same_envelope(answer: Answer, baseline: Baseline) -> bool:
 
 
 def with_stored_body(not_modified: Answer, baseline: Baseline, body: bytes) -> Answer:
+    """The 200 that a 304 stands for."""
     return replace(
         not_modified,
         status=200,

@@ -1,166 +1,304 @@
-"""Checks a site's pages side by side, stages their outcomes, and keeps count."""
+"""Which of a site's pages get a check, within `max_pages`, and what the checks come to.
+
+The generators here yield each check for the spider to request, no more at once than the site's
+`concurrency`, and end once all of them have their outcome.
+"""
 
 import asyncio
-import logging
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
 from msgspec.structs import replace
 
-from sitewatch.crawl.context import Context
-from sitewatch.crawl.page_check import PageCheck
+from sitewatch.clock import stamp
+from sitewatch.crawl.frontier import Age, Lead
+from sitewatch.crawl.page_check import PageCheck, SiteClues
+from sitewatch.fetch.client import Client
+from sitewatch.middlewares.robots import robots_of
 from sitewatch.sitewide import health, transitions
 from sitewatch.sitewide.outcome import Failure, Outcome, Tally
+from sitewatch.sitewide.scope import Reach, Scope
 from sitewatch.sitewide.state import Page
 from sitewatch.store import pages, sites
-from sitewatch.urls import Address, document_id
+from sitewatch.store.staging import Staging
+from sitewatch.urls import Address, document_id, parse_url
 
-logger = logging.getLogger(__name__)
+_BATCH = 1000  # new pages that are held in memory at once
 
 
 class Checks:
-    def __init__(self, context: Context, on_check: Callable[[], None]) -> None:
-        self._context, self._on_check = context, on_check
-        self.done: set[str] = set()  # keys
-        self.aliases: dict[str, str] = {}  # the key of a URL that a page is read from: the page's
-        self.redirects: list[Outcome] = []  # of known pages that lead to another
+    """`reach` are the rules of the last full run. `on_check` is called for each outcome."""
+
+    def __init__(
+        self,
+        client: Client,
+        scope: Scope,
+        staging: Staging,
+        reach: Reach | None,
+        on_check: Callable[[], None],
+    ) -> None:
+        self._client, self._scope, self._staging = client, scope, staging
+        self._site, self._store = client.site, staging.store
+        self._reach, self._on_check = reach, on_check
+        self.clues = SiteClues(pages.any_with_stuck_validators(self._store, self._site.name))
+        self.under_way: set[PageCheck] = set()
+        self.done: set[str] = set()  # the keys of pages that have had their turn
+        self.not_pages: set[str] = set()  # the keys of robots.txt, sitemaps and feeds
         self.never_read_failures: list[Page] = []
         self.tally = Tally()
-        self.tried = self.answered = 0
+        self.tried = self.answered = self.ignored = 0
+        self.ran_out_of_room = False
+        self._ended: asyncio.Queue[PageCheck] = asyncio.Queue()
+        self._aliases: dict[str, str] = {}  # the key of a URL that a page is read from: the page's
+        self._former_aliases: set[str] = set()  # stored ones that their page no longer leads to
+        self._redirects: list[Outcome] = []  # of known pages that lead to another
         self._room_taken = 0
         self._believed: list[str] = []  # the keys of pages that validators alone confirmed
-        self._former_aliases: set[str] = set()  # stored ones that their page no longer leads to
+
+    # The site's pages
 
     def page_at(self, address: Address) -> Page:
         """The stored page, or a blank one."""
-        context, key = self._context, self.aliases.get(address.key, address.key)
-        name = context.site.name
-        if key in context.scope.named or key in self._former_aliases:
-            page = pages.by_key(context.store, name, key)
+        name, key = self._site.name, self._aliases.get(address.key, address.key)
+        if key in self._scope.named or key in self._former_aliases:
+            page = pages.by_key(self._store, name, key)
         else:
-            page = pages.find(context.store, name, key)
-        blank = Page(doc_id=document_id(name, key), site=name, key=key, url=address.url)
-        return self.as_configured(page or blank)
+            page = pages.find(self._store, name, key)
+        return self.as_configured(
+            page or Page(doc_id=document_id(name, key), site=name, key=key, url=address.url)
+        )
 
     def as_configured(self, page: Page) -> Page:
-        url = self._context.scope.named.get(page.key)
+        """The page, with the URL that the configuration gives it if it names it."""
+        url = self._scope.named.get(page.key)
         if url is None:
             return replace(page, named=False) if page.named else page
         return replace(page, url=url, named=True)
 
     def is_covered(self, page: Page) -> bool:
         """Whether a stored page is to be checked under today's rules and limit."""
-        watches = self._context.scope.watches(page.address)
+        watches = self._scope.watches(page.address)
         return page.is_watched and watches and page.key not in self.over_limit
 
-    def known_pages(self) -> Iterator[Page]:
-        context = self._context
-        for key, url in context.scope.named.items():
-            yield self.page_at(Address(url, key))
-        stored = chain(self._turned_away(), pages.watched(context.store, context.site.name))
-        yield from filter(self.is_covered, map(self.as_configured, stored))
+    def is_candidate(self, page: Page) -> bool:
+        """Whether the page has yet to be taken in."""
+        is_stored = page.checked_at is not None and (page.is_watched or page.state == "forgotten")
+        return not (is_stored or page.key in self.done or page.key in self.not_pages)
 
-    def _turned_away(self) -> Iterator[Page]:
+    def known_pages(self) -> Iterator[Page]:
+        """Those that the configuration names, and then the stored ones that the rules cover."""
+        for key, url in self._scope.named.items():
+            yield self.page_at(Address(url, key))
+        stored = chain(self._rate_limited(), pages.watched(self._store, self._site.name))
+        others = (page for page in stored if page.key not in self._scope.named)
+        yield from filter(self.is_covered, map(self.as_configured, others))
+        yield from self._covered_again()
+
+    def _rate_limited(self) -> Iterator[Page]:
         """They come first, or a host that rations its answers would refuse the same ones always."""
-        store = self._context.store
-        for fault in sites.faults_of(store, self._context.site.name):
-            if fault.cause == "rate_limited" and (page := pages.by_id(store, fault.subject)):
+        for fault in sites.faults_of(self._store, self._site.name):
+            if fault.cause == "rate_limited" and (page := pages.by_id(self._store, fault.subject)):
                 yield page
+
+    def _covered_again(self) -> list[Page]:
+        """Pages that `include` or `exclude` left out until now. They may have moved or gone."""
+        site, reach = self._site, self._reach
+        if reach is None or (
+            reach.include == set(site.include) and reach.exclude == set(site.exclude)
+        ):
+            return []
+        rules = replace(site, include=tuple(reach.include), exclude=tuple(reach.exclude))
+        earlier = Scope(rules, self._scope.roots)
+        back = [
+            self.as_configured(page)
+            for page in pages.in_state(self._store, site.name, "unwatched")
+            if page.baseline and self._scope.watches(page.address)
+            if not earlier.covers(page.address)
+        ]
+        return back[: max(self.room, 0)]
 
     @cached_property
     def crawled(self) -> list[str]:
         """The keys of the stored pages that count towards max_pages, nearest the start first."""
-        context = self._context
         return [
             address.key
-            for address in pages.watched_by_depth(context.store, context.site.name)
-            if address.key not in context.scope.named and context.scope.watches(address)
+            for address in pages.watched_by_depth(self._store, self._site.name)
+            if address.key not in self._scope.named and self._scope.watches(address)
         ]
 
     @cached_property
     def over_limit(self) -> set[str]:
-        """Known pages that a lowered max_pages leaves out."""
-        context = self._context
-        if pages.count_watched(context.store, context.site.name) < context.site.max_pages:
+        """The keys of known pages that a lowered max_pages leaves out."""
+        if pages.count_watched(self._store, self._site.name) < self._site.max_pages:
             return set()
-        return set(self.crawled[context.site.max_pages - 1 :])
+        return set(self.crawled[self._site.max_pages - 1 :])
 
     @property
     def room(self) -> int:
         """How many more pages can be watched. The start page always has its place."""
-        return self._context.site.max_pages - 1 - len(self.crawled) - self._room_taken
+        return self._site.max_pages - 1 - len(self.crawled) - self._room_taken
 
-    async def run(self, to_check: Iterable[Page], *, head_first: bool = False) -> None:
-        """Check each page that this run has not checked yet."""
-        waiting = iter(to_check)
+    # Checking them
 
-        async def work() -> None:
-            for page in waiting:
-                if page.key not in self.done:
-                    self.done.add(page.key)
-                    self._record(page, await self._check(page, head_first))
+    async def run(self, to_check: Iterable[Page]) -> AsyncIterator[PageCheck]:
+        """The check of each page that this run has not checked yet. One may come twice."""
+        waiting = (page for page in to_check if page.key not in self.done)
+        while True:
+            while len(self.under_way) < self._site.concurrency and (page := next(waiting, None)):
+                self.done.add(page.key)
+                check = PageCheck(
+                    page,
+                    self._client,
+                    self._scope,
+                    self._staging,
+                    self.clues,
+                    self._ended.put_nowait,
+                )
+                self.under_way.add(check)
+                yield check
+            if not self.under_way:
+                break
+            if not self._record(check := await self._ended.get()):
+                check.is_waiting = True
+                yield check
+        if self.clues.doubts_validators and self._believed:
+            async for check in self.run(self._no_longer_believed()):
+                yield check
 
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(self._context.site.concurrency):
-                workers.create_task(work())
-        if self._context.doubts_validators and self._believed:
-            await self._check_believed_again(head_first)
+    def record_ended(self) -> None:
+        """Takes in the outcomes that have come, for a run that is cut short."""
+        while not self._ended.empty():
+            self._record(self._ended.get_nowait())
 
-    async def _check_believed_again(self, head_first: bool) -> None:
+    def _no_longer_believed(self) -> list[Page]:
         """One page has changed behind its validators, so the others' may be as stuck."""
         keys, self._believed = self._believed, []
-        found = (pages.by_key(self._context.store, self._context.site.name, key) for key in keys)
+        found = (pages.by_key(self._store, self._site.name, key) for key in keys)
         again = [self.as_configured(page) for page in found if page]
         self.done.difference_update(keys)
         self.tried -= len(again)
         self.answered -= len(again)
         self.tally.checked -= len(again)
         self.tally.had_content -= sum(page.state == "live" and not page.excused for page in again)
-        await self.run(again, head_first=head_first)
+        return again
 
-    async def _check(self, page: Page, head_first: bool) -> Outcome:
-        check = PageCheck(self._context, page)
-        try:
-            return await check.run(head_first=head_first)
-        except sqlite3.Error:
-            raise
-        except Exception as error:
-            # One page that breaks a parser must not cost the others. Many make the run degraded.
-            logger.info("Failed on %s", page.url, exc_info=True)
-            message = (
-                f"sitewatch failed while reading this page ({type(error).__name__}). Run"
-                " `sitewatch check -v` for the details, and report them as a bug."
-            )
-            return check.failed(Failure(cause="unreadable", message=message))
-
-    def _record(self, page: Page, outcome: Outcome) -> None:
+    def _record(self, check: PageCheck) -> bool:
+        """Stages and counts a check's outcome. False if it has none, and needs another request."""
+        if check.error:
+            raise check.error
+        page, outcome = check.page, check.outcome
+        if outcome is None:
+            return False
+        self.under_way.remove(check)
         self._on_check()
-        failure = outcome.failure
-        is_stored = page.checked_at is not None and page.is_watched
+        failure, is_stored = outcome.failure, page.checked_at is not None and page.is_watched
         if failure and failure.forbidden and not (page.named or is_stored):
-            if failure.cause != "robots":
-                self._context.skipped.add(page.key)
-            return
-        after = transitions.advance(page, outcome, transitions.Context()).page
+            self._pass_over(page, failure)
+            return True
+        after = transitions.advance(page, outcome).page
         self._room_taken += after.takes_room - (is_stored and page.takes_room)
-        is_start = page.key == self._context.scope.start.key
-        health.count(self.tally, page, outcome, is_start=is_start)
+        health.count(self.tally, page, outcome, is_start=page.key == self._scope.start.key)
         self.tried += 1
-        is_read = not failure or failure.cause == "region_empty"
-        self.answered += is_read and (
-            page.baseline is not None or after.state == "live" or bool(failure)
-        )
+        if failure:
+            self.answered += failure.cause == "region_empty"
+        else:
+            self.answered += page.baseline is not None or after.state == "live"
+        self._remember(page, outcome)
+        is_plain = page.state == after.state == "live" and not (outcome.changes or failure)
+        self._staging.add(outcome, is_plain=is_plain)
+        return True
+
+    def _pass_over(self, link: Page, failure: Failure) -> None:
+        """A link that may not be requested is no page, and no fault."""
+        if failure.forbidden == "action":
+            self._scope.skip(link.address)
+        self.ignored += failure.forbidden == "middleware"
+
+    def _remember(self, page: Page, outcome: Outcome) -> None:
         if outcome.baseline and not outcome.size and page.state == "live":
             self._believed.append(page.key)
         if outcome.alias_key:
-            self.aliases[outcome.alias_key] = page.key
+            self._aliases[outcome.alias_key] = page.key
         if outcome.baseline and page.alias_key and page.alias_key != outcome.alias_key:
             self._former_aliases.add(page.alias_key)
         if outcome.result == "redirected" and page.baseline:
-            self.redirects.append(outcome)
-        if failure and page.state == "unread" and not failure.forbidden:
+            self._redirects.append(outcome)
+        if outcome.failure and page.state == "unread" and not outcome.failure.forbidden:
             self.never_read_failures.append(page)
-        is_plain = page.state == after.state == "live" and not (outcome.changes or failure)
-        self._context.staging.add(outcome, is_plain=is_plain)
+
+    # Taking in new ones
+
+    async def admit(self, leads: list[Lead]) -> AsyncIterator[PageCheck]:
+        """Their checks, in order. What turns out to be no page leaves its room to the next."""
+        waiting = deque(leads)
+        while waiting and self.room > 0:
+            size = min(self.room, len(waiting), _BATCH)
+            async for check in self.run([self._page_for(waiting.popleft()) for _ in range(size)]):
+                yield check
+        retries = []
+        for page in map(self._page_for, waiting):
+            if page.state in ("broken", "skipped"):
+                retries.append(page)
+            else:
+                await self._turn_away(page)
+        async for check in self.run(retries):
+            yield check
+        for page in retries:
+            outcome = self._staging.outcome(page.key)
+            if outcome and transitions.advance(page, outcome).page.takes_room:
+                await self._turn_away(page)
+
+    async def adopt(self, leads: list[Lead]) -> AsyncIterator[PageCheck]:
+        """Admits the candidates among `leads`, and then the pages that they redirect to."""
+        while leads := list(
+            {lead.address.key: lead for lead in leads if self._is_wanted(lead)}.values()
+        ):
+            async for check in self.admit(leads):
+                yield check
+            leads = [target for lead in leads if (target := self.redirect_of(lead))]
+
+    def redirect_targets(self) -> list[Lead]:
+        """Where known pages have moved to. Each hands its place on to its target."""
+        redirects = sorted(self._redirects, key=lambda outcome: outcome.key)
+        address = self._scope.address
+        return [Lead(address(o.target), o.depth, Age.FRESH) for o in redirects if o.target]
+
+    def redirect_of(self, lead: Lead) -> Lead | None:
+        """Where it leads. A redirect that fails today leads where it did, so nothing is lost."""
+        outcome = self._staging.outcome(lead.address.key)
+        if not outcome or outcome.result not in ("redirected", "failed"):
+            return None
+        before = self.page_at(lead.address)
+        target = outcome.target or before.moved_to
+        # As when /latest is pointed at a new release: the link is old, and its page is not.
+        age = lead.age if before.moved_to in (None, target) else Age.FRESH
+        address = self._scope.address
+        return replace(lead, address=address(target), age=age) if target else None
+
+    def _is_wanted(self, lead: Lead) -> bool:
+        admitted = self._scope.admits(lead.address)
+        return admitted and self.is_candidate(self.page_at(lead.address))
+
+    def _page_for(self, lead: Lead) -> Page:
+        page = self.page_at(lead.address)
+        return replace(
+            page,
+            depth=lead.depth,
+            fresh=page.fresh if page.checked_at else lead.age == Age.FRESH,
+            found_on=(lead.listed_in,) if lead.listed_in else (),
+        )
+
+    async def _turn_away(self, page: Page) -> None:
+        """Notes that there is no room for the page, unless robots.txt rules it out anyway."""
+        url = parse_url(page.url)
+        if url is None or (await robots_of(self._client, page.url)).refusal(url):
+            return
+        self.ran_out_of_room = True
+        self.done.add(page.key)
+        if page.state != "unwatched":
+            now = stamp(self._client.environment.clock())
+            self._staging.add(
+                Outcome(key=page.key, url=page.url, at=now, result="no_room", fresh=page.fresh)
+            )

@@ -25,6 +25,8 @@ class Rank(IntEnum):
 
 
 class Lead(Struct, gc=False):
+    """A URL that a crawl may take for a page, and how it came by it."""
+
     address: Address
     depth: int
     age: Age = Age.UNKNOWN

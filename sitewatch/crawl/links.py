@@ -37,8 +37,8 @@ def links_of(version: Version, source_url: str, hosts: Iterable[str]) -> Links:
     )
 
 
-def succeeding(earlier: Links, links: Links) -> Links:
-    """`links`, with those that `earlier` lacked added to its fresh ones."""
+def with_fresh(links: Links, earlier: Links) -> Links:
+    """`links`, with those marked as fresh that `earlier` lacked, or had as fresh."""
     settled = set(earlier.urls) - earlier.fresh
     return replace(links, fresh=frozenset(links.urls) - settled)
 

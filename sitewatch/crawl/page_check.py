@@ -1,182 +1,424 @@
-"""One check of one page, by the cheapest request that answers the question."""
+"""One check of one page: from the response to its request, through the pipelines, to an outcome."""
 
+import logging
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
 
-from sitewatch.content import Change, NotADocument, Sighting, Unreadable, Version
-from sitewatch.crawl import baselines, shortcuts
-from sitewatch.crawl.context import Context
-from sitewatch.crawl.home import shows_home
-from sitewatch.crawl.item import CaptureItem
-from sitewatch.crawl.links import links_of, succeeding
-from sitewatch.crawl.reader import Read, Reader
+from sitewatch.clock import stamp
+from sitewatch.config.model import PageRules
+from sitewatch.content import Capture, NotADocument, Sighting, Unreadable, Version
+from sitewatch.crawl import baselines
+from sitewatch.crawl.links import links_of, with_fresh
 from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
+from sitewatch.fetch.answers import GONE_STATUSES, Answer
+from sitewatch.fetch.client import Client
+from sitewatch.items import CaptureItem, run_pipelines
 from sitewatch.sitewide import health
-from sitewatch.sitewide.answers import Answer, Ask
 from sitewatch.sitewide.cadence import is_audit_due
 from sitewatch.sitewide.moves import with_addresses_muted
 from sitewatch.sitewide.outcome import Failure, Outcome
+from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Baseline, Links, Page, Result, Validators
 from sitewatch.store import pages
+from sitewatch.store.staging import Staging
+
+logger = logging.getLogger(__name__)
 
 _NO_LONGER_A_DOCUMENT = (
     "The page is now an image, an archive or another file without text. Name it under `pages` to"
     " watch its bytes, or stop checking it with `sitewatch forget`."
 )
+_EMPTY_IN_BROWSER = "The page is empty even in a browser. Name what to wait for with `wait_for`."
+_GONE_AT_SECOND_FETCH = (
+    'The page answered, and a moment later said "not found". If the site is being deployed, the'
+    " next check will read it."
+)
+_DROPPED = (
+    "A Scrapy middleware, pipeline or spider dropped this page's request or capture, so it was not"
+    " checked. Let it pass, with its `meta`, or `exclude` the page."
+)
+
+
+@dataclass
+class SiteClues:
+    """What a check can learn from the others of its site."""
+
+    doubts_validators: bool = False  # a page of the site has changed behind a 304
+    # The text digests of the start page: as stored, and as this run read it.
+    stored_home: str | None = None
+    home: set[str] = field(default_factory=set)
 
 
 class PageCheck:
-    def __init__(self, context: Context, page: Page) -> None:
-        self._context, self._page = context, page
-        self._rules = page.rules(context.site)
-        self._reader = Reader(context, page, self._rules)
+    """A spider requests `url` with `meta()`, and hands the response to `take`.
 
-    async def run(self, *, head_first: bool) -> Outcome:
-        context, page = self._context, self._page
-        validators = shortcuts.trusted_validators(page.baseline, self._rules)
-        if page.baseline and (
-            context.doubts_validators
-            or is_audit_due(context.site, page.baseline.read_at, context.clock())
-        ):
-            validators = None
-        if head_first and validators and page.state == "live":
-            head = await self._context.client.fetch(Ask(page.url, head=True, validators=validators))
-            if isinstance(head, Answer) and baselines.head_matches(head, page.baseline):
-                return await self._outcome_of(replace(head, status=304), head.status)
-        outcome = await self._get(validators)
+    The check then calls `on_end`: with its `outcome`, with an `error` that must end the run, or
+    with neither, if the page is to be requested once more.
+    """
+
+    def __init__(
+        self,
+        page: Page,
+        client: Client,
+        scope: Scope,
+        staging: Staging,
+        clues: SiteClues,
+        on_end: Callable[["PageCheck"], None],
+    ) -> None:
+        self.page, self.url = page, page.url
+        self.outcome: Outcome | None = None
+        self.error: BaseException | None = None
+        self.item: CaptureItem | None = None  # the capture that decided it, if one did
+        self.is_waiting = True  # for a response, or for the pipelines
+        self._client, self._scope, self._staging, self._clues = client, scope, staging, clues
+        self._on_end, self._site, self._rules = on_end, client.site, page.rules(client.site)
+        self._validators = self._trusted_validators()
+        self._was_contradicted = self._was_gone = False
+
+    @property
+    def may_use_head(self) -> bool:
+        """Whether a HEAD could show that the page is unchanged."""
+        return self._validators is not None and self.page.state == "live"
+
+    def meta(self) -> dict[str, Any]:
+        """The `meta` of the page's request."""
+        return self._client.meta(
+            self.url,
+            check=self,
+            validators=self._validators,
+            render=baselines.wants_browser(self.page.baseline, self._rules),
+            wait_for=self._rules.wait_for,
+            documents_only=not self.page.named,
+            stop_at=self._needs_no_following,
+        )
+
+    def is_confirmed_by(self, head: Response) -> bool:
+        """Whether the response to a HEAD shows that the page is unchanged."""
+        answer = self._client.answer_of(head)
+        return isinstance(answer, Answer) and baselines.head_matches(answer, self.page.baseline)
+
+    def take(self, response: Response) -> CaptureItem | None:
+        """The capture that the pipelines must read, or None if the response has settled it."""
+        if not self.is_waiting:
+            return None
+        with self._failing_on_error():
+            answer, baseline = self._client.answer_of(response), self.page.baseline
+            if isinstance(answer, Failure):
+                self._end(self._failed(answer))
+            elif answer.status == 304 and baseline and baselines.is_contradicted(answer, baseline):
+                self._was_contradicted = True
+                self._request_again()
+            else:
+                is_head = response.request is not None and response.request.method == "HEAD"
+                found = self._classify(answer, is_unchanged=is_head or answer.status == 304)
+                if isinstance(found, CaptureItem):
+                    return found
+                self._end(found)
+        return None
+
+    def fail_download(self, error: BaseException) -> None:
+        """Ends the check with the exception that its request ended in."""
+        if self.is_waiting:
+            self._end(self._failed(self._client.failure_of(error)))
+
+    def fail(self, error: BaseException | None = None) -> None:
+        """Ends a check that cannot go on: something has raised `error`, or has dropped it."""
+        if not self.is_waiting:
+            return
+        if isinstance(error, sqlite3.Error):
+            self.error, self.is_waiting = error, False
+            self._on_end(self)
+            return
+        # One page that breaks a parser must not cost the others. Many make the run degraded.
+        message = (
+            f"Reading this page raised {type(error).__name__}. Run `sitewatch check -v` for the"
+            " details. Unless they point at your own Scrapy code, report them as a bug."
+        )
+        is_dropped = error is None or isinstance(error, DropItem)
+        failure = Failure(cause="unreadable", message=_DROPPED if is_dropped else message)
+        self._end(self._failed(failure))
+
+    @contextmanager
+    def _failing_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            logger.info("Failed on %s", self.url, exc_info=True)
+            self.fail(error)
+
+    def _end(self, outcome: Outcome) -> None:
+        page = self.page
+        if self._was_contradicted:
+            self._clues.doubts_validators |= outcome.is_edited
         was_there = page.baseline is not None and page.state != "missing"
         is_news = was_there or (page.fresh and page.state == "unread")
-        if outcome.result == "gone" and is_news and self._context.site.confirm:
-            return await self._get(None)
-        return outcome
+        if outcome.result == "gone" and is_news and self._site.confirm and not self._was_gone:
+            self._was_gone = True
+            self._request_again()
+        else:
+            self.outcome, self.is_waiting = outcome, False
+            self._on_end(self)
 
-    def failed(self, failure: Failure, evidence_ref: str | None = None) -> Outcome:
-        return self._outcome("failed", failure, failure=failure, evidence_ref=evidence_ref)
+    def _request_again(self) -> None:
+        self._validators, self.is_waiting = None, False
+        self._on_end(self)
 
-    async def _get(self, validators: Validators | None) -> Outcome:
-        context, page = self._context, self._page
-        ask = Ask(
-            page.url,
-            validators=validators,
-            render=shortcuts.wants_browser(page.baseline, self._rules),
-            wait_for=self._rules.wait_for,
-            stop_at=lambda url: needs_no_following(
-                page, context.scope.address(url), context.scope, context.is_watched
-            ),
-            documents_only=not page.named,
-        )
-        answer = await context.client.fetch(ask)
-        if isinstance(answer, Failure):
-            return self.failed(answer)
+    def _trusted_validators(self) -> Validators | None:
+        baseline, now = self.page.baseline, self._client.environment.clock()
         if (
-            answer.status == 304
-            and page.baseline
-            and baselines.is_contradicted(answer, page.baseline)
+            not baseline
+            or self._clues.doubts_validators
+            or is_audit_due(self._site, baseline.read_at, now)
         ):
-            outcome = await self._get(None)
-            context.doubts_validators |= outcome.is_edited
-            return outcome
-        return await self._outcome_of(answer, answer.status)
+            return None
+        return baselines.trusted_validators(baseline, self._rules)
 
-    async def _outcome_of(self, answer: Answer, status: int) -> Outcome:
-        context = self._context
-        if answer.status in (404, 410):
+    def _needs_no_following(self, url: str) -> bool:
+        scope = self._scope
+        return needs_no_following(self.page, scope.address(url), scope, self._is_watched)
+
+    def _is_watched(self, key: str) -> bool:
+        page = pages.by_key(self._staging.store, self._site.name, key)
+        return page is not None and page.state in ("live", "unread")
+
+    # From an answer to a capture, or straight to an outcome.
+
+    def _classify(self, answer: Answer, *, is_unchanged: bool) -> Outcome | CaptureItem:
+        if answer.status in GONE_STATUSES:
             return self._outcome("gone", answer, reason=str(answer.status))
-        landing = landing_of(self._page, answer, context.scope, context.is_watched)
+        landing = landing_of(self.page, answer, self._scope, self._is_watched)
         if landing.kind == "home":
             return self._outcome(
                 "gone", answer, reason="soft_404", shows_home=not landing.permanent
             )
+        if landing.kind == "elsewhere" and not answer.body:
+            return self._outcome("redirected", answer, target=landing.target)
         if landing.kind == "elsewhere":
-            return await self._redirected(answer, landing)
+            item = self._item(answer, rules=PageRules())
+            item.conclude = partial(self._conclude_redirect, answer, landing)
+            return item
         if answer.not_a_document:
             return self._no_document(answer)
-        outcome = await self._content(answer, landing)
-        if outcome.result == "content":
-            size = len(answer.body)
-            return replace(outcome, status=status, size=size, elapsed_ms=answer.elapsed_ms)
-        return outcome
+        return self._own_content(answer, landing, is_unchanged)
 
-    async def _redirected(self, answer: Answer, landing: Landing) -> Outcome:
-        if answer.body:
-            item = await self._reader.inspect(answer)
-            if item.version and item.version.not_found:
-                return self._outcome("gone", answer, reason="soft_404")
-            if item.problem and item.problem.cause == "blocked":
-                return self._unreadable(Read(answer, item))
-        return self._outcome("redirected", answer, target=landing.target)
-
-    async def _content(self, answer: Answer, landing: Landing) -> Outcome:
-        baseline, now = self._page.baseline, self._context.now()
-        if baseline and shortcuts.is_known(answer, baseline, self._rules):
-            return self._with(baselines.confirmed(baseline, answer, now), answer, landing)
-        whole = answer
-        if baseline and answer.status == 304:
-            body = self._context.staging.body_of(baseline.capture)
+    def _own_content(
+        self, answer: Answer, landing: Landing, is_unchanged: bool
+    ) -> Outcome | CaptureItem:
+        baseline, whole = (
+            self.page.baseline,
+            replace(answer, status=304) if is_unchanged else answer,
+        )
+        if baseline and baselines.is_known(whole, baseline, self._rules):
+            return self._content(baselines.confirmed(baseline, whole, self._now()), answer, landing)
+        if baseline and is_unchanged:
+            body = self._staging.body_of(baseline.capture)
             whole = baselines.with_stored_body(answer, baseline, body)
-        read = await self._reader.read(whole)
+        if failure := self._cut_off(whole):
+            return self._failed(failure)
+        item = self._item(whole, baselines.comparable(baseline, whole, self._rules))
+        item.conclude = partial(self._conclude_content, answer, whole, landing)
+        return item
+
+    def _item(
+        self, answer: Answer, baseline: Baseline | None = None, rules: PageRules | None = None
+    ) -> CaptureItem:
+        capture = Capture(
+            answer.url, answer.body, answer.content_type, answer.robots_header, self.url
+        )
+        rules = rules or self._rules
+        return CaptureItem(capture, rules, self.page.named, self._staging, baseline=baseline)
+
+    def _cut_off(self, answer: Answer) -> Failure | None:
+        """HTTP does not show it when a script dies halfway, or when no length was declared."""
+        page, baseline = self.page, self.page.baseline
+        if page.excused or not (baseline and baselines.lacks_closing_tags(answer.body, baseline)):
+            return None
+        if not baselines.is_start_of_like_page(
+            answer.body, self._staging.body_of(baseline.capture)
+        ):
+            return None
+        message = (
+            "The page breaks off before the closing tags that it used to have. The next run tries"
+            f" again; if it is whole as it is, run: sitewatch resume {page.site} --accept"
+        )
+        return Failure(
+            cause="network", message=message, status=answer.status, size=len(answer.body)
+        )
+
+    # From what the pipelines made of a capture to an outcome.
+
+    async def _conclude_redirect(self, answer: Answer, landing: Landing, item: CaptureItem) -> None:
+        """Another page's capture counts only if it is a wall, or says "not found"."""
+        self.item = item
+        if item.version and item.version.not_found:
+            self._end(self._outcome("gone", answer, reason="soft_404"))
+        elif item.problem and item.problem.cause == "blocked":
+            self._end(self._unreadable(answer, item))
+        else:
+            self._end(self._outcome("redirected", answer, target=landing.target))
+
+    async def _conclude_content(
+        self, first: Answer, whole: Answer, landing: Landing, item: CaptureItem
+    ) -> None:
+        with self._failing_on_error():
+            self._end(await self._content_outcome(first, whole, landing, item))
+
+    async def _content_outcome(
+        self, first: Answer, whole: Answer, landing: Landing, item: CaptureItem
+    ) -> Outcome:
+        """`whole` is the `first` answer, with the stored body if that was a 304."""
+        read = await self._with_further_fetches(whole, item)
         if isinstance(read, Failure):
-            return self.failed(read)
-        version = read.item.version
-        if version is None or read.item.problem:
-            return self._unreadable(read)
-        is_home = await shows_home(self._context, self._reader, self._page, read.answer, version)
-        if version.not_found or is_home:
-            return self._outcome("gone", answer, reason="soft_404", shows_home=is_home)
-        return self._new_version(read, version, landing, is_replayed=answer.status == 304)
+            self.item = item
+            return self._failed(read)
+        answer, item = read
+        self.item = item
+        if item.version is None or item.problem:
+            return self._unreadable(answer, item)
+        is_home = await self._shows_home(answer, item.version)
+        if item.version.not_found or is_home:
+            return self._outcome("gone", first, reason="soft_404", shows_home=is_home)
+        return self._new_version(first, answer, item, landing, is_replayed=whole is not first)
+
+    async def _with_further_fetches(
+        self, answer: Answer, item: CaptureItem
+    ) -> tuple[Answer, CaptureItem] | Failure:
+        """The capture that counts, once a browser or a second fetch has had its say."""
+        is_plain_html = not answer.rendered and baselines.may_be_html(answer.content_type)
+        if self._rules.render == "auto" and is_plain_html and _gaps(item):
+            answer, item = await self._rendered_if_fuller(answer, item)
+        if item.judgement and item.judgement.wants_second_look and self._site.confirm:
+            return await self._confirmed(answer, item)
+        return answer, item
+
+    async def _rendered_if_fuller(
+        self, answer: Answer, plain: CaptureItem
+    ) -> tuple[Answer, CaptureItem]:
+        rendered = await self._fetch(render=True)
+        is_shell = plain.problem is not None and plain.problem.cause == "needs_js"
+        if isinstance(rendered, Failure):
+            if is_shell:
+                plain.problem = Unreadable(rendered.cause, rendered.message)
+        elif rendered.status == answer.status:
+            baseline = baselines.comparable(
+                self.page.baseline, rendered, self._rules, is_fallback=True
+            )
+            item = await self._read(self._item(rendered, baseline))
+            if is_shell or (_gaps(item) < _gaps(plain) and not item.problem):
+                return rendered, item
+        return answer, plain
+
+    async def _confirmed(
+        self, answer: Answer, first: CaptureItem
+    ) -> tuple[Answer, CaptureItem] | Failure:
+        """The first capture, judged again beside a second one, which shows what only rotates."""
+        again = await self._fetch(render=answer.rendered)
+        if isinstance(again, Failure):
+            return again
+        if failure := self._cut_off(again):
+            return failure
+        second = self._item(again, first.baseline)
+        second.first_version, second.baseline_version = first.version, first.baseline_version
+        if again.status not in GONE_STATUSES or again.body == answer.body:
+            second = await self._read(second)
+        if second.problem:
+            return again, second
+        if not second.judgement:
+            return Failure(cause="http_error", status=again.status, message=_GONE_AT_SECOND_FETCH)
+        if _met_another_page(first.version, first.baseline_version, second.version):
+            item = await self._read(self._item(again, first.baseline))
+            return await self._with_further_fetches(again, item)
+        first.judgement = second.judgement
+        return answer, first
+
+    async def _shows_home(self, answer: Answer, version: Version) -> bool:
+        """Whether this is the home page, which many servers send for any path they do not know."""
+        page, clues, text = self.page, self._clues, version.text_digest
+        if page.baseline is None or page.baseline.text_digest in (text, clues.stored_home):
+            return False
+        if self._scope.is_home(page.address):
+            return False
+        if text == clues.stored_home or (page.state == "missing" and text in clues.home):
+            return True
+        if version.title == page.baseline.title:
+            return False
+        # A home page under its old title was edited. Under another, it may be a notice everywhere.
+        home = pages.by_key(self._staging.store, self._site.name, self._scope.start.key)
+        if home is None or version.title != home.title:
+            return False
+        now = await self._client.fetch(home.url, render=answer.rendered)
+        if isinstance(now, Failure):
+            return False
+        ours, its = [
+            (await self._read(self._item(each, rules=PageRules()))).version
+            for each in (answer, now)
+        ]
+        return ours is not None and its is not None and ours.text_digest == its.text_digest
+
+    async def _fetch(self, *, render: bool) -> Answer | Failure:
+        return await self._client.fetch(self.url, render=render, wait_for=self._rules.wait_for)
+
+    async def _read(self, item: CaptureItem) -> CaptureItem:
+        return await run_pipelines(self._client.crawler, item)
+
+    # Outcomes.
 
     def _new_version(
-        self, read: Read, version: Version, landing: Landing, *, is_replayed: bool
+        self, first: Answer, answer: Answer, item: CaptureItem, landing: Landing, is_replayed: bool
     ) -> Outcome:
-        earlier, item, now = self._page.baseline, read.item, self._context.now()
-        baseline = baselines.taken(read.answer, version, self._rules, item.evidence_ref, now)
-        if read.answer.url != self._page.url:
-            baseline = replace(baseline, asked_url=self._page.url)
-        previous = gist = None
-        changes: tuple[Change, ...] = ()
-        if earlier and item.judgement:
-            baseline = baselines.succeeding(earlier, baseline, item.judgement, is_replayed)
-            # Validators that did not move with the content confirmed nothing.
-            last_seen = earlier.read_at if baseline.validators_stuck else earlier.confirmed_at
-            previous = Sighting(earlier.capture, last_seen)
-            self._context.doubts_validators |= baseline.validators_stuck
-            changes = item.judgement.changes
-            was_at = earlier.asked_url or earlier.source_url
-            if changes and (landing.target or was_at != self._page.url):
-                changes = with_addresses_muted(changes, earlier.source_url, read.answer.url, {})
-            if item.judgement.changes and item.basis and item.basis.version:
-                gist = health.gist(item.basis.version.text, version.text)
+        earlier, version, judgement = self.page.baseline, item.version, item.judgement
+        assert version
+        baseline = baselines.taken(answer, version, self._rules, item.evidence_ref, self._now())
+        if answer.url != self.url:
+            baseline = replace(baseline, asked_url=self.url)
+        links = self._links(item, version)
+        if not (earlier and judgement):
+            return replace(self._content(baseline, first, landing), links=links)
+        baseline = baselines.succeeding(earlier, baseline, judgement, is_replayed)
+        self._clues.doubts_validators |= baseline.validators_stuck
+        # Validators that did not move with the content confirmed nothing.
+        last_seen = earlier.read_at if baseline.validators_stuck else earlier.confirmed_at
+        changes, before = judgement.changes, item.baseline_version
+        has_moved = landing.target or (earlier.asked_url or earlier.source_url) != self.url
+        if changes and has_moved:
+            changes = with_addresses_muted(changes, earlier.source_url, answer.url, {})
         return replace(
-            self._with(baseline, read.answer, landing),
-            gist=gist,
+            self._content(baseline, first, landing),
+            links=links,
             changes=changes,
-            previous=previous,
-            links=self._links(item, version),
+            previous=Sighting(earlier.capture, last_seen),
+            gist=health.gist(before.text, version.text) if changes and before else None,
         )
 
     def _links(self, item: CaptureItem, version: Version) -> Links | None:
-        context, page = self._context, self._page
-        hosts = (root.partition("/")[0] for root in context.scope.roots)
+        """The page's links, with those that are new marked as fresh. None if they are as stored."""
+        page = self.page
+        hosts = (root.partition("/")[0] for root in self._scope.roots)
         links = links_of(version, item.capture.url, hosts)
         if page.baseline is None:
             is_new = page.fresh and page.state != "unwatched"
-            return succeeding(Links(), links) if is_new else links
-        earlier = pages.links_of(context.store, page.doc_id)
+            return with_fresh(links, Links()) if is_new else links
+        earlier = pages.links_of(self._staging.store, page.doc_id)
         if item.judgement and item.evidence_ref != page.baseline.capture:
-            links = succeeding(earlier, links)
+            links = with_fresh(links, earlier)
         else:
             links = replace(links, fresh=earlier.fresh.intersection(links.urls))
         return None if links == earlier else links
 
-    def _unreadable(self, read: Read) -> Outcome:
-        problem, answer = read.item.problem, read.answer
-        assert problem
+    def _unreadable(self, answer: Answer, item: CaptureItem) -> Outcome:
+        problem = item.problem or Unreadable("unreadable", _DROPPED)
         if isinstance(problem, NotADocument):
             return self._no_document(answer)
         if problem.cause == "needs_js" and answer.rendered:
-            message = "The page is empty even in a browser. Name what to wait for with `wait_for`."
-            problem = Unreadable("empty", message)
+            problem = Unreadable("empty", _EMPTY_IN_BROWSER)
         failure = Failure(
             cause=problem.cause,
             message=problem.message,
@@ -184,27 +426,30 @@ class PageCheck:
             size=len(answer.body),
             elapsed_ms=answer.elapsed_ms,
         )
-        return self.failed(failure, read.item.evidence_ref)
+        return replace(self._failed(failure), evidence_ref=item.evidence_ref)
 
     def _no_document(self, answer: Answer) -> Outcome:
-        if self._page.baseline is None:
+        if self.page.baseline is None:
             return self._outcome("no_document", answer)
         failure = Failure(cause="unreadable", message=_NO_LONGER_A_DOCUMENT, status=answer.status)
-        return self.failed(failure)
+        return self._failed(failure)
 
-    def _with(self, baseline: Baseline, answer: Answer, landing: Landing) -> Outcome:
+    def _failed(self, failure: Failure) -> Outcome:
+        return self._outcome("failed", failure, failure=failure)
+
+    def _content(self, baseline: Baseline, answer: Answer, landing: Landing) -> Outcome:
         outcome = self._outcome(
             "content", answer, baseline=baseline, alias_key=landing.alias_key, target=landing.target
         )
         return replace(outcome, url=landing.url, at=baseline.confirmed_at)
 
     def _outcome(self, result: Result, answer: Answer | Failure, **details: Any) -> Outcome:
-        page = self._page
+        page = self.page
         return Outcome(
             key=page.key,
             doc_id=page.doc_id if page.checked_at else None,
             url=page.url,
-            at=self._context.now(),
+            at=self._now(),
             result=result,
             status=answer.status,
             size=len(answer.body) if isinstance(answer, Answer) else answer.size,
@@ -214,3 +459,23 @@ class PageCheck:
             found_on=page.found_on,
             **details,
         )
+
+    def _now(self) -> str:
+        return stamp(self._client.environment.clock())
+
+
+def _met_another_page(
+    first: Version | None, before: Version | None, second: Version | None
+) -> bool:
+    """Whether the first fetch met some other page, such as a notice during a deployment."""
+    if not (first and before and second and first.title != before.title == second.title):
+        return False
+    return set(first.text.splitlines()).isdisjoint(before.text.splitlines())
+
+
+def _gaps(item: CaptureItem) -> float:
+    """How much of what the rules ask for is absent, in ways that scripts could fill."""
+    if item.version:
+        return 0 if item.version.not_found else len(item.version.empty_regions)
+    is_fillable = item.problem is not None and item.problem.cause in ("needs_js", "region_empty")
+    return float("inf") if is_fillable else 0

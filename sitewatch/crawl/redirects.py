@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from sitewatch.sitewide.answers import Answer
+from sitewatch.fetch.answers import Answer
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Page
 from sitewatch.urls import Address, respelled
@@ -24,6 +24,7 @@ class Landing(Struct, frozen=True):
 
 
 def landing_of(page: Page, answer: Answer, scope: Scope, is_watched: IsWatched) -> Landing:
+    """Whose content the answer is: the page's own, another page's, or the home page's."""
     if not answer.redirects:
         stays = page.alias_key and scope.address(answer.url).key == page.alias_key
         return Landing("here", page.url, page.alias_key if stays else None)

@@ -1,170 +1,323 @@
-"""The coordinator of one site's run. The spiders say what it requests next."""
+"""One site's part of a run: what the spiders plan with, and the findings that it ends in."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
+from sitewatch.clock import stamp
+from sitewatch.config.model import PageRules
+from sitewatch.content import Capture
 from sitewatch.crawl.checks import Checks
-from sitewatch.crawl.context import Context
-from sitewatch.crawl.intake import Intake
-from sitewatch.crawl.listings import Listings
-from sitewatch.crawl.membership import Entries, Reading, sitemap_edits
-from sitewatch.crawl.robots import compare_robots, declared_sitemaps
+from sitewatch.crawl.listings import Listings, ListingState, sighting_of, sitemap_edits
+from sitewatch.crawl.moves import find_moves
+from sitewatch.crawl.page_check import PageCheck
+from sitewatch.crawl.sitemaps import sitemaps_in_robots
+from sitewatch.fetch.answers import GONE_STATUSES, Answer
+from sitewatch.fetch.client import Client
+from sitewatch.items import CaptureItem, run_pipelines, stored_version
+from sitewatch.middlewares.robots import robots_of
 from sitewatch.sitewide import health
-from sitewatch.sitewide.answers import Answer
-from sitewatch.sitewide.outcome import Findings, Job, Tally
-from sitewatch.sitewide.state import SiteState, Source
-from sitewatch.store import pages, sites
+from sitewatch.sitewide.moves import reads_alike
+from sitewatch.sitewide.outcome import Findings, Job, SourceEdit, Tally
+from sitewatch.sitewide.robots import robots_change, rules_text
+from sitewatch.sitewide.scope import Scope
+from sitewatch.sitewide.state import Page, Source
+from sitewatch.store import pages, renaming, sites
+from sitewatch.store.staging import Staging
+from sitewatch.urls import address_of
+from sitewatch.vocabulary import Mode
 
 _SKIPPED = (
     "Links that may act, such as sign out, delete or buy, were skipped ({}). If one is a page, name"
-    " it under `pages`, or spell it out in an `include` glob."
+    " it under `pages`, or spell it out in an `include` glob. `-v` lists them."
 )
+_IGNORED = "A Scrapy middleware ignored the requests of links that are not watched yet ({})."
 
 
 class SiteCrawl:
+    """It reads the store, and writes only to its staging. `on_check` is called for each check."""
+
     def __init__(
-        self, job: Job, state: SiteState, context: Context, on_check: Callable[[], None]
+        self, job: Job, client: Client, staging: Staging, on_check: Callable[[], None]
     ) -> None:
-        self.job, self.state, self.context = job, state, context
-        self.checks = Checks(context, on_check)
-        self.intake = Intake(context, self.checks)
-        self.listings = Listings(context)
-        self.findings = Findings(started_at=context.now(), facets=state.facets)
+        self.job, self.site, self.client, self.staging = job, job.site, client, staging
+        self.store = store = staging.store
+        self.state = state = sites.state_of(store, self.site.name)
+        self.scope = Scope(self.site, state.roots if state.has_baseline_of(self.site) else ())
+        self.checks = Checks(client, self.scope, staging, state.reach, on_check)
+        self.listings = Listings(client, self.scope, staging, self.checks.clues)
+        self.findings = Findings(started_at=self.now(), facets=state.facets)
         self.covers_every_page = False
         self._began = time.monotonic()
-        self._origin = context.site.url
-        self.start = self.checks.page_at(context.scope.start)
+        self._origin = self.site.url
+        self.start = self.checks.page_at(self.scope.start)
         if baseline := self.start.baseline:
-            context.stored_home = baseline.text_digest
+            self.checks.clues.stored_home = baseline.text_digest
             self._follow_start(baseline.source_url, is_settled=False)
-        context.doubts_validators = pages.any_with_stuck_validators(context.store, job.site.name)
-        if context.scope.actions.is_signed_in:
+        if self.scope.actions.is_signed_in:
             self.listings.vouch_for_stored_entries()
 
-    async def check_start(self, *, head_first: bool = False) -> None:
-        """First of all, since its redirects say where the site is."""
-        await self.checks.run([self.start], head_first=head_first)
-        outcome = self.context.staging.outcome(self.start.key)
+    @property
+    def modes(self) -> tuple[Mode, ...]:
+        """Those to run, in order. A site's first run is always a full one."""
+        return self.job.modes if self.state.has_baseline_of(self.site) else ("full",)
+
+    def now(self) -> str:
+        return stamp(self.client.environment.clock())
+
+    async def check_start(self) -> AsyncIterator[PageCheck]:
+        """The start page's check. It comes first, since its redirects say where the site is."""
+        async for check in self.checks.run([self.start]):
+            yield check
+        outcome = self.staging.outcome(self.start.key)
         if outcome and outcome.baseline:
-            self.context.home.add(outcome.baseline.text_digest)
+            self.checks.clues.home.add(outcome.baseline.text_digest)
             is_settled = self.start.baseline is None or outcome.target is not None
             self._follow_start(outcome.baseline.source_url, is_settled=is_settled)
 
-    async def follow_moves(self) -> None:
-        """If pages lead out of the site, its start page says whether all of it has moved."""
-        scope = self.context.scope
-        targets = (scope.address(o.target) for o in self.checks.redirects if o.target)
-        if self.context.site.crawl and not all(map(scope.is_under_root, targets)):
-            await self.check_start()
-        await self.intake.adopt_redirect_targets()
+    async def check_sample(self) -> AsyncIterator[PageCheck]:
+        """The checks of the start page and a fixed few, which `sample_tally` then counts."""
+        async for check in self.check_start():
+            yield check
+        async for check in self.checks.run(self._sample()):
+            yield check
 
-    async def read_sitemaps(self, *, by_date: bool) -> None:
-        robots_url = urljoin(self._origin, "/robots.txt")
-        robots = await self.context.client.robots(robots_url)
-        if isinstance(robots, Answer):
-            declared = declared_sitemaps(self.context, robots_url, robots)
-            usual = urljoin(self._origin, "/sitemap.xml")
-            await self.listings.read_sitemaps(declared, usual, by_date=by_date)
-        self.set_listings_aside()
-
-    def set_listings_aside(self) -> None:
-        urls = [urljoin(self._origin, "/robots.txt"), *self.listings.readings]
-        self.intake.not_pages.update(self.context.scope.address(url).key for url in urls)
-
-    async def check_sample(self) -> Tally:
-        """The start page and a fixed few, counted apart from whatever else the run has read."""
-        context, tally = self.context, Tally()
-        await self.check_start()
-        chosen = pages.sample(context.store, context.site.name, 3 * health.SAMPLE_SIZE)
-        others = [p for p in chosen if p.key != self.start.key and self.checks.is_covered(p)]
-        sample = [self.start, *map(self.checks.as_configured, others)][: health.SAMPLE_SIZE]
-        await self.checks.run(sample)
-        for page in sample:
-            if outcome := context.staging.outcome(page.key):
+    def sample_tally(self) -> Tally:
+        """The sample's outcomes, apart from whatever else the run has read."""
+        tally = Tally()
+        for page in self._sample():
+            if outcome := self.staging.outcome(page.key):
                 health.count(tally, page, outcome, is_start=page is self.start)
         return tally
 
-    async def conclude(self) -> Findings:
-        findings, context = self.findings, self.context
-        robots_failed = context.site.crawl and not await self._watch_robots()
+    async def check_asked_pages(self) -> AsyncIterator[PageCheck]:
+        """The checks of the job's single pages, and of the new addresses of pages that moved."""
+        asked = (self.checks.page_at(self.scope.address(url)) for url in self.job.pages)
+        async for check in self.checks.run(asked):
+            yield check
+        async for check in self._follow_moves():
+            yield check
+
+    async def check_health(self) -> AsyncIterator[PageCheck]:
+        """Reads robots.txt, and checks a sample if a small run has left the site in doubt."""
+        findings = self.findings
+        robots_failed = self.site.crawl and not await self._watch_robots()
         if self.covers_every_page:
             findings.tally = self.checks.tally
         elif robots_failed or self._is_in_doubt():
-            findings.tally, findings.is_sample = await self.check_sample(), True
-            await self.follow_moves()
-        if self.listings.were_read:
-            self._conclude_listings()
-        if self.intake.ran_out_of_room or (self.covers_every_page and self.checks.over_limit):
-            findings.limit = "max_pages"
-        if skipped := len(context.skipped - context.scope.named.keys()):
+            async for check in self.check_sample():
+                yield check
+            findings.tally, findings.is_sample = self.sample_tally(), True
+            async for check in self._follow_moves():
+                yield check
+
+    async def read_sitemaps(self, *, by_date: bool) -> None:
+        """`by_date` takes an index's word that a sitemap has not changed."""
+        robots = await self._robots()
+        if robots:
+            declared = sitemaps_in_robots(robots.body, self._robots_url)
+            # A file that is withheld, or names none for the first time, declares those that it did.
+            if not declared and (earlier := self._stored_robots()) and earlier.capture:
+                declared = sitemaps_in_robots(
+                    self.staging.body_of(earlier.capture), self._robots_url
+                )
+            usual = urljoin(self._origin, "/sitemap.xml")
+            await self.listings.read_sitemaps(declared, usual, by_date=by_date)
+        self._set_listings_aside()
+
+    async def read_feeds(self, declared: list[str]) -> list[ListingState]:
+        """Those of the configured and the `declared` feeds that had not been read yet."""
+        if not self.listings.were_read:
+            return []
+        feeds = await self.listings.read_feeds([*self.site.feeds, *declared])
+        self._set_listings_aside()
+        return feeds
+
+    async def conclude(self, *, is_cut_short: bool = False) -> Findings:
+        """All that the commit needs, beside the staged outcomes."""
+        findings, checks = self.findings, self.checks
+        if is_cut_short:
+            self._forget_conclusions()
+        else:
+            if self.listings.were_read:
+                self._conclude_listings()
+            if checks.ran_out_of_room or (self.covers_every_page and checks.over_limit):
+                findings.limit = "max_pages"
+        if skipped := len(self.scope.skipped - self.scope.named.keys()):
             findings.notes.append(_SKIPPED.format(skipped))
-        findings.roots = tuple(context.scope.roots)
-        findings.tried, findings.answered = self.checks.tried, self.checks.answered
-        findings.requests, findings.bytes = context.client.requests, context.client.bytes
+        if checks.ignored:
+            findings.notes.append(_IGNORED.format(checks.ignored))
+        findings.moves = await find_moves(
+            self.client, self.scope, self.staging, self.state, findings.unreached
+        )
+        findings.roots = tuple(self.scope.roots)
+        findings.tried, findings.answered = checks.tried, checks.answered
+        findings.requests, findings.bytes = self.client.requests, self.client.bytes
+        findings.holds = dict(self.client.environment.holds)
         findings.seconds = round(time.monotonic() - self._began, 3)
         return findings
 
+    def _forget_conclusions(self) -> None:
+        """A run that was cut short knows the pages that it checked, and nothing of the others.
+
+        It counts as no mode, and stores no sitemap, so that the next run finds what it left.
+        """
+        self.checks.record_ended()
+        findings = self.findings
+        findings.modes, findings.limit = (), "closespider"
+        findings.tally, findings.is_sample = self.checks.tally, True
+        findings.unreached, findings.uncovered = set(), set()
+        findings.sources, findings.sitemap_edits, findings.notes = None, [], []
+
+    def _sample(self) -> list[Page]:
+        checks = self.checks
+        chosen = pages.sample(self.store, self.site.name, 3 * health.SAMPLE_SIZE)
+        others = [p for p in chosen if p.key != self.start.key and checks.is_covered(p)]
+        return [self.start, *map(checks.as_configured, others)][: health.SAMPLE_SIZE]
+
+    async def _follow_moves(self) -> AsyncIterator[PageCheck]:
+        """If pages lead out of the site, its start page says whether all of it has moved."""
+        targets = (lead.address for lead in self.checks.redirect_targets())
+        if self.site.crawl and not all(map(self.scope.is_under_root, targets)):
+            async for check in self.check_start():
+                yield check
+        async for check in self.checks.adopt(self.checks.redirect_targets()):
+            yield check
+
     def _follow_start(self, source_url: str, *, is_settled: bool) -> None:
         """A passing redirect, such as one to a notice on another host, does not move the site."""
-        context = self.context
-        landed = context.scope.address(source_url)
-        if is_settled or context.scope.admits(landed):
-            context.scope.follow_start(landed)
-            context.client.trust(source_url)
+        landed = self.scope.address(source_url)
+        if is_settled or self.scope.admits(landed):
+            self.scope.follow_start(landed)
+            self.client.follow_start(source_url)
             self._origin = source_url
-
-    async def _watch_robots(self) -> bool:
-        url = urljoin(self._origin, "/robots.txt")
-        answer = await self.context.client.robots(url)
-        if isinstance(answer, Answer):
-            self.findings.robots, self.findings.robots_edit = compare_robots(
-                self.context, url, answer
-            )
-        return isinstance(answer, Answer)
 
     def _is_in_doubt(self) -> bool:
         """Whether a run that read only a few pages has to look at the site's health."""
-        context, checks = self.context, self.checks
-        faults = sites.faults_of(context.store, context.site.name)
-        return (
-            self.state.health != "ok"
-            or self.findings.robots_edit is not None
-            or any(fault.cause == "robots" for fault in faults)
-            or (checks.tried > 0 and not checks.answered)
-            or 2 * (health.troubled(checks.tally) + checks.tally.gone) > checks.tally.had_content
+        checks, tally = self.checks, self.checks.tally
+        was_barred = any(f.cause == "robots" for f in sites.faults_of(self.store, self.site.name))
+        has_robots_news = was_barred or self.findings.robots_edit is not None
+        none_answered = checks.tried > 0 and not checks.answered
+        most_are_amiss = 2 * (health.troubled(tally) + tally.gone) > tally.had_content
+        return self.state.health != "ok" or has_robots_news or none_answered or most_are_amiss
+
+    # robots.txt
+
+    @property
+    def _robots_url(self) -> str:
+        return urljoin(self._origin, "/robots.txt")
+
+    async def _robots(self) -> Answer | None:
+        """None if it cannot be known. Any 4xx is an answer without a body."""
+        robots = await robots_of(self.client, self._robots_url)
+        answer = self.client.concealed(robots.outcome)
+        return answer if isinstance(answer, Answer) else None
+
+    def _stored_robots(self) -> Source | None:
+        earlier, address = sites.robots_of(self.store, self.site.name), self.scope.address
+        is_this_one = earlier and address(earlier.url).key == address(self._robots_url).key
+        return earlier if is_this_one else None
+
+    async def _watch_robots(self) -> bool:
+        """Puts the file and its edit in the findings. False if it cannot be known."""
+        answer, url, now = await self._robots(), self._robots_url, self.now()
+        # A 403 or a 429 allows everything, and says nothing of what the file holds.
+        if answer is None or (answer.status >= 400 and answer.status not in GONE_STATUSES):
+            return answer is not None
+        capture = self.staging.keep(answer.body, answer.content_type)
+        self.findings.robots = Source(
+            site=self.site.name,
+            url=url,
+            kind="robots",
+            capture=capture,
+            absent=not rules_text(answer.body),
+            confirmed_at=now,
         )
+        earlier = self._stored_robots()
+        is_watched_as_page = self.scope.address(url).key in self.scope.named
+        if not (earlier and earlier.capture) or earlier.capture == capture or is_watched_as_page:
+            return True
+        if change := robots_change(self.staging.body_of(earlier.capture), answer.body):
+            self.findings.robots_edit = SourceEdit(
+                url=url, at=now, evidence_ref=capture, previous=sighting_of(earlier), change=change
+            )
+        return True
+
+    # Sitemaps and feeds
+
+    def _set_listings_aside(self) -> None:
+        urls = [self._robots_url, *self.listings.read]
+        self.checks.not_pages.update(self.scope.address(url).key for url in urls)
 
     def _conclude_listings(self) -> None:
         findings, listings = self.findings, self.listings
-        readings = list(listings.readings.values())
-        for reading in readings:
-            if reading.has_changed:
-                reading.source = self._with_dates_judged(reading)
-                if reading.source.kind == "feed":
-                    findings.in_feeds.update(self._pages_behind(reading.before | reading.after))
+        for listing in listings.read.values():
+            if listing.has_changed:
+                listing.source = self._with_dates_judged(listing)
+                if listing.source.kind == "feed":
+                    findings.in_feeds.update(self._pages_behind(listing))
         findings.sources = listings.sources()
         findings.source_failures = listings.failures
-        rules_changed = self.state.reach is None or self.state.reach.lost_ground(self.context.site)
-        if not rules_changed:
-            findings.sitemap_edits = sitemap_edits(readings, self.context.now())
+        reach = self.state.reach
+        if reach and not reach.lost_ground(self.site):
+            findings.sitemap_edits = sitemap_edits(listings.read.values(), self.now())
 
-    def _pages_behind(self, entries: Entries) -> Iterator[str]:
+    def _pages_behind(self, feed: ListingState) -> Iterator[str]:
         """The key of each entry, and of the page that it redirects to, as a short link does."""
-        for key, entry in entries.items():
+        for key, entry in (feed.before | feed.after).items():
             yield key
-            page, outcome = self.checks.page_at(entry.address), self.context.staging.outcome(key)
+            page, outcome = self.checks.page_at(entry.address), self.staging.outcome(key)
             target = outcome.target if outcome else page.moved_to
-            yield self.context.scope.address(target).key if target else page.key
+            yield self.scope.address(target).key if target else page.key
 
-    def _with_dates_judged(self, reading: Reading) -> Source:
+    def _with_dates_judged(self, listing: ListingState) -> Source:
         """Dates lose our trust when most move and the pages do not, and regain it by resting."""
-        if not reading.moves_most_dates():
-            return replace(reading.source, trust_page_dates=True)
-        outcomes = (self.context.staging.outcome(address.key) for address in reading.redated())
+        if not listing.moves_most_dates():
+            return replace(listing.source, trust_page_dates=True)
+        outcomes = (self.staging.outcome(address.key) for address in listing.redated())
         edited = [outcome.is_edited for outcome in outcomes if outcome and outcome.baseline]
         if not edited:
-            return reading.source
-        return replace(reading.source, trust_page_dates=2 * sum(edited) >= len(edited))
+            return listing.source
+        return replace(listing.source, trust_page_dates=2 * sum(edited) >= len(edited))
+
+
+async def follow_new_url(job: Job, client: Client, staging: Staging) -> str | None:
+    """Moves the stored pages along, if the site's edited `url` is its new address.
+
+    Returns the name that they were stored under, or None if nothing has moved.
+    """
+    store, site = staging.store, job.site
+    for name in (site.name, *job.former_names):
+        reach = sites.state_of(store, name).reach
+        if reach and reach.url != site.url and await _has_moved(client, staging, name, reach.url):
+            with store.transaction():
+                renaming.relocate_site(store, name, site)
+            return name
+    return None
+
+
+async def _has_moved(client: Client, staging: Staging, name: str, old_url: str) -> bool:
+    """Whether the start page that was read at `old_url` is now at the site's `url`."""
+    scope = Scope(client.site)
+    old = pages.by_key(staging.store, name, scope.address(old_url).key)
+    if not (old and old.baseline) or old.key == scope.start.key:
+        return False
+    if address_of(old.baseline.source_url).key == scope.start.key:
+        return True
+    new = await client.fetch(client.site.url, render=old.baseline.rendered)
+    if not isinstance(new, Answer) or new.status in GONE_STATUSES:
+        return False
+    before = await stored_version(client.crawler, staging, old.baseline, PageRules(), True)
+    item = CaptureItem(Capture(new.url, new.body, new.content_type), PageRules(), True, staging)
+    after = (await run_pipelines(client.crawler, item)).version
+    is_alike = before is not None and after is not None and reads_alike(before.text, after.text)
+    # The pages of one host are often alike, so there the old one must also have given way.
+    if is_alike and name == client.site.name and old.address.host != scope.start.host:
+        return True
+    at_old = await client.fetch(old.url)
+    if not isinstance(at_old, Answer):
+        return is_alike and old.address.host != scope.start.host
+    leads_here = address_of(at_old.url).key == address_of(new.url).key
+    return leads_here or (is_alike and at_old.status in GONE_STATUSES)

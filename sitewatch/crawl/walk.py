@@ -1,117 +1,195 @@
-"""Follows a site's links breadth-first. A page that did not change gives its stored links."""
+"""The breadth-first crawl of a site's links, and what it says of pages that it did not reach."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 
 from msgspec.structs import replace
 
 from sitewatch.config.rules import matches
-from sitewatch.crawl.checks import Checks
-from sitewatch.crawl.context import Context
 from sitewatch.crawl.frontier import Age, Frontier, Lead, Rank
-from sitewatch.crawl.intake import Intake
+from sitewatch.crawl.page_check import PageCheck
+from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.crawl.traps import Traps
+from sitewatch.fetch.answers import GONE_STATUSES
 from sitewatch.sitewide.state import Links, Page
-from sitewatch.store import pages
+from sitewatch.store import pages, sites
 from sitewatch.urls import Address
 
 # Variants are taken a few at a time, so that the first few can show the rest to be facets.
 _VARIANTS_AT_ONCE = 4
-_FEED_DEPTH = 1
+_FEED_DEPTH = 1  # deeper pages declare feeds of their own comments or category
 
 
 class Walk:
-    def __init__(self, context: Context, checks: Checks, intake: Intake, traps: Traps) -> None:
-        self._context, self._checks, self._intake, self._traps = context, checks, intake, traps
-        self.frontier = Frontier()
-        self.feeds: dict[str, None] = {}  # those declared near the start, in the order met
-        self.reached_orphans: set[str] = set()
-        self.too_deep: set[str] = set()
-        self.trapped: set[str] = set()
-        self.marked: set[str] = set()  # the keys of links that the markup marks as actions
-        self.admitted_variants: list[Lead] = []
+    """Goes through the frontier. A page that did not change gives its stored links."""
 
-    async def run(self, leads: Iterable[Lead]) -> None:
+    def __init__(self, crawl: SiteCrawl) -> None:
+        self._crawl, self._checks, self._scope = crawl, crawl.checks, crawl.scope
+        self._frontier, self._traps = Frontier(), Traps(crawl.state.facets)
+        self.feeds: dict[str, None] = {}  # those declared near the start, in the order met
+        self._too_deep: set[str] = set()
+        self._trapped: set[str] = set()
+        self._marked: dict[str, Address] = {}  # the links that markup marks as actions, by key
+        self._admitted_variants: list[Lead] = []
+
+    async def follow(self, leads: Iterable[Lead]) -> AsyncIterator[PageCheck]:
+        """The checks of the new pages that `leads` and their links lead to, a depth at a time."""
         for lead in leads:
-            self.frontier.offer(lead)
-        for level in self.frontier.levels():
+            self._frontier.offer(lead)
+        for level in self._frontier.levels():
             candidates = [lead for lead in level if self._visit(lead)]
             size = _VARIANTS_AT_ONCE if level[0].rank == Rank.VARIANT else len(candidates) or 1
             for start in range(0, len(candidates), size):
-                batch = [c for c in candidates[start : start + size] if not self.is_facet(c)]
-                await self._intake.admit(batch)
-                self.admitted_variants += [lead for lead in batch if lead.address.query]
+                batch = [lead for lead in candidates[start : start + size] if self._is_wanted(lead)]
+                async for check in self._checks.admit(batch):
+                    yield check
+                self._admitted_variants += [lead for lead in batch if lead.address.query]
                 for lead in batch:
                     self._expand(self._checks.page_at(lead.address), lead)
 
+    def conclude(self) -> None:
+        """Puts in the findings which known pages have no link any more, and which are let go."""
+        crawl, scope, findings = self._crawl, self._scope, self._crawl.findings
+        findings.facets = tuple(sorted(self._traps.facets))
+        findings.limit = "max_depth" if self._too_deep else None
+        stored = pages.watched_by_depth(crawl.store, crawl.site.name)
+        findings.uncovered = {address.key for address in stored if not scope.watches(address)}
+        findings.uncovered.update(
+            lead.address.key for lead in self._admitted_variants if self._is_facet(lead)
+        )
+        # A page that is reached only through a marked link is skipped from now on, and not missing.
+        for key, link in self._marked.items():
+            if key not in self._frontier and key not in scope.named:
+                scope.skip(link)
+                findings.uncovered.add(key)
+        if crawl.site.crawl:
+            findings.notes = self._notes()
+            if self._saw_every_link():
+                unreached = {key for key in self._checks.crawled if key not in self._frontier}
+                self._sort_unreached(unreached - self._marked.keys())
+
     def links_of(self, page: Page) -> Links:
-        """A page that failed keeps the links it had, so that nothing behind it goes missing."""
-        outcome = self._context.staging.outcome(page.key)
+        """The page's links. One that failed keeps those it had, so that none goes missing."""
+        outcome = self._crawl.staging.outcome(page.key)
         if outcome and outcome.result not in ("content", "failed"):
             return Links()
         if outcome and outcome.links is not None:
             return outcome.links
-        return pages.links_of(self._context.store, page.doc_id)
+        return pages.links_of(self._crawl.store, page.doc_id)
 
     def _visit(self, lead: Lead) -> bool:
         """Pass through a page that is known. True for a URL that has yet to be taken in."""
         page = self._checks.page_at(lead.address)
         if page.key != lead.address.key:
-            self.frontier.offer(replace(lead, address=page.address))
-        elif not self._intake.is_candidate(page):
+            self._frontier.offer(replace(lead, address=page.address))
+        elif not self._checks.is_candidate(page):
             self._expand(page, lead)
-        elif lead.depth > self._context.site.max_depth:
-            self.too_deep.add(page.key)
+        elif lead.depth > self._crawl.site.max_depth:
+            self._too_deep.add(page.key)
         elif page.state == "unwatched" and lead.rank < Rank.WAITING:
-            self.frontier.postpone(replace(lead, rank=Rank.WAITING))
+            self._frontier.postpone(replace(lead, rank=Rank.WAITING))
         else:
-            self.too_deep.discard(page.key)
+            self._too_deep.discard(page.key)
             return True
         return False
 
-    def is_facet(self, lead: Lead) -> bool:
+    def _is_facet(self, lead: Lead) -> bool:
         link = lead.address
         if lead.listed_in or not self._traps.is_facet(link) or self._is_included(link):
             return False
-        self.trapped.add(link.key)
+        self._trapped.add(link.key)
         return True
 
     def _expand(self, page: Page, lead: Lead) -> None:
-        scope = self._context.scope
+        scope = self._scope
         if page.orphan:
-            self.reached_orphans.add(page.key)
-        if (target := self._intake.redirect_of(lead)) and self._context.admits(target.address):
-            self.frontier.offer(target)
+            self._crawl.findings.reached_orphans.add(page.key)
+        if (target := self._checks.redirect_of(lead)) and self._scope.follows(target.address):
+            self._frontier.offer(target)
         links = self.links_of(page)
         for feed in links.feeds:
-            self._intake.not_pages.add(scope.address(feed).key)
+            self._checks.not_pages.add(scope.address(feed).key)
         if lead.depth <= _FEED_DEPTH:
             self.feeds.update(dict.fromkeys(links.feeds_of_pages))
         settled = Age.OLD if page.baseline else Age.UNKNOWN
         marked = [link for link in map(scope.address, links.marked) if scope.covers(link)]
         asked_for = [link.url for link in marked if scope.actions.is_asked_for(link)]
-        self.marked.update(link.key for link in marked)
+        for link in marked:
+            self._marked[link.key] = link
+            # Wherever else it turns up. A known page may mark its own address, to delete itself.
+            if link.url not in asked_for and self._checks.is_candidate(self._checks.page_at(link)):
+                scope.marked.add(link.key)
         for url in (*links.urls, *asked_for):
             link = scope.address(url)
-            if not self.frontier.is_settled(link.key, lead.depth + 1) and self._follows(link, page):
+            if not self._frontier.is_settled(link.key, lead.depth + 1) and self._follows(
+                link, page
+            ):
                 is_variant = bool(link.query) and link.path == page.address.path
                 rank = max(lead.rank, Rank.VARIANT if is_variant else Rank.PLAIN)
                 age = Age.FRESH if url in links.fresh else settled
-                self.frontier.offer(Lead(link, lead.depth + 1, age, rank))
+                self._frontier.offer(Lead(link, lead.depth + 1, age, rank))
 
     def _follows(self, link: Address, page: Page) -> bool:
         if link.query:
             self._traps.notice(link)
-        if link.key in self.frontier:
+        if link.key in self._frontier:
             return True
-        if not self._context.admits(link):
+        if not self._scope.follows(link):
             return False
         is_known = link.key in self._checks.done
         if not is_known and self._traps.is_trap(link, page.address) and not self._is_included(link):
-            self.trapped.add(link.key)
+            self._trapped.add(link.key)
             return False
         return True
 
     def _is_included(self, link: Address) -> bool:
         """An `include` glob with a query asks for just such URLs."""
-        globs = tuple(glob for glob in self._context.site.include if "?" in glob)
+        globs = tuple(glob for glob in self._crawl.site.include if "?" in glob)
         return bool(globs and matches(globs, link.url))
+
+    def _is_wanted(self, lead: Lead) -> bool:
+        if lead.address.key in self._scope.marked:
+            self._scope.skip(lead.address)
+            return False
+        return not self._is_facet(lead)
+
+    def _sort_unreached(self, keys: set[str]) -> None:
+        """A page that an edit to the rules left without a link is let go, and is no news."""
+        crawl, reach = self._crawl, self._crawl.state.reach
+        rules_changed = reach is None or reach.lost_ground(crawl.site)
+        for key in keys:
+            page = pages.by_key(crawl.store, crawl.site.name, key)
+            assert page
+            if rules_changed or page.named or page.baseline is None:
+                crawl.findings.uncovered.add(key)
+            else:
+                crawl.findings.unreached.add(key)
+
+    def _saw_every_link(self) -> bool:
+        """What cannot be read may hold links. Once it has a fault event, we stop waiting."""
+        crawl, checks, listings = self._crawl, self._checks, self._crawl.listings
+        if checks.ran_out_of_room or checks.over_limit or not listings.were_read:
+            return False
+        unread = {page.doc_id for page in checks.never_read_failures if not page.named}
+        unread |= {url for url, why in listings.failures.items() if why.status not in GONE_STATUSES}
+        told = {f.subject for f in sites.faults_of(crawl.store, crawl.site.name) if f.announced}
+        start = crawl.staging.outcome(crawl.start.key)
+        has_start = crawl.start.baseline is not None or (start is not None and not start.failure)
+        start_is_gone = start is not None and start.result == "gone"
+        return has_start and not start_is_gone and unread <= told
+
+    def _notes(self) -> list[str]:
+        crawl, scope, notes = self._crawl, self._scope, []
+        links = map(scope.address, self.links_of(crawl.start).urls)
+        is_alone = crawl.checks.done <= scope.named.keys()
+        if is_alone and not all(map(scope.is_under_root, links)):
+            notes.append(
+                f"A crawl stays under its start URL, and the links of {crawl.site.url} lead outside"
+                " it. To watch them, set `url` to a folder above; to watch this page alone, set"
+                " `crawl = false`."
+            )
+        if skipped := len(self._trapped - crawl.checks.done):
+            notes.append(
+                "Links to calendar dates, filters, sort orders and tools such as edit or share were"
+                f" not followed ({skipped}). Name any that matter under `pages`."
+            )
+        return notes

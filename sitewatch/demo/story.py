@@ -16,8 +16,8 @@ from msgspec import Struct
 
 from sitewatch.config.edit import init_folder
 from sitewatch.errors import UsageError
-from sitewatch.runs.check import RunRequest, RunResult
 from sitewatch.runs.child import run_in_child
+from sitewatch.runs.run import RunRequest, RunResult
 
 _DAYS = (
     "Two days ago: the first run crawls Acme's site and takes its baseline.",

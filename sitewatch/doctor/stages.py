@@ -8,7 +8,6 @@ from sitewatch.content import Change, Sighting, judge, muted_passages
 from sitewatch.content.amounts import as_text
 from sitewatch.content.regions.reading import amounts_in
 from sitewatch.content.values import Reading
-from sitewatch.crawl.item import CaptureItem
 from sitewatch.doctor.diagnosis import (
     Diagnosis,
     RegionMatch,
@@ -19,6 +18,7 @@ from sitewatch.doctor.diagnosis import (
 )
 from sitewatch.doctor.probe import Look
 from sitewatch.history.suggestions import rule_for
+from sitewatch.items import CaptureItem
 from sitewatch.sitewide.events import edit_event
 from sitewatch.vocabulary import Cause
 from sitewatch.wording.events import both_values

@@ -6,7 +6,7 @@ import msgspec
 
 from sitewatch.config.schema import DIALECT, config_schema
 from sitewatch.events import Event
-from sitewatch.runs.shape import Report
+from sitewatch.runs.report import Report
 
 
 def schema_of(name: str) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Everything between an `Ask` and its outcome. `fetcher.Fetcher` is the way in."""
+"""The download handler, the browser, and the client through which a site's run makes requests."""

@@ -1,114 +1,341 @@
-"""One site's way to the web, for one run."""
+"""A site's client: what the middlewares and the handler know of the site behind a request.
+
+It travels in `meta["client"]`. A request without one, such as those of a user's own spider, gets
+a client that has no site's credentials.
+"""
+
+import asyncio
+import logging
+import re
+import sys
+from base64 import b64encode
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+from scrapy.settings import BaseSettings
 
+from sitewatch.clock import Clock, utc_now
+from sitewatch.config.conceal import SHORTEST_SECRET, Concealer, with_parts
 from sitewatch.config.model import Site
+from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import ConfigError
-from sitewatch.fetch.failures import FetchFailed, unusable_url
-from sitewatch.fetch.follower import Follower
-from sitewatch.fetch.guard import Guard
-from sitewatch.fetch.hop import Hop
-from sitewatch.fetch.identity import Identity
-from sitewatch.fetch.sender import Sender
-from sitewatch.fetch.shared import Shared
-from sitewatch.sitewide.answers import Answer, Ask
+from sitewatch.fetch.answers import Answer, FetchFailed, Redirect, answer_of, unusable_url
+from sitewatch.fetch.cookies import Cookies
+from sitewatch.project import is_set
+from sitewatch.sitewide.actions import Actions
 from sitewatch.sitewide.outcome import Failure
-from sitewatch.urls import parse_url, without_credentials
+from sitewatch.urls import DEFAULT_PORTS, Url, parse_url, without_credentials
+
+logger = logging.getLogger("sitewatch.fetch")
+
+# What a request is for. A "part" is a script, style or data of a rendered page, a "navigation" is
+# where its script leads, and a "probe" asks whether a host that seems down still serves anything.
+Purpose = Literal["page", "listing", "robots", "part", "navigation", "probe"]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_default_clients: "WeakKeyDictionary[Crawler, Client]" = WeakKeyDictionary()
+
+
+@dataclass(eq=False)
+class Environment:
+    """What the clients of one run share. Middlewares keep paces and robots.txt files by it."""
+
+    secrets: Secrets
+    clock: Clock = utc_now
+    browser: str | None = None  # the `browser` key
+    holds: dict[str, datetime] = field(default_factory=dict)  # until when hosts want no requests
+    # For each site's own host: the longest delay and the lowest concurrency of the sites on it.
+    limits: dict[str, tuple[float, int]] = field(default_factory=dict)
+
+    def add_site(self, site: Site, server: str) -> None:
+        delay, concurrency = self.limits.get(server, (site.delay, site.concurrency))
+        self.limits[server] = max(delay, site.delay), min(concurrency, site.concurrency)
+
+    def redact(self, text: str) -> str:
+        """The text without any secret or password."""
+        return self.secrets.redact(without_credentials(text))
+
+
+@dataclass
+class Traffic:
+    """The requests of one rendered page that wait for a turn, and those that have theirs."""
+
+    queued: int = 0
+    flying: int = 0
 
 
 class Client:
-    def __init__(self, shared: Shared, site: Site) -> None:
-        home = parse_url(site.url)
-        if home is None:
-            raise ConfigError(
-                f"The `url` of site {site.name!r} is not an http or https address. Mend it."
-            )
-        shared.pace_of(home).limit(site.delay, site.concurrency)
-        self._shared = shared
-        self._site = site
-        self._guard = Guard(site, home, shared.resolver, shared.proxies)
-        self._identity = Identity(site, home, shared.secrets.resolve)
-        self._sender = Sender(shared, site, self._guard, self._identity)
-        self._follower = Follower(shared, site, self._guard, self._identity, self._sender)
-        self._scripts_and_styles: dict[str, Response] = {}
+    """Makes one site's requests in one run, and holds its credentials, cookies and counts.
 
-    @property
-    def requests(self) -> int:
-        """Requests sent, with retries, redirects, robots.txt and what rendered pages load."""
-        return self._sender.requests
+    Raises `ConfigError` if a header cannot be used.
+    """
 
-    @property
-    def bytes(self) -> int:
-        """Bytes of body received, before decompression."""
-        return self._sender.bytes
+    def __init__(self, crawler: Crawler, site: Site, environment: Environment) -> None:
+        self.crawler, self.environment = crawler, environment
+        self.site = site = _with_settings(site, crawler.settings)
+        self.home = parse_url(site.url)
+        if self.home:
+            environment.add_site(site, self.home.server)
+        self.actions = Actions(site)
+        self.cookies = Cookies()
+        self.requests = 0  # sent, with retries, redirects, robots.txt and what rendered pages load
+        self.bytes = 0  # of body, before decompression
+        self.last_served: dict[str, Request] = {}  # by host, to send again as a probe
+        self.scripts_and_styles: dict[str, Response] = {}  # by URL, for the rendered pages
+        resolve = environment.secrets.resolve
+        self._homes = [self.home] if self.home else []
+        self._headers = _resolved_headers(site, resolve)
+        self._concealer = Concealer(secrets) if (secrets := _secrets_of(site, resolve)) else None
+        regions = (region.page for region in site.regions if region.page)
+        named = map(parse_url, (site.url, *site.pages, *site.sitemaps, *site.feeds, *regions))
+        self._named = {url.href for url in named if url}
 
-    async def fetch(self, ask: Ask) -> Answer | Failure:
-        """Never raises for anything that a server can do."""
+    def meta(self, url: str, purpose: Purpose = "page", **more: Any) -> dict[str, Any]:
+        """The `meta` of a request that this site makes for `url`."""
+        parsed = parse_url(url)
+        named = parsed if parsed and parsed.href in self._named else self.home
+        return {
+            "client": self,
+            "purpose": purpose,
+            "asked_url": url,
+            # If this host or the site's own is private, so may be all that the request leads to.
+            "trusted_host": named.host if named else None,
+            "verbatim_url": True,
+            **more,
+        }
+
+    def request(self, url: str, purpose: Purpose = "page", **meta: Any) -> Request:
+        """A GET for `download`."""
+        if parse_url(url) is None:
+            raise unusable_url(url)
+        return Request(url, NO_CALLBACK, meta=self.meta(url, purpose, **meta), dont_filter=True)
+
+    async def download(self, request: Request) -> Response:
+        """Sends a request through the middlewares, past the scheduler. Raises `FetchFailed`."""
+        assert self.crawler.engine
+        cancellation = request.meta["cancellation"] = _Cancellation()
+        download = asyncio.create_task(self.crawler.engine.download_async(request))
         try:
-            outcome = await self._fetch(ask)
-        except FetchFailed as error:
-            outcome = error.failure
-        if isinstance(outcome, Answer) and not outcome.redirects and outcome.url != ask.url:
-            outcome = replace(outcome, url=without_credentials(ask.url))
-        return self._redacted(outcome)
-
-    async def robots(self, url: str) -> Answer | Failure:
-        """The robots.txt of the URL's origin. Any 4xx is an `Answer` without a body."""
-        try:
-            hop = await self._first_hop(Ask(url))
-            robots = await self._follower.robots(hop.address, hop.may_be_private)
-            if robots.outcome.status not in (200, 404, 410):
-                self._shared.pace_of(hop.address).refuse_if_closed()
-        except FetchFailed as error:
-            return self._redacted(error.failure)
-        return self._redacted(robots.outcome)
-
-    async def allows(self, url: str) -> bool:
-        """Whether robots.txt would let the URL be fetched."""
-        try:
-            hop = await self._first_hop(Ask(url))
-            robots = await self._follower.robots(hop.address, hop.may_be_private)
+            # A middleware that was cancelled halfway would never end its turn at the host.
+            return await asyncio.shield(download)
+        except asyncio.CancelledError:
+            cancellation.cancel()
+            # Reading the exception keeps asyncio from logging it.
+            download.add_done_callback(lambda done: done.cancelled() or done.exception())
+            raise
         except FetchFailed:
-            return False
-        return robots.refusal(hop.address) is None
+            raise
+        except Exception as error:
+            raise FetchFailed(self.failure_of(error)) from None
 
-    def trust(self, url: str) -> None:
-        """Takes the origin where the start URL's permanent redirects ended as the site's own.
+    async def fetch(self, url: str, purpose: Purpose = "page", **meta: Any) -> Answer | Failure:
+        """Downloads a URL. It never raises for anything that a server can do."""
+        try:
+            return self.answer_of(await self.download(self.request(url, purpose, **meta)))
+        except FetchFailed as error:
+            return self.concealed(error.failure)
 
-        Configured headers never follow it to another host.
-        """
-        if address := parse_url(url):
-            self._identity.trust(address)
-            self._shared.pace_of(address).limit(self._site.delay, self._site.concurrency)
+    def answer_of(self, response: Response) -> Answer | Failure:
+        """What the response says, with its secrets concealed."""
+        return self.concealed(answer_of(response))
 
-    async def _fetch(self, ask: Ask) -> Answer | Failure:
-        hop = await self._first_hop(ask)
-        trail = await self._follower.follow(hop, ask.validators, ask.stop_at)
-        if not (ask.render and trail.is_page()):
-            return trail.outcome()
-        from sitewatch.fetch.render.network import Network
-        from sitewatch.fetch.render.visit import Visit
+    def failure_of(self, error: BaseException) -> Failure:
+        """Why a request ended in this exception."""
+        if isinstance(error, FetchFailed):
+            failure = error.failure
+        elif isinstance(error, IgnoreRequest):
+            reason = f" ({error})" if str(error) else ""
+            message = (
+                f"A Scrapy middleware ignored the request{reason}. Let it pass, or `exclude` the"
+                " page."
+            )
+            failure = Failure(cause="blocked", message=message, sent=False, forbidden="middleware")
+        else:
+            logger.error("A middleware failed", exc_info=error)
+            message = (
+                f"A Scrapy middleware failed on this request ({type(error).__name__}). The log has"
+                " the details."
+            )
+            failure = Failure(cause="unreadable", message=message, sent=False)
+        return replace(failure, message=self.environment.redact(failure.message))
 
-        network = Network(self._site, self._follower, self._identity)
-        return await self._shared.browser.render(
-            lambda: Visit(ask, trail, network, self._scripts_and_styles)
+    def concealed(self, answer: Answer | Failure) -> Answer | Failure:
+        """The answer with `${NAME}` wherever it repeats a secret, as signed-in pages often do."""
+        if isinstance(answer, Failure):
+            return replace(answer, message=self.environment.redact(answer.message))
+        if self._concealer is None:
+            return answer
+        conceal = self._concealer.text
+
+        def unless_secret(validator: str | None) -> str | None:
+            return validator if validator and conceal(validator) == validator else None
+
+        # An address with a secret cannot be stored and asked for again. So the redirect to it goes
+        # unrecorded, and the content is that of the page that led there.
+        redirects = tuple(
+            Redirect(to, redirect.permanent)
+            for redirect in answer.redirects
+            if (to := conceal(redirect.to)) == redirect.to or answer.stopped
+        )
+        return replace(
+            answer,
+            url=conceal(answer.url),
+            body=self._concealer.body(answer.body),
+            content_type=conceal(answer.content_type),
+            etag=unless_secret(answer.etag),
+            last_modified=unless_secret(answer.last_modified),
+            robots_header=conceal(answer.robots_header),
+            redirects=redirects,
         )
 
-    async def _first_hop(self, ask: Ask) -> Hop:
-        address = parse_url(ask.url)
-        if address is None:
-            raise unusable_url(ask.url)
-        return Hop(
-            address=address,
-            method="HEAD" if ask.head and not ask.render else "GET",
-            max_size=ask.max_size or self._site.max_size,
-            timeout=self._site.timeout,
-            documents_only=ask.documents_only,
-            may_be_private=await self._guard.may_be_private(address),
+    def own_headers(self, url: Url) -> dict[str, str]:
+        """The configured headers that this URL may see, and its own login. Names are lower case."""
+        login = (
+            {"authorization": f"Basic {b64encode(url.login.encode()).decode()}"}
+            if url.login
+            else {}
         )
+        is_home = any(_is_spelling_of(home, url) for home in self._homes)
+        return login | self._headers if is_home else login
 
-    def _redacted(self, outcome: Answer | Failure) -> Answer | Failure:
-        if isinstance(outcome, Answer):
-            return self._identity.concealed(outcome)
-        return replace(outcome, message=self._shared.redact(outcome.message))
+    def follow_start(self, landed_at: str) -> None:
+        """A site that sends its http visitors to https may do so on any port of its host."""
+        home, landed = self.home, parse_url(landed_at)
+        if home and landed and _is_same_host(home, landed) and _steps_up(home, landed):
+            self._homes.append(landed)
+
+
+def client_of(request: Request, crawler: Crawler) -> Client:
+    """The client that made the request, or else the crawler's own for requests of no site."""
+    client: Client | None = request.meta.get("client")
+    if client is None and crawler not in _default_clients:
+        # Scrapy's own settings set the pace of such requests.
+        site = Site(name="", url="", delay=0, concurrency=sys.maxsize)
+        _default_clients[crawler] = Client(crawler, site, Environment(Secrets(Path())))
+    return client or _default_clients[crawler]
+
+
+def url_of(request: Request) -> Url:
+    """The request's URL in parts. Raises `FetchFailed` unless it is a well-formed http(s) one."""
+    url = parse_url(request.url)
+    if url is None:
+        raise unusable_url(request.url)
+    return url
+
+
+def purpose_of(request: Request) -> Purpose:
+    purpose: Purpose = request.meta.get("purpose", "page")
+    return purpose
+
+
+def trusted_host_of(request: Request) -> str:
+    """The host that the user chose, and whose being private lets the request be so too."""
+    if not request.meta.get("trusted_host"):
+        request.meta["trusted_host"] = url_of(request).host
+    return str(request.meta["trusted_host"])
+
+
+def own_proxy(request: Request) -> dict[str, Any]:
+    """The `meta` that sends a further request by the proxy that a user gave this one, if any."""
+    is_own = "proxy" in request.meta and "proxy_variable" not in request.meta
+    return {"proxy": request.meta["proxy"]} if is_own else {}
+
+
+def deadline(request: Request, seconds: float | None) -> AbstractAsyncContextManager[object]:
+    """As `asyncio.timeout`. It also raises `IgnoreRequest` once nobody waits for the request."""
+    cancellation: _Cancellation | None = request.meta.get("cancellation")
+    return cancellation.timeout(seconds) if cancellation else asyncio.timeout(seconds)
+
+
+class _Cancellation:
+    """Scrapy does not pass a cancellation on to a handler, and would wait out its timeout."""
+
+    def __init__(self) -> None:
+        self._is_cancelled = False
+        self._timer: asyncio.Timeout | None = None
+
+    def cancel(self) -> None:
+        self._is_cancelled = True
+        if self._timer and not self._timer.expired():
+            self._timer.reschedule(0)
+
+    @asynccontextmanager
+    async def timeout(self, seconds: float | None) -> AsyncIterator[None]:
+        try:
+            if self._is_cancelled:
+                raise TimeoutError
+            async with asyncio.timeout(seconds) as self._timer:
+                yield
+        except TimeoutError:
+            if self._is_cancelled:
+                raise IgnoreRequest("cancelled") from None
+            raise
+        finally:
+            self._timer = None
+
+
+def _with_settings(site: Site, settings: BaseSettings) -> Site:
+    """The site, with the Scrapy settings that the user has given in place of its own keys."""
+    keys: dict[str, Any] = {}
+    if is_set(settings, "USER_AGENT") and settings["USER_AGENT"]:
+        keys["user_agent"] = settings["USER_AGENT"]
+    if is_set(settings, "DOWNLOAD_TIMEOUT"):
+        keys["timeout"] = settings.getfloat("DOWNLOAD_TIMEOUT")
+    if is_set(settings, "DOWNLOAD_MAXSIZE"):
+        keys["max_size"] = settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize
+    if is_set(settings, "RETRY_TIMES"):
+        keys["retries"] = settings.getint("RETRY_TIMES")
+    if not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+        keys["verify_tls"] = False
+    return replace(site, **keys)
+
+
+def _is_spelling_of(home: Url, other: Url) -> bool:
+    """The same origin, give or take `www.` and a step up from http to https."""
+    if not _is_same_host(home, other):
+        return False
+    if home.scheme == other.scheme:
+        return home.port == other.port
+    has_usual_ports = all(url.port == DEFAULT_PORTS[url.scheme] for url in (home, other))
+    return has_usual_ports and _steps_up(home, other)
+
+
+def _is_same_host(one: Url, other: Url) -> bool:
+    return one.host.removeprefix("www.") == other.host.removeprefix("www.")
+
+
+def _steps_up(home: Url, other: Url) -> bool:
+    return (home.scheme, other.scheme) == ("http", "https")
+
+
+def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:
+    """The reference to each. A value that is part of the site's address is no secret."""
+    return {
+        secret: reference
+        for text in site.headers.values()
+        for found in REFERENCE.finditer(text)
+        for secret, reference in with_parts(found[1], resolve(found[0])).items()
+        if len(secret) >= SHORTEST_SECRET and secret not in site.url
+    }
+
+
+def _resolved_headers(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:
+    headers = {name.lower(): resolve(value).strip() for name, value in site.headers.items()}
+    for name, value in headers.items():
+        if _CONTROL.search(value):
+            raise ConfigError(
+                f"The header {name!r} of site {site.name!r} holds a line break or another "
+                "control character. Take it out of the value, or of the variable that it names."
+            )
+    return headers

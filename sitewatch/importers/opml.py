@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from sitewatch.crawl.markup import with_bare_ampersands_escaped
+from sitewatch.crawl.sitemaps import with_bare_ampersands_escaped
 from sitewatch.importers.input_file import InputFile
 from sitewatch.importers.job import Job, JobList
 

@@ -6,9 +6,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from sitewatch.config.model import Site
-from sitewatch.crawl.listing import UnreadableListing
-from sitewatch.crawl.sitemaps import robots_text
+from sitewatch.crawl.sitemaps import UnreadableListing
 from sitewatch.file_names import file_name, folder_name
+from sitewatch.sitewide.robots import robots_text
 from sitewatch.sitewide.state import Page, Source
 from sitewatch.store import captures
 from sitewatch.store.database import Store

@@ -1,5 +1,6 @@
 """A run in a process of its own, for callers that make more than one: a reactor starts once."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,11 +13,11 @@ from msgspec import Struct
 from sitewatch import errors
 from sitewatch.clock import utc_now
 from sitewatch.config.load import load_config
-from sitewatch.runs.check import RunRequest, RunResult, run_check
-from sitewatch.runs.observer import Observer
+from sitewatch.runs.check import run_check
+from sitewatch.runs.run import Observer, RunRequest, RunResult
 
 
-class _Order(Struct):
+class _Start(Struct):
     request: RunRequest
     at: datetime | None
 
@@ -57,7 +58,7 @@ def run_in_child(
     ):
         assert child.stdin and child.stdout
         try:
-            child.stdin.write(msgspec.json.encode(_Order(request, at)))
+            child.stdin.write(msgspec.json.encode(_Start(request, at)))
             child.stdin.close()
             for last in map(_MESSAGES.decode, child.stdout):
                 if isinstance(last, _Progress):
@@ -77,36 +78,40 @@ def run_in_child(
         )
 
 
-def _send(message: Struct) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(message) + b"\n")
-    sys.stdout.buffer.flush()
+class _Parent(Observer):
+    """Takes standard output for its messages. What a user's Scrapy code prints goes to the log."""
 
+    def __init__(self) -> None:
+        self._pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
-class _Relay(Observer):
+    def send(self, message: Struct) -> None:
+        self._pipe.write(msgspec.json.encode(message) + b"\n")
+        self._pipe.flush()
+
     def waiting(self) -> None:
-        _send(_Progress("waiting"))
+        self.send(_Progress("waiting"))
 
     def starting(self, known_pages: int) -> None:
-        _send(_Progress("starting", (known_pages,)))
+        self.send(_Progress("starting", (known_pages,)))
 
     def checked(self, site: str) -> None:
-        _send(_Progress("checked", (site,)))
+        self.send(_Progress("checked", (site,)))
 
     def finished(self) -> None:
-        _send(_Progress("finished"))
+        self.send(_Progress("finished"))
 
 
 def _main() -> None:
-    order = msgspec.json.decode(sys.stdin.buffer.read(), type=_Order)
+    parent = _Parent()
+    order = msgspec.json.decode(sys.stdin.buffer.read(), type=_Start)
     shift = order.at - utc_now() if order.at else timedelta()
     try:
         config = load_config(Path(sys.argv[1]))
-        result = run_check(
-            config, order.request, clock=lambda: utc_now() + shift, observer=_Relay()
-        )
-        _send(_Done(result))
+        result = run_check(config, order.request, clock=lambda: utc_now() + shift, observer=parent)
+        parent.send(_Done(result))
     except errors.SitewatchError as error:
-        _send(_Refused(type(error).__name__, str(error)))
+        parent.send(_Refused(type(error).__name__, str(error)))
 
 
 if __name__ == "__main__":

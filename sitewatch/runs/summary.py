@@ -13,7 +13,7 @@ from sitewatch.wording.text import count, printable
 
 if TYPE_CHECKING:
     from sitewatch.events import Event
-    from sitewatch.runs.shape import Report, Session
+    from sitewatch.runs.report import Report, Session
 
 _SHOWN = 25
 

@@ -16,7 +16,7 @@ from sitewatch.config.model import Config
 from sitewatch.config.network import PROXY_VARIABLES, settings_in_environment, settings_in_file
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import UsageError
-from sitewatch.fetch.browser_path import find_browser
+from sitewatch.fetch.render.executable import find_browser
 from sitewatch.schedule.timing import DigestTime, minutes_between_checks
 
 CHECK = ("check", "--due")

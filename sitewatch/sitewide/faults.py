@@ -1,18 +1,29 @@
 """The life of a fault: listed at once, told once, and closed with one `recovered`."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sitewatch.config.model import Site
 from sitewatch.events import Event
+from sitewatch.sitewide import health
+from sitewatch.sitewide.outcome import Failure, Outcome, Tally
+from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.vocabulary import Cause
 
 WHOLE_SITE = "site"
 _TOLD_AT_ONCE = ("region_empty", "robots", "degraded")
+_IN_OUTAGE = (
+    "The page is gone, or shows the same text as most others, while the site is degraded. It is"
+    " compared again once the site reads normally."
+)
 
 
 class Fault(Struct, frozen=True, kw_only=True):
+    """Something that could not be read, for as long as that lasts."""
+
     site: str
     subject: str  # a page's doc_id, a sitemap's or feed's URL, or WHOLE_SITE
     region: str = ""  # a named region; for the whole site, the cause
@@ -89,6 +100,140 @@ class FaultBook:
             self._open.pop(subject, None)
         else:
             self._open.get(subject, {}).pop(region, None)
+
+
+class SiteFaults:
+    """Enters what one run could not read in the site's `book`, and closes what has recovered."""
+
+    def __init__(self, site: Site, open_faults: Iterable[Fault], run_id: str, now: str) -> None:
+        self._site, self._run_id, self._now = site, run_id, now
+        self.book = FaultBook(open_faults, site.fail_after)
+
+    def after_check(self, page: Page, outcome: Outcome) -> None:
+        is_read = page.state in ("live", "unread") or page.orphan or page.named
+        if outcome.baseline:
+            self.book.recover(page.doc_id, "", outcome.at, outcome.baseline.capture)
+            self._regions(page, outcome, outcome.baseline)
+        elif outcome.failure and is_read:
+            self._enter(self._of_page(page, outcome, outcome.failure))
+        elif page.state == "unread":
+            self._enter(self._of_page(page, outcome, _never_there(outcome)))
+        else:
+            self.book.drop(page.doc_id)
+
+    def after_listings(
+        self, earlier: set[str], current: set[str], failures: dict[str, Failure]
+    ) -> None:
+        """Takes the URLs of the sitemaps and feeds before and after the run."""
+        for url in earlier - current:
+            self.book.drop(url)
+        for url in sorted(current):
+            if failure := failures.get(url):
+                self._enter(self._fault(url, url, failure.cause, failure.message))
+            else:
+                self.book.recover(url, "", self._now)
+
+    def site_is_healthy(self) -> None:
+        """Closes an outage, and keeps one fault for all that robots.txt bars."""
+        self.book.recover(WHOLE_SITE, "degraded", self._now)
+        barred = [f for f in self.book.faults if f.cause == "robots" and f.subject != WHOLE_SITE]
+        if not barred:
+            self.book.recover(WHOLE_SITE, "robots", self._now)
+        elif any(fault.run_id == self._run_id for fault in barred):
+            more = f" This holds for {len(barred)} pages." if len(barred) > 1 else ""
+            fault = self._of_site("robots", barred[0].message + more)
+            self.book.count(fault, pages=tuple(each.url for each in barred))
+
+    def site_is_degraded(
+        self, tally: Tally, checks: Iterable[tuple[Page, Outcome]], start_key: str
+    ) -> None:
+        """One fault speaks for the site. Its pages are listed, and not counted."""
+        notice = health.common_text(tally)
+        symptoms: Counter[str] = Counter()
+        for page, outcome in checks:
+            is_replaced_start = outcome.key == start_key and outcome.is_edited and tally.gone > 0
+            shows_notice = health.text_of(outcome) == notice or is_replaced_start
+            if page.state == "live" and (outcome.baseline is None or shows_notice):
+                failure = outcome.failure or Failure(cause="degraded", message=_IN_OUTAGE)
+                self.book.note(self._of_page(page, outcome, failure))
+                symptoms[_symptom(outcome)] += 1
+        if health.troubled(tally):
+            message = health.describe(tally, self._site.name, symptoms.most_common(1)[0][0])
+            self.book.count(self._of_site("degraded", message))
+
+    def _enter(self, fault: Fault) -> None:
+        if fault.cause == "robots":
+            self.book.note(fault)
+        else:
+            self.book.count(fault)
+
+    def _regions(self, page: Page, outcome: Outcome, baseline: Baseline) -> None:
+        for name in baseline.empty_regions:
+            message = (
+                f"The region {name!r} matches nothing on this page. Run `sitewatch doctor` on the"
+                " page to see what it holds now, and mend the region's locator."
+            )
+            failure = Failure(cause="region_empty", message=message)
+            self.book.count(self._of_page(page, outcome, failure, name))
+        for name in set(self.book.regions(page.doc_id)).difference(baseline.empty_regions):
+            if any(region.name == name for region in page.rules(self._site).regions):
+                self.book.recover(page.doc_id, name, outcome.at, baseline.capture)
+            else:
+                self.book.drop(page.doc_id, name)
+
+    def _of_page(self, page: Page, outcome: Outcome, failure: Failure, region: str = "") -> Fault:
+        return Fault(
+            site=page.site,
+            subject=page.doc_id,
+            region=region,
+            url=page.url,
+            doc_id=page.doc_id,
+            title=page.title,
+            cause=failure.cause,
+            message=failure.message,
+            evidence_ref=outcome.baseline.capture
+            if region and outcome.baseline
+            else outcome.evidence_ref,
+            run_id=self._run_id,
+            since=outcome.at,
+            last_at=outcome.at,
+        )
+
+    def _of_site(self, cause: Cause, message: str) -> Fault:
+        return self._fault(WHOLE_SITE, self._site.url, cause, message, region=cause)
+
+    def _fault(self, subject: str, url: str, cause: Cause, message: str, region: str = "") -> Fault:
+        return Fault(
+            site=self._site.name,
+            subject=subject,
+            region=region,
+            url=url,
+            cause=cause,
+            message=message,
+            run_id=self._run_id,
+            since=self._now,
+            last_at=self._now,
+        )
+
+
+def _symptom(outcome: Outcome) -> str:
+    if outcome.failure:
+        return outcome.failure.message
+    if outcome.baseline:
+        return f'They show one and the same text: "{outcome.baseline.title[:100]}".'
+    if outcome.reason in ("404", "410"):
+        return "They are gone, and so is the start page."
+    return "They lead to one and the same page."
+
+
+def _never_there(outcome: Outcome) -> Failure:
+    answer = f"HTTP {outcome.status}"
+    if outcome.reason == "soft_404":
+        answer = 'it says "not found", or leads to the home page'
+    message = (
+        f"There is no page at this address ({answer}). Check its spelling in the configuration."
+    )
+    return Failure(cause="http_error", message=message)
 
 
 def _event(fault: Fault, at: str) -> Event:

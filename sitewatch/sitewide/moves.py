@@ -4,7 +4,7 @@ import heapq
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -20,41 +20,18 @@ _FEWEST_PHRASES = 8
 _ALIKE_UNDER_ONE_TITLE = 0.45
 _ALIKE = 0.7
 _SHARED_BY_ONE_PAGE = 0.4
+_MOST_HOLDERS = 50  # a phrase that more pages share tells none apart
+_CANDIDATES = 3  # the new pages that each old one is measured against
 _PARTS_OF_ORIGIN = 3  # of a URL that is split at its slashes
 # Scripts that are written without spaces count by the character.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
 
 
-class _Sketch(Struct, frozen=True):
+class Sketch(Struct, frozen=True):
+    """As little of a page as tells how like another it is."""
+
     title: str
     phrases: frozenset[int]  # the lowest hashes: a fair sample that is the same for like texts
-
-
-def find_moves(
-    gone: dict[str, Baseline],
-    arrived: dict[str, Baseline],
-    bystanders: Iterable[Baseline],
-    text_of: Callable[[Baseline], str],
-) -> dict[str, str]:
-    """The key of each page that moved, and the key it moved to.
-
-    Text that `bystanders` share is the site's template, and makes no two pages alike.
-    """
-    moves = _identical(gone, arrived)
-    taken = set(moves.values())
-    old = {key: page for key, page in gone.items() if key not in moves}
-    new = {key: page for key, page in arrived.items() if key not in taken}
-    if not (old and new):
-        return moves
-    template = set().union(*(_phrases(text_of(page)) for page in bystanders))
-
-    def sketches(pages: dict[str, Baseline]) -> dict[str, _Sketch]:
-        return {
-            key: _sketch(page.title, _phrases(text_of(page)) - template)
-            for key, page in pages.items()
-        }
-
-    return moves | _alike(sketches(old), sketches(new))
 
 
 def is_same_page(before: Version, after: Version) -> bool:
@@ -65,7 +42,7 @@ def is_same_page(before: Version, after: Version) -> bool:
 
 def reads_alike(one: str, other: str) -> bool:
     """Whether much of the shorter text is in the longer. Very short ones go by their words."""
-    parts: list[set[int] | set[str]] = [_phrases(one), _phrases(other)]
+    parts: list[set[int] | set[str]] = [phrases(one), phrases(other)]
     if min(map(len, parts)) < _FEWEST_PHRASES:
         parts = [set(_WORD.findall(text.casefold())) for text in (one, other)]
     return len(parts[0] & parts[1]) > _SHARED_BY_ONE_PAGE * min(map(len, parts))
@@ -98,7 +75,8 @@ def with_addresses_muted(
     )
 
 
-def _identical(gone: dict[str, Baseline], arrived: dict[str, Baseline]) -> dict[str, str]:
+def identical(gone: dict[str, Baseline], arrived: dict[str, Baseline]) -> dict[str, str]:
+    """The key of each page that has gone, and that of an arrival with the very same text."""
     by_text: dict[str, list[str]] = defaultdict(list)
     for key in sorted(arrived):
         if arrived[key].text_length:
@@ -112,17 +90,20 @@ def _identical(gone: dict[str, Baseline], arrived: dict[str, Baseline]) -> dict[
     return moves
 
 
-def _alike(old: dict[str, _Sketch], new: dict[str, _Sketch]) -> dict[str, str]:
+def alike(old: dict[str, Sketch], new: dict[str, Sketch]) -> dict[str, str]:
+    """The key of each old page, and that of the new one that is most like it, if one is enough."""
     holders: dict[int, list[str]] = defaultdict(list)
     for key in sorted(new):
         for phrase in new[key].phrases:
             holders[phrase].append(key)
     pairs = []
-    for key, sketch in old.items():
-        shared = Counter(other for phrase in sketch.phrases for other in holders[phrase][:50])
-        for other, _ in shared.most_common(3):
-            likeness = _likeness(sketch, new[other])
-            needed = _ALIKE_UNDER_ONE_TITLE if sketch.title == new[other].title else _ALIKE
+    for key, page in old.items():
+        shared = Counter(
+            other for phrase in page.phrases for other in holders[phrase][:_MOST_HOLDERS]
+        )
+        for other, _ in shared.most_common(_CANDIDATES):
+            likeness = _likeness(page, new[other])
+            needed = _ALIKE_UNDER_ONE_TITLE if page.title == new[other].title else _ALIKE
             if likeness >= needed:
                 pairs.append((-likeness, key, other))
     moves: dict[str, str] = {}
@@ -134,18 +115,19 @@ def _alike(old: dict[str, _Sketch], new: dict[str, _Sketch]) -> dict[str, str]:
     return moves
 
 
-def _phrases(text: str) -> set[int]:
+def phrases(text: str) -> set[int]:
+    """A hash of each three words in a row."""
     words = _WORD.findall(text.casefold())
     triples = zip(words, words[1:], words[2:], strict=False)
     return {zlib.crc32(" ".join(triple).encode()) for triple in triples}
 
 
-def _sketch(title: str, phrases: set[int]) -> _Sketch:
-    enough = phrases if len(phrases) >= _FEWEST_PHRASES else ()
-    return _Sketch(title, frozenset(heapq.nsmallest(_SKETCH_SIZE, enough)))
+def sketch(title: str, own_phrases: set[int]) -> Sketch:
+    enough = own_phrases if len(own_phrases) >= _FEWEST_PHRASES else ()
+    return Sketch(title, frozenset(heapq.nsmallest(_SKETCH_SIZE, enough)))
 
 
-def _likeness(one: _Sketch, other: _Sketch) -> float:
+def _likeness(one: Sketch, other: Sketch) -> float:
     sample = sorted(one.phrases | other.phrases)[:_SKETCH_SIZE]
     return len(one.phrases.intersection(other.phrases, sample)) / len(sample)
 

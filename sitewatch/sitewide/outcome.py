@@ -1,11 +1,12 @@
 """What a run finds. It is staged until the site's verdict, and may come from another machine."""
 
 from datetime import datetime
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from sitewatch.config.model import Site
-from sitewatch.content.values import Change, Sighting
+from sitewatch.content.values import Change, Memory, Sighting
 from sitewatch.sitewide.state import Baseline, Links, Result, Source
 from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
 
@@ -17,6 +18,8 @@ class Job(Struct, frozen=True, kw_only=True):
     modes: tuple[Mode, ...]  # in order; none when only `pages` are to be checked
     pages: tuple[str, ...] = ()
     due_only: bool = False  # quick leaves out the pages whose `quick_every` has not passed
+    # Unnamed sites that have left the configuration. This may be one, under an edited `url`.
+    former_names: tuple[str, ...] = ()
 
 
 class Failure(Struct, frozen=True, kw_only=True):
@@ -29,8 +32,8 @@ class Failure(Struct, frozen=True, kw_only=True):
     elapsed_ms: int = 0
     # False when robots.txt, a Retry-After or the address guard kept the request from leaving.
     sent: bool = True
-    # The URL or a redirect's target is not to be requested: robots.txt forbids it, or it acts.
-    forbidden: bool = False
+    # Why the URL or a redirect's target is not to be requested at all, if it is not.
+    forbidden: Literal["robots", "action", "middleware"] | None = None
 
 
 class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -93,6 +96,25 @@ class Tally(Struct):
     came_from: dict[str, str | None] = {}  # and from which text; None if from several
 
 
+class MovedPage(Struct, frozen=True):
+    """What one page takes along from its old key to its new one."""
+
+    old_key: str
+    new_key: str
+    memory: Memory
+    changes: tuple[Change, ...] = ()  # what was edited on the way
+    keeps_baseline: bool = False  # the old one, since only the next check can compare with it
+
+
+class Moves(Struct):
+    """The moves that a run has found, by redirect or by content."""
+
+    by_content: dict[str, str] = {}  # a page's key: its new URL
+    targets: set[str] = set()  # the keys that pages have moved to
+    unreported: set[str] = set()  # the keys of new pages that no full report has listed
+    pages: list[MovedPage] = []
+
+
 class Findings(Struct, kw_only=True):
     """What a site's run found beside the outcome of each page."""
 
@@ -107,7 +129,8 @@ class Findings(Struct, kw_only=True):
     answered: int = 0
     roots: tuple[str, ...] = ()
     facets: tuple[tuple[str, str], ...] = ()
-    has_moved: bool = False  # the site's edited `url` is its new address
+    stored_as: str | None = None  # if its edited `url` is its new address: the name of its history
+    moves: Moves = field(default_factory=Moves)
     holds: dict[str, datetime] = {}
     robots: Source | None = None
     robots_edit: SourceEdit | None = None

@@ -1,5 +1,6 @@
 """Which URLs belong to a site's crawl."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from sitewatch.config.model import Site
 from sitewatch.config.rules import matches, named_urls
 from sitewatch.sitewide.actions import Actions, has_credentials
 from sitewatch.urls import Address, address_of, identify
+
+logger = logging.getLogger(__name__)
 
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)$", re.IGNORECASE)
 _ASSETS = (
@@ -63,6 +66,8 @@ class Scope:
         self._told_apart = _told_apart(site)
         self.actions = Actions(site)
         self.listed: set[str] = set()  # the keys of unproven links that a sitemap or feed gives
+        self.marked: set[str] = set()  # those of unwatched links that markup marks as actions
+        self.skipped: set[str] = set()  # those of the links that were met and may act
         self.start = self.address(site.url)
         self.named = {self.address(url).key: url for url in named_urls(site)}
         self.roots = list(dict.fromkeys([_folder(self.start), *roots]))
@@ -86,9 +91,22 @@ class Scope:
         """Whether a crawl may take this URL for a page."""
         return self.covers(address) and not self.may_act(address)
 
+    def follows(self, link: Address) -> bool:
+        """As `admits`, and a link that is skipped because it may act is counted."""
+        if not self.covers(link):
+            return False
+        if may_act := self.may_act(link):
+            self.skip(link)
+        return not may_act
+
+    def skip(self, link: Address) -> None:
+        if link.key not in self.skipped:
+            self.skipped.add(link.key)
+            logger.info("Skipped, since it may act: %s", link.url)
+
     def may_act(self, address: Address) -> bool:
         is_unproven = self.actions.is_unproven(address) and address.key not in self.listed
-        return is_unproven or self.actions.acts(address)
+        return is_unproven or address.key in self.marked or self.actions.acts(address)
 
     def vouch_for(self, address: Address) -> None:
         """The site itself gives this URL as a page: in a sitemap or a feed."""

@@ -10,7 +10,7 @@ from sitewatch.sitewide.state import NewsKind, Page, PageState
 from sitewatch.vocabulary import MissingReason
 
 
-class Context(Struct, frozen=True, kw_only=True):
+class RunFacts(Struct, frozen=True, kw_only=True):
     """What the rest of the run says about the page."""
 
     moved_to: str | None = None  # its content has turned up at this URL
@@ -21,21 +21,27 @@ class Context(Struct, frozen=True, kw_only=True):
 
 
 class Step(Struct, frozen=True):
+    """A page's next state, and the kinds of news and of event that it makes."""
+
     page: Page
     news: NewsKind | None = None
     event: EventKind | None = None
 
 
-def advance(page: Page, outcome: Outcome, context: Context) -> Step:
+_NO_FACTS = RunFacts()
+
+
+def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
+    """The page after the check, with its line for the journal and its event, if it has any."""
     page = replace(page, checked_at=outcome.at, status=outcome.status, result=outcome.result)
     if outcome.result == "content":
-        return _with_content(page, outcome, context)
+        return _with_content(page, outcome, facts)
     if page.baseline is None:
         return _never_read(page, outcome)
     if outcome.result == "redirected":
-        return _moved(page, outcome.target, context.target_is_new)
+        return _moved(page, outcome.target, facts.target_is_new)
     if outcome.result == "gone":
-        return _gone(replace(page, orphan=False), outcome.reason, context)
+        return _gone(replace(page, orphan=False), outcome.reason, facts)
     return Step(replace(page, state="live") if page.state == "unwatched" else page)
 
 
@@ -65,6 +71,7 @@ def is_broken_link(outcome: Outcome) -> bool:
 
 
 def event_of(step: Step, before: Page, at: str) -> Event:
+    """The event of a step that has one. `before` is the page as it was."""
     page, kind = step.page, step.event
     assert kind
     event = Event(
@@ -98,7 +105,7 @@ def event_of(step: Step, before: Page, at: str) -> Event:
     )
 
 
-def _with_content(page: Page, outcome: Outcome, context: Context) -> Step:
+def _with_content(page: Page, outcome: Outcome, facts: RunFacts) -> Step:
     assert outcome.baseline
     was_read = page.baseline is not None
     is_elsewhere = outcome.alias_key != page.alias_key and outcome.target is not None
@@ -112,7 +119,7 @@ def _with_content(page: Page, outcome: Outcome, context: Context) -> Step:
     )
     live = replace(read, state="live", reason=None, moved_to=None, orphan=False, found_on=())
     if not was_read:
-        if context.is_move_target:
+        if facts.is_move_target:
             return Step(live, "arrived")
         return Step(live, "new", "page_new") if is_new(page) else Step(live, "baselined")
     # A page that the configuration names is told as moved, and still read where it now is.
@@ -120,12 +127,12 @@ def _with_content(page: Page, outcome: Outcome, context: Context) -> Step:
         return _moved(read, outcome.target, target_is_new=False)
     if page.state == "unwatched":
         return Step(live, "baselined")
-    if page.orphan and not (context.is_reached_again or page.named):
+    if page.orphan and not (facts.is_reached_again or page.named):
         return Step(read)
     if page.state == "missing":
         return Step(live, "restored", "page_restored")
-    if context.is_unreached:
-        return _gone(replace(read, orphan=True), "not_discovered", context)
+    if facts.is_unreached:
+        return _gone(replace(read, orphan=True), "not_discovered", facts)
     return Step(live)
 
 
@@ -164,9 +171,9 @@ def _moved(page: Page, target: str | None, target_is_new: bool) -> Step:
     return Step(moved, "missing", "page_moved")
 
 
-def _gone(page: Page, reason: MissingReason | None, context: Context) -> Step:
-    if context.moved_to:
-        return moved_by_content(page, context.moved_to)
+def _gone(page: Page, reason: MissingReason | None, facts: RunFacts) -> Step:
+    if facts.moved_to:
+        return moved_by_content(page, facts.moved_to)
     if page.state != "missing":
         return Step(replace(page, state="missing", reason=reason), "missing", "page_missing")
     return Step(page if page.reason == "moved" else replace(page, reason=reason))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from sitewatch.sitewide.outcome import Outcome
 from sitewatch.sitewide.state import Links, Page, PageState
 from sitewatch.store.compression import compress, decompress
 from sitewatch.store.database import Store
@@ -30,6 +31,18 @@ def find(store: Store, site: str, key: str) -> Page | None:
 
 def by_id(store: Store, doc_id: str) -> Page | None:
     return store.row(Page, "SELECT * FROM page_states WHERE doc_id = ?", [doc_id])
+
+
+def before_check(store: Store, site: str, outcome: Outcome) -> Page:
+    """The stored page that an outcome is of, or a blank one for a page that is new."""
+    return by_key(store, site, outcome.key) or Page(
+        doc_id=free_id(store, site, outcome.key),
+        site=site,
+        key=outcome.key,
+        url=outcome.url,
+        fresh=outcome.fresh,
+        found_on=outcome.found_on,
+    )
 
 
 def free_id(store: Store, site: str, key: str) -> str:

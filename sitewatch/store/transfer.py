@@ -10,7 +10,14 @@ from sitewatch.store.database import Store
 PIECE_BYTES = 1_000_000  # passed by at most one row
 
 Table = Literal[
-    "sites", "page_states", "links", "sources", "faults", "staged_outcomes", "staged_captures"
+    "sites",
+    "page_states",
+    "links",
+    "sources",
+    "faults",
+    "news",
+    "staged_outcomes",
+    "staged_captures",
 ]
 _Row = tuple[Any, ...]
 
@@ -32,6 +39,9 @@ def known_state(store: Store, site: str) -> Iterator[Rows]:
     yield from _pieces(store, "links", by_page, site)
     for table in ("page_states", "sources", "faults"):
         yield from _pieces(store, table, "site = ?", site)
+    of_moves = """site = ?1 AND kind IN ('missing', 'new', 'arrived')
+        AND id > (SELECT reported_news FROM sites WHERE name = ?1)"""
+    yield from _pieces(store, "news", of_moves, site)
 
 
 def staged_results(store: Store, site: str) -> Iterator[Rows]:

@@ -8,10 +8,9 @@ from typing import Literal
 
 from sitewatch.clock import Clock
 from sitewatch.errors import SitewatchError
-from sitewatch.runs.check import RunRequest
 from sitewatch.runs.child import run_in_child
-from sitewatch.runs.observer import Observer
-from sitewatch.runs.shape import Session
+from sitewatch.runs.report import Session
+from sitewatch.runs.run import Observer, RunRequest
 
 _OUTCOME_KEPT = timedelta(minutes=5)
 

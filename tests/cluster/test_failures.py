@@ -8,8 +8,7 @@ import threading
 import pytest
 from redis import Redis
 
-from sitewatch.cluster.board import Board
-from sitewatch.cluster.messages import Done
+from sitewatch.cluster.channels import Channels, Done
 from sitewatch.sitewide.outcome import Findings
 from tests.sites import html, news, numbered, publish
 from tests.user import User
@@ -94,7 +93,7 @@ def test_a_result_that_lacks_a_piece_is_not_applied(cluster, user, halfway):
     with Redis.from_url(cluster.url) as redis:
         (claim,) = redis.keys("sitewatch:attempt:*:by")
         done = Done(Findings(started_at="2026-03-02T07:01:00.000Z"), pieces=1, lacked_browser=False)
-        Board(redis).put(claim.decode().split(":")[2], "results", done)
+        Channels(redis).put(claim.decode().split(":")[2], "results", done)
     go.set()
     assert run.wait().status == 0
     assert recorded(user) == EDITS

@@ -11,8 +11,7 @@ from sitewatch.config.model import PageRules, Region
 from sitewatch.content import Capture, NotADocument
 from sitewatch.content.formats import read_data
 from sitewatch.content.sniffing import decode
-from sitewatch.crawl.feeds import read_feed
-from sitewatch.crawl.sitemaps import sitemaps_in_robots
+from sitewatch.crawl.sitemaps import read_feed, sitemaps_in_robots
 from sitewatch.history.diff import between_files
 from tests.content.test_formats import JSON, TEXT, XML, cause, changes, read
 

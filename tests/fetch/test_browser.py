@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sitewatch.fetch.browser_path import find_browser
+from sitewatch.fetch.render.executable import find_browser
 from tests.server import Reply
 
 APP = "<div id=root></div><script>fetch('data').then(() => root.append(6 * 7))</script>"
@@ -37,7 +37,7 @@ def test_a_named_browser_that_is_missing_is_needs_js(new_run, web):
 
 
 def test_with_no_browser_the_failure_gives_the_install_command(run, web, tmp_path, monkeypatch):
-    monkeypatch.setattr("sitewatch.fetch.browser_path._USUAL", ())
+    monkeypatch.setattr("sitewatch.fetch.render.executable._USUAL", ())
     monkeypatch.delenv("SITEWATCH_BROWSER", raising=False)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     web["/"] = APP

@@ -4,7 +4,7 @@ import pytest
 
 from sitewatch.fetch.render.losses import is_first_party
 from sitewatch.urls import parse_url
-from tests.fetch.running import Run
+from tests.crawler import Run
 from tests.fetch.test_rendering import PROSE, script
 from tests.server import Reply
 
@@ -96,7 +96,7 @@ def test_a_page_that_is_unfinished_without_a_part_is_a_fault(render, case):
     body, cause = NEEDED[case]
     failure = render(body)
     # Neither is the page itself forbidden, nor is it missing.
-    assert (failure.cause, failure.forbidden, failure.status) == (cause, False, None)
+    assert (failure.cause, failure.forbidden, failure.status) == (cause, None, None)
 
 
 @pytest.mark.parametrize("case", NEEDLESS)

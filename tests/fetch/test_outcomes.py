@@ -9,8 +9,8 @@ import zlib
 import brotli
 import pytest
 
-from sitewatch.fetch.decompress import zstd
-from sitewatch.sitewide.answers import Answer
+from sitewatch.content.decompress import zstd
+from sitewatch.fetch.answers import Answer
 from sitewatch.sitewide.state import Validators
 from tests.server import Reply, in_turn
 
@@ -114,7 +114,9 @@ def test_other_statuses_are_failures(site, web, status, headers, cause):
 @pytest.mark.parametrize("head", [False, True])
 def test_validators_go_back_as_they_came(site, web, head):
     web["/"] = Reply("Hello", etag='W/"1"', modified=DATE)
-    answer = site.fetch(head=head, validators=Validators(web.url(), 'W/"1"', DATE))
+    answer = site.send(
+        method="HEAD" if head else "GET", meta={"validators": Validators(web.url(), 'W/"1"', DATE)}
+    )
     assert (answer.status, answer.body) == (304, b"")
     assert web.log[-1].headers["if-modified-since"] == DATE
     assert web.log[-1].method == ("HEAD" if head else "GET")
@@ -184,13 +186,13 @@ def test_the_size_limit_is_exact_and_applies_after_decompression(run, web, codin
     site = run.site(web.url(), max_size=600_000)
     assert len(site.fetch("/fits").body) == 600_000
     assert site.fetch("/over").cause == "too_large"
-    assert len(site.fetch("/over", max_size=700_000).body) == 600_001
+    assert len(site.fetch("/over", download_maxsize=700_000).body) == 600_001
 
 
 def test_a_body_declared_too_large_is_not_downloaded(site, web):
     web["/"] = Reply("a", headers={"Content-Length": str(10**12)})
     assert site.fetch().cause == "too_large"
-    assert site.fetch(head=True).status == 200
+    assert site.send(method="HEAD").status == 200
 
 
 @pytest.mark.parametrize("reply", [Reply(hang=True), Reply(TEXT, drip=0.02)])
@@ -258,5 +260,7 @@ def test_a_passing_fault_is_retried(run, web, bad):
 )
 def test_a_block_and_a_refused_head_are_not_retried(run, web, reply, head):
     web["/"] = reply
-    assert run.site(web.url(), retries=2).fetch(head=head).status == reply.status
+    assert (
+        run.site(web.url(), retries=2).send(method="HEAD" if head else "GET").status == reply.status
+    )
     assert len(web.requests("/")) == 1

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 import brotli
 import pytest
 
-from sitewatch.fetch.decompress import BrokenStream, codings_of, decompress, zstd
-from sitewatch.fetch.retry_after import seconds_asked
+from sitewatch.content.decompress import BrokenStream, codings_of, decompress, zstd
+from sitewatch.middlewares.pace import seconds_asked
 from sitewatch.sitewide.cadence import LONGEST_HOLD
 from sitewatch.urls import parse_url
 from tests.server import Reply

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from sitewatch.sitewide.answers import Redirect
-from tests.fetch.running import Run
+from sitewatch.fetch.answers import Redirect
+from tests.crawler import Run
 from tests.server import Reply
 
 PROSE = "<p>" + "Enough words to make this a page with content. " * 3 + "</p>"
@@ -115,8 +115,8 @@ def test_robots_txt_holds_for_what_a_page_loads_and_where_it_leads(site, web):
     web.redirect("/via", "/private")
     full, blank, leaves = site.fetch_all(["/full", "/blank", "/leaves"], render=True)
     assert full.rendered
-    assert (blank.cause, blank.forbidden) == ("robots", False)
-    assert (leaves.cause, leaves.forbidden) == ("robots", True)
+    assert (blank.cause, blank.forbidden) == ("robots", None)
+    assert (leaves.cause, leaves.forbidden) == ("robots", "robots")
     assert not web.requests("/private")
 
 
@@ -262,7 +262,7 @@ def test_a_script_neither_signs_out_nor_posts_a_form(run, web, leave):
     web["/"] = app(leave, "<form method=post action=/orders></form>") + PROSE
     failure = run.site(web.url(), headers={"Cookie": "a=1"}).fetch(render=True)
     assert web.paths() == ["/robots.txt", "/"]
-    assert (failure.cause, failure.forbidden) == ("blocked", False)
+    assert (failure.cause, failure.forbidden) == ("blocked", None)
 
 
 def test_a_post_with_credentials_waits_until_the_user_vouches_for_it(run, web):

@@ -59,7 +59,7 @@ def test_bytes_after_a_long_body_are_left_out(site, web, lengths):
 
 def test_a_body_after_head_is_left_out(site, web):
     web["/"] = Reply(raw=OK + LENGTH + BODY)
-    assert site.fetch(head=True).status == 200
+    assert site.send(method="HEAD").status == 200
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 from yarl import URL
 
-from sitewatch.fetch.browser_path import find_browser
 from sitewatch.fetch.render.browser import ARGUMENTS
+from sitewatch.fetch.render.executable import find_browser
 from sitewatch.web.app import create_app
 from sitewatch.web.safety import Access
 from tests.server import reserve

@@ -3,16 +3,12 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.content.html.text import composed
-
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
+from sitewatch.urls import registered_domain
 
 _FILE = re.compile(
     r"\.(?:pdf|docx?|xlsx?|xlsm|pptx?|od[tspg]|rtf|epub|csv|tsv|txt|json|xml|ics|zip|7z|rar|tar"
@@ -135,20 +131,4 @@ def download_of(link: LexborNode, href: str, base: str) -> tuple[str, str] | Non
 def file_identity(address: str) -> str:
     """The address by its registered domain, whose mirrors and shards serve the same files."""
     host, _, path = address.partition("//")[2].partition("/")
-    return f"{_registered_domain(host.lower())}/{path}"
-
-
-@lru_cache(maxsize=1024)
-def _registered_domain(host: str) -> str:
-    parts = _public_suffixes()(host)
-    # A name under an unlisted ending, such as .internal, has that ending for its `domain`.
-    owner = "" if parts.suffix else parts.subdomain.rpartition(".")[2]
-    return ".".join(filter(None, (owner, parts.domain, parts.suffix)))
-
-
-@cache
-def _public_suffixes() -> "TLDExtract":
-    """The list that comes with tldextract, loaded only once a page with a download differs."""
-    from tldextract import TLDExtract
-
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+    return f"{registered_domain(host.lower())}/{path}"

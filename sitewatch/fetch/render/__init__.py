@@ -1,5 +1,5 @@
-"""Pages that need JavaScript. Nothing here is imported until one of them is asked for.
+"""Pages that need JavaScript. Playwright is not imported until one of them is asked for.
 
-Chromium has no network of its own. Each request that a page makes is answered by the same code
-that fetches any other page, so no rule has a second version for the browser.
+Chromium has no network of its own. Each request that a page makes passes the same downloader
+middlewares as any other, so no rule has a second version for the browser.
 """

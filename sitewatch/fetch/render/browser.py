@@ -7,16 +7,18 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from time import monotonic
 
+from msgspec.structs import replace
 from playwright.async_api import Error as PlaywrightError
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 
-from sitewatch.fetch.browser_path import BROWSER_VARIABLE, find_browser, named_browser
-from sitewatch.fetch.failures import FetchFailed
-from sitewatch.fetch.render.network import on_browser_loop
+from sitewatch.fetch.answers import FetchFailed
+from sitewatch.fetch.client import Client
+from sitewatch.fetch.render.executable import BROWSER_VARIABLE, find_browser, named_browser
+from sitewatch.fetch.render.network import Network, on_browser_loop
 from sitewatch.fetch.render.visit import CLOSING_SECONDS, Crashed, Visit, is_running
-from sitewatch.sitewide.answers import Answer
 from sitewatch.sitewide.outcome import Failure
 
 MAX_OPEN_PAGES = 4
@@ -48,13 +50,24 @@ class Browser:
         self._room = asyncio.Semaphore(MAX_OPEN_PAGES)
         crawler.signals.connect(self.close, signals.engine_stopped, weak=False)
 
-    async def render(self, new_visit: Callable[[], Visit]) -> Answer | Failure:
-        return await on_browser_loop(self._render(new_visit))
+    async def render(self, document: Response, client: Client) -> Response:
+        """The response with its settled DOM for a body. Raises `FetchFailed`."""
+        request, network, started = document.request, Network(client), monotonic()
+        assert request
+        shown = await on_browser_loop(self._render(lambda: Visit(request, document, network)))
+        seconds = request.meta.get("download_latency", 0) + monotonic() - started
+        if isinstance(shown, Failure):
+            raise FetchFailed(replace(shown, elapsed_ms=round(1000 * seconds)))
+        # A script may have led to another document. The request that Scrapy knows is the first.
+        request.meta["download_latency"] = seconds
+        if redirects := shown.meta.get("redirects"):
+            request.meta["redirects"] = redirects
+        return shown.replace(request=request)
 
     async def close(self) -> None:
         await on_browser_loop(self._close())
 
-    async def _render(self, new_visit: Callable[[], Visit]) -> Answer | Failure:
+    async def _render(self, new_visit: Callable[[], Visit]) -> Response | Failure:
         """After a crash the page is tried alone, so that only the page that causes it is lost."""
         for alone in (False, True):
             async with self._admitted(alone=alone) as handler:

@@ -6,18 +6,16 @@ fault only if the page shows that it is the worse for it.
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
 from msgspec import Struct
 from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser
-from tldextract import TLDExtract
 from w3lib.encoding import html_to_unicode
 
-from sitewatch.fetch.hop import header
+from sitewatch.fetch.answers import header
 from sitewatch.fetch.render.dom import Call, Line, View
 from sitewatch.sitewide.outcome import Failure
-from sitewatch.urls import Url, parse_url
+from sitewatch.urls import Url, parse_url, registered_domain
 
 # A placeholder or an error notice is a few words. A longer line is content.
 _PLACEHOLDER_WORDS = 6
@@ -63,13 +61,10 @@ class _Signs(Struct, frozen=True, kw_only=True):
 
 def is_first_party(page: Url, part: Url) -> bool:
     """Whether both have one registered domain, which `shop.co.uk` and `ads.co.uk` have not."""
-    ours, theirs = _suffix_list()(page.host), _suffix_list()(part.host)
-    if ours.ipv4 or ours.ipv6:
+    is_numeric = ":" in page.host or page.host.replace(".", "").isdecimal()
+    if is_numeric:
         return page.origin == part.origin
-    if not ours.suffix:
-        # An intranet's ending, such as `.internal`, is on no list.
-        return page.host.split(".")[-2:] == part.host.split(".")[-2:]
-    return (ours.domain, ours.suffix) == (theirs.domain, theirs.suffix)
+    return registered_domain(page.host) == registered_domain(part.host)
 
 
 def likeliest_first(losses: Iterable[Loss]) -> list[Loss]:
@@ -151,9 +146,3 @@ def _words_of(document: Response) -> set[str]:
     tree = LexborHTMLParser(html_to_unicode(header(document, "Content-Type"), document.body)[1])
     tree.strip_tags(["script", "style", "noscript"])
     return set(_WORD.findall(tree.body.text(separator=" "))) if tree.body else set()
-
-
-@cache
-def _suffix_list() -> TLDExtract:
-    """The list that comes with tldextract. It is neither downloaded nor cached."""
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

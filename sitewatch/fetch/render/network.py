@@ -11,50 +11,45 @@ from functools import cache
 from threading import Thread
 from typing import Any, TypeVar
 
-from sitewatch.config.model import Site
+from scrapy import Request
+from scrapy.http import Response
+
 from sitewatch.config.rules import matches
-from sitewatch.fetch.follower import Follower, Trail
-from sitewatch.fetch.hop import Hop
-from sitewatch.fetch.identity import Identity
+from sitewatch.fetch.client import Client
 from sitewatch.urls import Url
 
 T = TypeVar("T")
 
 
 class Network:
-    """Made on Scrapy's loop, and called from the browser's."""
+    """A site's client for the browser. It is made on Scrapy's loop, and called from the other."""
 
-    def __init__(self, site: Site, follower: Follower, identity: Identity) -> None:
-        self.user_agent = identity.user_agent
-        self._spelt_out = tuple(glob for glob in site.include if not glob.endswith("*"))
-        self._follower = follower
-        self._identity = identity
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._spelt_out = tuple(glob for glob in client.site.include if not glob.endswith("*"))
         self._loop = asyncio.get_running_loop()
 
-    async def follow(self, hop: Hop, stop_at: Callable[[str], bool] | None) -> Trail:
-        """Sends a request and follows its redirects. Raises `FetchFailed`."""
-        return await _run_on(self._loop, self._follower.follow(hop, stop_at=stop_at))
+    async def download(self, request: Request) -> Response:
+        """Sends a request through the middlewares. Raises `FetchFailed`."""
+        return await _run_on(self._loop, self.client.download(request))
 
     async def holds(self, stop_at: Callable[[str], bool], url: str) -> bool:
         """The crawl's answer for the URL. It may read the store, which belongs to its thread."""
         return await self._call(lambda: stop_at(url))
 
-    async def script_cookies(self, address: Url) -> list[str]:
+    async def script_cookies(self, url: str) -> list[str]:
         """Set-Cookie lines that give a page the cookies which its scripts may read."""
-        return await self._call(lambda: self._identity.script_cookies(address))
+        pairs = await self._call(lambda: self.client.cookies.for_scripts(url))
+        return [f"{pair}; Path=/" for pair in pairs]
 
-    def configured_headers(self, address: Url) -> set[str]:
-        """The names of the site's own headers that go to this address."""
-        return set(self._identity.own_headers(address))
-
-    def has_credentials(self, address: Url) -> bool:
-        """Whether a request to this address carries a configured header that may sign it in."""
-        names = self.configured_headers(address)
+    def has_credentials(self, url: Url) -> bool:
+        """Whether a request to this URL carries a configured header that may sign it in."""
+        names = self.client.own_headers(url)
         return any(not name.startswith(("accept", "user-agent", "referer")) for name in names)
 
-    def is_vouched_for(self, address: Url) -> bool:
-        """Whether `include` spells out the address. A glob that only happens to fit does not."""
-        return matches(self._spelt_out, address.href)
+    def is_vouched_for(self, url: Url) -> bool:
+        """Whether `include` spells out the URL. A glob that only happens to fit does not."""
+        return matches(self._spelt_out, url.href)
 
     async def _call(self, function: Callable[[], T]) -> T:
         async def call() -> T:

@@ -3,12 +3,11 @@
 import asyncio
 import re
 
-from msgspec.structs import replace
+from scrapy import Request
 from scrapy.http import Response
 
-from sitewatch.fetch.body import OVERSIZE
-from sitewatch.fetch.failures import TRY_AGAIN, FetchFailed, status_failure, timed_out, too_large
-from sitewatch.fetch.hop import Hop
+from sitewatch.fetch.answers import NOT_FOLLOWED, TRY_AGAIN, FetchFailed, status_failure, timed_out
+from sitewatch.fetch.client import url_of
 from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.writes import writes
@@ -36,9 +35,9 @@ _NO_STREAMS = Failure(
 class Parts:
     """One page's parts, and those of them that could not be had."""
 
-    def __init__(self, network: Network, cache: dict[str, Response]) -> None:
+    def __init__(self, network: Network) -> None:
         self._network = network
-        self._cache = cache
+        self._cache = network.client.scripts_and_styles
         # By request, since a page may post many queries to one address.
         self._losses: dict[tuple[str, str, bytes], Loss] = {}
 
@@ -57,22 +56,22 @@ class Parts:
                 url=url, failure=_NO_STREAMS, kind=kind, is_own=is_first_party(page, address)
             )
 
-    def would_write(self, hop: Hop, *, navigates: bool = False) -> bool:
-        signed_in = self._network.has_credentials(hop.address)
-        is_vouched_for = self._network.is_vouched_for(hop.address)
-        return writes(hop, signed_in=signed_in, navigates=navigates, vouched_for=is_vouched_for)
+    def would_write(self, request: Request, *, navigates: bool = False) -> bool:
+        signed_in = self._network.has_credentials(url_of(request))
+        is_vouched_for = self._network.is_vouched_for(url_of(request))
+        return writes(request, signed_in=signed_in, navigates=navigates, vouched_for=is_vouched_for)
 
-    async def fetch(self, hop: Hop, kind: str, page: Url) -> Response | None:
+    async def fetch(self, request: Request, kind: str, page: Url) -> Response | None:
         """The response at the end of any redirects. None if the request is to fail."""
-        url, own = hop.address.href, is_first_party(page, hop.address)
+        url, own = url_of(request).href, is_first_party(page, url_of(request))
         static = kind in ("script", "stylesheet")
         if static and url in self._cache:
             return self._cache[url]
-        response, failure = await self._load(hop, own)
-        request = hop.method, url, hop.body
-        self._losses.pop(request, None)
+        response, failure = await self._load(request, own)
+        key = request.method, url, request.body
+        self._losses.pop(key, None)
         if failure and kind != "stylesheet":
-            self._losses[request] = self._loss(hop, kind, own, failure, response)
+            self._losses[key] = self._loss(request, kind, own, failure, response)
         if static and response and response.status == 200:
             kept = sum(len(cached.body) for cached in self._cache.values())
             if kept + len(response.body) <= CACHE_BYTES:
@@ -80,45 +79,43 @@ class Parts:
         return response
 
     def _loss(
-        self, hop: Hop, kind: str, own: bool, failure: Failure, response: Response | None
+        self, request: Request, kind: str, own: bool, failure: Failure, response: Response | None
     ) -> Loss:
         status, body = (response.status, response.body) if response else (0, b"")
         is_refusal = 400 <= status < 500 and status not in (408, 429)
         return Loss(
-            url=hop.address.href,
+            url=url_of(request).href,
             failure=failure,
             kind=kind,
             is_own=own,
             is_outage=failure.cause in _OUTAGES and not is_refusal,
-            is_for_members=status == 401 and not self._network.has_credentials(hop.address),
+            is_for_members=status == 401 and not self._network.has_credentials(url_of(request)),
             error_text=body[:_ERROR_TEXT_BYTES].decode(errors="replace").strip(),
         )
 
-    async def _load(self, hop: Hop, own: bool) -> tuple[Response | None, Failure | None]:
-        signed_in = self._network.has_credentials(hop.address)
+    async def _load(self, request: Request, own: bool) -> tuple[Response | None, Failure | None]:
+        signed_in = self._network.has_credentials(url_of(request))
 
         def leads_to_a_write(url: str) -> bool:
-            target = parse_url(url) or hop.address
+            target = parse_url(url) or url_of(request)
             # A 307 or 308 repeats a POST, and may take it to where the credentials go.
             gains_credentials = self._network.has_credentials(target) and not signed_in
-            as_sent = hop if gains_credentials else replace(hop, method="GET", body=b"")
-            return self.would_write(replace(as_sent, address=target))
+            as_sent = request if gains_credentials else request.replace(method="GET", body=b"")
+            return self.would_write(as_sent.replace(url=target.href))
 
-        if self.would_write(hop):
+        if self.would_write(request):
             return None, WOULD_WRITE
-        allowed = hop.timeout * THIRD_PARTY_SHARE
+        allowed = request.meta["download_timeout"] * THIRD_PARTY_SHARE
+        request.meta["stop_at"] = leads_to_a_write
         try:
             async with asyncio.timeout(None if own else allowed):
-                trail = await self._network.follow(hop, leads_to_a_write)
+                response = await self._network.download(request)
         except TimeoutError:
             return None, timed_out(allowed).failure
         except FetchFailed as error:
             return None, error.failure
-        response = trail.response
-        if trail.stopped:
+        if NOT_FOLLOWED in response.flags:
             return None, WOULD_WRITE
-        if OVERSIZE in response.flags:
-            return None, too_large(hop.max_size, response.status)
         if 300 <= response.status < 400 and response.status != 304:
             return None, status_failure(response)
         if response.status < 400:

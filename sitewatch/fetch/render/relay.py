@@ -9,21 +9,29 @@ from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
-from playwright.async_api import CDPSession, Page, Request, Route
+from playwright.async_api import CDPSession, Page, Route
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Request as BrowserRequest
+from scrapy import Request
 from scrapy.http import Response
 
-from sitewatch.fetch.failures import FetchFailed
-from sitewatch.fetch.follower import MAX_REDIRECTS, EndlessRedirects, Trail
-from sitewatch.fetch.hop import Hop, Traffic, header
+from sitewatch.fetch.answers import (
+    NOT_FOLLOWED,
+    EndlessRedirects,
+    FetchFailed,
+    Redirect,
+    header,
+    is_renderable,
+)
+from sitewatch.fetch.client import Purpose, Traffic, own_proxy, trusted_host_of, url_of
 from sitewatch.fetch.render.dom import Activity
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import WOULD_WRITE, Parts
-from sitewatch.sitewide.answers import Answer, Redirect
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import Url, parse_url
 
 MAX_REQUESTS = 1000
+MAX_NAVIGATIONS = 20
 _RELAYED_KINDS = ("script", "stylesheet", "xhr", "fetch")
 _NOT_FORWARDED = re.compile(
     r"host|connection|content-length|accept-encoding|user-agent|sec-ch-.*|proxy-.*"
@@ -38,18 +46,23 @@ _REFRESH = re.compile(rb"""(?<=\s)(?=http-equiv\s*=\s*["']?refresh)""", re.I)
 
 
 class Relay:
+    """Sends them through the downloader middlewares. `end` takes what ends the page's visit early.
+
+    `document` is the response that the browser shows, at first that of `request`.
+    """
+
     def __init__(
         self,
-        document: Trail,
-        stop_at: Callable[[str], bool] | None,
+        request: Request,
+        document: Response,
         network: Network,
         parts: Parts,
-        end: Callable[[Answer | Failure], None],
+        end: Callable[[Response | Failure], None],
     ) -> None:
         self.document = document
         self.traffic = Traffic()
         self.is_leaving = False
-        self._stop_at = stop_at
+        self._request = request
         self._network = network
         self._parts = parts
         self._end = end
@@ -69,6 +82,11 @@ class Relay:
         session = await page.context.new_cdp_session(page)
         session.on("Fetch.requestPaused", lambda event: self._finish_redirect(session, event))
         await session.send("Fetch.enable")
+
+    @property
+    def url(self) -> Url:
+        """That of the document."""
+        return parse_url(self.document.url) or url_of(self._request)
 
     def activity(self) -> Activity:
         loading = bool(self._open) or self._document_is_due
@@ -105,7 +123,7 @@ class Relay:
         return False
 
     def _lose_stream(self, url: str, kind: str) -> None:
-        self._parts.lose_stream(url, kind, self.document.hop.address)
+        self._parts.lose_stream(url, kind, self.url)
 
     async def _load_part(self, route: Route, address: Url) -> bool:
         self._requests += 1
@@ -116,9 +134,10 @@ class Relay:
             )
             self._end(Failure(cause="too_large", message=message))
             return False
-        hop = replace(await self._hop(route.request, address), part_of=self.traffic)
-        kind, page = route.request.resource_type, self.document.hop.address
-        response = await self._parts.fetch(hop, kind, page)
+        request = await self._scrapy_request(route.request, address, "part")
+        request.meta["traffic"] = self.traffic
+        kind, page = route.request.resource_type, self.url
+        response = await self._parts.fetch(request, kind, page)
         if response is None:
             return False
         if response.url == address.href:
@@ -130,7 +149,7 @@ class Relay:
         self._redirected[response.url].append(response)
         redirect = {
             "location": response.url,
-            "access-control-allow-origin": hop.headers.get("origin", "*"),
+            "access-control-allow-origin": (request.headers.get("Origin") or b"*").decode(),
             "access-control-allow-credentials": "true",
         }
         await route.fulfill(status=307, headers=redirect)
@@ -163,35 +182,35 @@ class Relay:
 
     async def _navigate(self, route: Route, address: Url) -> bool:
         if not self._document_is_due:
-            hop = await self._hop(route.request, address)
-            is_reload = hop.method == "GET" and address.href == self.document.hop.address.href
-            if not is_reload and self._parts.would_write(hop, navigates=True):
+            request = await self._scrapy_request(route.request, address, "navigation")
+            is_reload = request.method == "GET" and address.href == self.url.href
+            if not is_reload and self._parts.would_write(request, navigates=True):
                 # To stay would not do: the browser has stopped reading the page.
-                message = f"A script leads on to {address.target.partition('?')[0][:200]}."
+                message = f"A script leads on to {address.path[:200]}."
                 self._end(
                     replace(WOULD_WRITE, message=f"{message} {WOULD_WRITE.message}", sent=True)
                 )
                 return False
             try:
-                self.document = await self._leave_for(hop)
+                self.document = await self._leave_for(request)
             except FetchFailed as error:
                 self._end(error.failure)
                 return False
-            if not self.document.is_page():
-                self._end(self.document.outcome())
+            if not is_renderable(self.document):
+                self._end(self.document)
                 return False
-            if self.document.hop.address.href != address.href:
+            if self.url.href != address.href:
                 # Unlike a real redirect, this brings the request back to its route.
                 self._document_is_due = True
                 await route.fulfill(
-                    headers={"refresh": f"0;url={self.document.hop.address.href}"},
+                    headers={"refresh": f"0;url={self.url.href}"},
                     content_type="text/html",
                     body="",
                 )
                 return True
-        response = self.document.response
+        response = self.document
         headers = {k: v for k, v in _returned(response).items() if k not in _NOT_ON_DOCUMENTS}
-        cookies = await self._network.script_cookies(self.document.hop.address)
+        cookies = await self._network.script_cookies(self.url.href)
         headers["set-cookie"] = "\n".join(cookies)
         if "html" not in headers.get("content-type", "").lower():
             headers["content-type"] = "text/html"
@@ -200,50 +219,57 @@ class Relay:
         await route.fulfill(headers=headers, body=_REFRESH.sub(b"data-", response.body))
         return True
 
-    async def _leave_for(self, hop: Hop) -> Trail:
-        """A script that sends the visitor elsewhere is a temporary redirect."""
+    async def _leave_for(self, request: Request) -> Response:
+        """The next document. A script that sends the visitor elsewhere is a temporary redirect."""
         self._navigations += 1
-        if self._navigations > MAX_REDIRECTS:
-            raise EndlessRedirects(f"more than {MAX_REDIRECTS} times", 200)
-        here, url = self.document, hop.address.href
-        redirects = here.redirects
-        if url != here.hop.address.href:
+        if self._navigations > MAX_NAVIGATIONS:
+            raise EndlessRedirects(f"more than {MAX_NAVIGATIONS} times", 200)
+        url, stop_at = request.url, self._request.meta.get("stop_at")
+        redirects = self.document.meta.get("redirects", ())
+        if url != self.url.href:
             redirects += (Redirect(url, permanent=False),)
-            if self._stop_at and await self._network.holds(self._stop_at, url):
-                return replace(here, redirects=redirects, stopped=True)
-        self.is_leaving = True
-        try:
-            there = await self._network.follow(hop, self._stop_at)
-        finally:
-            self.is_leaving = False
-        return replace(there, redirects=redirects + there.redirects)
+        if url != self.url.href and stop_at and await self._network.holds(stop_at, url):
+            there = self.document.replace(flags=[NOT_FOLLOWED], request=request)
+        else:
+            request.meta["stop_at"] = stop_at
+            request.meta["documents_only"] = self._request.meta.get("documents_only")
+            self.is_leaving = True
+            try:
+                there = await self._network.download(request)
+            finally:
+                self.is_leaving = False
+        there.meta["redirects"] = redirects + there.meta.get("redirects", ())
+        return there
 
-    async def _hop(self, request: Request, address: Url) -> Hop:
-        configured = self._network.configured_headers(address)
+    async def _scrapy_request(self, asked: BrowserRequest, url: Url, purpose: Purpose) -> Request:
+        """The browser's request, under the limits of the page's own and by the same proxy."""
+        client, of_page = self._network.client, self._request.meta
+        configured = client.own_headers(url)
         headers = {
             name: value
-            for name, value in (await request.all_headers()).items()
+            for name, value in (await asked.all_headers()).items()
             if not _NOT_FORWARDED.fullmatch(name)
-            and (name not in configured or _outranks_configured(request, name, value))
+            and (name not in configured or _outranks_configured(asked, name, value))
         }
-        return replace(
-            self.document.hop,
-            address=address,
-            method=request.method,
-            headers=headers,
-            body=request.post_data_buffer or b"",
-            documents_only=self.document.hop.documents_only and request.is_navigation_request(),
+        request = client.request(
+            url.href,
+            purpose,
+            trusted_host=trusted_host_of(self._request),
+            download_timeout=of_page.get("download_timeout") or client.site.timeout,
+            download_maxsize=of_page.get("download_maxsize"),
+            **own_proxy(self._request),
         )
+        return request.replace(method=asked.method, headers=headers, body=asked.post_data_buffer)
 
 
-def _is_preload(request: Request) -> bool:
+def _is_preload(request: BrowserRequest) -> bool:
     """Data that the page asks for ahead of its script. A prefetch is of another page."""
     headers = request.headers
     is_for_later = "sec-purpose" in headers or "purpose" in headers
     return request.resource_type == "other" and headers.get("accept") == "*/*" and not is_for_later
 
 
-def _outranks_configured(request: Request, name: str, value: str) -> bool:
+def _outranks_configured(request: BrowserRequest, name: str, value: str) -> bool:
     """A header that a script chose does. One that the browser adds by itself does not."""
     if name == "cookie":
         return True  # the two are merged

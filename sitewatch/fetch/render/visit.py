@@ -2,26 +2,25 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
+from inspect import isawaitable
 from time import monotonic
 from urllib.parse import urldefrag
 from uuid import uuid4
 
-from msgspec.structs import replace
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 from scrapy_playwright.page import PageMethod
 
-from sitewatch.fetch.failures import too_large
-from sitewatch.fetch.follower import Trail
+from sitewatch.fetch.answers import RENDERED, too_large
 from sitewatch.fetch.render import dom
 from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.fetch.render.relay import Relay
-from sitewatch.sitewide.answers import Answer, Ask
 from sitewatch.sitewide.outcome import Failure
 
 RESTLESS_SECONDS = 5
@@ -42,34 +41,36 @@ def is_running(handler: Handler | None) -> bool:
 
 
 class Visit:
-    def __init__(
-        self, ask: Ask, document: Trail, network: Network, cache: dict[str, Response]
-    ) -> None:
-        self._ask = ask
-        self._timeout = document.hop.timeout
-        self._user_agent = network.user_agent
-        self._parts = Parts(network, cache)
-        self._relay = Relay(document, ask.stop_at, network, self._parts, self._end)
-        self._outcome: asyncio.Future[Answer | Failure] = asyncio.Future()
+    """Shows the document that `request` got, as its `wait_for` and page methods ask."""
+
+    def __init__(self, request: Request, document: Response, network: Network) -> None:
+        meta, site = request.meta, network.client.site
+        self._asked = request
+        self._wait_for: str | None = meta.get("wait_for")
+        self._timeout: float = meta.get("download_timeout") or site.timeout
+        self._max_size: int = meta.get("download_maxsize") or site.max_size
+        self._user_agent = (request.headers.get("User-Agent") or b"").decode() or site.user_agent
+        self._parts = Parts(network)
+        self._relay = Relay(request, document, network, self._parts, self._end)
+        self._outcome: asyncio.Future[Response | Failure] = asyncio.Future()
         self._opened = False
 
-    async def run(self, handler: Handler) -> Answer | Failure:
+    async def run(self, handler: Handler) -> Response | Failure:
+        """The rendered page, or what a script led to in its place. Raises `Crashed`."""
         # A context of its own, so that what a page shows does not depend on the pages before it.
         context = uuid4().hex
-        started, fetching_ms = monotonic(), self._relay.document.elapsed_ms
         download = asyncio.create_task(handler.download_request(self._request(context)))
         try:
-            outcome = await self._supervise(download, handler)
+            return await self._supervise(download, handler)
         finally:
             self._relay.close()
             download.cancel()
             await asyncio.gather(download, return_exceptions=True)
             await _close(handler, context)
-        return replace(outcome, elapsed_ms=fetching_ms + round((monotonic() - started) * 1000))
 
     def _request(self, context: str) -> Request:
-        document, fragment = self._relay.document, urldefrag(self._ask.url).fragment
-        url = document.hop.address.href + (f"#{fragment}" if fragment else "")
+        fragment = urldefrag(self._asked.meta.get("asked_url", self._asked.url)).fragment
+        url = self._relay.url.href + (f"#{fragment}" if fragment else "")
         meta = {
             "playwright": True,
             "playwright_context": context,
@@ -87,7 +88,7 @@ class Visit:
 
     async def _supervise(
         self, download: asyncio.Task[Response], handler: Handler
-    ) -> Answer | Failure:
+    ) -> Response | Failure:
         """The page's time runs only while it is open, and is not merely waiting for a turn."""
         left, opening, traffic = self._timeout, float(OPENING_SECONDS), self._relay.traffic
         while left > 0:
@@ -110,21 +111,38 @@ class Visit:
 
     async def _capture(self, page: Page) -> None:
         self._opened = True
+        await self._apply_page_methods(page)
         while True:
             navigations = await self._await_content(page)
             fault = await self._fault(page)
-            body = await dom.write(page, self._relay.document.hop.max_size)
+            body = await dom.write(page, self._max_size)
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
             if self._relay.activity().navigations == navigations:
                 return self._end(fault or self._outcome_of(body))
 
+    async def _apply_page_methods(self, page: Page) -> None:
+        """Those in `meta`, as scrapy-playwright takes them, once the page has come to rest."""
+        given = self._asked.meta.get("playwright_page_methods") or ()
+        for step in given.values() if isinstance(given, dict) else given:
+            await dom.settle(page, self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2))
+            try:
+                is_named = isinstance(step.method, str)
+                method = getattr(page, step.method) if is_named else partial(step.method, page)
+                result = method(*step.args, **step.kwargs)
+                step.result = await result if isawaitable(result) else result
+            except Exception as error:  # a user's own code
+                reason = str(error).partition("\n")[0]
+                message = f"The page method {step} failed: {reason}. Mend it in the request's meta."
+                self._end(Failure(cause="needs_js", message=message))
+                raise
+
     async def _await_content(self, page: Page) -> int:
         """Returns how many navigations had led to the document that showed it."""
         activity, patience = self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2)
-        if not self._ask.wait_for:
+        if not self._wait_for:
             await dom.settle(page, activity, patience)
             return activity().navigations
-        await self._await_match(page, self._ask.wait_for)
+        await self._await_match(page, self._wait_for)
         navigations = activity().navigations
         # The element may come a moment before its text.
         with suppress(TimeoutError):
@@ -145,42 +163,41 @@ class Visit:
         """Why the page is unfinished, if it is. With `wait_for`, only what that names counts."""
         if not (losses := self._parts.losses):
             return None
-        view, document = await dom.view(page, self._ask.wait_for), self._relay.document
+        view = await dom.view(page, self._wait_for)
         # The user may wait for an element that never has text, such as a chart.
         if view.is_scoped and not view.lines and not any(loss.is_own for loss in losses):
             return None
-        loss = needed(losses, view, document.hop.address, document.response)
+        loss = needed(losses, view, self._relay.url, self._relay.document)
         return loss.fault("" if loss.is_outage or view.is_scoped else _IF_WHOLE) if loss else None
 
     def _own_loss(self) -> Failure | None:
         """The likely reason why the page's content never came."""
         for loss in likeliest_first(self._parts.losses):
-            is_refused_content = self._ask.wait_for and not loss.is_for_members
+            is_refused_content = self._wait_for and not loss.is_for_members
             if loss.is_own and (loss.is_outage or is_refused_content):
                 return loss.fault("" if loss.is_outage else self._timed_out().message)
         return None
 
-    def _outcome_of(self, body: bytes) -> Answer | Failure:
+    def _outcome_of(self, body: bytes) -> Response | Failure:
         document = self._relay.document
-        if len(body) > document.hop.max_size:
-            return too_large(document.hop.max_size, document.response.status)
-        return replace(
-            document.answer(),
-            body=body,
-            content_type="text/html; charset=utf-8",
-            etag=None,
-            last_modified=None,
-            rendered=True,
+        if len(body) > self._max_size:
+            return too_large(self._max_size, document.status)
+        headers = document.headers.copy()
+        headers["Content-Type"] = "text/html; charset=utf-8"
+        for of_the_shell in ("ETag", "Last-Modified", "Content-Length"):
+            headers.pop(of_the_shell, None)
+        return HtmlResponse(
+            document.url, document.status, headers, body, [RENDERED], document.request
         )
 
-    def _end(self, outcome: Answer | Failure) -> None:
+    def _end(self, outcome: Response | Failure) -> None:
         if not self._outcome.done():
             self._outcome.set_result(outcome)
 
     def _timed_out(self) -> Failure:
-        if self._ask.wait_for:
+        if self._wait_for:
             message = (
-                f"Nothing matched {self._ask.wait_for!r} within {self._timeout:g} s in the "
+                f"Nothing matched {self._wait_for!r} within {self._timeout:g} s in the "
                 "browser. Check `wait_for` against the page, or raise `timeout`."
             )
         else:

@@ -10,7 +10,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote
 
-from sitewatch.fetch.hop import Hop
+from scrapy import Request
+
+from sitewatch.fetch.client import url_of
 from sitewatch.sitewide.verbs import CHANGING, COMMITTING, DESTROYING, EDITING, READING, words
 
 _READING_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "QUERY", "SEARCH", "PROPFIND", "REPORT")
@@ -29,16 +31,17 @@ _FORM_PART = re.compile(r'; name="([^"]{1,100})"\r\n\r\n([^\r]*)')
 
 
 def writes(
-    hop: Hop, *, signed_in: bool, navigates: bool = False, vouched_for: bool = False
+    request: Request, *, signed_in: bool, navigates: bool = False, vouched_for: bool = False
 ) -> bool:
     """Whether the request may act. A form that a script posts does, unless it is a search.
 
     At an address that the user has `vouched_for`, only the method and a mutation count.
     """
-    path, _, query = hop.address.target.partition("?")
-    fields = [*parse_qsl(query, keep_blank_values=True), *_body_fields(hop.body)]
-    overrides = (value for name, value in [*fields, *hop.headers.items()] if name in _METHOD_FIELDS)
-    if any(method.upper() not in _READING_METHODS for method in (hop.method, *overrides)):
+    path, _, query = url_of(request).target.partition("?")
+    fields = [*parse_qsl(query, keep_blank_values=True), *_body_fields(request.body)]
+    headers = [(name.lower(), value) for name, value in request.headers.to_unicode_dict().items()]
+    overrides = (value for name, value in [*fields, *headers] if name in _METHOD_FIELDS)
+    if any(method.upper() not in _READING_METHODS for method in (request.method, *overrides)):
         return True
     graphql = {kind for name, value in fields if name == "query" for kind in _graphql_kinds(value)}
     if "mutation" in graphql:
@@ -47,7 +50,7 @@ def writes(
         return False
     segment = _last_segment(path)
     operations = [_words(value) for name, value in fields if name.lower() in _OPERATION_FIELDS]
-    if hop.method == "POST":
+    if request.method == "POST":
         endpoint = _words(_FILE_SUFFIX.sub("", segment))
         if any(_is_led_or_ended_by(_ACTS, name) for name in (endpoint, *operations)):
             return True

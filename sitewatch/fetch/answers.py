@@ -1,0 +1,207 @@
+"""What a response says: an `Answer` that can be read, or a `Failure` with its next step."""
+
+from http.client import responses
+
+from msgspec import Struct
+from msgspec.structs import replace
+from scrapy.http import Response
+
+from sitewatch.content.sniffing import is_html
+from sitewatch.sitewide.outcome import Failure
+from sitewatch.urls import without_credentials
+from sitewatch.vocabulary import Cause
+
+# A response's flags.
+CUT_OFF = "download_stopped"  # as Scrapy calls it: the body is only a start
+NOT_A_DOCUMENT = "not_a_document"  # the body was not read, because of `documents_only`
+NOT_FOLLOWED = "not_followed"  # a redirect, to an address at which `stop_at` stopped it
+RENDERED = "playwright"
+
+GONE_STATUSES = (404, 410)
+TRY_AGAIN = "The next run tries again; if it lasts, open the page in a browser."
+
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
+_BLOCKING_STATUSES = (451, 999)
+_SHOWN_CHARACTERS = 200
+_ASK_THE_OWNER = "Ask the site's owner to let sitewatch in, or `exclude` the page."
+_IF_IT_NEEDS_A_LOGIN = (
+    "If the page needs a login, give a read-only account's cookie or token in `headers`. "
+    "Otherwise ask the site's owner to let sitewatch in, or `exclude` the page."
+)
+_NOT_THE_SERVERS_OWN = (
+    "The answer came from a cache, or was stopped before its end, so it says nothing of the page."
+    " Take the middleware or extension that does this out of the Scrapy settings."
+)
+
+
+class Redirect(Struct, frozen=True):
+    to: str
+    permanent: bool
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    """A whole response: a 2xx, a 304 that was asked for, a 404, a 410, or a stopped redirect."""
+
+    url: str  # the address that gave it
+    status: int
+    body: bytes = b""
+    content_type: str = ""
+    etag: str | None = None
+    last_modified: str | None = None
+    robots_header: str = ""
+    redirects: tuple[Redirect, ...] = ()
+    stopped: bool = False  # by `stop_at`; the last redirect says where it leads
+    not_a_document: bool = False  # dropped by `documents_only`
+    rendered: bool = False
+    elapsed_ms: int = 0
+
+
+class FetchFailed(Exception):
+    """Raised by the handler or a middleware, to end a request with this failure."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
+class EndlessRedirects(FetchFailed):
+    def __init__(self, how: str, status: int) -> None:
+        message = f"The page redirects {how}. {TRY_AGAIN}"
+        super().__init__(Failure(cause="http_error", message=message, status=status))
+
+
+def answer_of(response: Response) -> Answer | Failure:
+    """Reads the response at the end of a request's redirects. Secrets are not yet concealed."""
+    meta, is_stopped = response.meta, NOT_FOLLOWED in response.flags
+    elapsed_ms = round(1000 * (meta.get("earlier_latency", 0) + meta.get("download_latency", 0)))
+    if not is_stopped and (failure := _failure_of(response)):
+        return replace(failure, elapsed_ms=elapsed_ms)
+    redirects: tuple[Redirect, ...] = meta.get("redirects", ())
+    followed = redirects[:-1] if is_stopped else redirects
+    # Not the response's own URL, which a user's middleware may have rewritten.
+    url = followed[-1].to if followed else without_credentials(meta.get("asked_url", response.url))
+    if is_stopped:
+        return Answer(
+            url=url,
+            status=response.status,
+            redirects=redirects,
+            stopped=True,
+            elapsed_ms=elapsed_ms,
+        )
+    return Answer(
+        url=url,
+        status=response.status,
+        body=response.body,
+        content_type=header(response, "Content-Type"),
+        etag=_validator(response, "ETag"),
+        last_modified=_validator(response, "Last-Modified"),
+        robots_header=header(response, "X-Robots-Tag"),
+        redirects=redirects,
+        not_a_document=NOT_A_DOCUMENT in response.flags,
+        rendered=RENDERED in response.flags,
+        elapsed_ms=elapsed_ms,
+    )
+
+
+def header(response: Response, name: str) -> str:
+    """Every value of a header, as text that is safe to store. Empty if there is none."""
+    return b", ".join(response.headers.getlist(name)).decode(errors="replace")
+
+
+def has_html(response: Response) -> bool:
+    return is_html(header(response, "Content-Type"), response.body)
+
+
+def is_renderable(response: Response) -> bool:
+    """Whether it is a whole HTML document, which a browser could show."""
+    is_whole = NOT_FOLLOWED not in response.flags and not _failure_of(response)
+    return is_whole and response.status < 300 and bool(response.body) and has_html(response)
+
+
+def is_challenge(response: Response) -> bool:
+    """Whether a bot wall answered in the server's place."""
+    if response.status == 503 and has_html(response):
+        from sitewatch.content.walls import is_bot_check
+
+        if is_bot_check(response.body):
+            return True
+    return any(response.headers.get(name) for name in _CHALLENGE_HEADERS)
+
+
+def status_failure(response: Response, *, conditional: bool = False) -> Failure | None:
+    """None if the status is one that an `Answer` can have."""
+    status = response.status
+    whole = (200 <= status < 300 and status != 206) or status in GONE_STATUSES
+    if is_challenge(response):
+        cause: Cause = "blocked"
+        advice = f" with a challenge for bots. {_ASK_THE_OWNER}"
+    elif whole or (status == 304 and conditional):
+        return None
+    else:
+        cause, advice = _explain(status)
+    message = f"The server answered {status} {responses.get(status, '')}".strip() + advice
+    return Failure(cause=cause, message=message, status=status, size=len(response.body))
+
+
+def _explain(status: int) -> tuple[Cause, str]:
+    if status == 401:
+        return (
+            "blocked",
+            ". Give the site working credentials in `headers`, of a read-only account.",
+        )
+    if status == 403:
+        return "blocked", f". {_IF_IT_NEEDS_A_LOGIN}"
+    if status in _BLOCKING_STATUSES:
+        return "blocked", f". {_ASK_THE_OWNER}"
+    if status == 407:
+        return "network", ". Put the proxy's user and password in HTTP_PROXY and HTTPS_PROXY."
+    if status == 429:
+        return "rate_limited", ". Raise the site's `delay`, or lower its `concurrency`."
+    if status in (206, 304):
+        return "http_error", f" to a request for the whole page. {TRY_AGAIN}"
+    if 300 <= status < 400:
+        return "http_error", f" without an address that can be followed. {TRY_AGAIN}"
+    return "http_error", f". {TRY_AGAIN}"
+
+
+def failed(cause: Cause, message: str, *, sent: bool = True) -> FetchFailed:
+    return FetchFailed(Failure(cause=cause, message=message, sent=sent))
+
+
+def too_large(limit: int, status: int) -> Failure:
+    message = (
+        f"The page is larger than the limit of {limit:,} bytes. "
+        "Raise the site's `max_size`, or `exclude` the page."
+    )
+    return Failure(cause="too_large", message=message, status=status)
+
+
+def timed_out(seconds: float) -> FetchFailed:
+    return failed(
+        "timeout",
+        f"No whole answer came within {seconds:g} s. If the site is just slow, raise `timeout`.",
+    )
+
+
+def unusable_url(url: str) -> FetchFailed:
+    # A secret that is cut in two is not concealed, and the query is where one would be.
+    shown = url if len(url) <= _SHOWN_CHARACTERS else url.partition("?")[0][:_SHOWN_CHARACTERS]
+    return failed(
+        "http_error",
+        f"{shown!r} is not a well-formed http or https address. "
+        "Mend the link or redirect that gives it, or `exclude` the page.",
+        sent=False,
+    )
+
+
+def _failure_of(response: Response) -> Failure | None:
+    if CUT_OFF in response.flags or "cached" in response.flags:
+        return Failure(cause="unreadable", message=_NOT_THE_SERVERS_OWN, status=response.status)
+    is_conditional = response.request is not None and response.meta.get("is_conditional", False)
+    return status_failure(response, conditional=is_conditional)
+
+
+def _validator(response: Response, name: str) -> str | None:
+    """None also for one that could not be sent back as it came."""
+    value = (response.headers.get(name) or b"").decode(errors="replace")
+    return value if value and value.isprintable() and "\ufffd" not in value else None

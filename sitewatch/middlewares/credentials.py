@@ -1,0 +1,79 @@
+"""Adds what a request says of its sender: the user agent, the site's headers, and its cookies."""
+
+from collections.abc import Iterator
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from scrapy.utils.python import to_bytes
+
+from sitewatch.fetch.client import url_of
+from sitewatch.fetch.cookies import merged
+from sitewatch.middlewares import Middleware
+from sitewatch.project import is_set
+
+_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+
+
+class CredentialsMiddleware(Middleware):
+    """A header that the request already has wins, and its cookies join the site's."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        self._keeps_cookies = settings.getbool("COOKIES_ENABLED")
+        self._defaults = {"accept": _ACCEPT}
+        if is_set(settings, "DEFAULT_REQUEST_HEADERS"):
+            given = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
+            self._defaults |= {name.lower(): value for name, value in given if value}
+
+    def process_request(self, request: Request) -> None:
+        client, url = self.client(request), url_of(request)
+        # This may be a copy of a request to another origin, whose credentials must not come along.
+        headers = request.headers = given_headers(request)
+        own = {"user-agent": client.site.user_agent} | self._defaults | client.own_headers(url)
+        added = {name: value for name, value in own.items() if name not in headers}
+        given_cookies = (headers.get("Cookie") or b"").decode(errors="surrogateescape")
+        kept, listed = "", "; ".join(_listed_cookies(request))
+        if self._uses_jar(request):
+            if listed:
+                lines = (f"{pair}; Path=/".encode() for pair in _listed_cookies(request))
+                client.cookies.keep(url.href, lines)
+                request.cookies, listed = {}, ""
+            kept = client.cookies.header_for(url.href)
+        if kept or listed or given_cookies:
+            added["cookie"] = merged(own.get("cookie"), kept, listed, given_cookies)
+        request.meta["added_headers"] = record = {}
+        for name, text in added.items():
+            value = to_bytes(text, errors="surrogateescape")
+            record[name] = value, headers.get(name)
+            headers[name] = value
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if (lines := response.headers.getlist("Set-Cookie")) and self._uses_jar(request):
+            self.client(request).cookies.keep(url_of(request).href, lines)
+        return response
+
+    def _uses_jar(self, request: Request) -> bool:
+        return self._keeps_cookies and not request.meta.get("dont_merge_cookies")
+
+
+def given_headers(request: Request) -> Headers:
+    """The request's headers as they would be without this middleware."""
+    headers = request.headers.copy()
+    for name, (added, before) in request.meta.get("added_headers", {}).items():
+        if headers.get(name) == added:
+            del headers[name]
+            if before is not None:
+                headers[name] = before
+    return headers
+
+
+def _listed_cookies(request: Request) -> Iterator[str]:
+    """`name=value` for each of `Request.cookies`, in either form that Scrapy takes."""
+    cookies = request.cookies
+    pairs = (
+        cookies.items() if isinstance(cookies, dict) else ((c["name"], c["value"]) for c in cookies)
+    )
+    for pair in pairs:
+        yield "=".join(each.decode() if isinstance(each, bytes) else str(each) for each in pair)

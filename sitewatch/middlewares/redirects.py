@@ -1,0 +1,176 @@
+"""Follows redirects and immediate refreshes. Each hop is a new request, under every rule afresh."""
+
+import re
+from collections.abc import Callable
+from string import punctuation
+from urllib.parse import quote, urljoin
+
+from msgspec.structs import replace
+from scrapy import Request
+from scrapy.http import Response
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from sitewatch.fetch.answers import (
+    NOT_FOLLOWED,
+    EndlessRedirects,
+    FetchFailed,
+    Redirect,
+    has_html,
+    header,
+    unusable_url,
+)
+from sitewatch.fetch.client import purpose_of, url_of
+from sitewatch.middlewares import Middleware
+from sitewatch.middlewares.credentials import given_headers
+from sitewatch.sitewide.state import Validators
+from sitewatch.urls import Url, parse_url
+
+_KEEPING_THE_METHOD = (307, 308)
+_PERMANENT = (301, 308)
+_TEMPORARY = (302, 303, 307)
+_SEARCHED_BYTES = 16_384
+_IMMEDIATE = re.compile(r"\s*0+(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.I | re.S)
+# A parser without scripts lets a <meta> fall out of a <noscript> that also holds an image.
+_NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|\Z)", re.I | re.S)
+
+
+class RedirectMiddleware(Middleware):
+    """Leaves the way that a request went in `meta["redirects"]`.
+
+    It stops at a URL for which `meta["stop_at"]` is true, and sends `meta["validators"]` at
+    whichever hop they belong to.
+    """
+
+    switch = "REDIRECT_ENABLED"
+
+    def process_request(self, request: Request) -> None:
+        meta, url = request.meta, url_of(request)
+        meta["visit"] = url.href, self.client(request).cookies.header_for(url.href)
+        if meta.pop("is_conditional", False):
+            request.headers.pop("If-None-Match", None)
+            request.headers.pop("If-Modified-Since", None)
+        if conditions := _conditions(meta.get("validators"), url):
+            request.headers.update(conditions)
+            meta["is_conditional"] = True
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        meta = request.meta
+        redirect = (
+            None if _is_left_to_spider(request, response) else self._redirect(request, response)
+        )
+        if redirect is None:
+            return response
+        target = parse_url(redirect.to)
+        if target is None:
+            unusable = unusable_url(redirect.to).failure
+            raise FetchFailed(replace(unusable, sent=True, status=response.status))
+        # A page may redirect to itself to set a cookie. With the same cookies, that is a loop.
+        visits = (*meta.get("visits", ()), meta.get("visit", (response.url, "")))
+        is_new = all(href != target.href for href, _ in visits)
+        meta["redirects"] = (*meta.get("redirects", ()), Redirect(target.href, redirect.permanent))
+        stop_at: Callable[[str], bool] | None = meta.get("stop_at")
+        if stop_at and is_new and stop_at(target.href):
+            return response.replace(flags=[*response.flags, NOT_FOLLOWED])
+        if (target.href, self.client(request).cookies.header_for(target.href)) in visits:
+            raise EndlessRedirects("in a loop", response.status)
+        most = meta.get("redirect_max_times", self.crawler.settings.getint("REDIRECT_MAX_TIMES"))
+        if len(meta["redirects"]) > most:
+            raise EndlessRedirects(f"more than {most} times", response.status)
+        hop = _next_hop(request, response.status, target)
+        hop.meta["visits"] = visits
+        hop.dont_filter |= not is_new
+        return hop
+
+    def _redirect(self, request: Request, response: Response) -> Redirect | None:
+        is_document = purpose_of(request) not in ("robots", "part")
+        may_refresh = is_document and self.crawler.settings.getbool("METAREFRESH_ENABLED")
+        return redirect_of(response) if response.status != 200 or may_refresh else None
+
+
+def _is_left_to_spider(request: Request, response: Response) -> bool:
+    meta = request.meta
+    if meta.get("dont_redirect"):
+        return True
+    is_handled = meta.get("handle_httpstatus_all") or response.status in meta.get(
+        "handle_httpstatus_list", ()
+    )
+    return bool(is_handled) and response.status != 200
+
+
+def _next_hop(request: Request, status: int, target: Url) -> Request:
+    here, meta, headers = url_of(request), dict(request.meta), given_headers(request)
+    login = target.login
+    if target.origin == here.origin:
+        login = login or here.login
+    else:
+        headers.pop("Authorization", None)
+    # A script's cookies were those of its own address. The jar has the target's.
+    if target.origin != here.origin or purpose_of(request) in ("part", "navigation"):
+        headers.pop("Cookie", None)
+    for key in ("added_headers", "retry_times", "download_slot"):
+        meta.pop(key, None)
+    meta["earlier_latency"] = meta.get("earlier_latency", 0) + meta.get("download_latency", 0)
+    meta["redirect_urls"] = [*meta.get("redirect_urls", ()), request.url]
+    meta["redirect_reasons"] = [*meta.get("redirect_reasons", ()), status]
+    meta["redirect_times"] = len(meta["redirect_urls"])
+    url = target.href.replace("//", f"//{quote(login, safe=':')}@", 1) if login else target.href
+    if request.method in ("GET", "HEAD") or status in _KEEPING_THE_METHOD:
+        return request.replace(url=url, headers=headers, cookies=None, meta=meta)
+    headers.pop("Content-Type", None)
+    headers.pop("Content-Length", None)
+    return request.replace(
+        url=url, headers=headers, cookies=None, meta=meta, method="GET", body=b""
+    )
+
+
+def _conditions(validators: Validators | None, url: Url) -> dict[str, str]:
+    """The headers that send validators back, if they are this URL's."""
+    owner = validators and parse_url(validators.url)
+    if not (validators and owner and owner.href == url.href):
+        return {}
+    given = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
+    return {name: value for name, value in given.items() if value}
+
+
+def redirect_of(response: Response) -> Redirect | None:
+    """Where a response sends its reader next, by its status or by an immediate refresh."""
+    if response.status in _PERMANENT + _TEMPORARY:
+        locations = response.headers.getlist("Location")
+        if not locations or not locations[0].strip():
+            return None
+        # The header is bytes in no known encoding, and the server wants the same bytes back.
+        location = quote(locations[0].strip(), safe=punctuation)
+        return Redirect(_joined(response.url, location), response.status in _PERMANENT)
+    if response.status == 200 and (target := _refresh_target(response)):
+        address = parse_url(target)
+        # A page that reloads itself, or opens an app, is still the page.
+        if address and address.href != response.url:
+            return Redirect(target, permanent=True)
+    return None
+
+
+def _refresh_target(response: Response) -> str | None:
+    base, refresh = response.url, header(response, "Refresh")
+    start = response.body[:_SEARCHED_BYTES]
+    if not refresh and _may_refresh(start) and has_html(response):
+        text = html_to_unicode(header(response, "Content-Type"), start)[1]
+        page = LexborHTMLParser(_NOSCRIPT.sub("", text))
+        if meta := page.css_first('meta[http-equiv="refresh" i][content]'):
+            refresh = meta.attributes["content"] or ""
+        if declared := page.css_first("base[href]"):
+            base = _joined(base, declared.attributes["href"] or "")
+    immediate = _IMMEDIATE.match(refresh)
+    return _joined(base, immediate[1].strip().strip("'\"")) if immediate else None
+
+
+def _may_refresh(start: bytes) -> bool:
+    lowered = start.lower()
+    return b"http-equiv" in lowered and b"refresh" in lowered
+
+
+def _joined(base: str, reference: str) -> str:
+    try:
+        return urljoin(base, reference)
+    except ValueError:
+        return reference

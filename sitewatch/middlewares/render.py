@@ -1,0 +1,41 @@
+"""Takes a page that asks for it through the browser, once its document has been fetched."""
+
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitewatch.fetch.answers import RENDERED, is_renderable
+from sitewatch.fetch.client import purpose_of
+from sitewatch.middlewares import Middleware
+
+if TYPE_CHECKING:
+    from sitewatch.fetch.render.browser import Browser
+
+
+class RenderMiddleware(Middleware):
+    """A check asks with `meta["render"]`, and a user's code with `meta["playwright"]`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._browser: Browser | None = None
+
+    def process_request(self, request: Request) -> None:
+        # A shell's validators say nothing about the data that its scripts load.
+        if request.meta.get("playwright") and purpose_of(request) == "page":
+            request.meta.pop("validators", None)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        is_asked = request.meta.get("render") or request.meta.get("playwright")
+        if not (is_asked and purpose_of(request) == "page" and RENDERED not in response.flags):
+            return response
+        document = response.replace(request=request)
+        if not is_renderable(document):
+            return response
+        client = self.client(request)
+        if self._browser is None:
+            from sitewatch.fetch.render.browser import Browser
+
+            self._browser = Browser(self.crawler, client.environment.browser)
+        return await self._browser.render(document, client)
