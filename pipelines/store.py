@@ -11,6 +11,8 @@ class Store:
             return item
         if not item.is_stored:
             item.evidence_ref = item.staging.keep(item.capture.body, item.capture.content_type)
-        if item.conclude:
-            await item.conclude(item)
+        # Taken out, since the check refers to the item too, and a circle would keep both in memory.
+        conclude, item.conclude = item.conclude, None
+        if conclude:
+            await conclude(item)
         raise Staged(item)

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from scrapy import Request, Spider, spiderloader
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings, Settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 from scrapy.utils.conf import build_component_list, closest_scrapy_cfg
 from scrapy.utils.misc import load_object
 
@@ -145,14 +145,15 @@ def prepare_for_checks(settings: BaseSettings) -> None:
 
     extensions = {path: 0 for path in ours.EXTENSIONS_BASE if is_wanted(path)}
     for name, value in (_FOR_CHECKS | {"EXTENSIONS_BASE": extensions}).items():
-        # `from sitewatch.settings import *` hands our own values back, at the user's priority.
+        # Above the value that is there, which Scrapy sets once more. That is the user's priority
+        # where `from sitewatch.settings import *` has handed one of ours back.
         if name not in given:
-            settings.set(name, value, max(_OUR_PRIORITY, settings.getpriority(name) or 0))
+            settings.set(name, value, 1 + (settings.getpriority(name) or 0))
 
 
 def is_set(settings: BaseSettings, name: str) -> bool:
     """Whether the user has given this setting, which is none of ours."""
-    return (settings.getpriority(name) or 0) > _OUR_PRIORITY
+    return (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["command"]
 
 
 def refuse_unusable(settings: BaseSettings) -> None:
@@ -228,6 +229,13 @@ def filter_logs(clean: Callable[[str], str]) -> None:
 
     for handler in (*logging.root.handlers, *logging.getLogger("sitewatch").handlers):
         handler.addFilter(apply)
+
+
+def skip_unseen_logs() -> None:
+    """Scrapy leaves the level to its handler, and would make unseen records for each request."""
+    lowest = min((handler.level for handler in logging.root.handlers), default=logging.NOTSET)
+    for logger in (logging.getLogger("scrapy"), logging.root):
+        logger.setLevel(lowest)
 
 
 def _refuse(settings: BaseSettings, advice_by_prefix: dict[str, str], or_else: str = "") -> None:

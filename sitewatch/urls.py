@@ -121,7 +121,7 @@ def parse_url(url: str) -> Url | None:
     if len(url) > MAX_REQUEST_URL_LENGTH:
         return None
     try:
-        parts = urlsplit(safe_url_string(url.strip()))
+        parts = urlsplit(url if _ALREADY_NORMAL.fullmatch(url) else safe_url_string(url.strip()))
         host, port = parts.hostname or "", parts.port
     except ValueError:
         return None

@@ -91,6 +91,7 @@ class SiteSpider(Spider):
         connect(self._on_error, signals.item_error)
         connect(self._on_error, signals.spider_error)
         connect(self._finish_if_cut_short, closing_pipelines)
+        project.skip_unseen_logs()
         self._work = asyncio.create_task(self._work_or_fail())
         self._watchdog = asyncio.create_task(self._fail_lost_checks())
         while (output := await self._output.get()) is not None:

@@ -105,7 +105,7 @@ def answer_of(response: Response) -> Answer | Failure:
 
 def header(response: Response, name: str) -> str:
     """Every value of a header, as text that is safe to store. Empty if there is none."""
-    return b", ".join(response.headers.getlist(name)).decode(errors="replace")
+    return b", ".join(_values(response, name)).decode(errors="replace")
 
 
 def has_html(response: Response) -> bool:
@@ -125,7 +125,7 @@ def is_challenge(response: Response) -> bool:
 
         if is_bot_check(response.body):
             return True
-    return any(response.headers.get(name) for name in _CHALLENGE_HEADERS)
+    return any(header(response, name) for name in _CHALLENGE_HEADERS)
 
 
 def status_failure(response: Response, *, conditional: bool = False) -> Failure | None:
@@ -194,6 +194,12 @@ def unusable_url(url: str) -> FetchFailed:
     )
 
 
+def _values(response: Response, name: str) -> list[bytes]:
+    # As `Headers.getlist`, which takes five times as long. Each response is asked a dozen times.
+    values: list[bytes] = dict.get(response.headers, name.title().encode(), [])
+    return values
+
+
 def _failure_of(response: Response) -> Failure | None:
     if CUT_OFF in response.flags or "cached" in response.flags:
         return Failure(cause="unreadable", message=_NOT_THE_SERVERS_OWN, status=response.status)
@@ -203,5 +209,5 @@ def _failure_of(response: Response) -> Failure | None:
 
 def _validator(response: Response, name: str) -> str | None:
     """None also for one that could not be sent back as it came."""
-    value = (response.headers.get(name) or b"").decode(errors="replace")
+    value = header(response, name)
     return value if value and value.isprintable() and "\ufffd" not in value else None

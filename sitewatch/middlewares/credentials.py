@@ -30,7 +30,9 @@ class CredentialsMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
         client, url = self.client(request), url_of(request)
         # This may be a copy of a request to another origin, whose credentials must not come along.
-        headers = request.headers = given_headers(request)
+        if "added_headers" in request.meta:
+            request.headers = given_headers(request)
+        headers = request.headers
         own = {"user-agent": client.site.user_agent} | self._defaults | client.own_headers(url)
         added = {name: value for name, value in own.items() if name not in headers}
         given_cookies = (headers.get("Cookie") or b"").decode(errors="surrogateescape")
@@ -67,6 +69,16 @@ def given_headers(request: Request) -> Headers:
             if before is not None:
                 headers[name] = before
     return headers
+
+
+def brings_credentials(request: Request) -> bool:
+    """Whether it has a cookie or a login that does not come from this middleware."""
+    added = request.meta.get("added_headers", {})
+    for name in ("cookie", "authorization"):
+        value, before = added.get(name, (None, None))
+        if before or request.headers.get(name) != value:
+            return True
+    return False
 
 
 def _listed_cookies(request: Request) -> Iterator[str]:

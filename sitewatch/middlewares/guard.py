@@ -17,7 +17,7 @@ from scrapy.crawler import Crawler
 from sitewatch.fetch.answers import FetchFailed, failed
 from sitewatch.fetch.client import Client, purpose_of, trusted_host_of, url_of
 from sitewatch.middlewares import Middleware
-from sitewatch.middlewares.credentials import given_headers
+from sitewatch.middlewares.credentials import brings_credentials
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import Url, address_of, parse_url
 
@@ -84,8 +84,8 @@ class GuardMiddleware(Middleware):
 
 
 def _refuse_action(request: Request, url: Url, client: Client) -> None:
-    actions, given = client.actions, given_headers(request)
-    if not actions.is_signed_in and (b"Cookie" in given or b"Authorization" in given):
+    actions = client.actions
+    if not actions.is_signed_in and brings_credentials(request):
         actions = copy(actions)
         actions.is_signed_in = True  # by a user's middleware
     link, asked = address_of(url.href), address_of(request.meta.get("asked_url", url.href))

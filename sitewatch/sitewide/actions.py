@@ -67,10 +67,9 @@ _VERB_AND_OBJECT = 2  # words
 
 def has_credentials(site: Site) -> bool:
     """Whether the site's requests may speak for an account."""
-    return (
-        any(_CREDENTIAL_HEADER.search(name.lower()) for name in site.headers)
-        or any(REFERENCE.search(value) for value in site.headers.values())
-        or any("@" in url.split("/")[2] for url in named_urls(site))
+    return any(
+        _CREDENTIAL_HEADER.search(name.lower()) or REFERENCE.search(value)
+        for name, value in site.headers.items()
     )
 
 
