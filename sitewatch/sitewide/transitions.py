@@ -124,7 +124,7 @@ def _with_content(page: Page, outcome: Outcome, facts: RunFacts) -> Step:
         return Step(live, "new", "page_new") if is_new(page) else Step(live, "baselined")
     # A page that the configuration names is told as moved, and still read where it now is.
     if is_elsewhere or (outcome.target and page.reason == "moved"):
-        return _moved(read, outcome.target, target_is_new=False)
+        return _moved(read, outcome.target, target_is_new=is_elsewhere)
     if page.state == "unwatched":
         return Step(live, "baselined")
     if page.orphan and not (facts.is_reached_again or page.named):

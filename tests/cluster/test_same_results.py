@@ -3,9 +3,11 @@
 import json
 import random
 import threading
+from pathlib import Path
 
 from redis import Redis
 
+from tests.project import use_settings
 from tests.server import Reply
 from tests.sites import html, numbered, paths, publish, told, urlset
 from tests.user import User
@@ -146,3 +148,15 @@ def test_status_shows_the_workers_and_the_backlog(cluster, new_server, user):
     release.set()
     assert "1 worker, 1 site waiting" in shown
     assert run.wait().status == 0
+
+
+def test_workers_use_their_scrapy_settings_and_the_coordinator_exports(cluster, server, user):
+    cluster.worker(SCRAPY_SETTINGS_MODULE="tests.cluster.settings", PYTHONPATH=str(Path.cwd()))
+    publish(server)
+    user.configure(server.url(), tables={"broker": cluster.url})
+    use_settings(user, "FEEDS = {'events.json': {'format': 'json', 'overwrite': True}}")
+    user.check()
+    server["/"] = html("Home", "<p>We are hiring.</p>")
+    events = user.check()["events"]
+    assert events and json.loads((user.folder / "events.json").read_text()) == events
+    assert {request.headers["user-agent"] for request in server.log} == {"worker/1.0"}

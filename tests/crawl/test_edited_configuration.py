@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sites import html, news, path_of, paths, publish
+from tests.sites import html, news, path_of, paths, publish, sentences
 
 
 def shop(server, price, root=""):
@@ -140,3 +140,43 @@ def test_rename_refuses_and_changes_nothing(site, user, names, said):
     before = user.config.read_text()
     assert said in user.run("rename", *names, status=2).err
     assert (user.config.read_text(), user.query("SELECT name FROM sites")) == (before, [("acme",)])
+
+
+@pytest.mark.parametrize("old_site", ["redirects", "is closed", "lives on"])
+def test_a_site_without_a_name_keeps_its_history_if_the_old_one_gave_way(
+    server, new_server, user, old_site
+):
+    shop(server, 10)
+    user.write_config({"site": [{"url": server.url()}]})
+    user.check()
+    moved = new_server()
+    shop(moved, 12)
+    if old_site == "redirects":
+        server.redirect("/", moved.url())
+    elif old_site == "is closed":
+        server.close()
+    user.write_config({"site": [{"url": moved.url()}]})
+    assert values(user.check()) == ([] if old_site == "lives on" else ["Team costs $12."])
+
+
+def test_a_page_that_is_like_its_neighbour_is_not_its_new_address(server, user):
+    terms = f"<p>{sentences('terms', 20)}</p>"
+    server["/kettle"], server["/toaster"] = html("Kettle", terms), html("Toaster", terms)
+    for path in ("/kettle", "/toaster"):
+        user.configure(server.url(path), crawl=False)
+        assert news(user.check()) == {}
+
+
+def test_what_moved_or_went_while_a_rule_was_wrong_is_told(site, user):
+    user.configure(site.url(), include=["/nothing/*"])
+    user.check()
+    site["/"], site["/plans"] = (
+        html("Home", links=["/plans"]),
+        html("Plans", "<p>Team costs $12.</p>"),
+    )
+    site.redirect("/pricing", "/plans")
+    del site["/terms"]
+    user.configure(site.url())
+    report = user.check()
+    assert paths(report["missing_pages"]) == ["/pricing", "/terms"]
+    assert "Team costs $12." in values(report)

@@ -141,3 +141,18 @@ def test_history_regions_and_rules_follow_the_page(site, user, redirects):
     versions = user.json("history", site.url("/plans"))["versions"]
     told = [e["current_value"] for each in versions for e in each["events"] if not e["muted"]]
     assert told == ["$259", "$299", "$349"]
+
+
+def test_a_redirect_to_a_page_that_was_put_up_a_run_earlier(server, user):
+    server["/"], server["/old"] = (
+        html("Home", links=["/old"]),
+        html("Plans", "<p>Team costs $10.</p>"),
+    )
+    user.configure(server.url())
+    user.check()
+    server["/"] = html("Home", links=["/old", "/new"])
+    server["/new"] = html("Plans", "<p>Team costs $12.</p>")
+    user.check()
+    server.redirect("/old", "/new")
+    assert told(user.check()) == [("changed", "/new"), ("page_moved", "/old")]
+    assert told(user.check()) == []

@@ -112,3 +112,19 @@ def test_a_declared_feed_that_leads_to_an_action_is_skipped_and_is_no_fault(serv
     report = user.check()
     assert news(report) == {} and "skipped (1)" in report["scrape_sessions"][0]["notes"][-1]
     assert not any("api.php" in path for path in server.paths())
+
+
+@pytest.mark.parametrize("way", ["redirect", "sitemap", "plain link"])
+def test_a_marked_link_is_skipped_wherever_else_it_turns_up(server, user, way):
+    server["/"] = html("Home", '<a href="/m" data-confirm="Really?">Go</a>', links=["/other"])
+    server["/m"], server["/other"] = (
+        html("Done"),
+        html("Other", links=["/m"] * (way == "plain link")),
+    )
+    if way == "redirect":
+        server.redirect("/other", "/m", 302)
+    elif way == "sitemap":
+        server["/sitemap.xml"] = urlset(server, {"/m": "2026-01-01"})
+    user.configure(server.url())
+    user.check()
+    assert "/m" not in server.paths()

@@ -1,0 +1,3 @@
+"""The Scrapy settings of a worker in the tests."""
+
+USER_AGENT = "worker/1.0"
