@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from sitewatch.sitewide.moves import FOLLOWS_THE_MOVE
-from tests.sites import html, news, path_of, publish, sentences
+from tests.sites import html, news, path_of, publish, sentences, told
 
 
 def plans(path, price, body=""):
