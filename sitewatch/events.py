@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from sitewatch.vocabulary import Cause, Confidence, Layer, MissingReason
+from sitewatch.vocabulary import Aspect, Cause, Confidence, Layer, MissingReason, Priority
 
 
 class Kind(Struct, frozen=True, kw_only=True):
@@ -102,6 +102,15 @@ KINDS: dict[str, Kind] = {
         has_page=False,
         in_mirror=False,
     ),
+    "redesigned": Kind(
+        group="page",
+        label="Redesign",
+        tone="info",
+        icon="globe",
+        headline="Redesign: {value}",
+        subject="The site's template was replaced",
+        has_page=False,
+    ),
     "fault": Kind(
         group="fault",
         label="Fault",
@@ -156,3 +165,6 @@ class Event(Struct, frozen=True, kw_only=True):
     reason: MissingReason | None = None  # why a page is missing
     doc_id: str | None = None  # the page's id
     selector: str | None = None  # a CSS selector of the passage, for an `ignore` rule
+    priority: Priority = "normal"  # it orders and filters, and never mutes
+    aspect: Aspect | None = None  # what an edit is to: the text, the metadata, a link...
+    follows: str | None = None  # for an echo, which is muted: the id of the event that it repeats

@@ -10,6 +10,8 @@ Confidence = Literal["anchored", "positional"]
 Health = Literal["ok", "degraded", "paused"]
 MissingReason = Literal["404", "410", "soft_404", "moved", "not_discovered"]
 EditKind = Literal["changed", "added", "removed"]
+Priority = Literal["high", "normal", "low"]
+Aspect = Literal["text", "metadata", "link", "picture", "state", "appearance"]
 Cause = Literal[
     "http_error",
     "timeout",

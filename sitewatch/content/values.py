@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
-from sitewatch.vocabulary import Cause, Confidence, EditKind, Layer
+from sitewatch.vocabulary import Aspect, Cause, Confidence, EditKind, Layer
 
 Slot = tuple[int, str | int]  # the id of an object or list, and a key or index in it
 
@@ -125,6 +125,7 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     layer: Layer
     confidence: Confidence
     place: str  # `region` without what is particular to this page, such as its h1
+    aspect: Aspect = "text"
     decision: str | None = None
     previous_amount: str | None = None
     current_amount: str | None = None

@@ -37,6 +37,7 @@ def edit_event(
         currency=change.currency,
         muted=change.muted,
         selector=change.selector,
+        aspect=change.aspect,
     )
 
 
@@ -51,6 +52,7 @@ def membership_change(entered: list[str], left: list[str]) -> Change:
         kind=kind,
         region="sitemap",
         place="sitemap",
+        aspect="metadata",
         previous_value="\n".join(left) or None,
         current_value="\n".join(entered) or None,
         layer="site",

@@ -52,9 +52,11 @@ def robots_change(old_body: bytes, new_body: bytes) -> Change | None:
     if change := content.line_changes(
         "robots.txt", _COMMENT.sub("", before), _COMMENT.sub("", after)
     ):
-        return replace(change, layer="site")
+        return replace(change, layer="site", aspect="metadata")
     change = content.line_changes("robots.txt", before, after)
-    return replace(change, layer="site", muted="a comment in robots.txt") if change else None
+    return change and replace(
+        change, layer="site", aspect="metadata", muted="a comment in robots.txt"
+    )
 
 
 def _product_token(user_agent: str) -> str:

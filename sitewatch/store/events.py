@@ -12,12 +12,12 @@ from sitewatch.store.text_search import index_characters
 
 
 def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
-    """Store the events, and return the unmuted ones with their ids."""
+    """Store the events, and return the unmuted ones with their ids. An id given is kept."""
     told = []
     for event in events:
         # After a clock that ran ahead, the earlier sighting would come after this one.
         since = event.previous_observed_at and min(event.previous_observed_at, event.observed_at)
-        stored = replace(event, id=token_hex(8), previous_observed_at=since)
+        stored = replace(event, id=event.id or token_hex(8), previous_observed_at=since)
         store.put("event_log", [stored], run_id=run_id)
         index_characters(store, stored)
         if not stored.muted:

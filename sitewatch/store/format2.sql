@@ -15,3 +15,56 @@ DROP INDEX versions_by_page;
 CREATE INDEX versions_by_page ON versions (doc_id, id, at);
 DROP INDEX event_log_for_inbox;
 CREATE INDEX event_log_for_inbox ON event_log (seq, observed_at, site, layer, kind, muted);
+
+-- Older events get the priority and the aspect that their other columns show.
+ALTER TABLE event_log ADD COLUMN priority TEXT NOT NULL DEFAULT 'normal';
+ALTER TABLE event_log ADD COLUMN aspect TEXT;
+ALTER TABLE event_log ADD COLUMN follows TEXT;
+UPDATE event_log SET
+    priority = CASE
+        WHEN muted IS NOT NULL THEN 'low'
+        WHEN kind = 'fault' AND region = 'site' THEN 'high'
+        WHEN decision IS NOT NULL OR currency IS NOT NULL THEN 'high'
+        WHEN region = 'robots' AND instr(current_value, 'noindex')
+            AND NOT instr(coalesce(previous_value, ''), 'noindex') THEN 'high'
+        ELSE 'normal' END,
+    aspect = CASE
+        WHEN kind NOT IN ('changed', 'added', 'removed') THEN NULL
+        WHEN region GLOB 'JSON-LD*' OR region IN
+            ('title', 'description', 'canonical', 'robots', 'hreflang', 'robots.txt', 'sitemap')
+            THEN 'metadata'
+        ELSE 'text' END;
+CREATE INDEX event_log_echoes ON event_log (follows) WHERE follows IS NOT NULL;
+
+DROP VIEW events;
+CREATE VIEW events AS
+SELECT
+    id,
+    site,
+    kind,
+    source_url,
+    region,
+    previous_value,
+    current_value,
+    observed_at,
+    previous_observed_at,
+    layer,
+    evidence_ref,
+    previous_evidence_ref,
+    confidence,
+    decision,
+    previous_amount,
+    current_amount,
+    currency,
+    pages,
+    cause,
+    muted,
+    reason,
+    doc_id,
+    selector,
+    run_id,
+    seq,
+    priority,
+    aspect,
+    follows
+FROM event_log;
