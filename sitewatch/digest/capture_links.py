@@ -6,8 +6,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from sitewatch.config.model import Config, PageRules
+from sitewatch.digest.abridged import AbridgedDigest, abridge
 from sitewatch.digest.contents import Digest
-from sitewatch.digest.outline import Outline, outline_of
 from sitewatch.events import Event
 from sitewatch.store import captures
 from sitewatch.store.database import Store, explained
@@ -30,7 +30,7 @@ def with_file_links(store: Store, digest: Digest) -> Digest:
     if digest.captures:
         return digest
     folder, links = store.path.parent.resolve() / "evidence", {}
-    for ref in outline_of(digest).captures():
+    for ref in abridge(digest).captures():
         body = captures.body_of(store, ref)
         if body is None:
             continue
@@ -43,10 +43,10 @@ def with_file_links(store: Store, digest: Digest) -> Digest:
     return replace(digest, captures=links)
 
 
-def readable_copies(store: Store, outline: Outline, limit: int) -> dict[str, str]:
+def readable_copies(store: Store, abridged: AbridgedDigest, limit: int) -> dict[str, str]:
     """The text of the weightiest captures, for a reader who has nothing but the digest."""
     copies, room = {}, _COPIES_SIZE
-    for ref, (url, at) in islice(outline.captures().items(), limit):
+    for ref, (url, at) in islice(abridged.captures().items(), limit):
         text = _text_of(store, ref, url)
         if text is not None and len(text) <= room:
             room -= len(text)

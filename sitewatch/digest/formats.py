@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import Config
 from sitewatch.content.diff.words import Piece, word_diff
+from sitewatch.digest.abridged import AbridgedDigest, abridge
 from sitewatch.digest.capture_links import readable_copies, review_links, with_file_links
 from sitewatch.digest.contents import Digest, DigestEvent, period_digest
-from sitewatch.digest.outline import Outline, outline_of
 from sitewatch.events import KINDS
 from sitewatch.history.series import Series, chart, percent
 from sitewatch.store.database import Store
@@ -38,10 +38,10 @@ def digest_document(
 
 def _html_file(store: Store, digest: Digest) -> str:
     """It gets forwarded, so without a review page it carries its captures along."""
-    outline = outline_of(digest)
-    copies = {} if digest.captures else readable_copies(store, outline, _MAX_EMBEDDED)
+    abridged = abridge(digest)
+    copies = {} if digest.captures else readable_copies(store, abridged, _MAX_EMBEDDED)
     template = _templates().get_template("digest.html")
-    return template.render(outline=outline, embedded=copies, attached=(), is_mail=False)
+    return template.render(abridged=abridged, embedded=copies, attached=(), is_mail=False)
 
 
 def _json_file(store: Store, digest: Digest) -> str:
@@ -49,21 +49,21 @@ def _json_file(store: Store, digest: Digest) -> str:
 
 
 def _markdown_file(store: Store, digest: Digest) -> str:
-    return as_markdown(outline_of(with_file_links(store, digest)))
+    return as_markdown(abridge(with_file_links(store, digest)))
 
 
 # One for each `DigestFormat`. The digest comes with its links to the review page, if there is one.
 FORMATS = {"html": _html_file, "json": _json_file, "md": _markdown_file}
 
 
-def as_markdown(outline: Outline) -> str:
-    return _templates().get_template("digest.md").render(outline=outline).rstrip()
+def as_markdown(abridged: AbridgedDigest) -> str:
+    return _templates().get_template("digest.md").render(abridged=abridged).rstrip()
 
 
-def as_mail(outline: Outline, attached: Collection[str]) -> str:
+def as_mail(abridged: AbridgedDigest, attached: Collection[str]) -> str:
     """The HTML of a mail. `attached` are the captures that go with it, each as `file_name`."""
     template = _templates().get_template("digest.html")
-    return template.render(outline=outline, embedded={}, attached=attached, is_mail=True)
+    return template.render(abridged=abridged, embedded={}, attached=attached, is_mail=True)
 
 
 def file_name(ref: str) -> str:

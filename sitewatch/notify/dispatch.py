@@ -19,9 +19,9 @@ from msgspec.structs import asdict, replace
 from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config, Route
 from sitewatch.config.secrets import Secrets
+from sitewatch.digest.abridged import abridge
 from sitewatch.digest.capture_links import readable_copies, review_links
 from sitewatch.digest.contents import LAYERS, Digest, digest_of, entries_of
-from sitewatch.digest.outline import outline_of
 from sitewatch.events import Event
 from sitewatch.notify import queries
 from sitewatch.notify.message import alert, digest_message, digest_subject
@@ -318,13 +318,13 @@ def _mail_digest(store: Store, service: "Service", digest: Digest) -> None:
     """Mails as much as fits, with its captures and any rest attached."""
     from sitewatch.digest.formats import as_mail, as_markdown, file_name
 
-    copies = {} if digest.captures else readable_copies(store, outline_of(digest), _MAX_ATTACHED)
+    copies = {} if digest.captures else readable_copies(store, abridge(digest), _MAX_ATTACHED)
     for limit in _MAIL_LIMITS:
-        outline = outline_of(digest, limit)
-        html = as_mail(outline, attached=copies)
+        abridged = abridge(digest, limit)
+        html = as_mail(abridged, attached=copies)
         if len(html.encode()) <= _MAIL_SIZE:
             break
-    files = {file_name(ref): copies[ref] for ref in outline.captures() if ref in copies}
-    if not outline.is_whole:
-        files["digest.md"] = as_markdown(outline_of(digest, _MAX_IN_ATTACHMENT))
+    files = {file_name(ref): copies[ref] for ref in abridged.captures() if ref in copies}
+    if not abridged.is_whole:
+        files["digest.md"] = as_markdown(abridge(digest, _MAX_IN_ATTACHMENT))
     service.send_mail(digest_subject(digest), html, files)

@@ -39,7 +39,7 @@ class Part(Struct, frozen=True, kw_only=True):
         return self.total - len(self.entries)
 
 
-class Outline(Struct, frozen=True, kw_only=True):
+class AbridgedDigest(Struct, frozen=True, kw_only=True):
     """A digest in sections, each cut to a length that can be read."""
 
     digest: Digest
@@ -68,7 +68,7 @@ class Outline(Struct, frozen=True, kw_only=True):
         return found
 
 
-def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
+def abridge(digest: Digest, limit: int = MAX_SHOWN) -> AbridgedDigest:
     """The digest's sections, with at most `limit` events in each."""
     entries = digest.entries
     layers = [
@@ -93,7 +93,7 @@ def outline_of(digest: Digest, limit: int = MAX_SHOWN) -> Outline:
         if KINDS[entry.kind].group == "fault"
         if entry.notes or (entry.site, entry.current_value) not in still_open
     ]
-    return Outline(
+    return AbridgedDigest(
         digest=digest,
         layers=[part for part in layers if part.notes or part.total],
         pages=[_part(site, "", [], of_site, share) for site, of_site in sorted(pages.items())],
