@@ -29,6 +29,7 @@ class Kind(Struct, frozen=True, kw_only=True):
     listed_as: Literal["new", "missing"] | None = None  # under `pages` in the digest's JSON
 
 
+# A row raises nothing. Events are made in sitewide/: events.py, transitions.py and faults.py.
 KINDS: dict[str, Kind] = {
     "changed": Kind(
         group="edit",

@@ -74,7 +74,11 @@ class Region(Struct, frozen=True, kw_only=True):
 
 
 class _SiteRules(Struct, frozen=True, kw_only=True):
-    """The keys that a site hands down to its pages."""
+    """The keys that a site hands down to its pages.
+
+    A `[[site.page]]` can set those that have `page=`. One that changes what is extracted also
+    belongs in `fingerprint`, in content/fingerprints.py.
+    """
 
     select: Annotated[
         tuple[str, ...],

@@ -1,5 +1,7 @@
 """How an answer stands to a page's baseline: when it confirms it, and what it makes of it."""
 
+from http import HTTPStatus
+
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
@@ -36,12 +38,15 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
         and _same_envelope(answer, baseline)
         and (not baseline.rendered or baseline.wait_for == rules.wait_for)
         and not _must_read(baseline, rules)
-        and (answer.status == 304 or captures.digest_of(answer.body) == baseline.capture)
+        and (
+            answer.status == HTTPStatus.NOT_MODIFIED
+            or captures.digest_of(answer.body) == baseline.capture
+        )
     )
 
 
 def _must_read(baseline: Baseline, rules: PageRules) -> bool:
-    """Whether even the very same body leaves a question open."""
+    """Whether even the same body must be read: an edit is unsettled, or a browser may help."""
     may_render = rules.render == "auto" and may_be_html(baseline.content_type)
     return baseline.memory.unsettled or (bool(baseline.empty_regions) and may_render)
 
@@ -66,10 +71,12 @@ def comparable(
 
 
 def may_be_html(content_type: str) -> bool:
+    """Whether the content type is HTML, or is not given."""
     return not content_type or is_html(content_type)
 
 
 def lacks_closing_tags(body: bytes, baseline: Baseline) -> bool:
+    """Whether a page that may be HTML has a body with neither `</html` nor `</body`."""
     return bool(body) and may_be_html(baseline.content_type) and not _is_closed(body)
 
 
@@ -110,7 +117,10 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
 def succeeding(
     earlier: Baseline, new: Baseline, judgement: Judgement, is_replayed: bool
 ) -> Baseline:
-    """`new`, with what it inherits. A replayed body came from the store, after a 304."""
+    """`new`, with the judgement's memory and the times that it inherits from `earlier`.
+
+    `is_replayed` says that the body came from the store, after a 304.
+    """
     is_edited = any(not change.muted for change in judgement.changes)
     body_moved = is_edited and new.capture != earlier.capture
     return replace(
@@ -123,7 +133,10 @@ def succeeding(
 
 
 def _same_validator(earlier: Baseline, new: Baseline) -> bool:
-    """Of the two, a server goes by the ETag (RFC 9110, 13.1.3), whatever the date does."""
+    """Whether the validator that counts is as it was.
+
+    Of the two, a server goes by the ETag (RFC 9110, 13.1.3), whatever the date does.
+    """
     if earlier.validators is None or earlier.source_url != new.source_url:
         return False
     return earlier.etag == new.etag if new.etag else earlier.validators == new.validators
@@ -131,7 +144,7 @@ def _same_validator(earlier: Baseline, new: Baseline) -> bool:
 
 def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:
     """The baseline after the server has sent a 304, or the very same body."""
-    if answer.status == 304:
+    if answer.status == HTTPStatus.NOT_MODIFIED:
         return replace(baseline, confirmed_at=now)
     return replace(
         baseline,
@@ -146,8 +159,8 @@ def head_matches(head: Answer, baseline: Baseline | None) -> bool:
     """Whether a HEAD confirms the baseline. Many servers send the validators in place of a 304."""
     if baseline is None or head.url != baseline.source_url:
         return False
-    if head.status != 200:
-        return head.status == 304 and not is_contradicted(head, baseline)
+    if head.status != HTTPStatus.OK:
+        return head.status == HTTPStatus.NOT_MODIFIED and not is_contradicted(head, baseline)
     same_tag = head.etag == baseline.etag and head.last_modified == baseline.last_modified
     return same_tag and head.robots_header == baseline.robots_header
 
@@ -162,7 +175,7 @@ def is_contradicted(not_modified: Answer, baseline: Baseline) -> bool:
 
 def _same_envelope(answer: Answer, baseline: Baseline) -> bool:
     """Whether all that is read beside the body is as it was. A 304 need not repeat it."""
-    return answer.status == 304 or (
+    return answer.status == HTTPStatus.NOT_MODIFIED or (
         answer.url,
         answer.content_type,
         answer.robots_header,

@@ -88,7 +88,7 @@ class Checks:
         return not (is_stored or page.key in self.done or page.key in self.not_pages)
 
     def known_pages(self) -> Iterator[Page]:
-        """Those that the configuration names, and then the stored ones that the rules cover."""
+        """The pages that the configuration names, and then the stored ones that the rules cover."""
         for key, url in self._scope.named.items():
             yield self.page_at(Address(url, key))
         stored = chain(self._rate_limited(), pages.watched(self._store, self._site.name))
@@ -97,7 +97,10 @@ class Checks:
         yield from self._covered_again()
 
     def _rate_limited(self) -> Iterator[Page]:
-        """They come first, or a host that rations its answers would refuse the same ones always."""
+        """The pages that were refused for their rate at their last check.
+
+        They come first, or a host that rations its answers would refuse the same ones always.
+        """
         for fault in sites.faults_of(self._store, self._site.name):
             if fault.cause == "rate_limited" and (page := pages.by_id(self._store, fault.subject)):
                 yield page
@@ -143,7 +146,10 @@ class Checks:
     # Checking them
 
     async def run(self, to_check: Iterable[Page]) -> AsyncIterator[PageCheck]:
-        """The check of each page that this run has not checked yet. One may come twice."""
+        """Yields a check for each page that has had none in this run, and stages its outcome.
+
+        A check that needs another request is yielded again. The loop ends when all have ended.
+        """
         waiting = (page for page in to_check if page.key not in self.done)
         while True:
             while len(self.under_way) < self._site.concurrency and (page := next(waiting, None)):
@@ -173,7 +179,10 @@ class Checks:
             self._record(self._ended.get_nowait())
 
     def _no_longer_believed(self) -> list[Page]:
-        """One page has changed behind its validators, so the others' may be as stuck."""
+        """The pages that validators alone confirmed, taken out of the counts to be checked again.
+
+        One page has changed behind its validators, so the others' may be as stuck.
+        """
         keys, self._believed = self._believed, []
         found = (pages.by_key(self._store, self._site.name, key) for key in keys)
         again = [self.as_configured(page) for page in found if page]
@@ -231,7 +240,10 @@ class Checks:
     # Taking in new ones
 
     async def admit(self, leads: list[Lead]) -> AsyncIterator[PageCheck]:
-        """Their checks, in order. What turns out to be no page leaves its room to the next."""
+        """Yields the leads' checks in order, while `max_pages` has room, and turns the rest away.
+
+        What turns out to be no page leaves its room to the next.
+        """
         waiting = deque(leads)
         while waiting and self.room > 0:
             size = min(self.room, len(waiting), _BATCH)
@@ -251,7 +263,7 @@ class Checks:
                 await self._turn_away(page)
 
     async def adopt(self, leads: list[Lead]) -> AsyncIterator[PageCheck]:
-        """Admits the candidates among `leads`, and then the pages that they redirect to."""
+        """Yields the checks of the new pages among `leads`, then of their redirects' targets."""
         while leads := list(
             {lead.address.key: lead for lead in leads if self._is_wanted(lead)}.values()
         ):
@@ -260,13 +272,16 @@ class Checks:
             leads = [target for lead in leads if (target := self.redirect_of(lead))]
 
     def redirect_targets(self) -> list[Lead]:
-        """Where known pages have moved to. Each hands its place on to its target."""
+        """A lead to each address that a known page has moved to, at that page's depth."""
         redirects = sorted(self._redirects, key=lambda outcome: outcome.key)
         address = self._scope.address
         return [Lead(address(o.target), o.depth, Age.FRESH) for o in redirects if o.target]
 
     def redirect_of(self, lead: Lead) -> Lead | None:
-        """Where it leads. A redirect that fails today leads where it did, so nothing is lost."""
+        """The lead to where `lead` redirected in this run, or None.
+
+        A redirect that fails today leads where it did, so nothing is lost.
+        """
         outcome = self._staging.outcome(lead.address.key)
         if not outcome or outcome.result not in ("redirected", "failed"):
             return None

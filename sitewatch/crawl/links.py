@@ -18,6 +18,7 @@ MAX_LINKS = 100_000
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
 _SESSION = re.compile(r"sess(?:ion)?=(?!(?:19|20)\d\d(?!\w)).+", re.IGNORECASE)  # not a year's
 _NEEDS_WHOLE_BASE = ("", "?", ";")
+_SLASHES_IN_ORIGIN = 2  # those of "https://"
 
 
 def links_of(version: Version, source_url: str, hosts: Iterable[str]) -> Links:
@@ -46,7 +47,8 @@ def with_fresh(links: Links, earlier: Links) -> Links:
 def _resolve(base: str, references: Iterable[str]) -> list[Address]:
     # The pages of one folder share most of their links, so the folder makes a better cache key.
     plain = base.partition("?")[0]
-    folder = plain[: plain.rfind("/") + 1] if plain.count("/") > 2 else base
+    has_path = plain.count("/") > _SLASHES_IN_ORIGIN
+    folder = plain[: plain.rfind("/") + 1] if has_path else base
     joined = (_join(base if r[:1] in _NEEDS_WHOLE_BASE else folder, r) for r in references)
     return [address for address in joined if address]
 
@@ -60,8 +62,9 @@ def _join(base: str, reference: str) -> Address | None:
 
 
 def _session_parameters(addresses: list[Address]) -> tuple[str, ...]:
-    """A long token that links to different paths all carry names the visitor, not the page.
+    """The names of the query parameters that hold a session's token.
 
+    A long token that links to different paths all carry names the visitor, not the page.
     A nonce stays in its link, which it marks as an action.
     """
     paths: dict[tuple[str, str], set[str]] = defaultdict(set)

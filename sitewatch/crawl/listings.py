@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from http import HTTPStatus
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -72,6 +73,7 @@ class ListingState:
         return self.entries_of(self.earlier) if self.earlier else {}
 
     def leads(self) -> Iterator[Lead]:
+        """A lead for each entry, with whether it has just appeared."""
         added = Age.FRESH if self.is_comparable else Age.UNKNOWN
         for key, entry in self.after.items():
             age = Age.OLD if key in self.before else added
@@ -86,6 +88,7 @@ class ListingState:
         ]
 
     def moves_most_dates(self) -> bool:
+        """Whether most of the dated entries have a new date, as after a rebuild."""
         moved = len(self.redated())
         dated = sum(key in self.before and bool(entry.date) for key, entry in self.after.items())
         return moved >= _FEWEST_MOVED_DATES and 2 * moved > dated
@@ -128,6 +131,7 @@ def sitemap_edits(listings: Iterable[ListingState], at: str) -> list[SourceEdit]
 
 
 def sighting_of(source: Source | None) -> Sighting | None:
+    """The source's capture and when it was last confirmed, or None if it was never read."""
     if source and source.capture and source.confirmed_at:
         return Sighting(source.capture, source.confirmed_at)
     return None
@@ -186,6 +190,7 @@ class Listings:
                 self._vanished(source)
 
     async def read_feeds(self, urls: Iterable[str]) -> list[ListingState]:
+        """Reads and returns the feeds at `urls` that this run has not read yet."""
         return await self._read_all([_Pointer(url, "feed") for url in urls], by_date=False)
 
     def vouch_for_stored_entries(self) -> None:
@@ -196,7 +201,7 @@ class Listings:
             self._scope.vouch_for(address)
 
     def sources(self) -> list[Source]:
-        """What to store: those that something still points at."""
+        """The sitemaps and feeds to store: those that something still points at."""
         address = self._scope.address
         return [r.source for url, r in self.read.items() if address(url).key in self._keys]
 
@@ -238,12 +243,12 @@ class Listings:
         if isinstance(answer, Failure):
             return answer
         if (
-            answer.status == 304
+            answer.status == HTTPStatus.NOT_MODIFIED
             and validators
             and not validators.agree_with(answer.etag, answer.last_modified)
         ):
             return await self._fetch(source, None)
-        if answer.status == 304:
+        if answer.status == HTTPStatus.NOT_MODIFIED:
             return replace(source, confirmed_at=self._now())
         if answer.status in GONE_STATUSES:
             message = (
@@ -278,7 +283,10 @@ class Listings:
         )
 
     def _has_just_emptied(self, source: Source) -> bool:
-        """A sitemap is often empty while it is being built. The second time, it is believed."""
+        """Whether a sitemap that is now empty had entries, and has no fault for that yet.
+
+        A sitemap is often empty while it is being built. The second time, it is believed.
+        """
         faults = sites.faults_of(self._store, self._site.name)
         was_empty = any(
             fault.subject == source.url and fault.message == _EMPTIED for fault in faults
@@ -287,10 +295,10 @@ class Listings:
         return source.kind == "sitemap" and had_entries and not was_empty
 
     def _after_failure(self, source: Source, pointer: _Pointer, failure: Failure) -> Source:
-        """What could not be read keeps the entries that it had."""
+        """The source to store after a failure. It keeps its entries, unless it was a guess."""
         is_absent = failure.status in GONE_STATUSES
         if pointer.is_guess and (not source.capture or (is_absent and pointer.is_dispensable)):
-            absent = source.absent or is_absent or failure.status == 200
+            absent = source.absent or is_absent or failure.status == HTTPStatus.OK
             return Source(site=source.site, url=source.url, kind=source.kind, absent=absent)
         address = self._scope.address(source.url)
         may_act = failure.forbidden == "action"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 from msgspec.structs import replace
@@ -113,12 +114,18 @@ class PageCheck:
             answer, baseline = self._client.answer_of(response), self.page.baseline
             if isinstance(answer, Failure):
                 self._end(self._failed(answer))
-            elif answer.status == 304 and baseline and baselines.is_contradicted(answer, baseline):
+            elif (
+                answer.status == HTTPStatus.NOT_MODIFIED
+                and baseline
+                and baselines.is_contradicted(answer, baseline)
+            ):
                 self._was_contradicted = True
                 self._request_again()
             else:
                 is_head = response.request is not None and response.request.method == "HEAD"
-                found = self._classify(answer, is_unchanged=is_head or answer.status == 304)
+                found = self._classify(
+                    answer, is_unchanged=is_head or answer.status == HTTPStatus.NOT_MODIFIED
+                )
                 if isinstance(found, CaptureItem):
                     return found
                 self._end(found)
@@ -192,6 +199,7 @@ class PageCheck:
     # From an answer to a capture, or straight to an outcome.
 
     def _classify(self, answer: Answer, *, is_unchanged: bool) -> Outcome | CaptureItem:
+        """The outcome, if the answer alone settles it, or else the capture for the pipelines."""
         if answer.status in GONE_STATUSES:
             return self._outcome("gone", answer, reason=str(answer.status))
         landing = landing_of(self.page, answer, self._scope, self._is_watched)
@@ -237,7 +245,10 @@ class PageCheck:
         return CaptureItem(capture, rules, self.page.named, self._staging, baseline=baseline)
 
     def _cut_off(self, answer: Answer) -> Failure | None:
-        """HTTP does not show it when a script dies halfway, or when no length was declared."""
+        """A failure if the body breaks off before the closing tags that it had, or else None.
+
+        HTTP does not show it when a script dies halfway, or when no length was declared.
+        """
         page, baseline = self.page, self.page.baseline
         if page.excused or not (baseline and baselines.lacks_closing_tags(answer.body, baseline)):
             return None
@@ -274,7 +285,10 @@ class PageCheck:
     async def _content_outcome(
         self, first: Answer, whole: Answer, landing: Landing, item: CaptureItem
     ) -> Outcome:
-        """`whole` is the `first` answer, with the stored body if that was a 304."""
+        """The outcome for the page's own content, after any further fetches.
+
+        `whole` is the `first` answer, with the stored body if that was a 304.
+        """
         read = await self._with_further_fetches(whole, item)
         if isinstance(read, Failure):
             self.item = item
@@ -374,6 +388,7 @@ class PageCheck:
     def _new_version(
         self, first: Answer, answer: Answer, item: CaptureItem, landing: Landing, is_replayed: bool
     ) -> Outcome:
+        """The outcome with the page's new baseline, and its edits if it had one before."""
         earlier, version, judgement = self.page.baseline, item.version, item.judgement
         assert version
         baseline = baselines.taken(answer, version, self._rules, item.evidence_ref, self._now())

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
+from http import HTTPStatus
 from urllib.parse import urljoin
 
 from msgspec.structs import replace
@@ -210,7 +211,7 @@ class SiteCrawl:
         return urljoin(self._origin, "/robots.txt")
 
     async def _robots(self) -> Answer | None:
-        """None if it cannot be known. Any 4xx is an answer without a body."""
+        """The answer for robots.txt, or None if there is none. Any 4xx is one without a body."""
         robots = await robots_of(self.client, self._robots_url)
         answer = self.client.concealed(robots.outcome)
         return answer if isinstance(answer, Answer) else None
@@ -224,7 +225,9 @@ class SiteCrawl:
         """Puts the file and its edit in the findings. False if it cannot be known."""
         answer, url, now = await self._robots(), self._robots_url, self.now()
         # A 403 or a 429 allows everything, and says nothing of what the file holds.
-        if answer is None or (answer.status >= 400 and answer.status not in GONE_STATUSES):
+        if answer is None or (
+            answer.status >= HTTPStatus.BAD_REQUEST and answer.status not in GONE_STATUSES
+        ):
             return answer is not None
         capture = self.staging.keep(answer.body, answer.content_type)
         self.findings.robots = Source(
@@ -273,7 +276,10 @@ class SiteCrawl:
             yield self.scope.address(target).key if target else page.key
 
     def _with_dates_judged(self, listing: ListingState) -> Source:
-        """Dates lose our trust when most move and the pages do not, and regain it by resting."""
+        """The listing's source, with `trust_page_dates` as this run has shown it.
+
+        Dates lose our trust when most move and the pages do not, and regain it by resting.
+        """
         if not listing.moves_most_dates():
             return replace(listing.source, trust_page_dates=True)
         outcomes = (self.staging.outcome(address.key) for address in listing.redated())

@@ -5,6 +5,7 @@ entries are found by patterns, and a file counts only if it is whole.
 """
 
 import re
+import sys
 from datetime import datetime
 from functools import lru_cache
 from html import escape, unescape
@@ -23,6 +24,7 @@ MAX_LISTING_BYTES = 100_000_000
 MAX_LISTING_ENTRIES = 500_000
 # feedparser is slow, so an XML feed has a limit of its own.
 MAX_FEED_TAGS = 250_000
+_SURROGATES = range(0xD800, 0xE000)
 _REFERENCE = re.compile(r"&#(?:([0-9]+)|[xX]([0-9a-fA-F]+));")
 # feedparser prefers a link's `uri` or `url` attribute to the address in its text or its `href`.
 _LINK_WITH_ADDRESS = re.compile(
@@ -114,7 +116,7 @@ def _read_xml(element: str, url: str) -> Listing:
 
 
 def _entry_pattern(element: str) -> re.Pattern[str]:
-    """An entry runs to the start of the next, so one that is never closed still counts.
+    """The pattern for one entry. It runs up to the next, so one that is never closed counts.
 
     Only tags with the entries' own prefix are the protocol's: `image:loc` is not a page.
     """
@@ -192,9 +194,12 @@ def _id_as_link(fields: dict[str, Any]) -> str:
 
 
 def _if_a_character(reference: re.Match[str]) -> str:
-    """feedparser raises on a reference to half a surrogate pair, as some emoji are written."""
+    """The numeric reference, or an empty string if it names no character.
+
+    feedparser raises on a reference to half a surrogate pair, as some emoji are written.
+    """
     code = int(reference[1][:9]) if reference[1] else int(reference[2][:9], 16)
-    return "" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
+    return "" if code in _SURROGATES or code > sys.maxunicode else reference[0]
 
 
 def _root_element(text: str) -> tuple[str, str] | None:
@@ -241,7 +246,7 @@ def _too_large(limit: str) -> UnreadableListing:
 
 
 def _listing_text(body: bytes) -> str:
-    """Unpacked and decoded, whatever the name and content type said."""
+    """The body as text: unpacked and decoded, whatever the name and content type said."""
     from w3lib.encoding import html_to_unicode
 
     # Twice, for a server that compresses a .gz file again without saying so.
@@ -290,7 +295,7 @@ def _web_address(link: str, base: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def normal_date(declared: str) -> str | None:
-    """In UTC if it can be read. Otherwise as it stands, since even then it can be seen to move."""
+    """The date in UTC, or as it stands if it cannot be read: even then it can be seen to move."""
     declared = declared.strip()
     if _UTC_DATE.fullmatch(declared):
         return declared[:19] + "Z"

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from sitewatch.urls import Address
 
+_MOST_REPEATS = 2  # of one segment in a path: /docs/api/docs/ can be a real page
 _DATE = r"(?:19|[2-9]\d)\d\d(?:[-/]?(?:0?[1-9]|1[0-2]|[wW]\d\d?)(?:[-/]?[0-3]?\d)?)"
 _DATED_PATH = re.compile(
     r"(?P<folder>.*?[/_-])(?:19|2\d)\d\d[-/]\d\d?(?P<day>[-/]\d\d?)?(?:/|\.\w+)?"
@@ -66,10 +67,12 @@ class Traps:
             self.facets.update((link.path, name) for name in mixed)
 
     def is_facet(self, link: Address) -> bool:
+        """Whether the link only narrows a list, by a parameter that is known to do so."""
         is_narrowed = any((link.path, name) in self.facets for name, _ in link.parameters)
         return is_narrowed and not _subject(link)
 
     def is_trap(self, link: Address, found_on: Address) -> bool:
+        """Whether the link is a loop, a tool, a calendar or one more view of the same content."""
         return (
             _loops(link)
             or _is_tool(link)
@@ -127,15 +130,21 @@ def _dates(link: Address) -> list[str]:
 
 
 def _loops(link: Address) -> bool:
-    """A relative link on a server that answers every path gives /a/b/a/b/a/b."""
-    if link.key.count("/") < 3:
+    """Whether the path repeats a segment too often.
+
+    A relative link on a server that answers every path gives /a/b/a/b/a/b.
+    """
+    if link.key.count("/") <= _MOST_REPEATS:
         return False
     segments = Counter(part for part in link.path.split("/") if part and not part.isdigit())
-    return max(segments.values(), default=0) > 2
+    return max(segments.values(), default=0) > _MOST_REPEATS
 
 
 def _is_calendar_path(link: Address, found_on: Address) -> bool:
-    """A dated page is a page, unless its path says calendar or only its neighbours link to it."""
+    """Whether the link is one more page of a calendar.
+
+    A dated page is a page, unless its path says calendar or only its neighbours link to it.
+    """
     dated = _DATED_PATH.fullmatch(link.path)
     if not dated:
         return bool(_CALENDAR.search(link.path)) and _differ_by_number(link.path, found_on.path)

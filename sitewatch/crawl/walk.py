@@ -165,7 +165,10 @@ class Walk:
                 crawl.findings.unreached.add(key)
 
     def _saw_every_link(self) -> bool:
-        """What cannot be read may hold links. Once it has a fault event, we stop waiting."""
+        """Whether the crawl was whole enough to say that nothing links to a page.
+
+        What cannot be read may hold links. Once it has a fault event, we stop waiting.
+        """
         crawl, checks, listings = self._crawl, self._checks, self._crawl.listings
         if checks.ran_out_of_room or checks.over_limit or not listings.were_read:
             return False

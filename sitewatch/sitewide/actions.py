@@ -224,7 +224,7 @@ def _in_public_path(path: str, parameters: list[str]) -> set[str]:
 
 
 def _named_segments(path: str) -> list[str]:
-    """Without the numbers. A wiki's `Special:Block` is two segments."""
+    """The path's segments, without the numbers. A wiki's `Special:Block` is two."""
     return [name for name in re.split("[/:]", path) if name and not _NUMBER.fullmatch(name)]
 
 
@@ -253,7 +253,10 @@ def _in_slug(slug: str, verbs: frozenset[str]) -> set[str]:
 
 
 def _is_verb(said: tuple[str, ...], place: int) -> bool:
-    """An ambiguous word is a verb alone, beside its object, or as the end of `bulk-trash`."""
+    """Whether the word is used as a verb.
+
+    An ambiguous word is a verb alone, beside its object, or as the end of `bulk-trash`.
+    """
     word = said[place]
     if word not in AMBIGUOUS or len(said) == 1:
         return True

@@ -18,7 +18,10 @@ def is_ahead(then: datetime, now: datetime) -> bool:
 
 
 def is_due(last: str | None, every: timedelta, now: datetime) -> bool:
-    """Schedulers start late, some by half an hour. An hourly job must not skip hours for that."""
+    """Whether `every` has passed since `last`, or nearly.
+
+    Schedulers start late, some by half an hour. An hourly job must not skip hours for that.
+    """
     if last is None:
         return True
     then = datetime.fromisoformat(last)
@@ -44,7 +47,10 @@ def due_modes(site: Site, last_runs: dict[Mode, str], now: datetime) -> tuple[Mo
 
 
 def is_page_due(site: Site, checked_at: str | None, every: timedelta, now: datetime) -> bool:
-    """In the quick run nearest to its time: a page is checked some while after its run starts."""
+    """Whether this quick run is the one nearest to the page's time.
+
+    It need not be past that time, since a page is checked some while after its run starts.
+    """
     return (
         checked_at is None
         or every == _shortest_quick(site)

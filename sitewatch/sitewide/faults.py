@@ -58,7 +58,10 @@ class FaultBook:
         return list(self._open.get(subject, ()))
 
     def note(self, seen: Fault) -> Fault:
-        """List a fault without counting it, because one for the whole site speaks for it."""
+        """Lists a fault, and returns it with the history of the one that it continues.
+
+        It is not counted, because one for the whole site speaks for it.
+        """
         regions = self._open.setdefault(seen.subject, {})
         if known := regions.get(seen.region):
             seen = replace(seen, since=known.since, checks=known.checks, announced=known.announced)

@@ -27,7 +27,7 @@ def gist(before: str, after: str) -> str | None:
 
 
 def text_of(outcome: Outcome) -> str | None:
-    """Equal for pages that show one and the same text."""
+    """A hash that is equal for pages that show the same text. None without content."""
     return outcome.gist or (outcome.baseline.text_digest if outcome.baseline else None)
 
 
@@ -59,12 +59,13 @@ def count(tally: Tally, page: Page, outcome: Outcome, *, is_start: bool) -> None
 
 
 def common_text(tally: Tally) -> str | None:
-    """The text that most pages now share, of pages that used to differ."""
+    """The hash of the text that most pages now share, of pages that used to differ, or None."""
     shared = [text for text, earlier in tally.came_from.items() if earlier is None]
     return max(shared, key=tally.became.__getitem__, default=None)
 
 
 def troubled(tally: Tally) -> int:
+    """How many pages failed or show one notice, or are gone while the start page is down."""
     same = tally.became.get(common_text(tally) or "", 0)
     if tally.start_down:
         return tally.failed + same + tally.gone
@@ -75,11 +76,15 @@ def troubled(tally: Tally) -> int:
 
 
 def is_degraded(tally: Tally) -> bool:
+    """Whether enough pages were checked, and over half of those that had content are troubled."""
     return tally.checked >= MIN_PAGES and 2 * troubled(tally) > tally.had_content
 
 
 def reads_normally(sample: Tally) -> bool:
-    """Stricter than "not degraded", so that a half-broken site does not flap with each sample."""
+    """Whether at most a quarter of the sample is troubled.
+
+    Stricter than "not degraded", so that a half-broken site does not flap with each sample.
+    """
     return 4 * troubled(sample) <= sample.had_content
 
 
@@ -99,6 +104,7 @@ def judge_health(state: SiteState, findings: Findings) -> SiteState:
 
 
 def describe(tally: Tally, site: str, symptom: str) -> str:
+    """The message of a degraded site's fault."""
     return (
         f"{troubled(tally)} of {tally.had_content} pages could not be read as before, so nothing"
         f" was compared. {symptom} Checks go on by themselves once the site reads normally. If"

@@ -35,7 +35,10 @@ class Sketch(Struct, frozen=True):
 
 
 def is_same_page(before: Version, after: Version) -> bool:
-    """For two pages that a redirect connects, which need less in common than strangers do."""
+    """Whether two versions that a redirect connects have one title, or read alike.
+
+    They need less in common than two that nothing connects.
+    """
     same_title = bool(before.title) and before.title == after.title
     return same_title or reads_alike(before.text, after.text)
 
@@ -123,6 +126,7 @@ def phrases(text: str) -> set[int]:
 
 
 def sketch(title: str, own_phrases: set[int]) -> Sketch:
+    """The title with a sample of the phrases, which is empty if there are too few to compare."""
     enough = own_phrases if len(own_phrases) >= _FEWEST_PHRASES else ()
     return Sketch(title, frozenset(heapq.nsmallest(_SKETCH_SIZE, enough)))
 

@@ -74,6 +74,7 @@ class Scope:
         self._homes = {_folder(self.start)}
 
     def address(self, url: str) -> Address:
+        """The URL with its page key, under the site's `ignore_params`."""
         return self._told_apart.get(url) or address_of(url, self._site.ignore_params)
 
     def follow_start(self, landed: Address) -> None:
@@ -92,7 +93,7 @@ class Scope:
         return self.covers(address) and not self.may_act(address)
 
     def follows(self, link: Address) -> bool:
-        """As `admits`, and a link that is skipped because it may act is counted."""
+        """Whether a crawl may follow the link. One that may act is also added to `skipped`."""
         if not self.covers(link):
             return False
         if may_act := self.may_act(link):
@@ -105,6 +106,7 @@ class Scope:
             logger.info("Skipped, since it may act: %s", link.url)
 
     def may_act(self, address: Address) -> bool:
+        """Whether requesting the URL might do something, such as log out or delete."""
         is_unproven = self.actions.is_unproven(address) and address.key not in self.listed
         return is_unproven or address.key in self.marked or self.actions.acts(address)
 

@@ -38,7 +38,7 @@ class Validators(Struct, frozen=True):
     last_modified: str | None = None
 
     def agree_with(self, etag: str | None, last_modified: str | None) -> bool:
-        """Whether those of a 304 are no other ones. It need not repeat them."""
+        """Whether a 304's validators contradict none of these. It need not repeat them."""
         tags = [_ENCODING_MARKS.sub("", tag) for tag in (self.etag, etag) if tag]
         dates = [date for date in (self.last_modified, last_modified) if date]
         return len(set(tags)) <= 1 and len(set(dates)) <= 1
@@ -55,7 +55,10 @@ class Links(Struct, frozen=True, omit_defaults=True):
 
     @property
     def feeds_of_pages(self) -> list[str]:
-        """WordPress declares its posts, then all comments, then those of this post or category."""
+        """The feeds that list pages: all, or only the first if any is a feed of comments.
+
+        WordPress declares its posts, then all comments, then those of this post or category.
+        """
         feeds = [url for url in self.feeds if not _COMMENTS.search(url)]
         return feeds if len(feeds) == len(self.feeds) else feeds[:1]
 
@@ -63,18 +66,18 @@ class Links(Struct, frozen=True, omit_defaults=True):
 class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A page's latest good capture, and what is needed to compare the next one with it."""
 
-    capture: str
+    capture: str  # the SHA-256 of its body, which events call `evidence_ref`
     source_url: str
     asked_url: str = ""  # the page's own address, if that redirected
     content_type: str
     robots_header: str = ""
     rendered: bool = False
     wait_for: str | None = None
-    fingerprint: str
-    digest: str
-    text_digest: str
+    fingerprint: str  # of the extractor and the rules that it was read under
+    digest: str  # a hash of all that was read, with noise, metadata and regions
+    text_digest: str  # a hash of its sections' text alone
     section_count: int
-    text_length: int
+    text_length: int  # the characters in its sections, so without noise
     title: str = ""
     summary: str = ""
     empty_regions: tuple[str, ...] = ()
@@ -87,6 +90,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     memory: Memory = Memory()
 
     def with_body(self, body: bytes) -> Capture:
+        """The baseline's capture, given its stored body."""
         return Capture(self.source_url, body, self.content_type, self.robots_header, self.asked_url)
 
     @property
@@ -135,7 +139,7 @@ class Page(Struct, frozen=True, kw_only=True):
         return self.moved_from | {self.doc_id: self.url}
 
     def rules(self, site: Site) -> PageRules:
-        """Those for its address, and for each that it had before."""
+        """The rules for the page's address, and for each that it had before."""
         return rules_for(site, self.url, *self.moved_from.values())
 
     @property
@@ -144,6 +148,7 @@ class Page(Struct, frozen=True, kw_only=True):
 
     @property
     def takes_room(self) -> bool:
+        """Whether it counts towards `max_pages`."""
         return self.state in ("live", "unread") and not self.named
 
 

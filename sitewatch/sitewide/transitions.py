@@ -1,5 +1,7 @@
 """What one check makes of a page: its next state, and what there is to tell."""
 
+from http import HTTPStatus
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -32,7 +34,11 @@ _NO_FACTS = RunFacts()
 
 
 def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
-    """The page after the check, with its line for the journal and its event, if it has any."""
+    """The page after the check, with its line for the journal and its event, if it has any.
+
+    The crawl calls this too, to look ahead. Only the commit's call raises the event. Edits are no
+    part of a step: their events come from `content_events`.
+    """
     page = replace(page, checked_at=outcome.at, status=outcome.status, result=outcome.result)
     if outcome.result == "content":
         return _with_content(page, outcome, facts)
@@ -46,32 +52,42 @@ def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
 
 
 def moved_by_content(page: Page, url: str) -> Step:
+    """The step of a page whose content has turned up at `url`."""
     return Step(
         replace(page, state="missing", reason="moved", moved_to=url), "missing", "page_moved"
     )
 
 
 def unwatched(page: Page) -> Page:
-    """It keeps its baseline, so that no edit is lost if the rule that left it out is taken back."""
+    """The page in the state `unwatched`.
+
+    It keeps its baseline, so that no edit is lost if the rule that left it out is taken back.
+    """
     return replace(
         page, state="unwatched", alias_key=None, reason=None, moved_to=None, orphan=False
     )
 
 
 def forgotten(page: Page, state: PageState = "forgotten") -> Page:
-    """Its versions stay. If it is ever watched again, it starts from a new baseline."""
+    """The page without its baseline, so that it starts afresh if watched again. Versions stay."""
     return replace(unwatched(page), state=state, baseline=None)
 
 
 def is_broken_link(outcome: Outcome) -> bool:
-    """The link is at fault, rather than our way of reading it."""
+    """Whether the link is at fault, rather than our way of reading it."""
     failure = outcome.failure
     is_error = failure is not None and failure.sent and failure.cause == "http_error"
-    return outcome.result == "gone" or (is_error and (outcome.status or 0) >= 400)
+    return outcome.result == "gone" or (
+        is_error and (outcome.status or 0) >= HTTPStatus.BAD_REQUEST
+    )
 
 
 def event_of(step: Step, before: Page, at: str) -> Event:
-    """The event of a step that has one. `before` is the page as it was."""
+    """The event of a step that has one. `before` is the page as it was.
+
+    A kind without a branch here gets the values of a page that has gone: the old title and
+    capture, and no new ones.
+    """
     page, kind = step.page, step.event
     assert kind
     event = Event(
@@ -106,6 +122,7 @@ def event_of(step: Step, before: Page, at: str) -> Event:
 
 
 def _with_content(page: Page, outcome: Outcome, facts: RunFacts) -> Step:
+    """The step of a page that was read. `page` still has its earlier baseline."""
     assert outcome.baseline
     was_read = page.baseline is not None
     is_elsewhere = outcome.alias_key != page.alias_key and outcome.target is not None
@@ -148,7 +165,7 @@ def _never_read(page: Page, outcome: Outcome) -> Step:
         return Step(replace(page, state="skipped", moved_to=outcome.target))
     # A page that was there all along, as far as anything shows, and that the server cannot serve.
     is_expected = page.state in ("unread", "unwatched") and not page.fresh
-    is_down = is_expected and (outcome.status or 0) >= 500
+    is_down = is_expected and (outcome.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR
     if is_broken_link(outcome) and not is_down:
         is_news = page.fresh and page.state not in ("broken", "unwatched")
         led_to = page.moved_to if outcome.result == "failed" else None
@@ -180,4 +197,8 @@ def _gone(page: Page, reason: MissingReason | None, facts: RunFacts) -> Step:
 
 
 def _answer(page: Page) -> str:
-    return f"HTTP {page.status}" if (page.status or 0) >= 400 else 'A page that says "not found"'
+    return (
+        f"HTTP {page.status}"
+        if (page.status or 0) >= HTTPStatus.BAD_REQUEST
+        else 'A page that says "not found"'
+    )
