@@ -101,6 +101,7 @@ def judge(
         after.data.delimiter if after.data else "",
     )
     if before.outline and after.outline:
+        other = [replace(change, aspect="metadata") for change in other]
         text, other = repeats.without_echoes(text, other, named), []
     changes = with_addresses(named, text + other)
     recent: tuple[str, ...] = ()

@@ -23,7 +23,7 @@ from sitewatch.store import journal
 from sitewatch.store.database import Store
 from sitewatch.store.events import events_starting
 from sitewatch.store.journal import StoredVersion
-from sitewatch.vocabulary import Cause, Confidence, Layer
+from sitewatch.vocabulary import Aspect, Cause, Confidence, Layer
 from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count, moment, one_line
 
@@ -51,6 +51,7 @@ class MarkedEdit(Struct, frozen=True, kw_only=True):
     previous_value: str | None
     current_value: str | None
     layer: Layer
+    aspect: Aspect | None
     confidence: Confidence
     muted: str | None
     selector: str | None

@@ -125,6 +125,7 @@ def test_json_files_are_compared_by_value(user):
     (user.folder / "a.json").write_text('{"plan": {"seats": 5, "name": "Team"}}')
     (user.folder / "b.json").write_text('{"plan": {"name": "Team",\r\n "seats": 8}}')
     assert values(user.json("diff", "a.json", "b.json")) == [["5", "8"]]
+    assert user.json("diff", "a.json", "b.json")["changes"][0]["aspect"] == "text"
 
 
 def test_a_file_without_content_is_a_fault_and_not_a_difference(user):

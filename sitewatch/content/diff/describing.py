@@ -12,9 +12,10 @@ from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline
 from sitewatch.content.html.places import Place, Places
 from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.html.text import squeezed
 from sitewatch.content.noise import phrases
 from sitewatch.content.values import Change
-from sitewatch.vocabulary import Layer
+from sitewatch.vocabulary import Aspect, Layer
 
 _MOST_ROWS = 20  # more rows than this, added or removed together, make one event
 
@@ -126,6 +127,7 @@ class Describer:
             previous_value=_value(old, new),
             current_value=_value(new, old),
             layer=_layer(place, [*old, *new]),
+            aspect=_aspect(edits),
             confidence="anchored" if place.is_anchored else "positional",
             muted=edits[0].muted,
             selector=self._selector_for(units, places.outline),
@@ -173,6 +175,20 @@ def _value(units: list[Unit], others: list[Unit]) -> str | None:
         parts.append((unit.row and unit.text.strip(" |")) or unit.text)
         parts += [f" ({address})" for _, address in unit.files if address not in known]
     return "".join(parts) or None
+
+
+def _aspect(edits: Sequence[Edit]) -> Aspect:
+    """An edit that touches any words is one of the text."""
+    if all(e.old and e.new and not e.is_move and _label(e.old) == _label(e.new) for e in edits):
+        return "link" if any(e.old and e.old.files != e.unit.files for e in edits) else "text"
+    units = (unit for edit in edits for unit in (edit.old, edit.new) if unit)
+    return "picture" if all(unit.passage.box.tag == "img" for unit in units) else "text"
+
+
+def _label(unit: Unit) -> str:
+    """Its own words. A download's link that has none goes by the name of the file."""
+    is_unlabelled = any(not label and at.endswith(f"/{unit.text}") for label, at in unit.files)
+    return "" if is_unlabelled else squeezed(unit.text)
 
 
 def _layer(place: Place, units: list[Unit]) -> Layer:
