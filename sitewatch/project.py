@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from configparser import ConfigParser
 from configparser import Error as ConfigParserError
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +21,7 @@ from sitewatch.errors import ConfigError
 
 # Above Scrapy's defaults, and below all that a command, an add-on or a user sets.
 _OUR_PRIORITY = 5
+_OUR_VALUES = ours.as_shipped
 
 _FOR_CHECKS: dict[str, Any] = {
     # Each site has its own `concurrency`, which also bounds how many bodies are held.
@@ -33,7 +34,7 @@ _FOR_CHECKS: dict[str, Any] = {
     "DUPEFILTER_CLASS": "scrapy.dupefilters.BaseDupeFilter",
     "DOWNLOADER_MIDDLEWARES_BASE": {
         path: order
-        for path, order in ours.DOWNLOADER_MIDDLEWARES_BASE.items()
+        for path, order in _OUR_VALUES["DOWNLOADER_MIDDLEWARES_BASE"].items()
         if path.startswith("sitewatch.") or path.endswith("DownloaderStats")
     },
     # These save CPU for each request.
@@ -110,7 +111,7 @@ def _settings_module_of(folder: Path) -> str | None:
 def load_settings(folder: Path) -> Settings:
     """Our settings, with those of the Scrapy project in `folder` over them."""
     settings = Settings()
-    settings.setmodule(ours, _OUR_PRIORITY)
+    settings.setdict(_OUR_VALUES, _OUR_PRIORITY)
     if name := _settings_module_of(folder):
         sys.path.append(str(folder))
         try:
@@ -135,7 +136,7 @@ def config_location(arguments: Mapping[str, Any]) -> Path | None:
 
 def prepare_for_checks(settings: BaseSettings) -> None:
     """Lays what our spiders need under the user's settings."""
-    for name, value in _our_values().items():
+    for name, value in _OUR_VALUES.items():
         settings.set(name, value, _OUR_PRIORITY)
     has_addons, given = bool(settings["ADDONS"]), _given_names(settings)
 
@@ -143,11 +144,13 @@ def prepare_for_checks(settings: BaseSettings) -> None:
         prefix = _ON_DEMAND.get(extension.rpartition(".")[2])
         return not prefix or has_addons or any(name.startswith(prefix) for name in given)
 
-    extensions = {path: 0 for path in ours.EXTENSIONS_BASE if is_wanted(path)}
+    extensions = {path: 0 for path in _OUR_VALUES["EXTENSIONS_BASE"] if is_wanted(path)}
     for name, value in (_FOR_CHECKS | {"EXTENSIONS_BASE": extensions}).items():
+        # Scrapy's default is a limit too, if the user has written it down.
+        is_limit = name.startswith("CONCURRENT_REQUESTS") and is_set(settings, name)
         # Above the value that is there, which Scrapy sets once more. That is the user's priority
         # where `from sitewatch.settings import *` has handed one of ours back.
-        if name not in given:
+        if name not in given and not is_limit:
             settings.set(name, value, 1 + (settings.getpriority(name) or 0))
 
 
@@ -166,6 +169,7 @@ def refuse_unusable(settings: BaseSettings) -> None:
             "The Scrapy setting DEFAULT_REQUEST_HEADERS holds credentials, which would go to every"
             " host. Give them to one site, in its `headers`."
         )
+    _refuse_bad_numbers(settings)
     _refuse_missing_parts(settings)
 
 
@@ -193,13 +197,14 @@ class SpiderLoader:
     """Finds our spiders whatever SPIDER_MODULES says. A user's spider of the same name wins."""
 
     def __init__(self, settings: BaseSettings) -> None:
-        modules = [m for m in settings.getlist("SPIDER_MODULES") if m not in ours.SPIDER_MODULES]
+        our_modules = _OUR_VALUES["SPIDER_MODULES"]
+        modules = [m for m in settings.getlist("SPIDER_MODULES") if m not in our_modules]
         warn_only = settings.getbool("SPIDER_LOADER_WARN_ONLY")
         self._theirs, self._ours = (
             spiderloader.SpiderLoader(
                 BaseSettings({"SPIDER_MODULES": each, "SPIDER_LOADER_WARN_ONLY": warn_only})
             )
-            for each in (modules, ours.SPIDER_MODULES)
+            for each in (modules, our_modules)
         )
 
     @classmethod
@@ -248,16 +253,31 @@ def _refuse(settings: BaseSettings, advice_by_prefix: dict[str, str], or_else: s
                 )
 
 
+def _refuse_bad_numbers(settings: BaseSettings) -> None:
+    """These take the place of a site's keys, and so escape the configuration's own checks."""
+    for name, read, least in (
+        ("DOWNLOAD_TIMEOUT", settings.getfloat, 0.001),
+        ("DOWNLOAD_MAXSIZE", settings.getint, 0),
+        ("RETRY_TIMES", settings.getint, 0),
+    ):
+        with suppress(TypeError, ValueError):
+            if read(name) >= least:
+                continue
+        raise ConfigError(
+            f"The Scrapy setting {name} takes a number from {least} up, not {settings[name]!r}."
+        )
+
+
 def _refuse_missing_parts(settings: BaseSettings) -> None:
     """Each of our parts must be there, itself or as a subclass, and in its order."""
     middlewares = [
         path
-        for path in ours.DOWNLOADER_MIDDLEWARES_BASE
+        for path in _OUR_VALUES["DOWNLOADER_MIDDLEWARES_BASE"]
         if path.startswith("sitewatch.") and not path.endswith(_OPTIONAL_MIDDLEWARES)
     ]
     for table, needed in (
         ("DOWNLOADER_MIDDLEWARES", middlewares),
-        ("ITEM_PIPELINES", ours.ITEM_PIPELINES),
+        ("ITEM_PIPELINES", _OUR_VALUES["ITEM_PIPELINES"]),
     ):
         found = build_component_list(settings.get_component_priority_dict_with_base(table))
         places = [_place_of(path, found, table) for path in needed]
@@ -268,7 +288,7 @@ def _refuse_missing_parts(settings: BaseSettings) -> None:
                 " middleware after the pace and the guard. Give yours a number below 9998, and"
                 " leave the others theirs."
             )
-    for scheme, path in ours.DOWNLOAD_HANDLERS_BASE.items():
+    for scheme, path in _OUR_VALUES["DOWNLOAD_HANDLERS_BASE"].items():
         _place_of(path, [settings.getwithbase("DOWNLOAD_HANDLERS")[scheme]], "DOWNLOAD_HANDLERS")
     _place_of(_FOR_CHECKS["ITEM_PROCESSOR"], [settings["ITEM_PROCESSOR"]], "ITEM_PROCESSOR")
 
@@ -287,7 +307,7 @@ def _place_of(path: str, components: list[Any], setting: str) -> int:
 
 def _given_names(settings: BaseSettings) -> list[str]:
     """The settings to which the user has given another value than they would have."""
-    usual = Settings(_our_values())
+    usual = Settings(_OUR_VALUES)
 
     def differs(name: str) -> bool:
         if isinstance(usual[name], bool):
@@ -297,8 +317,3 @@ def _given_names(settings: BaseSettings) -> list[str]:
 
     names = (name for name in settings if isinstance(name, str))
     return [name for name in names if is_set(settings, name) and differs(name)]
-
-
-@cache
-def _our_values() -> dict[str, Any]:
-    return {name: value for name, value in vars(ours).items() if name.isupper()}

@@ -3,18 +3,21 @@
 Ours are in the `*_BASE` tables, so that a user's table adds to them, as it does to Scrapy's own.
 """
 
+from copy import deepcopy
+
 BOT_NAME = "sitewatch"
 SPIDER_MODULES = ["sitewatch.spiders"]
 SPIDER_LOADER_CLASS = "sitewatch.project.SpiderLoader"
 COMMANDS_MODULE = "sitewatch.commands"
 
-ITEM_PIPELINES = ITEM_PIPELINES_BASE = {
+ITEM_PIPELINES_BASE = {
     "sitewatch.pipelines.normalize.Normalize": 100,
     "sitewatch.pipelines.section.Section": 200,
     "sitewatch.pipelines.hash.Hash": 300,
     "sitewatch.pipelines.diff.Diff": 400,
     "sitewatch.pipelines.store.Store": 500,
 }
+ITEM_PIPELINES = dict(ITEM_PIPELINES_BASE)
 
 DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
@@ -61,3 +64,6 @@ REMOTE_CONTROL_ENABLED = False
 FEED_EXPORT_ENCODING = "utf-8"
 LOG_LEVEL = "WARNING"  # so that cron has nothing to mail
 LOG_VERSIONS: list[str] = []
+
+# A user's module that imports these may edit them in place, as with `SPIDER_MODULES += [...]`.
+as_shipped = deepcopy({name: value for name, value in globals().items() if name.isupper()})

@@ -26,6 +26,9 @@ def settings_with(given):
     [
         ("DEPTH_LIMIT", "2", "max_depth"),
         ("HTTPCACHE_ENABLED", "1", "cache"),
+        ("DOWNLOAD_TIMEOUT", "soon", "number"),
+        ("DOWNLOAD_TIMEOUT", "0", "number"),
+        ("RETRY_TIMES", "-1", "number"),
         ("ROBOTSTXT_OBEY", "False", "robots.txt"),
         ("PLAYWRIGHT_CDP_URL", "http://localhost:9222", "browser"),
         ("DOWNLOAD_VERIFY_CERTIFICATES", False, "verify_tls"),
@@ -98,3 +101,28 @@ def test_scrapys_log_has_the_stats_and_no_secret(server, user):
     log = user.run("check").err
     assert "Crawled (200)" in log and "'downloader/response_status_count/301': 1" in log
     assert "'scheduler/dequeued': 2" in log and "s3cret" not in log
+
+
+@pytest.mark.parametrize("name", ["CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"])
+def test_a_limit_holds_though_it_is_scrapys_default(name):
+    assert settings_with({name: Settings()[name]})[name] == Settings()[name]
+
+
+def test_our_tables_can_be_edited_in_place(server, user):
+    publish(server)
+    user.configure(server.url())
+    code = """
+    from sitewatch.spiders.full import FullSpider
+    SPIDER_MODULES += ["mine"]
+    ITEM_PIPELINES["mine.Part"] = 250
+    class Mine(FullSpider):
+        custom_settings = {"USER_AGENT": "mine/1"}
+    class Part:
+        def process_item(self, item):
+            print("seen")
+            return item
+    """
+    use_settings(user, code)
+    done = user.program("scrapy", "crawl", "full")
+    assert (done.returncode, done.stderr) == (0, "") and "seen" in done.stdout
+    assert server.log[-1].headers["user-agent"] == "mine/1"
