@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from scrapy import Request, Spider, signals
+from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.spiderloader import get_spider_loader
@@ -53,7 +54,7 @@ class SiteSpider(Spider):
         self._opens_own_run = False
         self._own_run = ExitStack()
         self._crawls: dict[Staging, SiteCrawl] = {}  # those under way
-        self._output: asyncio.Queue[Request | dict[str, Any] | None] = asyncio.Queue()
+        self._output: asyncio.Queue[Request | dict[str, Any] | CloseSpider | None] = asyncio.Queue()
         self._is_yielding = False
 
     @classmethod
@@ -96,6 +97,8 @@ class SiteSpider(Spider):
         self._watchdog = asyncio.create_task(self._fail_lost_checks())
         while (output := await self._output.get()) is not None:
             self._is_yielding = True
+            if isinstance(output, CloseSpider):
+                raise output
             yield output
             self._is_yielding = False
 
@@ -141,8 +144,12 @@ class SiteSpider(Spider):
     async def send(self, crawl: SiteCrawl, requests: AsyncIterator[Request]) -> None:
         """Has `start` yield each of a site's requests."""
         self._crawls[crawl.staging] = crawl
-        async for request in requests:
-            self._output.put_nowait(request)
+        try:
+            async for request in requests:
+                self._output.put_nowait(request)
+        except CloseSpider as closing:
+            self._output.put_nowait(closing)
+            await asyncio.Future()  # until `_finish_if_cut_short` cancels the work
 
     async def requests_for(self, checks: AsyncIterator[PageCheck]) -> AsyncIterator[Request]:
         async for check in checks:
@@ -231,13 +238,19 @@ class SiteSpider(Spider):
     async def _finish_if_cut_short(self) -> None:
         """Commits what each site has come to, when `CLOSESPIDER_*` ends the run early."""
         run, engine = self.run, self.crawler.engine
-        if self._work.done() or not (run and engine):
+        if not (run and engine):
             return
-        self._work.cancel()
+        was_at_work = self._work.cancel()
         with suppress(asyncio.CancelledError):
             await self._work
-        crawls = {crawl.site.name: crawl for crawl in self._crawls.values()}
         try:
+            # Sites may have been committed since `start` last yielded.
+            left = [self._output.get_nowait() for _ in range(self._output.qsize())]
+            for item in (output for output in left if isinstance(output, dict)):
+                await engine.scraper.start_itemproc_async(item, response=None)
+            if not was_at_work:
+                return
+            crawls = {crawl.site.name: crawl for crawl in self._crawls.values()}
             for job in (job for job in run.jobs if job.site.name not in run.finished):
                 client = Client(self.crawler, job.site, self._environment)
                 crawl = crawls.get(job.site.name) or SiteCrawl(

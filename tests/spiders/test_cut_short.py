@@ -41,3 +41,44 @@ def test_a_first_run_that_is_cut_makes_no_page_new_later(server, new_server, use
     use_settings(user, "")
     second = user.json("check", "--due")
     assert news(second) == {} and len(paths(second["baselined"] + second["unchanged"])) == 22
+
+
+def test_a_subclass_can_close_the_spider_while_it_plans(server, user):
+    publish(server, "/a", "/b")
+    user.configure(server.url(), concurrency=1)
+    code = """
+    from scrapy.exceptions import CloseSpider
+    from sitewatch.spiders.full import FullSpider
+    SPIDER_MODULES = ["mine"]
+    class Mine(FullSpider):
+        def page_request(self, check):
+            if check.url.endswith("/b"):
+                raise CloseSpider
+            return super().page_request(check)
+    """
+    use_settings(user, code)
+    report = user.check()
+    assert report["scrape_sessions"][0]["truncated_by"] == "closespider"
+    assert (paths(report["baselined"]), report["failed"]) == (["/", "/a"], [])
+
+
+def test_events_that_start_has_not_yielded_still_reach_the_feed(server, user):
+    publish(server, "/a", "/b")
+    user.configure(server.url())
+    user.check()
+    for path in ("/a", "/b"):
+        server[path] = html(path, f"<p>Edited at {path}.</p>")
+    code = """
+    FEEDS = {"events.json": {"format": "json"}}
+    SPIDER_MIDDLEWARES = {"mine.Part": 1}
+    from scrapy.exceptions import CloseSpider
+    class Part:
+        async def process_start(self, start):
+            async for output in start:
+                yield output
+                if isinstance(output, dict):
+                    raise CloseSpider
+    """
+    use_settings(user, code)
+    events = user.check()["events"]
+    assert len(events) == 2 and json.loads((user.folder / "events.json").read_text()) == events
