@@ -201,7 +201,9 @@ def _values(response: Response, name: str) -> list[bytes]:
 
 
 def _failure_of(response: Response) -> Failure | None:
-    if CUT_OFF in response.flags or "cached" in response.flags:
+    # A user's own spider may use the cache, for robots.txt too. Its requests belong to no site.
+    is_stale = "cached" in response.flags and getattr(response.meta.get("client"), "home", None)
+    if CUT_OFF in response.flags or is_stale:
         return Failure(cause="unreadable", message=_NOT_THE_SERVERS_OWN, status=response.status)
     is_conditional = response.request is not None and response.meta.get("is_conditional", False)
     return status_failure(response, conditional=is_conditional)

@@ -9,7 +9,8 @@ import logging
 import re
 import sys
 from base64 import b64encode
-from collections.abc import AsyncIterator, Callable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Hashable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -89,6 +90,7 @@ class Client:
             environment.add_site(site, self.home.server)
         self.actions = Actions(site)
         self.cookies = Cookies()
+        self._jars: dict[Hashable, Cookies] = defaultdict(Cookies, {None: self.cookies})
         self.requests = 0  # sent, with retries, redirects, robots.txt and what rendered pages load
         self.bytes = 0  # of body, before decompression
         self.last_served: dict[str, Request] = {}  # by host, to send again as a probe
@@ -208,6 +210,10 @@ class Client:
         )
         is_home = any(_is_spelling_of(home, url) for home in self._homes)
         return login | self._headers if is_home else login
+
+    def cookies_for(self, request: Request) -> Cookies:
+        """The site's own jar, unless `meta["cookiejar"]` names another."""
+        return self._jars[request.meta.get("cookiejar")]
 
     def follow_start(self, landed_at: str) -> None:
         """A site that sends its http visitors to https may do so on any port of its host."""

@@ -1,6 +1,7 @@
 """Adds what a request says of its sender: the user agent, the site's headers, and its cookies."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -8,7 +9,7 @@ from scrapy.http import Headers, Response
 from scrapy.utils.python import to_bytes
 
 from sitewatch.fetch.client import url_of
-from sitewatch.fetch.cookies import merged
+from sitewatch.fetch.cookies import Cookies, merged
 from sitewatch.middlewares import Middleware
 from sitewatch.project import is_set
 
@@ -36,15 +37,14 @@ class CredentialsMiddleware(Middleware):
         own = {"user-agent": client.site.user_agent} | self._defaults | client.own_headers(url)
         added = {name: value for name, value in own.items() if name not in headers}
         given_cookies = (headers.get("Cookie") or b"").decode(errors="surrogateescape")
-        kept, listed = "", "; ".join(_listed_cookies(request))
-        if self._uses_jar(request):
-            if listed:
-                lines = (f"{pair}; Path=/".encode() for pair in _listed_cookies(request))
-                client.cookies.keep(url.href, lines)
-                request.cookies, listed = {}, ""
-            kept = client.cookies.header_for(url.href)
-        if kept or listed or given_cookies:
-            added["cookie"] = merged(own.get("cookie"), kept, listed, given_cookies)
+        jar = client.cookies_for(request) if self._uses_jar(request) else Cookies()
+        if request.cookies:
+            jar.keep(url.href, _listed_cookies(request))
+            request.meta["listed_cookies"] = True
+            if self._uses_jar(request):
+                request.cookies = {}
+        if (kept := jar.header_for(url.href)) or given_cookies:
+            added["cookie"] = merged(own.get("cookie"), kept, given_cookies)
         request.meta["added_headers"] = record = {}
         for name, text in added.items():
             value = to_bytes(text, errors="surrogateescape")
@@ -53,7 +53,7 @@ class CredentialsMiddleware(Middleware):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if (lines := response.headers.getlist("Set-Cookie")) and self._uses_jar(request):
-            self.client(request).cookies.keep(url_of(request).href, lines)
+            self.client(request).cookies_for(request).keep(url_of(request).href, lines)
         return response
 
     def _uses_jar(self, request: Request) -> bool:
@@ -78,14 +78,21 @@ def brings_credentials(request: Request) -> bool:
         value, before = added.get(name, (None, None))
         if before or request.headers.get(name) != value:
             return True
-    return False
+    return "listed_cookies" in request.meta
 
 
-def _listed_cookies(request: Request) -> Iterator[str]:
-    """`name=value` for each of `Request.cookies`, in either form that Scrapy takes."""
-    cookies = request.cookies
-    pairs = (
-        cookies.items() if isinstance(cookies, dict) else ((c["name"], c["value"]) for c in cookies)
-    )
-    for pair in pairs:
-        yield "=".join(each.decode() if isinstance(each, bytes) else str(each) for each in pair)
+def _listed_cookies(request: Request) -> Iterator[bytes]:
+    """A Set-Cookie line for each of `Request.cookies`, in either form that Scrapy takes."""
+    cookies: Any = request.cookies
+    if isinstance(cookies, dict):
+        cookies = [{"name": name, "value": value} for name, value in cookies.items()]
+    for cookie in cookies:
+        pairs = [(cookie["name"], cookie["value"]), ("Path", cookie.get("path") or "/")]
+        if cookie.get("domain"):
+            pairs.append(("Domain", cookie["domain"]))
+        line = b"; ".join(b"=".join(map(_as_bytes, pair)) for pair in pairs)
+        yield line + b"; Secure" if cookie.get("secure") else line
+
+
+def _as_bytes(value: object) -> bytes:
+    return value if isinstance(value, bytes) else str(value).encode()

@@ -6,7 +6,7 @@ from string import punctuation
 from urllib.parse import quote, urljoin
 
 from msgspec.structs import replace
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
@@ -46,7 +46,7 @@ class RedirectMiddleware(Middleware):
 
     def process_request(self, request: Request) -> None:
         meta, url = request.meta, url_of(request)
-        meta["visit"] = url.href, self.client(request).cookies.header_for(url.href)
+        meta["visit"] = url.href, self.client(request).cookies_for(request).header_for(url.href)
         if meta.pop("is_conditional", False):
             request.headers.pop("If-None-Match", None)
             request.headers.pop("If-Modified-Since", None)
@@ -56,9 +56,8 @@ class RedirectMiddleware(Middleware):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         meta = request.meta
-        redirect = (
-            None if _is_left_to_spider(request, response) else self._redirect(request, response)
-        )
+        is_left = _is_left_to_spider(request, response, self.crawler.spider)
+        redirect = None if is_left else self._redirect(request, response)
         if redirect is None:
             return response
         target = parse_url(redirect.to)
@@ -72,7 +71,10 @@ class RedirectMiddleware(Middleware):
         stop_at: Callable[[str], bool] | None = meta.get("stop_at")
         if stop_at and is_new and stop_at(target.href):
             return response.replace(flags=[*response.flags, NOT_FOLLOWED])
-        if (target.href, self.client(request).cookies.header_for(target.href)) in visits:
+        if (
+            target.href,
+            self.client(request).cookies_for(request).header_for(target.href),
+        ) in visits:
             raise EndlessRedirects("in a loop", response.status)
         most = meta.get("redirect_max_times", self.crawler.settings.getint("REDIRECT_MAX_TIMES"))
         if len(meta["redirects"]) > most:
@@ -88,13 +90,14 @@ class RedirectMiddleware(Middleware):
         return redirect_of(response) if response.status != 200 or may_refresh else None
 
 
-def _is_left_to_spider(request: Request, response: Response) -> bool:
+def _is_left_to_spider(request: Request, response: Response, spider: Spider | None) -> bool:
     meta = request.meta
     if meta.get("dont_redirect"):
         return True
-    is_handled = meta.get("handle_httpstatus_all") or response.status in meta.get(
-        "handle_httpstatus_list", ()
-    )
+    statuses = [*meta.get("handle_httpstatus_list", ())]
+    if "client" not in meta:
+        statuses += getattr(spider, "handle_httpstatus_list", ())
+    is_handled = meta.get("handle_httpstatus_all") or response.status in statuses
     return bool(is_handled) and response.status != 200
 
 

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from msgspec.structs import replace
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 
 from sitewatch.fetch.answers import CUT_OFF, Answer, EndlessRedirects, FetchFailed, answer_of
 from sitewatch.fetch.client import (
@@ -57,11 +58,16 @@ class RobotsMiddleware(Middleware):
         self._files = WeakKeyDictionary()
 
     async def process_request(self, request: Request) -> None:
-        if purpose_of(request) != "robots":
-            robots = await self.robots_for(request)
-            if refusal := robots.refusal(url_of(request)):
-                raise FetchFailed(refusal)
-            request.meta["crawl_delay"] = robots.rules.crawl_delay
+        # A user's own request is treated as Scrapy would. A check always obeys.
+        is_own = "client" not in request.meta
+        if purpose_of(request) == "robots" or (is_own and request.meta.get("dont_obey_robotstxt")):
+            return
+        robots = await self.robots_for(request)
+        if refusal := robots.refusal(url_of(request)):
+            if is_own and refusal.forbidden:
+                raise IgnoreRequest(refusal.message)
+            raise FetchFailed(refusal)
+        request.meta["crawl_delay"] = robots.rules.crawl_delay
 
     async def robots_for(self, request: Request) -> Robots:
         """The robots.txt of the request's origin. A run reads it once, however many wait for it."""

@@ -119,3 +119,35 @@ def test_a_page_that_a_middleware_loses_is_a_fault_and_the_run_goes_on(
     use_part(user, table, 500, methods)
     report = user.check()
     assert (causes(report), paths(report["baselined"])) == ({"/a": "unreadable"}, ["/", "/b"])
+
+
+def test_a_middleware_that_signs_in_with_cookies_is_not_led_to_sign_out(server, user):
+    server["/"] = html("Home", "<a href='/logout'>Leave</a>")
+    user.configure(server.url())
+    on_request(user, "request.cookies = {'session': 'mine'}")
+    user.check()
+    assert server.requests("/")[0].headers["cookie"] == "session=mine"
+    assert "/logout" not in server.paths()
+
+
+@pytest.mark.parametrize("meta", [{}, {"dont_merge_cookies": True}])
+def test_a_requests_cookies_keep_to_their_domain_path_and_scheme(site, web, meta):
+    web["/"] = "Home"
+    limits = [
+        {"domain": "other.example"},
+        {"path": "/a"},
+        {"secure": True},
+        {"domain": "127.0.0.1"},
+    ]
+    cookies = [{"name": f"c{n}", "value": n, **limit} for n, limit in enumerate(limits)]
+    site.send(cookies=cookies, meta=meta)
+    assert web.log[-1].headers["cookie"] == "c3=3"
+
+
+def test_each_cookiejar_is_a_session_of_its_own(site, web):
+    web["/"] = lambda request: request.headers.get("cookie", "none")
+    for name in "ab":
+        web[f"/{name}"] = Reply(headers={"Set-Cookie": f"user={name}"})
+        site.send(f"/{name}", meta={"cookiejar": name})
+    seen = [site.send(meta={"cookiejar": name}).body for name in ("a", "b", None)]
+    assert seen == [b"user=a", b"user=b", b"none"]
