@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -88,6 +88,7 @@ class SiteSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         connect = self.crawler.signals.connect
+        connect(self._on_request, signals.request_scheduled)
         connect(self._on_item_dropped, signals.item_dropped)
         connect(self._on_error, signals.item_error)
         connect(self._on_error, signals.spider_error)
@@ -107,6 +108,8 @@ class SiteSpider(Spider):
         self._opens_own_run = self.run is None
         project.refuse_unusable(self.settings)
         run = self.run = self.run or self._open_own_run()
+        holds = sites.holds(run.store, run.clock())
+        self._environment = Environment(run.secrets, run.clock, run.config.browser, holds)
         project.filter_logs(self._environment.redact)
         places = asyncio.Semaphore(SITES_AT_ONCE)
 
@@ -181,13 +184,6 @@ class SiteSpider(Spider):
         finally:
             self._output.put_nowait(None)
 
-    @cached_property
-    def _environment(self) -> Environment:
-        run = self.run
-        assert run
-        holds = sites.holds(run.store, run.clock())
-        return Environment(run.secrets, run.clock, run.config.browser, holds)
-
     def _open_own_run(self) -> Run:
         config = load_config(find_config(project.config_location(self._arguments)))
         request = RunRequest.from_arguments(config, self.mode or "full", self._arguments)
@@ -205,6 +201,10 @@ class SiteSpider(Spider):
         assert self.run
         for event in self.run.commit(job, findings, staging):
             self._output.put_nowait(msgspec.to_builtins(event))
+
+    def _on_request(self, request: Request) -> None:
+        if check := request.meta.get("check"):
+            check.note_request(request)
 
     # Checks that Scrapy will not bring to their end
 

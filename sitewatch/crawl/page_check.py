@@ -10,8 +10,10 @@ from http import HTTPStatus
 from typing import Any
 
 from msgspec.structs import replace
+from scrapy import Request
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
@@ -83,6 +85,7 @@ class PageCheck:
         self._on_end, self._site, self._rules = on_end, client.site, page.rules(client.site)
         self._validators = self._trusted_validators()
         self._was_contradicted = self._was_gone = False
+        self._request: Request | None = None
 
     @property
     def may_use_head(self) -> bool:
@@ -100,6 +103,13 @@ class PageCheck:
             documents_only=not self.page.named,
             stop_at=self._needs_no_following,
         )
+
+    def note_request(self, request: Request) -> None:
+        """Keeps the request as the spider made it, so that a second fetch asks for the same."""
+        if self._request is None and request.method != "HEAD":
+            first_only = ("check", "validators", "documents_only", "stop_at")
+            meta = {key: value for key, value in request.meta.items() if key not in first_only}
+            self._request = request.replace(callback=NO_CALLBACK, errback=None, meta=meta)
 
     def is_confirmed_by(self, head: Response) -> bool:
         """Whether the response to a HEAD shows that the page is unchanged."""
@@ -378,7 +388,8 @@ class PageCheck:
         return ours is not None and its is not None and ours.text_digest == its.text_digest
 
     async def _fetch(self, *, render: bool) -> Answer | Failure:
-        return await self._client.fetch(self.url, render=render, wait_for=self._rules.wait_for)
+        request = self._request or self._client.request(self.url, wait_for=self._rules.wait_for)
+        return await self._client.answer_to(request.replace(meta=request.meta | {"render": render}))
 
     async def _read(self, item: CaptureItem) -> CaptureItem:
         return await run_pipelines(self._client.crawler, item)

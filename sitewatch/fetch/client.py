@@ -143,8 +143,14 @@ class Client:
 
     async def fetch(self, url: str, purpose: Purpose = "page", **meta: Any) -> Answer | Failure:
         """Downloads a URL. It never raises for anything that a server can do."""
+        if parse_url(url) is None:
+            return self.concealed(unusable_url(url).failure)
+        return await self.answer_to(self.request(url, purpose, **meta))
+
+    async def answer_to(self, request: Request) -> Answer | Failure:
+        """As `fetch`, for a request that is made already."""
         try:
-            return self.answer_of(await self.download(self.request(url, purpose, **meta)))
+            return self.answer_of(await self.download(request))
         except FetchFailed as error:
             return self.concealed(error.failure)
 
