@@ -18,7 +18,7 @@ TELLING = ("source_url", "pages", "previous_value", "current_value")
 
 def check(folder, mode, origin):
     """The run's report, with addresses as paths."""
-    cost = measure(folder, "sitewatch", "check", "--mode", mode, "--json", statuses=(0, 1))
+    cost = measure(folder, "sitewatch", "check", "--mode", mode, "--json")
     return json.loads(cost.output.replace(origin, ""))
 
 
