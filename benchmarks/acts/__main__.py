@@ -74,7 +74,7 @@ def run(name, options):
             if scored:
                 results.append(score(step, reports, options.list))
     print(f"{name}: {sum(results)} of {len(results)} acts meet their goal")
-    if relay.unrecorded:
+    if options.replay and relay.unrecorded:
         print("Not recorded, so answered with 404:", *sorted(relay.unrecorded))
 
 
