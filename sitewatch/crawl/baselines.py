@@ -10,6 +10,7 @@ from sitewatch.content.sniffing import is_html
 from sitewatch.fetch.answers import Answer
 from sitewatch.sitewide.state import Baseline, Validators
 from sitewatch.store import captures
+from sitewatch.urls import address_of, identify
 
 _TEMPLATE_BYTES = 32  # a page that opens with the same ones comes from the same template
 _CLOSING_TAGS = (b"</html", b"</body", b"</HTML", b"</BODY")
@@ -105,6 +106,7 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         text_length=sum(len(section.text) for section in version.sections),
         title=version.title,
         summary=version.summary,
+        canonical=_other_address(version.metadata.canonical, answer.url),
         empty_regions=version.empty_regions,
         taken_at=now,
         read_at=now,
@@ -112,6 +114,12 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         etag=answer.etag,
         last_modified=answer.last_modified,
     )
+
+
+def _other_address(canonical: str, url: str) -> str:
+    """Several canonicals, each on its line, name no page."""
+    named = identify(canonical) if canonical and "\n" not in canonical else None
+    return named.url if named and named.key != address_of(url).key else ""
 
 
 def succeeding(

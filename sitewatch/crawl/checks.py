@@ -134,7 +134,9 @@ class Checks:
     @cached_property
     def over_limit(self) -> set[str]:
         """The keys of known pages that a lowered max_pages leaves out."""
-        if pages.count_watched(self._store, self._site.name) < self._site.max_pages:
+        store, name = self._store, self._site.name
+        taken = pages.count_watched(store, name) + pages.count_duplicates(store, name)
+        if taken < self._site.max_pages:
             return set()
         return set(self.crawled[self._site.max_pages - 1 :])
 

@@ -41,7 +41,7 @@ class Frontier:
         self._waiting: dict[tuple[Rank, int], dict[str, Lead]] = {}
         self._places: dict[str, tuple[Rank, int]] = {}
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self._places
 
     def is_settled(self, key: str, depth: int) -> bool:

@@ -68,6 +68,8 @@ class _Search:
     def _read_outcomes(self) -> None:
         for outcome in self._staging.outcomes(with_plain=False):
             page = pages.before_check(self._store, self._site.name, outcome)
+            if outcome.duplicate_of or page.state == "duplicate":
+                continue
             if page.baseline is None:
                 if outcome.baseline and transitions.is_new(page):
                     self._arrived[page.key] = outcome.baseline
@@ -133,6 +135,8 @@ class _Search:
             return False
         if stored is None or stored.baseline is None or page.key in self._found.unreported:
             return True
+        if stored.state == "duplicate":
+            return True
         # A page is often put up first, and the redirect to it some days later.
         return is_redirect and stored.fresh and not stored.moved_from
 
@@ -141,6 +145,8 @@ class _Search:
         was, now = old.baseline, new.baseline
         if not (was and now):
             return None
+        if (stored := self._stored(new.key)) and stored.state == "duplicate":
+            return MovedPage(old.key, new.key, now.memory)  # its own check has compared it
         memory = Memory(regions=was.memory.regions)  # `min_change` counts from these values
         if (was.digest, was.fingerprint) == (now.digest, now.fingerprint):
             return MovedPage(old.key, new.key, memory)

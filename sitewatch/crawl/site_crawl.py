@@ -1,7 +1,7 @@
 """One site's part of a run: what the spiders plan with, and the findings that it ends in."""
 
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Container, Iterator
 from http import HTTPStatus
 from urllib.parse import urljoin
 
@@ -11,6 +11,7 @@ from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture
 from sitewatch.crawl.checks import Checks
+from sitewatch.crawl.duplicates import Duplicates
 from sitewatch.crawl.listings import Listings, ListingState, sighting_of, sitemap_edits
 from sitewatch.crawl.moves import find_moves
 from sitewatch.crawl.page_check import PageCheck
@@ -49,8 +50,10 @@ class SiteCrawl:
         self.scope = Scope(self.site, state.roots if state.has_baseline_of(self.site) else ())
         self.checks = Checks(client, self.scope, staging, state.reach, on_check)
         self.listings = Listings(client, self.scope, staging, self.checks.clues)
+        self.duplicates = Duplicates(client, self.scope, staging, self.checks)
         self.findings = Findings(started_at=self.now(), facets=state.facets)
         self.covers_every_page = False
+        self.reached: Container[str] = ()  # the keys that a full run's links have led to
         self._began = time.monotonic()
         self._origin = self.site.url
         self.start = self.checks.page_at(self.scope.start)
@@ -150,6 +153,7 @@ class SiteCrawl:
             findings.notes.append(_SKIPPED.format(skipped))
         if checks.ignored:
             findings.notes.append(_IGNORED.format(checks.ignored))
+        await self.duplicates.fold(findings, self.reached)
         findings.moves = await find_moves(
             self.client, self.scope, self.staging, self.state, findings.unreached
         )

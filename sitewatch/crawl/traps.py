@@ -37,7 +37,7 @@ _TOOL_PARAMETER = re.compile(
     r"|share=(?:facebook|twitter|x|linkedin|email|reddit|pinterest|tumblr|pocket|jetpack-\w+)"
     # MediaWiki and DokuWiki
     r"|(?:oldid|diff|veaction|redlink|printable|mobileaction|returnto)=[^&]*"
-    r"|title=Special%3A[^&]*"
+    r"|title=Special%3A[^&]*|redirect=no"
     r"|(?:action|do)=(?:edit|history|info|raw|revisions|backlink|login|register)"
     # phpBB
     r"|view=(?:print|next|previous|unread)|mode=(?:reply|quote|viewprofile)"

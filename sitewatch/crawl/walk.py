@@ -49,6 +49,7 @@ class Walk:
     def conclude(self) -> None:
         """Puts in the findings which known pages have no link any more, and which are let go."""
         crawl, scope, findings = self._crawl, self._scope, self._crawl.findings
+        crawl.reached = self._frontier
         findings.facets = tuple(sorted(self._traps.facets))
         findings.limit = "max_depth" if self._too_deep else None
         stored = pages.watched_by_depth(crawl.store, crawl.site.name)
@@ -105,6 +106,8 @@ class Walk:
             self._crawl.findings.reached_orphans.add(page.key)
         if (target := self._checks.redirect_of(lead)) and self._scope.follows(target.address):
             self._frontier.offer(target)
+        if page.state == "duplicate" and page.moved_to:
+            self._frontier.offer(replace(lead, address=scope.address(page.moved_to)))
         links = self.links_of(page)
         for feed in links.feeds:
             self._checks.not_pages.add(scope.address(feed).key)

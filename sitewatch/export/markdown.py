@@ -17,6 +17,7 @@ from sitewatch.store.captures import capture_of
 from sitewatch.store.database import Store
 
 REMOVED = "removed.jsonl"
+_REASONS = ("forgotten", "duplicate")  # the states that say why a page has no file
 _REMOVED_COLUMNS = ["doc_id", "site", "url", "file", "reason", "moved_to"]
 
 
@@ -48,7 +49,7 @@ def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> 
                 _remove(folder / name, page)
                 _remove_under(former_folders, page)
                 done.removed += 1
-                reason = page.reason or ("forgotten" if page.state == "forgotten" else "unwatched")
+                reason = page.reason or (page.state if page.state in _REASONS else "unwatched")
                 yield page.doc_id, page.site, page.url, name, reason, page.moved_to
 
     refuse_to_blank(store, folder / REMOVED)

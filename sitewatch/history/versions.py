@@ -27,6 +27,7 @@ _EVENTS_SHOWN = 10
 _STATE_NOTES = {
     "missing": "The page is missing, and goes on being checked.",
     "unread": "The page is watched, and has never been read.",
+    "duplicate": "This is another address of a page, and is checked in case the two differ.",
     "broken": "This is a link that has never worked.",
     "skipped": "This is a link that redirects to another page, or leads to no document.",
     "unwatched": "The page is not watched: the rules or `max_pages` leave it out.",

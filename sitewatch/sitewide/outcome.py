@@ -56,6 +56,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     previous: Sighting | None = None
     links: Links | None = None  # None: as stored
     alias_key: str | None = None
+    duplicate_of: str | None = None  # the URL of the page that this is another address of
     gist: str | None = None  # of an edited page: what it has in common with a notice elsewhere
     # When it is gone, or leads elsewhere:
     reason: MissingReason | None = None

@@ -16,6 +16,7 @@ PageState = Literal[
     "live",
     "missing",
     "unread",  # watched, but never read so far
+    "duplicate",  # another address of the page at `moved_to`, while it shows the same
     "broken",  # a link that has never worked
     "skipped",  # a link that redirects to another page, or leads to no document
     "unwatched",  # no room under max_pages, or no longer covered by the rules
@@ -80,6 +81,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text_length: int  # the characters in its sections, so without noise
     title: str = ""
     summary: str = ""
+    canonical: str = ""  # if it names one other address
     empty_regions: tuple[str, ...] = ()
     taken_at: str  # when its content was first seen
     read_at: str  # when a body last showed it
@@ -144,12 +146,12 @@ class Page(Struct, frozen=True, kw_only=True):
 
     @property
     def is_watched(self) -> bool:
-        return self.state in ("live", "missing", "unread")
+        return self.state in ("live", "missing", "unread", "duplicate")
 
     @property
     def takes_room(self) -> bool:
         """Whether it counts towards `max_pages`."""
-        return self.state in ("live", "unread") and not self.named
+        return self.state in ("live", "unread", "duplicate") and not self.named
 
 
 class News(Struct, frozen=True, kw_only=True):

@@ -40,11 +40,17 @@ def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
     part of a step: their events come from `content_events`.
     """
     page = replace(page, checked_at=outcome.at, status=outcome.status, result=outcome.result)
+    if outcome.duplicate_of:
+        return _duplicate(page, outcome)
     if outcome.result == "content":
         return _with_content(page, outcome, facts)
+    if page.state == "duplicate":
+        return _former_duplicate(page, outcome)
     if page.baseline is None:
         return _never_read(page, outcome)
     if outcome.result == "redirected":
+        # An address that has moved by its canonical still has content.
+        page = replace(page, baseline=outcome.baseline or page.baseline)
         return _moved(page, outcome.target, facts.target_is_new)
     if outcome.result == "gone":
         return _gone(replace(page, orphan=False), outcome.reason, facts)
@@ -125,6 +131,7 @@ def _with_content(page: Page, outcome: Outcome, facts: RunFacts) -> Step:
     """The step of a page that was read. `page` still has its earlier baseline."""
     assert outcome.baseline
     was_read = page.baseline is not None
+    is_heir = page.state == "duplicate" and facts.is_move_target
     is_elsewhere = outcome.alias_key != page.alias_key and outcome.target is not None
     read = replace(
         page,
@@ -142,8 +149,8 @@ def _with_content(page: Page, outcome: Outcome, facts: RunFacts) -> Step:
     # A page that the configuration names is told as moved, and still read where it now is.
     if is_elsewhere or (outcome.target and page.reason == "moved"):
         return _moved(read, outcome.target, target_is_new=is_elsewhere)
-    if page.state == "unwatched":
-        return Step(live, "baselined")
+    if page.state in ("unwatched", "duplicate"):
+        return Step(live, "arrived" if is_heir else "baselined")
     if page.orphan and not (facts.is_reached_again or page.named):
         return Step(read)
     if page.state == "missing":
@@ -151,6 +158,19 @@ def _with_content(page: Page, outcome: Outcome, facts: RunFacts) -> Step:
     if facts.is_unreached:
         return _gone(replace(read, orphan=True), "not_discovered", facts)
     return Step(live)
+
+
+def _duplicate(page: Page, outcome: Outcome) -> Step:
+    if baseline := outcome.baseline:
+        page = replace(page, url=outcome.url, baseline=baseline, title=baseline.title)
+    return Step(replace(unwatched(page), state="duplicate", moved_to=outcome.duplicate_of))
+
+
+def _former_duplicate(page: Page, outcome: Outcome) -> Step:
+    """It was no page, so it does not go missing or move."""
+    if outcome.result == "gone":
+        return Step(forgotten(page, "broken"), None, "link_broken")
+    return Step(page if outcome.failure else forgotten(page, "unwatched"))
 
 
 def _never_read(page: Page, outcome: Outcome) -> Step:

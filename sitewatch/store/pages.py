@@ -67,7 +67,7 @@ def any_with_stuck_validators(store: Store, site: str) -> bool:
 def watched(store: Store, site: str) -> Iterator[Page]:
     """Read in batches, so that a run neither holds them all nor keeps a statement open."""
     sql = f"""SELECT * FROM page_states WHERE site = ? AND key > ?
-        AND +state IN ('live', 'missing', 'unread') ORDER BY key LIMIT {_BATCH}"""
+        AND +state IN ('live', 'missing', 'unread', 'duplicate') ORDER BY key LIMIT {_BATCH}"""
     after = ""
     while batch := list(store.rows(Page, sql, [site, after])):
         yield from batch
@@ -94,10 +94,22 @@ def count_watched(store: Store, site: str) -> int:
     return int(store.value(sql, [site]))
 
 
+def count_duplicates(store: Store, site: str) -> int:
+    sql = "SELECT count(*) FROM page_states WHERE site = ? AND state = 'duplicate'"
+    return int(store.value(sql, [site]))
+
+
+def canonicals(store: Store, site: str) -> dict[str, str]:
+    """The key of each watched address that has been read, with its canonical, if any."""
+    sql = """SELECT key, coalesce(json_extract(baseline, '$.canonical'), '') FROM page_states
+        WHERE site = ? AND state IN ('live', 'missing', 'duplicate') AND baseline IS NOT NULL"""
+    return dict(store.execute(sql, [site]).fetchall())
+
+
 def watched_by_depth(store: Store, site: str) -> list[Address]:
     """Those that are not missing, nearest the start first."""
-    sql = """SELECT url, key FROM page_states WHERE site = ? AND state IN ('live', 'unread')
-        ORDER BY depth, key"""
+    sql = """SELECT url, key FROM page_states WHERE site = ?
+        AND state IN ('live', 'unread', 'duplicate') ORDER BY depth, key"""
     return list(map(Address._make, store.execute(sql, [site])))
 
 
