@@ -9,6 +9,7 @@ from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.text import squeezed
 from sitewatch.content.noise import lexicon
 from sitewatch.content.noise.echoes import ECHOES
+from sitewatch.content.noise.output import MACHINE_VALUES, rerun_output
 from sitewatch.content.noise.shapes import shape_of
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
@@ -20,9 +21,15 @@ def mute(edits: list[Edit], rules: PageRules, before: Outline, after: Outline) -
         edit.muted = _reason(edit, rules, patterns, after if edit.new else before)
     for edit in _in_ignored_text(edits, before, after) if patterns else ():
         edit.muted = edit.muted or IGNORED_TEXT
+    for edit in rerun_output(_unexplained(edits), after):
+        edit.muted = MACHINE_VALUES
     for reason, find in ECHOES:
-        for edit in list(find([edit for edit in edits if not (edit.muted or edit.is_move)])):
+        for edit in list(find(_unexplained(edits))):
             edit.muted = reason
+
+
+def _unexplained(edits: list[Edit]) -> list[Edit]:
+    return [edit for edit in edits if not (edit.muted or edit.is_move)]
 
 
 def _in_ignored_text(edits: list[Edit], before: Outline, after: Outline) -> Iterator[Edit]:

@@ -46,6 +46,7 @@ SHAPES = (
         r"(?:(?:generated|rendered|loaded|served|erstellt|generiert|générée?) [ie]n"
         r"|page (?:load|generation) time:?) [\d.,]+ ?(?:ms|s|se[ck]\w*)\b(?:\W+\d+ queries)?",
     ),
+    Shape("clock", r"(?<=running time of the script: )\( ?\d+ minutes [\d.]+ seconds\)"),
     Shape(
         "copyright year",
         r"(?:©|\(c\)|copyright)\D{0,40}?(?:19|20)\d\d(?: ?[-–—,/] ?(?:20)?\d\d)?|20\d\d ?©",
@@ -81,6 +82,8 @@ SHAPES = (
 def shape_of(old: Unit | None, new: Unit | None) -> str | None:
     """Why the difference is noise, if it is."""
     units = [unit for unit in (old, new) if unit]
+    if old and new and signs.is_cited_in_a_later_year(old, new):
+        return "citation year"
     if not all(map(_may_be_noise, units)):
         return None
     if len(units) == 1 and len(units[0].text) > _LONGEST_ALONE:

@@ -7,6 +7,9 @@ from sitewatch.content.diff.units import Unit
 from sitewatch.content.noise import lexicon
 
 _PLANNED = re.compile(r"\d:\d\d:00|23:59:59|00:00:01")
+_CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=^year = [{\"])20\d\d\b")
+_HOW_TO_CITE = re.compile(r"\bcit(?:ation|ing|e)\b", re.IGNORECASE)
+_SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
 
 
 def is_aside(unit: Unit) -> bool:
@@ -46,6 +49,15 @@ def is_running(unit: Unit) -> bool:
 
 def is_a_recent_year(unit: Unit) -> bool:
     return bool(re.search(r"20(?:1[5-9]|[2-9]\d)", unit.text))
+
+
+def is_cited_in_a_later_year(old: Unit, new: Unit) -> bool:
+    """Software's suggested citation has the year of the build. A paper's year is a fact."""
+    if not (_HOW_TO_CITE.search(new.heading) and _SOFTWARE.search(new.passage.text)):
+        return False
+    was, now = (_CITED_YEAR.findall(unit.text) for unit in (old, new))
+    is_same_work = _CITED_YEAR.sub("", old.text) == _CITED_YEAR.sub("", new.text)
+    return is_same_work and len(was) == len(now) == 1 and was < now
 
 
 def tells_the_time(unit: Unit) -> bool:
