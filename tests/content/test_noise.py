@@ -178,3 +178,32 @@ def test_an_item_that_leaves_the_list_is_reported_although_the_menu_now_has_it()
 def test_an_address_that_cloudflare_hides_is_the_same_address():
     hidden = '<a href="/cdn-cgi/l/email-protection" data-cfemail="016041632f686e">[protected]</a>'
     assert edited("<p>Write to @@ today.</p>", "a@b.io", hidden).verdict == "unchanged"
+
+
+CONTENT = f"<div><h1>Harbour</h1>{INTRO}</div>"
+SHORT_LINES = "<p>We sell rope, paint and oars to the yards of this coast.</p>" * 3
+NOTICE = "Copyright 2026 Harbour, under the Rope License, Version 2.<br>@@ is our trademark."
+
+
+@pytest.mark.parametrize("wrapper", ["main", "div"])
+@pytest.mark.parametrize("content", [CONTENT, f"<div><h1>About</h1>{SHORT_LINES}</div>"])
+def test_a_footer_is_known_when_one_box_wraps_the_whole_page(wrapper, content):
+    footers = NOTICE.replace("@@", "Oar"), f"{NOTICE.replace('@@', 'Cleat')}<p>{LEGAL}</p>"
+    result = compared(*(f"<{wrapper}>{content}<div><p>{each}</div>" for each in footers))
+    assert result.verdict == "unchanged"
+    assert {change.muted for change in result.muted} == {"footer"}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f"<h1>Licence</h1>{INTRO}<p>{NOTICE}</p>",
+        f"{CONTENT}<div><h2>Licence</h2><p>{NOTICE}</p></div>",
+        f"{CONTENT}<div><p>Copyright in each @@ stays with its maker.</p></div>",
+        f"{CONTENT}<div><p>© 2026 Harbour. A print of @@ costs $40.</p></div>",
+        f"{CONTENT}<div><p>© 2026 Harbour. Terms for @@, effective 1 May 2026.</p></div>",
+        f"{CONTENT}<div><p>{NOTICE}</p></div></main><footer>© Harbour</footer>",
+    ],
+)
+def test_the_contents_own_last_words_on_copyright_are_no_footer(markup):
+    assert edited(markup, "Oar", "Cleat", "<main>{}".format).verdict == "changed"

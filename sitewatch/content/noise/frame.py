@@ -89,6 +89,8 @@ def is_unmarked_footer(box: Box, page: Layout) -> bool:
 
 
 def _reads_like_a_footer(box: Box, page: Layout) -> bool:
+    if box is page.sign_off:
+        return True
     if page.link_share(box) < 0.5:
         is_brief = page.outline.size(box) < 300 and (page.share(box) < 0.1 or bool(page.declared))
         return is_brief and _is_signed(box, page) and page.is_last(box) and page.is_outside(box)

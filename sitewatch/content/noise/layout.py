@@ -1,5 +1,6 @@
 """Where a box stands on its page. The rules for muted zones take their evidence from here."""
 
+import re
 from collections import Counter
 from functools import cached_property
 
@@ -8,9 +9,12 @@ from msgspec.structs import replace
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.html.outline import Box, Passage
 from sitewatch.content.noise.landmarks import Landmarks
+from sitewatch.content.noise.lexicon import EFFECTIVE
 from sitewatch.content.noise.phrases import AVAILABILITY, COPYRIGHT, RECOMMENDED
 
 _SUB = ("h2", "h3", "h4", "h5")
+_NOTICE = re.compile(r"(?:(?:©|\(c\)|copyright) ?)+(?:19|20)\d\d", re.IGNORECASE)
+_LICENCE = re.compile(r"licen[cs]e,? version", re.IGNORECASE)  # which is not the page's version
 
 
 class Layout(Landmarks):
@@ -111,9 +115,35 @@ class Layout(Landmarks):
     def heart(self) -> tuple[int, int]:
         """From the title to the end of the last paragraph of the main content."""
         start = self.title.index if self.title else self.main.start
-        passages = reversed(self.outline.passages[start : self.main.end])
+        end = self.sign_off.start if self.sign_off else self.main.end
+        passages = reversed(self.outline.passages[start:end])
         last = next((each for each in passages if len(each.text) - each.linked > 150), None)
-        return max(start, self.main.start), last.index + 1 if last else self.main.end
+        return max(start, self.main.start), last.index + 1 if last else end
+
+    @cached_property
+    def sign_off(self) -> Box | None:
+        """A closing copyright notice within `main`, on a page that wraps its frame in that too."""
+        if not self.outline.passages or self.main.end < self.root.end:
+            return None
+        closing = self.outline.passages[-1].box.lineage()
+        inside = (box for box in closing if box.start > self.main.start)
+        return next((b for b in inside if self._is_a_notice(b) and self._follows_the_bulk(b)), None)
+
+    def _is_a_notice(self, box: Box) -> bool:
+        if self.outline.prose(box) > 300 or not _NOTICE.match(
+            self.outline.passages[box.start].text
+        ):
+            return False
+        has_parts = any(each.box.level or each.files for each in self.outline.within(box))
+        is_dated = EFFECTIVE.search(_LICENCE.sub("", self.outline.text_of(box)))
+        return not (has_parts or is_dated or self.has_offer(box))
+
+    def _follows_the_bulk(self, box: Box) -> bool:
+        """Whether it stands beside a wrapper that has most of the page's other text."""
+        siblings = self.outline.children(box.parent) if box.parent else []
+        rest = self._weight(self.root) - self._weight(box)
+        before = (each for each in siblings if each.end <= box.start and each.count > 1)
+        return any(self._weight(each) > 0.7 * rest for each in before)
 
     @cached_property
     def teasers(self) -> dict[int, Passage]:
