@@ -16,6 +16,7 @@ from sitewatch.content.metadata import metadata_changes
 from sitewatch.content.noise.echoes import without_doubles
 from sitewatch.content.noise.flapping import mute_returns
 from sitewatch.content.noise.muting import mute
+from sitewatch.content.noise.rebuilding import mute_rebuilt
 from sitewatch.content.noise.rotation import Rotation, SecondFetch
 from sitewatch.content.regions.judging import judge_regions, last_read
 from sitewatch.content.regions.repeats import Repeats, with_addresses
@@ -148,7 +149,7 @@ def _text_changes(
     describer = Describer(old, new)
     rotation = Rotation(known, seen, describer.one)
     edits, settled = rotation.sift(edits, second_fetch)
-    changes = without_doubles([*map(describer.group, groups_of(edits)), *settled])
+    changes = without_doubles([*describer.all(edits), *settled])
     # Only JSON-LD is set against what the regions tell.
     echoed = told if after.metadata.json_ld else []
     return changes, list(map(describer.group, groups_of(echoed))), rotation.memory
@@ -160,6 +161,7 @@ def _edits(
     """The page's own, and those that a region tells of."""
     edits = edits_between(old, new)
     mute(edits, rules, old.outline, new.outline)
+    mute_rebuilt(edits, old, new)
     told = repeats.among_edits(edits, old, new)
     return [each for each in edits if each not in told], [each for each in edits if each in told]
 

@@ -8,7 +8,7 @@ from itertools import groupby, takewhile
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import extractOne
 
-from sitewatch.content.amounts import find_prices
+from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.diff.matching import gaps, in_order, unique_pairs
 from sitewatch.content.diff.units import SHORT, Edit, Unit
 from sitewatch.content.html.outline import Box, Heading, Outline, Passage
@@ -27,6 +27,7 @@ _RENAMED = 75  # per cent alike
 _MOST_TITLES = 2000
 
 _MOST_PASSED = 10
+_PRICE_WITHIN = 4  # passages from a plan's name
 
 
 def windows(before: Outline, after: Outline) -> tuple[range, range]:
@@ -79,11 +80,18 @@ class Alignment:
         shifts = [0, *(j - i for i, j in anchors), len(self._new) - len(self._old)]
         if not any(shifts):
             return anchors
-        texts = {passage.text for passage in after.outline.passages}
+        earlier, later = ({each.text for each in side.outline.passages} for side in (before, after))
+        plans: set[Heading] = set()
 
         def has_left(i: int, j: int) -> bool:
             was, now = home_of(self._old[i], before), home_of(self._new[j], after)
-            return was != now and was in texts and self._old[i].text not in (was, now)
+            if was == now or was not in later or self._old[i].text in (was, now):
+                return False
+            # Text under a new heading has only gained that heading, unless it is a new plan's.
+            if plan := now not in earlier and _new_plan(self._new[j].passage, after, earlier):
+                plans.add(plan)
+            is_card = now not in earlier and after.of(self._new[j].passage).has_prices
+            return bool(plan) or is_card or not now or now in earlier
 
         kept: list[tuple[int, int]] = []
         for at, pair in enumerate(anchors, 1):
@@ -92,7 +100,10 @@ class Alignment:
             )
             if follows_one_kept or not has_left(*pair):
                 kept.append(pair)
-        return kept
+        for unit in self._new if plans else ():
+            if (heading := unit.passage.heading) and heading in plans:
+                unit.stranger = after.outline.passages[heading.index]
+        return [(i, j) for i, j in kept if not self._new[j].stranger]
 
     def _steady(self, anchors: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """The anchors that did not move. Headings decide, and the rest must fit between them."""
@@ -205,6 +216,15 @@ def _opening(unit: Unit, size: int) -> int:
     )
 
 
+def _new_plan(passage: Passage, places: Places, known: set[str]) -> Heading | None:
+    """The heading over it, if that and a price close below it are not among the `known` texts."""
+    heading = passage.heading
+    if heading is None or heading.text in known:
+        return None
+    top = places.outline.passages[heading.index : min(passage.index, heading.index + _PRICE_WITHIN)]
+    return heading if any(is_price(p.text) and p.text not in known for p in top) else None
+
+
 def home_of(unit: Unit, places: Places) -> str:
     """The title of the card or the heading that a block stands under, other than its own."""
     passage = unit.passage
@@ -226,10 +246,10 @@ def mark_strangers(
         titles = [text for text in unknown if len(text) <= _LONGEST_TITLE][:_MOST_TITLES]
         rests = {rest for _, rest in others.values()}
         owners = {
-            index: box
+            index: title
             for box, (title, rest) in cards.items()
             if rest not in rests
-            and not extractOne(title, titles, scorer=ratio, score_cutoff=_RENAMED)
+            and not extractOne(title.text, titles, scorer=ratio, score_cutoff=_RENAMED)
             for index in range(box.start, box.end)
         }
         for unit in units if owners else ():
@@ -238,7 +258,7 @@ def mark_strangers(
 
 def _unknown_cards(
     units: list[Unit], others: list[Unit], anchored: set[int], places: Places
-) -> dict[Box, tuple[str, str]]:
+) -> dict[Box, tuple[Passage, str]]:
     """Each card with a title that the other page lacks: its title, and the rest of its text."""
     known, found = {unit.key for unit in others}, {}
     for unit in units:
@@ -252,7 +272,7 @@ def _unknown_cards(
                 if not any(
                     each.is_heading for each in places.outline.within(box) if each is not passage
                 ):
-                    found[box] = (card.title, "\n".join(rest))
+                    found[box] = (passage, "\n".join(rest))
                 break
     return found
 

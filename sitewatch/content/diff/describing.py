@@ -1,15 +1,17 @@
 """Which edits make one event, and that event as a Change: its values, place and selector."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 
+from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
 
 from sitewatch.content.amounts import find_prices, is_price, with_amounts
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline
+from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
 from sitewatch.content.html.places import Place, Places
 from sitewatch.content.html.selectors import selector_of
 from sitewatch.content.html.text import squeezed
@@ -18,6 +20,9 @@ from sitewatch.content.values import Change
 from sitewatch.vocabulary import Aspect, Layer
 
 _MOST_ROWS = 20  # more rows than this, added or removed together, make one event
+
+_MOST_ITEMS = 10  # more edited items of one list than this make one event
+_ITEMS = frozenset(("li", "tr", "dt", "dd", "option"))
 
 _REWORDED = 80  # per cent alike; a heading that is less so names another item
 _FACT_LENGTH = 80  # characters; a longer text is prose, even with a price in it
@@ -32,7 +37,7 @@ _PRODUCT_PLACE = re.compile(
 
 def groups_of(edits: list[Edit]) -> Iterator[list[Edit]]:
     """Neighbours in one section go together. A price, a cell, a row and a card each stand alone."""
-    runs: dict[tuple[int, Box | None], list[Edit]] = {}
+    runs: dict[tuple[int, Passage | None], list[Edit]] = {}
     for edit in edits:
         runs.setdefault((edit.run, edit.unit.stranger), []).append(edit)
     for (_, card), run in runs.items():
@@ -103,6 +108,30 @@ def _is_another_item(edit: Edit) -> bool:
     return edit.old is None or ratio(edit.old.text, edit.new.text) < _REWORDED
 
 
+def _listing_of(group: list[Edit]) -> tuple[object, object] | None:
+    """The list and the item that the edits stand in, if they may be told with its other items."""
+    if any(e.muted or e.is_move or e.unit.stranger or _touches_an_offer(e) for e in group):
+        return None
+    unit = group[0].unit
+    if unit.entry or unit.passage.is_heading or not group[0].new:
+        return unit.entry
+    for item in unit.passage.box.lineage():
+        if item.tag in _ITEMS and item.parent:
+            return item.parent, item
+    return None
+
+
+def _touches_an_offer(edit: Edit) -> bool:
+    texts = [unit.text if unit else "" for unit in (edit.old, edit.new)]
+    was, now = ([(p.amount, p.currency) for p in find_prices(text)] for text in texts)
+    return was != now or any(map(_is_a_state, texts))
+
+
+def _is_a_state(text: str) -> bool:
+    is_short = len(text) < _FACT_LENGTH and len(text.split()) < _STATE_WORDS
+    return is_short and bool(phrases.AVAILABILITY.search(text))
+
+
 class Describer:
     """Makes a Change of one edit, or of a group of them."""
 
@@ -110,13 +139,37 @@ class Describer:
         self._before, self._after = before, after
         self._selector = cache(lambda box: selector_of(box.node))
 
+    def all(self, edits: list[Edit]) -> list[Change]:
+        """A Change for each group of the edits, but only one for a much edited list."""
+        groups = list(groups_of(edits))
+        spots = [_listing_of(group) if len(groups) > _MOST_ITEMS else None for group in groups]
+        sizes = Counter(listing for listing, _ in set(filter(None, spots)))
+        events: dict[object, list[list[Edit]]] = {}
+        for at, (group, spot) in enumerate(zip(groups, spots, strict=True)):
+            is_folded = spot and sizes[spot[0]] > _MOST_ITEMS
+            events.setdefault(spot[0] if spot and is_folded else at, []).append(group)
+        return [self._list(each) if each[1:] else self.group(each[0]) for each in events.values()]
+
+    def _list(self, groups: list[list[Edit]]) -> Change:
+        """Each line of its values says which item it is of, where the item has a name."""
+        whole = self.group([edit for group in groups for edit in group])
+        was: list[str] = []
+        now: list[str] = []
+        for group in groups:
+            old, new = _sides(group)
+            place = _place(self._after if new else self._before, new or old, is_move=False)
+            name = place.region.removeprefix(whole.region).removeprefix(SEPARATOR)
+            for lines, value in ((was, _value(old, new)), (now, _value(new, old))):
+                if value:
+                    lines.append(value if name in value else f"{name}: {value}")
+        values = {"previous_value": "\n".join(was) or None, "current_value": "\n".join(now) or None}
+        return replace(whole, **values)
+
     def one(self, edit: Edit) -> Change:
         return self.group([edit])
 
     def group(self, edits: Sequence[Edit]) -> Change:
-        old, new = [e.old for e in edits if e.old], [e.new for e in edits if e.new]
-        for units in (old, new):
-            units.sort(key=lambda unit: unit.passage.index)
+        old, new = _sides(edits)
         places, units = (self._after, new) if new else (self._before, old)
         place = _place(places, units, is_move=edits[0].is_move)
         main, index = places.outline.main, units[0].passage.index
@@ -146,8 +199,17 @@ class Describer:
         return self._selector(first.box if is_whole else box)
 
 
+def _sides(edits: Sequence[Edit]) -> tuple[list[Unit], list[Unit]]:
+    old, new = [e.old for e in edits if e.old], [e.new for e in edits if e.new]
+    for units in (old, new):
+        units.sort(key=lambda unit: unit.passage.index)
+    return old, new
+
+
 def _place(places: Places, units: list[Unit], is_move: bool) -> Place:
     first, last = units[0], units[-1]
+    if first.stranger and not first.row:  # its date may stand above its title
+        first = next((unit for unit in units if unit.passage is first.stranger), first)
     place = places.of_row(first.row) if first.row else places.of(first.passage)
     if last.passage is first.passage or (first.passage.is_heading and not is_move):
         return place
@@ -197,9 +259,7 @@ def _layer(place: Place, units: list[Unit]) -> Layer:
         return "site"
     if place.has_prices or any(is_price(text) and find_prices(text) for text in short):
         return "product"
-    if any(
-        phrases.AVAILABILITY.search(text) and len(text.split()) < _STATE_WORDS for text in short
-    ):
+    if any(map(_is_a_state, short)):
         return "product"
     is_fact = units[0].row or units[0].is_cell or units[0].passage.box.tag in ("li", "dd")
     has_figure = units[0].is_cell and any(text[0].isdigit() for text in short)

@@ -11,6 +11,7 @@ from rapidfuzz.fuzz import ratio
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.diff import matching
 from sitewatch.content.diff.alignment import Alignment, moves_in, windows
+from sitewatch.content.diff.entries import Listings
 from sitewatch.content.diff.units import SHORT, Edit, Unit, blocks_of, sentences_of, unit_of
 from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.html.places import Places
@@ -41,10 +42,14 @@ class _Differ:
     def edits(self) -> Iterator[Edit]:
         before, after = self._before, self._after
         outlines = before.outline, after.outline
-        old, new = map(blocks_of, outlines, windows(*outlines))
-        alignment = Alignment(old, new, before, after)
-        for old, new in alignment.stretches():
-            yield from self._stretch(old, new)
+        pages = list(zip(outlines, windows(*outlines), strict=True))
+        listings = Listings(pages, *(blocks_of(*page) for page in pages))
+        alignment = Alignment(listings.old, listings.new, before, after)
+        places = [list(self._stretch(old, new)) for old, new in alignment.stretches()]
+        places += listings.arrivals_and_departures(self._runs)
+        for edits in sorted(filter(None, places), key=lambda edits: edits[0].unit.passage.index):
+            yield from edits
+        yield from listings.moves(self._runs)
         yield from moves_in(alignment, self._runs)
 
     def _stretch(self, old: list[Unit], new: list[Unit]) -> Iterator[Edit]:

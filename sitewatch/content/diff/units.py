@@ -19,7 +19,8 @@ class Unit(Struct, eq=False, gc=False):
     is_cell: bool = False
     is_numbered: bool = False  # a row whose first cell only counts the rows
     files: tuple[tuple[str, str], ...] = ()
-    stranger: Box | None = None  # its card, when the other page has no such card
+    stranger: Passage | None = None  # its card's title, when the other page has no such card
+    entry: tuple[Passage, Passage] | None = None  # the first title of its listing, and its own
 
     @property
     def row_label(self) -> str | None:
@@ -95,5 +96,7 @@ def sentences_of(block: Unit) -> list[Unit]:
     for at, text in enumerate(texts, 1):
         own = tuple(file for file in files if file[0] in text or at == len(texts))
         files = tuple(file for file in files if file not in own)
-        units.append(replace(unit_of(text, block.passage, own), stranger=block.stranger))
+        units.append(
+            replace(block, text=text, key=unit_of(text, block.passage, own).key, files=own)
+        )
     return units
