@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sitewatch.config.model import Site
 from sitewatch.events import Event
 from sitewatch.sitewide import health
+from sitewatch.sitewide.events import MANY_PAGES
 from sitewatch.sitewide.outcome import Failure, Outcome, Tally
 from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.vocabulary import Cause
@@ -41,18 +42,34 @@ class Fault(Struct, frozen=True, kw_only=True):
 
 
 class FaultBook:
-    """A site's open faults, as one run changes them. `events` gathers what there is to tell."""
+    """A site's open faults, as one run changes them."""
 
     def __init__(self, open_faults: Iterable[Fault], fail_after: int) -> None:
         self._open: dict[str, dict[str, Fault]] = {}
         self._fail_after = fail_after
-        self.events: list[Event] = []
+        self._events: list[Event] = []
         for fault in open_faults:
             self._open.setdefault(fault.subject, {})[fault.region] = fault
 
     @property
     def faults(self) -> list[Fault]:
         return [fault for regions in self._open.values() for fault in regions.values()]
+
+    @property
+    def events(self) -> list[Event]:
+        """What there is to tell. The same fault, or its end, on many pages is one event."""
+        alike: dict[tuple[str | None, ...], list[Event]] = {}
+        for event in self._events:
+            message = event.current_value or event.previous_value or ""
+            wording = message.replace(event.source_url, "")
+            alike.setdefault((event.kind, event.region, event.cause, wording), []).append(event)
+        told = []
+        for group in alike.values():
+            if len(group) < MANY_PAGES:
+                told += group
+            else:
+                told.append(replace(group[0], pages=tuple(each.source_url for each in group)))
+        return told
 
     def regions(self, subject: str) -> list[str]:
         return list(self._open.get(subject, ()))
@@ -74,7 +91,7 @@ class FaultBook:
         due = checks >= self._fail_after or fault.cause in _TOLD_AT_ONCE
         if due and not fault.announced:
             event = _event(fault, fault.last_at)
-            self.events.append(
+            self._events.append(
                 replace(
                     event, current_value=fault.message, evidence_ref=fault.evidence_ref, pages=pages
                 )
@@ -86,7 +103,7 @@ class FaultBook:
     def recover(self, subject: str, region: str, at: str, evidence_ref: str | None = None) -> None:
         fault = self._open.get(subject, {}).pop(region, None)
         if fault and fault.announced:
-            self.events.append(
+            self._events.append(
                 replace(
                     _event(fault, at),
                     kind="recovered",
