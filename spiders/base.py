@@ -139,6 +139,7 @@ class SiteSpider(Spider):
             for mode in crawl.modes:
                 await self.send(crawl, self._spider_for(mode).site_requests(crawl))
             await self.send(crawl, self.requests_for(crawl.check_asked_pages()))
+            await self.send(crawl, self.requests_for(crawl.check_scale()))
         await self.send(crawl, self.requests_for(crawl.check_health()))
         await self.send(crawl, self.requests_for(crawl.duplicates.check_other_addresses()))
         findings = await crawl.conclude()

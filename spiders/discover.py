@@ -45,9 +45,10 @@ def _dropped(crawl: SiteCrawl, listings: list[ListingState]) -> list[Address]:
 
 
 def _redated(listings: list[ListingState]) -> list[Address]:
-    """The URLs with a new date, in the listings whose dates can be trusted."""
+    """The URLs with a new revision in a wiki's feed, or with a new date that can be trusted."""
     changed = (listing for listing in listings if listing.has_changed)
     trusted = (
         each for each in changed if each.source.trust_page_dates or not each.moves_most_dates()
     )
-    return [address for listing in trusted for address in listing.redated()]
+    revised = [address for each in listings if each.has_changed for address in each.revised()]
+    return revised + [address for listing in trusted for address in listing.redated()]

@@ -208,6 +208,10 @@ class Checks:
         if failure and failure.forbidden and not (page.named or is_stored):
             self._pass_over(page, failure)
             return True
+        # No link leads there: a view may be of a page that was deleted since.
+        is_only_inferred = page.key in self._scope.inferred and not (page.named or is_stored)
+        if is_only_inferred and outcome.result == "gone":
+            return True
         after = transitions.advance(page, outcome).page
         self._room_taken += after.takes_room - (is_stored and page.takes_room)
         health.count(self.tally, page, outcome, is_start=page.key == self._scope.start.key)

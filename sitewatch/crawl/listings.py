@@ -24,6 +24,7 @@ from sitewatch.crawl.sitemaps import (
 )
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
+from sitewatch.sitewide import wikis
 from sitewatch.sitewide.cadence import is_audit_due
 from sitewatch.sitewide.outcome import Failure, SourceEdit
 from sitewatch.sitewide.scope import Scope
@@ -44,6 +45,7 @@ _EMPTIED = (
 class ListedUrl(NamedTuple):
     address: Address
     date: str | None
+    views: tuple[str, ...] = ()  # the keys of a wiki's diffs and revisions that point at it
 
 
 Entries = dict[str, ListedUrl]  # by key; only those within the site's scope
@@ -85,6 +87,16 @@ class ListingState:
             entry.address
             for key, entry in self.after.items()
             if key in self.before and entry.date not in (None, self.before[key].date)
+        ]
+
+    def revised(self) -> list[Address]:
+        """The pages that a wiki's feed has a new entry for: a diff, or a line of its log."""
+        if not any(entry.views for entry in self.after.values()):
+            return []
+        return [
+            entry.address
+            for key, entry in self.after.items()
+            if key not in self.before or not set(entry.views) <= set(self.before[key].views)
         ]
 
     def moves_most_dates(self) -> bool:
@@ -166,6 +178,7 @@ class Listings:
         self.failures: dict[str, Failure] = {}
         self.were_read = False
         self._keys: set[str] = set()
+        self._article_folders: dict[str, str | None] = {}  # by the URL of a wiki's feed
         self._parsed: dict[str, Listing] = {}  # by digest, until its entries are asked for
 
     async def read_sitemaps(self, declared: Iterable[str], usual: str, *, by_date: bool) -> None:
@@ -332,14 +345,40 @@ class Listings:
         if listing is None:
             with suppress(UnreadableListing):
                 listing = _parse(source.kind, self._staging.body_of(source.capture), source.url)
-        entries = {}
+        entries: Entries = {}
+        views = []
         for url, date in listing.pages.items() if listing else ():
             address = identify(url, self._site.ignore_params)
-            if address:
-                self._scope.vouch_for(address)
-                if self._scope.follows(address):
-                    entries[address.key] = ListedUrl(address, date)
+            if address and self._scope.is_view(address):
+                views.append(address)
+            elif address and self._takes(address):
+                entries[address.key] = ListedUrl(address, date)
+        if views and source.url not in self._article_folders:
+            self._article_folders[source.url] = self._article_folder(views)
+        for view in views:
+            page = self._scope.address(wikis.page_of(view, self._article_folders[source.url]).url)
+            if self._takes(page):
+                self._scope.inferred.add(page.key)
+                entry = entries.get(page.key) or ListedUrl(page, None)
+                entries[page.key] = entry._replace(views=(*entry.views, view.key))
         return entries
+
+    def _takes(self, listed: Address) -> bool:
+        self._scope.vouch_for(listed)
+        return self._scope.follows(listed)
+
+    def _article_folder(self, views: list[Address]) -> str | None:
+        """Even in a first run the start page shows it, since it links to its own history."""
+        name, key = self._site.name, self._scope.start.key
+        start, outcome = pages.by_key(self._store, name, key), self._staging.outcome(key)
+        urls = []
+        if start and start.baseline:
+            urls += [start.baseline.source_url, *pages.links_of(self._store, start.doc_id).urls]
+        elif outcome and outcome.baseline and outcome.links:
+            urls += [outcome.baseline.source_url, *outcome.links.urls]
+        linked = list(map(self._scope.address, urls))
+        known = linked + pages.watched_by_depth(self._store, name)
+        return wikis.article_folder([*views, *filter(wikis.is_view, linked)], known)
 
 
 def _parse(kind: SourceKind, body: bytes, url: str) -> Listing:

@@ -20,7 +20,7 @@ from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
 from sitewatch.items import CaptureItem, run_pipelines, stored_version
 from sitewatch.middlewares.robots import robots_of
-from sitewatch.sitewide import health
+from sitewatch.sitewide import health, scale
 from sitewatch.sitewide.moves import reads_alike
 from sitewatch.sitewide.outcome import Findings, Job, SourceEdit, Tally
 from sitewatch.sitewide.robots import robots_change, rules_text
@@ -101,6 +101,30 @@ class SiteCrawl:
         asked = (self.checks.page_at(self.scope.address(url)) for url in self.job.pages)
         async for check in self.checks.run(asked):
             yield check
+        async for check in self._follow_moves():
+            yield check
+
+    async def check_scale(self) -> AsyncIterator[PageCheck]:
+        """Checks a sample if a small run has met what may be a site-wide edit, and then all.
+
+        Otherwise each later run would tell the same edit again, of the few pages that it reads.
+        """
+        if self.covers_every_page:
+            return
+        suspects = scale.suspects(self.staging.outcomes(with_plain=False))
+        if not suspects:
+            return
+        # If the run has read the sample already, two of its pages have to agree.
+        sample = self._sample()
+        further = [page for page in sample if page.key not in self.checks.done]
+        async for check in self.check_sample():
+            yield check
+        outcomes = filter(None, (self.staging.outcome(page.key) for page in further or sample))
+        showing = sum(not suspects.isdisjoint(scale.swaps(outcome)) for outcome in outcomes)
+        if showing >= (1 if further else 2):
+            self.covers_every_page = True
+            async for check in self.checks.run(self.checks.known_pages()):
+                yield check
         async for check in self._follow_moves():
             yield check
 

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator, Iterable
 
 from msgspec.structs import replace
 
-from sitewatch.config.rules import matches
 from sitewatch.crawl.frontier import Age, Frontier, Lead, Rank
 from sitewatch.crawl.page_check import PageCheck
 from sitewatch.crawl.site_crawl import SiteCrawl
@@ -95,7 +94,7 @@ class Walk:
 
     def _is_facet(self, lead: Lead) -> bool:
         link = lead.address
-        if lead.listed_in or not self._traps.is_facet(link) or self._is_included(link):
+        if lead.listed_in or not self._traps.is_facet(link) or self._scope.asks_for(link):
             return False
         self._trapped.add(link.key)
         return True
@@ -139,15 +138,14 @@ class Walk:
         if not self._scope.follows(link):
             return False
         is_known = link.key in self._checks.done
-        if not is_known and self._traps.is_trap(link, page.address) and not self._is_included(link):
+        if (
+            not is_known
+            and self._traps.is_trap(link, page.address)
+            and not self._scope.asks_for(link)
+        ):
             self._trapped.add(link.key)
             return False
         return True
-
-    def _is_included(self, link: Address) -> bool:
-        """An `include` glob with a query asks for just such URLs."""
-        globs = tuple(glob for glob in self._crawl.site.include if "?" in glob)
-        return bool(globs and matches(globs, link.url))
 
     def _is_wanted(self, lead: Lead) -> bool:
         if lead.address.key in self._scope.marked:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from sitewatch.config.model import Site
 from sitewatch.config.rules import matches, named_urls
+from sitewatch.sitewide import wikis
 from sitewatch.sitewide.actions import Actions, has_credentials
 from sitewatch.urls import Address, address_of, identify
 
@@ -68,6 +69,7 @@ class Scope:
         self.listed: set[str] = set()  # the keys of unproven links that a sitemap or feed gives
         self.marked: set[str] = set()  # those of unwatched links that markup marks as actions
         self.skipped: set[str] = set()  # those of the links that were met and may act
+        self.inferred: set[str] = set()  # those of the pages that a wiki's views point at
         self.start = self.address(site.url)
         self.named = {self.address(url).key: url for url in named_urls(site)}
         self.roots = list(dict.fromkeys([_folder(self.start), *roots]))
@@ -128,9 +130,19 @@ class Scope:
 
     def watches(self, address: Address) -> bool:
         """Whether today's rules still cover a page that was stored under this address."""
-        return address.key in self.named or (
-            self.admits(address) and (not address.query or self._keeps_query(address))
-        )
+        if address.key in self.named:
+            return True
+        is_page = not address.query or (self._keeps_query(address) and not self.is_view(address))
+        return is_page and self.admits(address)
+
+    def is_view(self, address: Address) -> bool:
+        """Whether it is a wiki's diff or revision, and one that the rules do not ask for."""
+        return wikis.is_view(address) and not (address.key in self.named or self.asks_for(address))
+
+    def asks_for(self, address: Address) -> bool:
+        """Whether an `include` glob with a query matches it, and so asks for just such URLs."""
+        globs = tuple(glob for glob in self._site.include if "?" in glob)
+        return bool(globs and matches(globs, address.url))
 
     def is_home(self, address: Address) -> bool:
         folder = _folder(address)
