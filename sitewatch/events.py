@@ -17,6 +17,7 @@ class Kind(Struct, frozen=True, kw_only=True):
     group: Literal["edit", "page", "fault"]
     label: str  # on the review page
     short_label: str = ""  # in the digest, where it is not `label`
+    noun: str = ""  # by which the digest's opening counts them, if it does
     tone: Literal["info", "good", "warning", "bad"]  # its colour, everywhere
     icon: str  # one of those in web/templates/icons.html
     headline: str  # its line in a terminal, a message, the feed and the mirror's commits
@@ -56,6 +57,7 @@ KINDS: dict[str, Kind] = {
         group="page",
         label="New page",
         short_label="New",
+        noun="new page",
         tone="good",
         icon="page",
         headline="New page: {title}",
@@ -66,6 +68,7 @@ KINDS: dict[str, Kind] = {
         group="page",
         label="Missing page",
         short_label="Missing",
+        noun="missing page",
         tone="warning",
         icon="gone",
         headline="Missing page: {title} ({reason})",
@@ -77,6 +80,7 @@ KINDS: dict[str, Kind] = {
         group="page",
         label="Moved page",
         short_label="Moved",
+        noun="moved page",
         tone="info",
         icon="arrow",
         headline="Moved page: now at {value}",
@@ -88,6 +92,7 @@ KINDS: dict[str, Kind] = {
         group="page",
         label="Page is back",
         short_label="Back",
+        noun="restored page",
         tone="good",
         icon="page",
         headline="Page is back: {title}",
@@ -96,6 +101,7 @@ KINDS: dict[str, Kind] = {
     "link_broken": Kind(
         group="page",
         label="Broken link",
+        noun="broken link",
         tone="warning",
         icon="link",
         headline="Broken link: {value}",
@@ -106,6 +112,7 @@ KINDS: dict[str, Kind] = {
     "redesigned": Kind(
         group="page",
         label="Redesign",
+        noun="redesign",
         tone="info",
         icon="globe",
         headline="Redesign: {value}",
@@ -115,6 +122,7 @@ KINDS: dict[str, Kind] = {
     "fault": Kind(
         group="fault",
         label="Fault",
+        noun="fault",
         tone="bad",
         icon="alert",
         headline="Fault{in_region} ({cause}): {explanation}",
@@ -167,5 +175,6 @@ class Event(Struct, frozen=True, kw_only=True):
     doc_id: str | None = None  # the page's id
     selector: str | None = None  # a CSS selector of the passage, for an `ignore` rule
     priority: Priority = "normal"  # it orders and filters, and never mutes
+    conclusion: str | None = None  # what it comes to, such as "61 of 61 pages are now noindex"
     aspect: Aspect | None = None  # what an edit is to: the text, the metadata, a link...
     follows: str | None = None  # for an echo, which is muted: the id of the event that it repeats

@@ -28,6 +28,8 @@ Cause = Literal[
     "degraded",
 ]
 
+LAYERS: tuple[Layer, ...] = ("product", "message", "site")  # as a reader is shown them
+
 # What to do about a crawl that a limit has cut short.
 LIMIT_ADVICE = {
     "max_pages": "The site has more pages than `max_pages` lets it watch. Raise it, or narrow the"

@@ -32,7 +32,7 @@ from sitewatch.vocabulary import DigestFormat
 def digest(app: App, since: str, form: str, site: str | None, send: bool) -> None:
     """Print or send the briefing on a period.
 
-    It says what changed, by layer, and what could not be checked.
+    It says what changed, the most important first, and what could not be checked.
     """
     if send:
         from sitewatch.notify.operations import send_digests

@@ -30,7 +30,7 @@ from sitewatch.config.keys import (
 )
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
-from sitewatch.vocabulary import Layer
+from sitewatch.vocabulary import Layer, Priority
 
 Render = Literal["auto", "always", "never"]
 RegionKind = Literal["text", "price", "number", "list"]
@@ -219,6 +219,9 @@ class Route(Struct, frozen=True, kw_only=True):
     regions: Annotated[tuple[str, ...], Key(_TEXTS, "Only events of these regions.")] = ()
     kinds: Annotated[
         tuple[EventKind, ...], Key(many(choice(EventKind)), "Only events of these kinds.")
+    ] = ()
+    priorities: Annotated[
+        tuple[Priority, ...], Key(many(choice(Priority)), "Only events of these priorities.")
     ] = ()
     when: Annotated[When, Key(choice(When), "After each run, or by digest.")] = "now"
     to: Annotated[

@@ -26,7 +26,10 @@ def review_links(config: Config, events: Iterable[Event]) -> dict[str, str]:
 
 
 def with_file_links(store: Store, digest: Digest) -> Digest:
-    """The digest with links. If it has none, its captures become files that run no script."""
+    """The digest with links, for a program on this machine.
+
+    If it has none, its captures become files that run no script.
+    """
     if digest.captures:
         return digest
     folder, links = store.path.parent.resolve() / "evidence", {}

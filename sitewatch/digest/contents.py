@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
 from sitewatch.digest import queries
+from sitewatch.digest.announcements import Announcement, announcements
 from sitewatch.digest.queries import Note
 from sitewatch.events import KINDS, Event
 from sitewatch.history.series import Series, series_of
@@ -18,9 +19,8 @@ from sitewatch.sitewide.faults import WHOLE_SITE, Fault
 from sitewatch.store import coverage, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.store.events import search
-from sitewatch.vocabulary import LIMIT_ADVICE, Cause, Layer, Limit
-
-LAYERS: tuple[Layer, ...] = ("product", "message", "site")
+from sitewatch.vocabulary import LAYERS, LIMIT_ADVICE, Cause, Layer, Limit
+from sitewatch.wording.alerts import weight
 
 
 class DigestEvent(Event, frozen=True, kw_only=True):
@@ -68,6 +68,7 @@ class Digest(Struct, frozen=True, kw_only=True):
     muted: int
     layers: list[LayerNews]
     pages: list[SitePages]
+    announcements: list[Announcement]
     suggestions: list[Suggestion]
     unchecked: list[Gap]
     captures: dict[str, str] = {}  # a link for each `evidence_ref` that has one
@@ -75,6 +76,23 @@ class Digest(Struct, frozen=True, kw_only=True):
     @property
     def entries(self) -> list[DigestEvent]:
         return [entry for layer in self.layers for entry in layer.events]
+
+    @property
+    def standing(self) -> list[DigestEvent]:
+        """The entries, newest first, without a conclusion that a later edit has overtaken."""
+        entries = newest_first(self.entries)
+        latest = {(e.site, e.source_url, e.region): e.observed_at for e in reversed(entries)}
+        return [
+            entry
+            for entry in entries
+            if not entry.conclusion
+            or entry.observed_at == latest[entry.site, entry.source_url, entry.region]
+        ]
+
+    @property
+    def notes(self) -> list[Note]:
+        """Those on whole layers."""
+        return [note for layer in self.layers for note in layer.notes]
 
 
 def _by_layer(entries: list[DigestEvent], notes: list[Note]) -> list[LayerNews]:
@@ -118,19 +136,9 @@ def newest_first(entries: Iterable[DigestEvent]) -> list[DigestEvent]:
     return sorted(entries, key=lambda entry: entry.observed_at, reverse=True)
 
 
-def by_weight(entries: Iterable[DigestEvent]) -> list[DigestEvent]:
-    """The events in the order in which a reader should see them. The last are left out first."""
-    return sorted(
-        entries,
-        key=lambda entry: (
-            not entry.notes,
-            entry.cause != "degraded",
-            not entry.decision,
-            LAYERS.index(entry.layer),
-            entry.current_amount is None,
-            KINDS[entry.kind].tone != "bad",
-        ),
-    )
+def noted_first(entry: DigestEvent) -> tuple[int, ...]:
+    """A key for the order in which a reader should see events. The last are left out first."""
+    return (not entry.notes, *weight(entry))
 
 
 def period_digest(
@@ -139,13 +147,16 @@ def period_digest(
     """The digest of the unmuted events since a time, for one site or for all."""
     covered = [config.site(site)] if site else config.sites
     events = list(search(store, site=site, since=stamp(since)))
-    return digest_of(store, covered, events, stamp(since), stamp(now))
+    period = stamp(since), stamp(now)
+    announced = [each for site in covered for each in announcements(store, site, *period)]
+    return digest_of(store, covered, events, announced, *period)
 
 
 def digest_of(
     store: Store,
     covered: Sequence[Site],
     events: list[Event],
+    announced: list[Announcement],
     since: str,
     until: str,
     layers: Iterable[Layer] = LAYERS,
@@ -163,6 +174,7 @@ def digest_of(
         muted=queries.count_muted(store, [site.name for site in covered], since),
         layers=_by_layer(entries_of(store, events), on_layers),
         pages=_pages_by_site(events),
+        announcements=announced,
         suggestions=list(_suggestions(store, covered, events, since)),
         unchecked=unchecked(store, covered, since, until),
     )

@@ -1,5 +1,6 @@
 """The digest as Markdown, JSON, one HTML file, or an e-mail."""
 
+import re
 from base64 import b64encode
 from collections.abc import Collection
 from datetime import datetime
@@ -18,6 +19,7 @@ from sitewatch.events import KINDS
 from sitewatch.history.series import Series, chart, percent
 from sitewatch.store.database import Store
 from sitewatch.wording import events as wording
+from sitewatch.wording.alerts import Alert
 from sitewatch.wording.terminal import as_json
 from sitewatch.wording.text import count, inert_url, markdown_text, moment, one_line
 
@@ -25,6 +27,7 @@ _VALUE = 700  # characters shown of each value
 _MAX_EMBEDDED = 100  # captures in an HTML file
 _SHORT_VALUE = 20  # characters; a longer value is a sentence around its amount
 _REWRITTEN = 1 / 3  # with less kept, the words that stay are chance, and only break the passage up
+_BLOCK_MARK = re.compile(r"^(\d*)([#+.)-])(?=[ #])")  # would start a heading or a list
 _STEPS = 8  # values shown of a series
 
 
@@ -49,7 +52,7 @@ def _json_file(store: Store, digest: Digest) -> str:
 
 
 def _markdown_file(store: Store, digest: Digest) -> str:
-    return as_markdown(abridge(with_file_links(store, digest)))
+    return as_markdown(abridge(digest))
 
 
 # One for each `DigestFormat`. The digest comes with its links to the review page, if there is one.
@@ -90,6 +93,7 @@ def _templates() -> Environment:
         marked=_marked,
         percent=percent,
         steps=_steps,
+        sightings=_sightings,
         summary=_summary,
         when=wording.when,
     )
@@ -97,6 +101,7 @@ def _templates() -> Environment:
         base64=lambda text: b64encode(text.encode()).decode(),
         day=_day,
         href=inert_url,
+        item=lambda text: _BLOCK_MARK.sub(r"\1\\\2", text),
         line=lambda text, limit=_VALUE: one_line(text, limit),
         md=lambda text, limit=_VALUE: markdown_text(one_line(text, limit)),
         moment=moment,
@@ -129,6 +134,12 @@ def _steps(series: Series, earlier: list[DigestEvent]) -> str:
     else:
         values = [one_line(point.value, 60) for point in points]
     return " → ".join(["…"] * (len(series.points) > _STEPS) + values)
+
+
+def _sightings(alert: Alert[DigestEvent]) -> list[DigestEvent]:
+    """An event for each pair of captures. There is one, unless an old value dates further back."""
+    pairs = {(entry.previous_evidence_ref, entry.evidence_ref): entry for entry in alert.lines}
+    return list(pairs.values())
 
 
 def _summary(entry: DigestEvent) -> str:

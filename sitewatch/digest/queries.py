@@ -1,4 +1,4 @@
-"""The digest's SQL: people's notes, and the counts that it shows."""
+"""The digest's SQL: people's notes, the counts that it shows, and edits to banners and menus."""
 
 import json
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from sitewatch.events import Event
 from sitewatch.store.database import Store
 from sitewatch.vocabulary import Layer
 
@@ -64,3 +65,28 @@ def last_run_at(store: Store, site: str) -> str | None:
     sql = "SELECT started_at FROM site_runs WHERE site = ? ORDER BY rowid DESC LIMIT 1"
     at: str | None = store.value(sql, [site])
     return at
+
+
+def muted_edits(
+    store: Store, site: str, since: str, until: str, reasons: Iterable[str]
+) -> list[Event]:
+    """The edits of a period that brought some text and were muted for one of these reasons."""
+    sql = """SELECT * FROM event_log WHERE site = ? AND observed_at BETWEEN ? AND ?
+        AND muted IS NOT NULL AND muted IN (SELECT value FROM json_each(?))
+        AND current_value IS NOT NULL ORDER BY seq"""
+    return list(store.rows(Event, sql, [site, since, until, json.dumps(list(reasons))]))
+
+
+def mentions_around(
+    store: Store, site: str, text: str, at: str, reasons: Iterable[str]
+) -> tuple[Event | None, Event | None]:
+    """The last edit before a time, and the first from then on, in which the text came or went."""
+    sql = """SELECT * FROM event_log WHERE site = :site AND muted IS NOT NULL
+        AND muted IN (SELECT value FROM json_each(:reasons))
+        AND (instr(coalesce(previous_value, ''), :text) > 0)
+            != (instr(coalesce(current_value, ''), :text) > 0)"""
+    values = {"site": site, "text": text, "at": at, "reasons": json.dumps(list(reasons))}
+    return (
+        store.row(Event, f"{sql} AND observed_at < :at ORDER BY observed_at DESC LIMIT 1", values),
+        store.row(Event, f"{sql} AND observed_at >= :at ORDER BY observed_at LIMIT 1", values),
+    )

@@ -20,16 +20,18 @@ from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config, Route
 from sitewatch.config.secrets import Secrets
 from sitewatch.digest.abridged import abridge
+from sitewatch.digest.announcements import Announcement, announcements
 from sitewatch.digest.capture_links import readable_copies, review_links
-from sitewatch.digest.contents import LAYERS, Digest, digest_of, entries_of
+from sitewatch.digest.contents import Digest, digest_of, entries_of
 from sitewatch.events import Event
 from sitewatch.notify import queries
 from sitewatch.notify.message import alert, digest_message, digest_subject
 from sitewatch.notify.queries import Parcel
-from sitewatch.notify.targets import Endpoint, Target, covers, current_target, targets_of
+from sitewatch.notify.targets import Endpoint, Target, covers, current_target, targets_of, wanted
 from sitewatch.notify.transport import NotDelivered, TooLarge, post_json
 from sitewatch.store.database import Store
 from sitewatch.store.events import events_by_id
+from sitewatch.vocabulary import LAYERS
 from sitewatch.wording.text import count
 
 if TYPE_CHECKING:
@@ -294,15 +296,30 @@ def _shortened(event: Event) -> Event:
 
 def _digest(store: Store, config: Config, message: Message, events: list[Event]) -> Digest:
     """The digest of the events, over the sites and the period of the message."""
+    since, until = min(parcel.since for parcel in message.parcels), message.parcels[0].until
     digest = digest_of(
         store,
         [site for site in config.sites if any(covers(route, site) for route in message.routes)],
         events,
-        since=min(parcel.since for parcel in message.parcels),
-        until=message.parcels[0].until,
+        announced(store, config, message.routes, since, until),
+        since,
+        until,
         layers={layer for route in message.routes for layer in route.layers or LAYERS},
     )
     return replace(digest, captures=review_links(config, events))
+
+
+def announced(
+    store: Store, config: Config, routes: list[Route], since: str, until: str
+) -> list[Announcement]:
+    """What is new in banners and menus in a period, as far as one of the routes wants it."""
+    return [
+        each
+        for site in config.sites
+        if any(covers(route, site) for route in routes)
+        for each in announcements(store, site, since, until)
+        if any(wanted(route, site, [each.as_news]) for route in routes)
+    ]
 
 
 def _send_digest(store: Store, service: "Service", digest: Digest) -> None:

@@ -2,13 +2,14 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from sitewatch.digest.contents import Digest, DigestEvent, by_weight, newest_first
+from sitewatch.digest.contents import Digest, DigestEvent, newest_first, noted_first
+from sitewatch.digest.overview import overviews
 from sitewatch.history.series import percent
-from sitewatch.wording.events import both_values, headline, when
+from sitewatch.wording.alerts import Alert, alerts_of, trimmed
 from sitewatch.wording.text import Markup, count, inert, inert_url, one_line
 
 MAX_EVENTS = 50
@@ -46,11 +47,11 @@ def alert(entries: Sequence[DigestEvent], channel: Channel, links: Mapping[str, 
 
 def digest_message(digest: Digest, channel: Channel) -> Text:
     """The digest for a channel that takes no HTML."""
-    opening = [
-        f"Note on {note.layer}: {one_line(note.text, 300)}"
-        for layer in digest.layers
-        for note in layer.notes
-    ]
+    sites = overviews(digest)
+    # The alerts follow, so the opening does not name them. If it is cut, the totals go first.
+    opening = [f"Note on {note.layer}: {one_line(note.text, 300)}" for note in digest.notes]
+    opening += [f"On {each.site}: {line}" for each in sites for line in each.announcements]
+    opening += [f"On {each.site}: {each.totals}" for each in sites]
     closing = ""
     if gaps := digest.unchecked:
         named = (f"{gap.site} ({gap.label})" for gap in gaps)
@@ -62,21 +63,26 @@ def digest_message(digest: Digest, channel: Channel) -> Text:
 
 
 def digest_subject(digest: Digest) -> str:
-    entries = newest_first(digest.entries)
-    news = _news(entries) if entries else "no changes, but not all could be checked"
+    news = "no changes, but not all could be checked"
+    if digest.entries:
+        news = _news(digest.standing)
+    elif digest.announcements:
+        first = digest.announcements[0]
+        news = _subject(f"{first.site}: new in the {first.place}: {first.text}")
     return _cut(f"Digest: {news}", _SUBJECT + 20)
 
 
 def _news(entries: Sequence[DigestEvent]) -> str:
     """Such as "acme: Team plan price $249 → $299 (+2 more)"."""
-    first = by_weight(entries)[0]
-    if first.kind == "changed":
-        news = "{} {} → {}".format(one_line(first.region, 50), *both_values(first, 36))
-    else:
-        news = headline(first, 50)
-    more = f" (+{len(entries) - 1:,} more)" if len(entries) > 1 else ""
+    alerts = alerts_of(entries, noted_first)
+    others = sum(len(each.lines) for each in alerts) - 1
+    more = f" (+{others:,} more)" if others else ""
+    return _subject(f"{alerts[0].lead.site}: {alerts[0].gist(50)}", more)
+
+
+def _subject(news: str, more: str = "") -> str:
     # Some mail libraries pass "=?…?=" on as an encoded word, which can hold a line break.
-    return one_line(f"{first.site}: {news}", _SUBJECT - len(more)).replace("=?", "= ?") + more
+    return one_line(news, _SUBJECT - len(more)).replace("=?", "= ?") + more
 
 
 def _fitted(
@@ -92,52 +98,67 @@ def _fitted(
     subject = _cut(inert(subject, markup), channel.subject_room or 999)
     subject = _cut(subject, channel.room * 3 // 5, size)
     room = channel.room - size(subject) - _SLACK
-    ranked = by_weight(entries)
+    alerts, by_site = alerts_of(entries, noted_first), Counter(entry.site for entry in entries)
     endings = [_cut(inert(closing, markup), room // 3, size)] if closing else []
+    head = _cut(_joined((inert(line, markup) for line in opening), markup), room // 2, size)
+    most = trimmed(alerts, MAX_EVENTS)
     # Fewer events before shorter ones, as long as some are left.
     for limit in _VALUE_LIMITS:
-        head = [inert(line, markup) for line in opening if limit > _TERSE]
-        blocks = [_block(entry, limit, markup, links) for entry in ranked[:MAX_EVENTS]]
-        for shown in range(len(blocks), 0, -1):
-            body = "\n\n".join(
-                [*head, *blocks[:shown], *_left_out(ranked[shown:], markup), *endings]
-            )
+        start = [head] if head and limit > _TERSE else []
+        for lines in range(sum(len(each.lines) for each in most) or 1, 0, -1):
+            shown = trimmed(most, lines)
+            blocks = [_block(each, limit, markup, links) for each in shown]
+            rest = by_site - Counter(entry.site for each in shown for entry in each.events)
+            body = "\n\n".join([*start, *blocks, *_left_out(rest, markup), *endings])
             has_few_lines = body.count("\n") + 1 < (channel.max_lines or room)
             if size(body) <= room and has_few_lines:
                 return Text(subject, body)
-    rest = f"{count(len(ranked), 'event')}: see sitewatch events." if ranked else ""
-    return Text(subject, _cut(" ".join([rest, *endings]).strip(), room, size))
+    total = f"{count(len(entries), 'event')}: see sitewatch events." if entries else ""
+    return Text(subject, _cut(" ".join([total, *endings]).strip(), room, size))
 
 
-def _block(entry: DigestEvent, limit: int, markup: Markup, links: Mapping[str, str]) -> str:
-    """One event's lines, with each value cut to `limit`."""
+def _block(alert: Alert[DigestEvent], limit: int, markup: Markup, links: Mapping[str, str]) -> str:
+    """One alert's lines, with each value cut to `limit`."""
+    site = inert(one_line(alert.lead.site, 60), markup)
+    lines = []
+    for entry in alert.lines:
+        first, *more = (inert(line, markup) for line in _event_lines(alert, entry, limit))
+        lines.append(f"• {first}" if limit > _TERSE else f"• {site}: {first}")
+        lines += [f"  {line}" for line in more]
+    if limit > _TERSE:
+        lines.insert(0, f"On {site}: {inert_url(alert.lead.source_url)}{alert.other_pages}")
+        lines.append(f"Seen {alert.when}")
+        if ref := alert.capture:
+            lines.append(f"Capture: {links.get(ref) or f'no. {ref[:12]}'}")
+    return _joined(lines, markup)
+
+
+def _event_lines(alert: Alert[DigestEvent], entry: DigestEvent, limit: int) -> Iterator[str]:
     trend = entry.series.trend if entry.series else None
     remarks = ", ".join(filter(None, [percent(entry), trend]))
-    lines = [f"Note: {one_line(note.text, limit)}" for note in entry.notes]
-    lines.append(f"{one_line(entry.site, 60)}: {headline(entry, limit)}")
-    lines[-1] += f" ({remarks})" if remarks else ""
+    news = alert.headline(entry, limit) + (f" ({remarks})" if remarks else "")
+    if entry.conclusion:
+        yield one_line(entry.conclusion, 2 * limit)
+    # A page's own text could format at the start of a line.
+    yield f"In {news}" if entry.conclusion else news
     if entry.decision:
-        lines.append(f"Touches: {one_line(entry.decision, limit)}")
-    lines = [inert(line, markup) for line in lines]
-    if limit > _TERSE:
-        others = len(entry.pages or ()) - 1
-        url = inert_url(entry.source_url)
-        lines.append(url + (f" and {count(others, 'other page')}" if others > 0 else ""))
-        lines.append(f"Seen {when(entry)}")
-        if ref := entry.evidence_ref or entry.previous_evidence_ref:
-            lines.append(f"Capture: {links.get(ref) or f'sitewatch evidence {ref[:12]}'}")
-    return "• " + ("  \n" if markup == "markdown" else "\n  ").join(lines)
+        yield f"Touches: {one_line(entry.decision, limit)}"
+    for each in alert.events if alert.moves else [entry]:
+        yield from (f"Note: {one_line(note.text, limit)}" for note in each.notes)
 
 
-def _left_out(entries: Sequence[DigestEvent], markup: Markup) -> Iterator[str]:
-    """A line that counts the events that had no room, if there are any."""
-    if entries:
-        sites = Counter(entry.site for entry in entries)
+def _joined(lines: Iterable[str], markup: Markup) -> str:
+    return ("  \n" if markup == "markdown" else "\n").join(lines)
+
+
+def _left_out(sites: Counter[str], markup: Markup) -> Iterator[str]:
+    """A line that counts each site's events that had no room, if there are any."""
+    if sites:
         named = ", ".join(
             f"{one_line(site, 30)} {n:,}" for site, n in sites.most_common(_SITES_NAMED)
         )
         which = f" ({named}{', …' if len(sites) > _SITES_NAMED else ''})" if len(sites) > 1 else ""
-        more = count(len(entries), "more event")
+        more = count(sites.total(), "more event")
         yield f"…and {more}{inert(which, markup)}. List all with: sitewatch events"
 
 

@@ -17,7 +17,7 @@ from sitewatch.errors import UsageError
 from sitewatch.events import Event
 from sitewatch.notify import queries
 from sitewatch.notify.delivery import refuse_unusable
-from sitewatch.notify.dispatch import Dispatched, dispatch
+from sitewatch.notify.dispatch import Dispatched, announced, dispatch
 from sitewatch.notify.message import alert
 from sitewatch.notify.queries import Parcel
 from sitewatch.notify.targets import (
@@ -99,7 +99,11 @@ def _seal_digests(store: Store, config: Config, first_since: str, now: datetime)
     lasts = [queries.last_digest(store, t.route.name, t.fingerprint) for t in served]
     for target, last in zip(served, lasts, strict=True):
         opening = _opening(store, config, target, last or first_since, now, is_first=last is None)
-        has_news = bool(opening.event_ids) or target in with_news
+        has_news = (
+            opening.event_ids
+            or target in with_news
+            or announced(store, config, [target.route], opening.since, opening.until)
+        )
         if has_news or _has_gaps_to_tell(store, config, target, last, opening):
             gathered.append(opening)
             queries.mark_digest(store, target.route.name, target.fingerprint, stamp(now))

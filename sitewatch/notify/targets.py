@@ -82,6 +82,7 @@ def wanted(route: Route, site: Site, events: Iterable[Event]) -> list[Event]:
         if _admits(route.layers, event.layer)
         and _admits(route.kinds, event.kind)
         and _admits(route.regions, event.region)
+        and _admits(route.priorities, event.priority)
     ]
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from sitewatch.vocabulary import LIMIT_ADVICE
-from sitewatch.wording.events import event_lines, reason_of
+from sitewatch.wording.alerts import alert_lines, alerts_of, count_events, trimmed
+from sitewatch.wording.events import reason_of
 from sitewatch.wording.terminal import Line, Tone
 from sitewatch.wording.text import count, printable
 
@@ -50,11 +51,11 @@ def _counts(session: Session) -> str:
 
 def _site_lines(report: Report, session: Session, events: list[Event]) -> Iterator[Line]:
     site = session.site
-    # One new page can bring many broken links, which must not push it off the list.
-    for event in sorted(events, key=lambda event: event.kind == "link_broken")[:_SHOWN]:
-        yield from event_lines(event, "  ")
-    if len(events) > _SHOWN:
-        yield Line(f"  …and {len(events) - _SHOWN:,} more. List them with `sitewatch events`.")
+    shown = trimmed(alerts_of(events), _SHOWN)
+    for alert in shown:
+        yield from alert_lines(alert, "  ")
+    if rest := len(events) - count_events(shown):
+        yield Line(f"  …and {rest:,} more. List them with `sitewatch events`.")
     told = {url for event in events for url in event.pages or [event.source_url]}
     yield from _some(
         [

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from sitewatch.sitewide.events import content_events, membership_change, source_
 from sitewatch.sitewide.faults import SiteFaults
 from sitewatch.sitewide.health import judge_health
 from sitewatch.sitewide.outcome import Findings, Outcome, SiteRun
+from sitewatch.sitewide.priority import prioritized
 from sitewatch.sitewide.scope import Reach, Scope
 from sitewatch.sitewide.state import News, NewsKind, Page, SiteState
 from sitewatch.sitewide.transitions import Step
@@ -39,6 +41,8 @@ def commit_site(
             # A worker has done this only in its own copy of the store.
             renaming.relocate_site(store, findings.stored_as, site)
         found = _Commit(site, findings, staging, run_id, hold, now).write()
+        watched = partial(pages.watched_by_depth, store, site.name)
+        found = prioritized(found, site, watched, partial(captures.body_of, store))
         told = events.record(store, run_id, found)
         on_events(told)
     staging.clear()

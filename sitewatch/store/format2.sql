@@ -13,11 +13,10 @@ DROP INDEX site_runs_with_checks;
 CREATE INDEX site_runs_with_checks ON site_runs (site) WHERE checked > 0;
 DROP INDEX versions_by_page;
 CREATE INDEX versions_by_page ON versions (doc_id, id, at);
-DROP INDEX event_log_for_inbox;
-CREATE INDEX event_log_for_inbox ON event_log (seq, observed_at, site, layer, kind, muted);
 
 -- Older events get the priority and the aspect that their other columns show.
 ALTER TABLE event_log ADD COLUMN priority TEXT NOT NULL DEFAULT 'normal';
+ALTER TABLE event_log ADD COLUMN conclusion TEXT;
 ALTER TABLE event_log ADD COLUMN aspect TEXT;
 ALTER TABLE event_log ADD COLUMN follows TEXT;
 UPDATE event_log SET
@@ -34,6 +33,9 @@ UPDATE event_log SET
             ('title', 'description', 'canonical', 'robots', 'hreflang', 'robots.txt', 'sitemap')
             THEN 'metadata'
         ELSE 'text' END;
+DROP INDEX event_log_for_inbox;
+CREATE INDEX event_log_for_inbox
+    ON event_log (seq, observed_at, site, layer, kind, muted, priority);
 CREATE INDEX event_log_echoes ON event_log (follows) WHERE follows IS NOT NULL;
 
 DROP VIEW events;
@@ -65,6 +67,7 @@ SELECT
     run_id,
     seq,
     priority,
+    conclusion,
     aspect,
     follows
 FROM event_log;

@@ -15,6 +15,7 @@ from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.history.series import chart, percent
 from sitewatch.web.context import now
 from sitewatch.wording import events as wording
+from sitewatch.wording.alerts import Alert
 from sitewatch.wording.text import count, moment, one_line
 
 _BRIEF = 240  # characters of each value in a list of events
@@ -34,7 +35,7 @@ def can_mute(event: Event) -> bool:
 def subject(event: Event) -> str:
     """What an event is about, without its values."""
     if is_edit(event):
-        return one_line(event.region, 160)
+        return one_line(event.conclusion or event.region, 160)
     kind = KINDS[event.kind]
     if event.cause:
         place = "" if event.region == "page" else f" ({one_line(event.region, 80)})"
@@ -63,8 +64,8 @@ def is_short(event: Event) -> bool:
     return all(value and len(value) <= _SHORT_VALUE and "\n" not in value for value in values)
 
 
-def by_day(events: list[Event]) -> list[list[Event]]:
-    return [list(group) for _, group in groupby(events, lambda event: event.observed_at[:10])]
+def by_day(alerts: list[Alert[Event]]) -> list[list[Alert[Event]]]:
+    return [list(group) for _, group in groupby(alerts, lambda each: each.lead.observed_at[:10])]
 
 
 def safe_url(url: str | None) -> str:

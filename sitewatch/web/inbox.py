@@ -1,6 +1,7 @@
 """The inbox, its feed, one event with its notes, and what can be done to events."""
 
 from datetime import date
+from itertools import groupby
 from typing import Any, get_args
 
 from flask import Blueprint, Response, flash, jsonify, render_template, request
@@ -18,7 +19,7 @@ from sitewatch.history.series import series_of
 from sitewatch.history.surroundings import surroundings
 from sitewatch.store import coverage, pages
 from sitewatch.store.events import last_seq
-from sitewatch.vocabulary import Layer
+from sitewatch.vocabulary import Layer, Priority
 from sitewatch.web import queries
 from sitewatch.web.context import (
     back,
@@ -32,10 +33,12 @@ from sitewatch.web.context import (
 )
 from sitewatch.web.filters import is_edit
 from sitewatch.web.rules import edited_selector
+from sitewatch.wording.alerts import Alert, alerts_of
 from sitewatch.wording.text import count
 
 PER_PAGE = 50
 MAX_SEARCH = 200
+MAX_ECHOES = 50
 
 views = Blueprint("inbox", __name__)
 
@@ -44,19 +47,21 @@ views = Blueprint("inbox", __name__)
 def events() -> str:
     chosen, up_to = _requested_filter(), last_seq(store())
     before = queries.event_by_id(store(), request.args.get("before", ""))
-    found = queries.newest_events(store(), chosen, PER_PAGE + 1, before)
+    found = queries.inbox_page(store(), chosen, PER_PAGE + 1, before)
     names = [chosen.site] if chosen.site else [site.name for site in config().sites]
     shown = [site for site in config().sites if chosen.site in (None, "", site.name)]
     limits = {site.name: coverage.limit_reached(store(), site) for site in shown}
     return render_template(
         "inbox.html",
         listed=found[:PER_PAGE],
+        alerts=_alerts(found[:PER_PAGE]),
         notes=notes_on_events(store(), [event.id for event in found]),
         has_more=len(found) > PER_PAGE,
         wanted=chosen,
         is_filtered=chosen != queries.EventFilter(muted=chosen.muted, unread=chosen.unread),
         up_to=up_to,
         layers=get_args(Layer),
+        priorities=get_args(Priority),
         failing=queries.failing_sites(store(), names),
         cut={name: limit for name, limit in limits.items() if limit},
         held=queries.count_held(store(), names),
@@ -104,6 +109,7 @@ def event(event_id: str) -> str:
     site = find_site(shown.site)
     lead, tail = surroundings(store(), shown) if is_edit(shown) else ("", "")
     refs = filter(None, (shown.previous_evidence_ref, shown.evidence_ref))
+    echoes, echo_count = queries.echoes_of(store(), shown.id, MAX_ECHOES)
     return render_template(
         "event.html",
         event=shown,
@@ -115,6 +121,9 @@ def event(event_id: str) -> str:
         kept={ref for ref in refs if digests_starting(store(), ref)},
         series=series_of(store(), [shown]).get(shown.id),
         notes=notes_on_event(store(), shown.id),
+        cause=queries.event_by_id(store(), shown.follows or ""),
+        echoes=echoes,
+        echo_count=echo_count,
         older=next(iter(queries.newest_events(store(), chosen, 1, shown)), None),
         newer=queries.next_newer_event(store(), chosen, shown),
     )
@@ -133,6 +142,12 @@ def remove_note(note_id: int) -> ResponseReturnValue:
     return back()
 
 
+def _alerts(listed: list[queries.InboxEvent]) -> list[Alert[queries.InboxEvent]]:
+    """The runs stay in their order. Within each, the most important alert comes first."""
+    runs = groupby(listed, lambda event: event.run_id)
+    return [alert for _, of_run in runs for alert in alerts_of(of_run)]
+
+
 def _requested_filter() -> queries.EventFilter:
     """The filter that the URL's query gives, or a UsageError."""
     given = request.args
@@ -143,6 +158,7 @@ def _requested_filter() -> queries.EventFilter:
         site=given.get("site"),
         layer=_choice("layer", get_args(Layer)),
         kind=_choice("kind", get_args(EventKind)),
+        priority=_choice("priority", get_args(Priority)),
         since=since,
         until=until and f"{until}T23:59:59.999Z",
         text=text,

@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitewatch.events import Event, EventKind
 from sitewatch.sitewide.faults import Fault
@@ -12,7 +13,7 @@ from sitewatch.sitewide.outcome import SiteRun
 from sitewatch.sitewide.state import Page
 from sitewatch.store import text_search
 from sitewatch.store.database import Store
-from sitewatch.vocabulary import Cause, Layer
+from sitewatch.vocabulary import Cause, Layer, Priority
 
 # The inbox
 
@@ -31,6 +32,7 @@ class EventFilter(Struct, frozen=True, kw_only=True):
     site: str | None = None
     layer: Layer | None = None
     kind: EventKind | None = None
+    priority: Priority | None = None
     since: str | None = None
     until: str | None = None
     text: str = ""
@@ -44,6 +46,7 @@ class InboxEvent(Event, frozen=True, kw_only=True):
     """An event, with its place in the log, and whether it is unread or held for `accept`."""
 
     seq: int
+    run_id: str
     unread: bool
     held: bool
 
@@ -51,6 +54,9 @@ class InboxEvent(Event, frozen=True, kw_only=True):
 _INBOX_EVENTS = """SELECT *, seq IN unread_events AS unread, EXISTS (SELECT 1 FROM news
     WHERE pending AND news.site = event_log.site AND news.doc_id = event_log.doc_id
     AND news.run_id = event_log.run_id) AS held FROM event_log"""
+
+
+_RANK = "CASE priority WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END"
 
 
 def event_by_id(store: Store, event_id: str) -> InboxEvent | None:
@@ -68,6 +74,45 @@ def newest_events(
     order = "ORDER BY seq DESC"
     sql = f"{_INBOX_EVENTS} WHERE seq IN ({chosen} {order} LIMIT ?) {order}"
     return list(store.rows(InboxEvent, sql, [*values, limit]))
+
+
+def inbox_page(
+    store: Store, wanted: EventFilter, limit: int, after: InboxEvent | None
+) -> list[InboxEvent]:
+    """Up to `limit` events that fit and come after `after`: the latest run first.
+
+    A site's run that spans pages goes by priority, so that its first page has what matters most.
+    """
+    found = _of_run(store, wanted, after, limit, is_resumed=True) if after else []
+    if after:
+        sql = f"{_INBOX_EVENTS} WHERE run_id = ? AND site = ? ORDER BY seq LIMIT 1"
+        after = store.row(InboxEvent, sql, [after.run_id, after.site])
+    older = newest_events(store, wanted, limit - len(found), after)
+    if not older or len(found) + len(older) < limit:
+        return found + older
+    cut = older[-1]
+    found += [event for event in older if (event.run_id, event.site) != (cut.run_id, cut.site)]
+    return found + _of_run(store, wanted, cut, limit - len(found), is_resumed=False)
+
+
+def _of_run(
+    store: Store, wanted: EventFilter, event: InboxEvent, limit: int, *, is_resumed: bool
+) -> list[InboxEvent]:
+    """The events that fit of that event's run and site, by priority: all, or those after it."""
+    chosen, values = _seqs_fitting(replace(wanted, run_id=event.run_id, site=event.site))
+    if is_resumed:
+        chosen += f" AND ({_RANK}, -seq) > (SELECT {_RANK}, -seq FROM event_log WHERE seq = ?)"
+        values.append(event.seq)
+    order = f"ORDER BY {_RANK}, seq DESC"
+    sql = f"{_INBOX_EVENTS} WHERE seq IN ({chosen} {order} LIMIT ?) {order}"
+    return list(store.rows(InboxEvent, sql, [*values, limit]))
+
+
+def echoes_of(store: Store, event_id: str, limit: int) -> tuple[list[InboxEvent], int]:
+    """The first of the events that follow this one, and how many there are."""
+    sql = f"{_INBOX_EVENTS} WHERE follows = ? ORDER BY seq LIMIT ?"
+    total = store.value("SELECT count(*) FROM event_log WHERE follows = ?", [event_id])
+    return list(store.rows(InboxEvent, sql, [event_id, limit])), int(total)
 
 
 def next_newer_event(store: Store, wanted: EventFilter, after: InboxEvent) -> InboxEvent | None:
@@ -114,6 +159,7 @@ def _seqs_fitting(wanted: EventFilter) -> tuple[str, list[object]]:
         "site = ?": wanted.site,
         "layer = ?": wanted.layer,
         "kind = ?": wanted.kind,
+        "priority = ?": wanted.priority,
         "observed_at >= ?": wanted.since,
         "observed_at <= ?": wanted.until,
         "run_id = ?": wanted.run_id,

@@ -61,6 +61,8 @@ def event_lines(event: Event, indent: str = "") -> Iterator[Line]:
     """The event for a terminal: its headline, then where and when."""
     tone = KINDS[event.kind].tone
     yield Line(indent + headline(event), "plain" if tone == "info" else tone)
+    if event.conclusion:
+        yield Line(f"{indent}  {printable(event.conclusion)}", "warning")
     yield Line(f"{indent}  {where(event)}, {when(event)}", "detail")
     if event.decision:
         yield Line(f"{indent}  Touches: {printable(event.decision)}", "detail")

@@ -55,7 +55,7 @@ def test_a_terminal_gets_a_summary_even_without_news(site, user):
 def test_a_new_page_is_told_before_its_broken_links(site, user):
     site["/a"] = html("/a", links=["/new"])
     site["/new"] = html("Fresh", links=[f"/broken{number}" for number in range(30)])
-    assert "New page: Fresh" in user.run("check").out.splitlines()[1]
+    assert "New page: Fresh" in user.run("check").out.splitlines()[2]
 
 
 def test_verbose_logs_each_request_to_standard_error(site, user):

@@ -35,7 +35,7 @@ def test_the_digest_tells_a_week_in_each_format(user, server):
 
     markdown = user.run("digest").out
     page = LexborHTMLParser(user.run("digest", "--format", "html").out)
-    in_order = "Product.*We match this.*279.*299.*Message.*A new tone.*Honest"
+    in_order = "acme.*1 page edited, 1 new page.*A new tone.*Important.*We match.*299.*Honest"
     in_order += ".*New and missing pages.*/launch.*could not be checked.*/terms"
     for text in (markdown, page.body.text()):
         assert re.search(in_order, text, re.DOTALL)
@@ -54,7 +54,7 @@ def test_the_digest_tells_a_week_in_each_format(user, server):
 
     link = digest["captures"][last["evidence_ref"]]
     with urlopen(link) as capture:
-        assert link in markdown and capture.read().decode() == server["/pricing"]
+        assert "file:" not in markdown and capture.read().decode() == server["/pricing"]
     assert page.css_first(f"a[href='#capture-{last['evidence_ref']}']")
     with urlopen(page.css_first(f"#capture-{last['evidence_ref']} a").attributes["href"]) as copy:
         assert "$299" in copy.read().decode()

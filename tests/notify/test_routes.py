@@ -29,8 +29,15 @@ def test_a_price_move_reaches_a_mailbox_and_a_signed_webhook(user, server, route
     assert call.headers["x-sitewatch-signature"] == f"sha256={signature}"
     (letter,) = mail.mails
     assert letter["Subject"] == "acme: Team plan price $249 → $299 (+1 more)"
-    for text in ("+20%", "our own Team price", "Honest", server.url(), "sitewatch evidence"):
-        assert text in letter.get_content()
+    for text in (
+        "+20%",
+        "our own Team price",
+        "Honest",
+        server.url(),
+        price[0]["evidence_ref"][:12],
+    ):
+        assert letter.get_content().count(text) == 1
+    assert "sitewatch evidence" not in letter.get_content()
 
 
 def test_several_sites_and_routes_give_one_message_per_target(user, new_server, desk):
@@ -62,6 +69,8 @@ def test_several_sites_and_routes_give_one_message_per_target(user, new_server, 
         ({"tags": ("own",)}, False),
         ({"regions": ("headline",), "kinds": ("changed", "added")}, True),
         ({"regions": ("Head",)}, False),
+        ({"priorities": ("high", "normal")}, True),
+        ({"priorities": ("high",)}, False),
         ({"layers": ("message",), "kinds": ("fault",)}, False),
     ],
 )

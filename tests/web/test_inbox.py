@@ -22,7 +22,7 @@ def record(user, region, day=1, **fields):
     at = f"2026-02-{day:02}T23:59:59.500Z"
     with Store(user.folder / "data") as store:
         event = Event(region=region, observed_at=at, source_url="https://acme.test/", **fields)
-        events.record(store, "run", [event])
+        events.record(store, f"run {day}", [event])
     return user.query("SELECT id FROM event_log ORDER BY seq DESC")[0][0]
 
 
@@ -181,3 +181,20 @@ def test_a_mistake_in_the_configuration_is_shown_until_it_is_mended(user, visito
     assert "Did you mean delay?" in visitor.open("/", 503).text()
     user.configure("https://acme.test/")
     visitor.open("/")
+
+
+def test_a_long_run_starts_with_what_matters_and_a_page_is_one_block(user, visitor):
+    record(user, "Price", priority="high")
+    for number in range(PER_PAGE):
+        record(user, f"Edit {number}")
+    assert visitor.texts("/", SUBJECTS)[0] == "Price"
+    assert len(visitor.texts("/", ".alert .meta")) == 1
+    assert visitor.texts(visitor.link("/", "a[rel=next]"), SUBJECTS) == ["Edit 0"]
+    assert visitor.texts("/", SUBJECTS, priority="high") == ["Price"]
+
+
+def test_an_event_and_its_echoes_lead_to_each_other(user, visitor):
+    cause = record(user, "Post")
+    echo = record(user, "Teaser", muted="repeats the post", follows=cause)
+    assert visitor.link(f"/events/{cause}", "#echoes a") == f"/events/{echo}"
+    assert visitor.link(f"/events/{echo}", ".notice a") == f"/events/{cause}"
