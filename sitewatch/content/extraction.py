@@ -18,9 +18,8 @@ from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.markup import read_regions
 from sitewatch.content.sections import cut_sections, with_sections
 from sitewatch.content.sniffing import encoding_and_text
+from sitewatch.content.summary import summary_of
 from sitewatch.content.values import Capture, Document, Section, Unreadable, Version
-
-_SHORTEST_PARAGRAPH = 40
 
 
 def extract(capture: Capture, rules: PageRules, any_format: bool = False) -> Version:
@@ -78,10 +77,11 @@ def hash_sections(document: Document, sections: tuple[Section, ...]) -> Version:
     data, outline = document.data, document.outline
     text = data.text if data else "\n".join([section.text for section in sections])
     everything = _everything(outline) if outline else text
+    summary = summary_of(outline, document.metadata.description) if outline else ""
     return Version(
         **asdict(document),
         title=data.title if data else document.metadata.title or _first_heading(outline),
-        summary=data.summary if data else _first_paragraph(outline),
+        summary=data.summary if data else summary,
         sections=tuple(replace(each, hash=digest(each.text)) for each in sections),
         digest=digest(everything + repr((document.metadata, document.readings))),
         text_digest=digest(text),
@@ -138,12 +138,3 @@ def _everything(outline: Outline) -> str:
 
 def _first_heading(outline: Outline | None) -> str:
     return next((each.text for each in outline.passages if each.is_heading), "") if outline else ""
-
-
-def _first_paragraph(outline: Outline | None) -> str:
-    if outline is None or outline.main is None:
-        return ""
-    content = [p for p in outline.within(outline.main)[:200] if not (p.noise or p.box.level)]
-    prose = (p for p in content if len(p.text) - p.linked >= _SHORTEST_PARAGRAPH)
-    paragraphs = [each.text for each in prose if each.box.tag != "pre"]
-    return next(iter(paragraphs or [each.text for each in content]), "")

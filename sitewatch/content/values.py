@@ -216,7 +216,7 @@ class Version(Document, frozen=True, kw_only=True):
     """A document with its hashed sections: what is compared."""
 
     title: str
-    summary: str  # the first paragraph
+    summary: str  # the first paragraph of its own
     sections: tuple[Section, ...]
     digest: str  # of everything that a comparison could report or mute
     text_digest: str
