@@ -217,3 +217,16 @@ def test_prices_and_stock_stay_out_of_that_event(markup):
 def test_a_few_edited_items_are_told_apart(markup):
     before, after = (listed(markup, each.format, size=4) for each in ("red{}", "blue{}"))
     assert len(compared(before, after).changes) == 4
+
+
+def test_a_section_that_goes_takes_its_steps_with_it():
+    steps = "".join(f"<li><p>Turn valve {n}</p><pre>turn {n}</pre></li>" for n in "ABC")
+    section = f"<h2>Draining</h2><p>First, stop the pump.</p><ol>{steps}</ol><p>Then wait.</p>"
+    (change,) = edited("@@<h2>Deck</h2><p>Flat.</p>", section, "").changes
+    assert change.region == "Harbour › Draining" and "turn C" in change.previous_value
+
+
+def test_a_new_excerpt_with_a_heading_in_it_is_one_edit():
+    before, text = blog("article", (13, 12, 11)), post(12)["text"]
+    after = before.replace(f"<p>{text}", "<h3>Why</h3><p>Boats leak.")
+    assert values(compared(page(before), page(after)).changes) == [(text, "Why\nBoats leak.")]

@@ -38,12 +38,26 @@ _PRODUCT_PLACE = re.compile(
 def groups_of(edits: list[Edit]) -> Iterator[list[Edit]]:
     """Neighbours in one section go together. A price, a cell, a row and a card each stand alone."""
     runs: dict[tuple[int, Passage | None], list[Edit]] = {}
+    sections = {
+        (edit.run, edit.unit.passage.heading)
+        for edit in edits
+        if edit.unit.passage.is_heading and not ((edit.old and edit.new) or edit.unit.stranger)
+    }
     for edit in edits:
-        runs.setdefault((edit.run, edit.unit.stranger), []).append(edit)
+        # A section that came or went takes its cards with it.
+        is_taken = edit.unit.stranger and (edit.run, edit.unit.stranger.heading) in sections
+        runs.setdefault((edit.run, None if is_taken else edit.unit.stranger), []).append(edit)
     for (_, card), run in runs.items():
         for reason in dict.fromkeys(edit.muted for edit in run):
             alike = [edit for edit in run if edit.muted == reason]
-            yield from [alike] if reason or card or alike[0].is_move else _split(alike)
+            is_one = reason or card or alike[0].is_move or _is_one_excerpt(alike)
+            yield from [alike] if is_one else _split(alike)
+
+
+def _is_one_excerpt(run: list[Edit]) -> bool:
+    """What an entry of a listing says is one text, even with a heading in it."""
+    entry = run[0].unit.entry
+    return all(entry and e.unit.entry == entry and not (e.unit.row or _is_repriced(e)) for e in run)
 
 
 def _split(run: list[Edit]) -> Iterator[list[Edit]]:
