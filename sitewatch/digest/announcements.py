@@ -16,6 +16,7 @@ from sitewatch.content import Unreadable, extract
 from sitewatch.content.html.outline import Outline
 from sitewatch.digest import queries
 from sitewatch.events import Event
+from sitewatch.sitewide.events import TEMPLATE
 from sitewatch.sitewide.state import Page
 from sitewatch.store import captures, pages
 from sitewatch.store.database import Store
@@ -24,7 +25,7 @@ from sitewatch.urls import address_of
 Place = Literal["banner", "menu"]
 
 # The reasons for which those parts of a page are muted.
-_BANNERS = ("promotional banner", "pop-up")
+_BANNERS = ("promotional banner", "pop-up", TEMPLATE)
 _MENUS = ("navigation", "site header")
 _WORD = re.compile(r"[^\W\d_]{2}")  # which a page number or an arrow lacks
 _MOST_EDITS = 20  # of banners, and of menus, looked into: each costs the reading of two captures
@@ -116,6 +117,11 @@ def _frame(store: Store, site: Site, doc_id: str, ref: str) -> dict[str, Place]:
 
 
 def _sayings(outline: Outline) -> Iterator[tuple[str, Place]]:
+    # A bar that nothing marks as a banner is known by its place, above the content.
+    for each in outline.passages[: outline.main.start if outline.main else 0]:
+        is_watched = not each.noise and outline.kept_text(each) == each.text
+        if is_watched and len(each.text.split()) > _LABEL_WORDS:
+            yield each.text, "banner"
     for box, reason in outline.zones.items():
         if reason not in _BANNERS + _MENUS:
             continue

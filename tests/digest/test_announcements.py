@@ -1,5 +1,7 @@
 """The digest tells of a new banner or menu item, which no instant message does."""
 
+import pytest
+
 from tests.desks import apprise_url, bodies
 from tests.sites import html
 
@@ -32,6 +34,18 @@ def test_what_is_new_and_still_there_is_told_once(user, server, desk):
     (message,) = bodies(desk, "/weekly")
     assert len(desk.log) == 1
     assert "40% off Team" in message["title"] and "“Enterprise”" in message["message"]
+
+
+@pytest.mark.parametrize(
+    "bar", ["<div>{}</div>", '<header><p>{}</p><a href="/">Acme</a> <a href="/a">Docs</a></header>']
+)
+def test_a_line_above_the_content_is_a_banner_without_being_named_one(user, server, bar):
+    user.configure(server.url())
+    for text in ("Backups for teams of every size", "Take 40% off Team until Monday"):
+        for path in PATHS:
+            server[path] = html(path, links=PATHS).replace("<body>", "<body>" + bar.format(text))
+        assert user.check()["events"] == []
+    assert "New banner: “Take 40% off Team until Monday”" in user.run("digest").out
 
 
 def test_a_banner_that_only_returns_or_is_ignored_is_no_news(user, server):
