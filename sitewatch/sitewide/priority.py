@@ -195,8 +195,8 @@ def _is_price(event: Event) -> bool:
 def _is_availability(event: Event) -> bool:
     if event.layer != "product":
         return False
-    lines = f"{event.previous_value or ''}\n{event.current_value or ''}".splitlines()
-    states = (line for line in lines if len(line.split()) < _STATE_WORDS)
+    values = filter(None, (event.previous_value, event.current_value))
+    states = (value for value in values if len(value.split()) < _STATE_WORDS)
     return event.region.endswith(".availability") or any(map(AVAILABILITY.search, states))
 
 

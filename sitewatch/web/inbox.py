@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from flask import Blueprint, Response, flash, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
+from msgspec.structs import replace
 
 from sitewatch import watchlist
 from sitewatch.clock import stamp
@@ -39,6 +40,7 @@ from sitewatch.wording.text import count
 PER_PAGE = 50
 MAX_SEARCH = 200
 MAX_ECHOES = 50
+_MAX_ORDERED = 500  # events of a run; a longer one is stepped through as it was recorded
 
 views = Blueprint("inbox", __name__)
 
@@ -109,6 +111,7 @@ def event(event_id: str) -> str:
     site = find_site(shown.site)
     lead, tail = surroundings(store(), shown) if is_edit(shown) else ("", "")
     refs = filter(None, (shown.previous_evidence_ref, shown.evidence_ref))
+    newer, older = _neighbours(shown, chosen)
     echoes, echo_count = queries.echoes_of(store(), shown.id, MAX_ECHOES)
     return render_template(
         "event.html",
@@ -124,8 +127,8 @@ def event(event_id: str) -> str:
         cause=queries.event_by_id(store(), shown.follows or ""),
         echoes=echoes,
         echo_count=echo_count,
-        older=next(iter(queries.newest_events(store(), chosen, 1, shown)), None),
-        newer=queries.next_newer_event(store(), chosen, shown),
+        older=older,
+        newer=newer,
     )
 
 
@@ -146,6 +149,33 @@ def _alerts(listed: list[queries.InboxEvent]) -> list[Alert[queries.InboxEvent]]
     """The runs stay in their order. Within each, the most important alert comes first."""
     runs = groupby(listed, lambda event: event.run_id)
     return [alert for _, of_run in runs for alert in alerts_of(of_run)]
+
+
+def _neighbours(
+    shown: queries.InboxEvent, chosen: queries.EventFilter
+) -> tuple[queries.InboxEvent | None, queries.InboxEvent | None]:
+    """The events above and below this one in the inbox."""
+    run = _run_as_listed(shown, chosen)
+    at = run.index(shown)
+    above, below = run[:at], run[at + 1 :]
+    recorded = sorted(run, key=lambda event: event.seq)
+    if not above and (newer := queries.next_newer_event(store(), chosen, recorded[-1])):
+        above = _run_as_listed(newer, chosen)
+    if not below and (older := queries.newest_events(store(), chosen, 1, recorded[0])):
+        below = _run_as_listed(older[0], chosen)
+    return next(reversed(above), None), next(iter(below), None)
+
+
+def _run_as_listed(
+    event: queries.InboxEvent, chosen: queries.EventFilter
+) -> list[queries.InboxEvent]:
+    """The event, among those of its run that fit. It may itself no longer fit, once it is read."""
+    found = queries.newest_events(store(), replace(chosen, run_id=event.run_id), _MAX_ORDERED)
+    if len(found) == _MAX_ORDERED:
+        return [event]
+    run = [event, *(each for each in found if each.id != event.id)]
+    run.sort(key=lambda each: each.seq, reverse=True)
+    return [each for alert in alerts_of(run) for each in alert.events]
 
 
 def _requested_filter() -> queries.EventFilter:

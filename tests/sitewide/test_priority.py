@@ -114,6 +114,13 @@ def test_only_the_start_pages_headline_is_high():
         ({"kind": "fault", "region": "page", "source_url": HOME}, "high"),
         ({"kind": "fault", "region": "page", "pages": URLS[1:]}, "high"),
         ({"kind": "fault", "region": "page"}, "normal"),
+        (
+            {
+                "layer": "product",
+                "current_value": "High-Availability\nRun it on three or so servers",
+            },
+            "normal",
+        ),
         ({"kind": "link_broken"}, "low"),
     ],
 )
