@@ -146,7 +146,7 @@ def _text_changes(
     if again and again.outline and again.digest != after.digest:
         second = Places(again.outline)
         second_fetch = SecondFetch(_edits(new, second, rules, repeats[1])[0], new, second)
-    describer = Describer(old, new)
+    describer = Describer(old, new, (before.base_url, after.base_url))
     rotation = Rotation(known, seen, describer.one)
     edits, settled = rotation.sift(edits, second_fetch)
     changes = without_doubles([*describer.all(edits), *settled])

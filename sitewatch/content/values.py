@@ -115,6 +115,28 @@ class Sighting(Struct, frozen=True):
     observed_at: str
 
 
+class Link(Struct, frozen=True, array_like=True):
+    """Where an item of a listing may lead."""
+
+    name: str  # the item's title, or else the link's label
+    url: str
+
+
+class Teaser(Struct, frozen=True, omit_defaults=True):
+    """One item of a listing, or a passage with the links around it."""
+
+    text: str
+    links: tuple[Link, ...] = ()  # the likeliest first
+    is_card: bool = False  # a whole item of several passages
+    is_heading: bool = False
+
+    @property
+    def bare_link(self) -> Link | None:
+        """Its link, if it is nothing but that link's label."""
+        text = "".join(self.text.split())
+        return next((link for link in self.links if "".join(link.name.split()) == text), None)
+
+
 class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One difference between two versions, with its place and both values."""
 
@@ -135,6 +157,9 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     selector: str | None = None  # of the passage's container, for an `ignore` rule
     named: bool = False  # from a region in the configuration
     peripheral: bool = False  # outside the main content: a template, if many pages show it
+    # The two values, cut into items. There are none where nothing near has a link.
+    previous_teasers: tuple[Teaser, ...] = ()
+    current_teasers: tuple[Teaser, ...] = ()
 
 
 class RotatingSpot(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -28,6 +28,12 @@ def edits_in(store: Store, version: StoredVersion) -> list[Event]:
     return list(store.rows(Event, sql, names | {"page": version.doc_id, "url": version.source_url}))
 
 
+def events_of_run(store: Store, site: str, run_id: str) -> Iterator[Event]:
+    """All that one run recorded on a site, muted or not."""
+    sql = "SELECT * FROM event_log WHERE run_id = ? AND site = ? ORDER BY seq"
+    return store.rows(Event, sql, [run_id, site])
+
+
 def edits_of_run(store: Store, site: str, run_id: str) -> list[Event]:
     """The edits that one run recorded on a site, muted ones included."""
     sql = f"SELECT * FROM event_log WHERE run_id = ? AND site = ? AND {_IS_EDIT} ORDER BY seq"

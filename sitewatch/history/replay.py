@@ -10,15 +10,17 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import Config, Site
 from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
-from sitewatch.events import Event
+from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.history import queries
 from sitewatch.history.rotating import RotatingRegions
 from sitewatch.history.versions import capture_of, one_page
-from sitewatch.sitewide.events import MANY_PAGES, content_events
+from sitewatch.sitewide.acts.reading import read_run
+from sitewatch.sitewide.events import MANY_PAGES
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.sitewide.state import Baseline, Page
-from sitewatch.store import journal, pages
+from sitewatch.store import journal, pages, runs
 from sitewatch.store.database import Store
+from sitewatch.store.evidence import StoredEvidence
 from sitewatch.store.journal import StoredVersion
 from sitewatch.store.lookup import looks_like_url
 from sitewatch.urls import address_of
@@ -120,11 +122,29 @@ def replay_stepwise(
             result.versions += len(steps)
             result.faults += past.faults.values()
     for run_id, asked in urls.items():
-        today = (event for event, _ in content_events(site.name, by_run[run_id]))
+        today = _edits_today(store, site, run_id, by_run[run_id])
         _sort_into(result, recorded.of_run(run_id), today, asked)
     for events in (result.kept, result.silenced, result.new):
         events.sort(key=lambda event: event.observed_at)
     return result
+
+
+def _edits_today(store: Store, site: Site, run_id: str, outcomes: list[Outcome]) -> list[Event]:
+    """One run's replayed edits. What it recorded of the pages that are left out stands."""
+    replayed = {outcome.doc_id for outcome in outcomes}
+    recorded = list(queries.events_of_run(store, site.name, run_id))
+    is_whole = all(each.doc_id in replayed for each in recorded if each.kind in EDIT_KINDS)
+    whole_pages, beside = [], []
+    for event in recorded:
+        is_page = KINDS[event.kind].group == "page" and event.doc_id
+        if is_page and is_whole:
+            whole_pages.append(replace(event, id="", muted=None, follows=None))
+        elif is_page or event.doc_id not in replayed:
+            beside.append(event)
+    run = runs.of_run(store, site.name, run_id)
+    evidence = StoredEvidence(store, site, run_id, run.checked - run.failed if run else 1, beside)
+    events = read_run(site.name, run_id, outcomes, whole_pages, evidence).events
+    return [replace(each, id="", follows=None) for each in events if each.kind in EDIT_KINDS]
 
 
 def _with_peers(store: Store, site: Site, page: Page) -> list[Page]:

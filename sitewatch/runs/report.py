@@ -19,7 +19,7 @@ from sitewatch.sitewide.outcome import SiteRun
 from sitewatch.sitewide.state import News, Page, SiteState
 from sitewatch.store import events, journal, pages, runs, sites
 from sitewatch.store.database import Store
-from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
+from sitewatch.vocabulary import Aspect, Cause, Health, Limit, MissingReason, Mode
 from sitewatch.whole_files import whole_file
 from sitewatch.wording.terminal import as_json
 
@@ -35,6 +35,8 @@ class ChangedPage(PageEntry, frozen=True, kw_only=True):
     last_modified: str | None
     scraped_date: str | None
     reason: Literal["content_modified"] = "content_modified"
+    aspects: tuple[Aspect, ...]
+    derived: bool
     pending: bool
 
 
@@ -269,10 +271,16 @@ def _place(report: Report, site: Site, page: Page, news: list[News]) -> None:
             )
         )
     elif is_present and page.baseline and "changed" in kinds:
-        earliest = next(line.previous_at for line in news if line.kind == "changed")
-        modified = page.baseline.last_modified
+        edits = [line for line in news if line.kind == "changed"]
         report.changed.append(
-            ChangedPage(*entry, last_modified=modified, scraped_date=earliest, pending=pending)
+            ChangedPage(
+                *entry,
+                last_modified=page.baseline.last_modified,
+                scraped_date=edits[0].previous_at,
+                aspects=tuple(sorted({aspect for line in edits for aspect in line.aspects})),
+                derived=all(line.derived for line in edits),
+                pending=pending,
+            )
         )
     elif is_present and "baselined" in kinds:
         report.baselined.append(PageEntry(*entry))

@@ -1,6 +1,6 @@
-"""Makes events of a run's edits: each difference with its context."""
+"""Makes an event of each difference, and says what an event shows of a whole page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -10,8 +10,7 @@ from sitewatch.sitewide.outcome import Outcome, SourceEdit
 from sitewatch.sitewide.state import Baseline
 from sitewatch.vocabulary import EditKind
 
-MANY_PAGES = 3
-TEMPLATE = "site template: the same edit, outside the content, on many pages"
+MANY_PAGES = 3  # an edit or a fault on so many is one event
 
 
 def edit_event(
@@ -66,30 +65,8 @@ def introduction(baseline: Baseline) -> str:
     return "\n".join(lines) or baseline.source_url
 
 
-def content_events(site: str, outcomes: Iterable[Outcome]) -> Iterator[tuple[Event, list[str]]]:
-    """The events of a run's edits, each with its pages' keys. An edit on many pages is one."""
-    alike: dict[tuple[str | None, ...], list[tuple[str, Change, Event]]] = {}
-    for outcome in outcomes:
-        for change, event in _page_events(site, outcome):
-            shape = (change.kind, change.place, change.previous_value, change.current_value)
-            alike.setdefault((*shape, change.muted), []).append((outcome.key, change, event))
-    for group in alike.values():
-        urls = {key: event.source_url for key, _, event in group}
-        if len(urls) < MANY_PAGES:
-            yield from ((event, [key]) for key, _, event in group)
-            continue
-        _, change, event = group[0]
-        is_template = all(each.peripheral for _, each, _ in group)
-        merged = replace(
-            event,
-            region=change.place or change.region,
-            pages=tuple(urls.values()),
-            muted=change.muted or (TEMPLATE if is_template else None),
-        )
-        yield merged, list(urls)
-
-
-def _page_events(site: str, outcome: Outcome) -> Iterator[tuple[Change, Event]]:
+def page_edits(site: str, outcome: Outcome) -> Iterator[tuple[Change, Event]]:
+    """Each change that a check found, with its event."""
     if baseline := outcome.baseline:
         now = Sighting(baseline.capture, outcome.at)
         for change in outcome.changes:

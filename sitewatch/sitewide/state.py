@@ -10,7 +10,7 @@ from sitewatch.config.rules import rules_for
 from sitewatch.content.values import Capture, Memory, Sighting
 from sitewatch.sitewide.scope import Reach
 from sitewatch.urls import Address
-from sitewatch.vocabulary import Health, MissingReason
+from sitewatch.vocabulary import Aspect, Health, MissingReason
 
 PageState = Literal[
     "live",
@@ -164,6 +164,8 @@ class News(Struct, frozen=True, kw_only=True):
     at: str
     previous_at: str | None = None
     pending: bool = False
+    aspects: tuple[Aspect, ...] = ()  # of a changed page's edits
+    derived: bool = False  # only echoes and the template differ
 
 
 class Source(Struct, frozen=True, kw_only=True):

@@ -37,7 +37,7 @@ def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
     """The page after the check, with its line for the journal and its event, if it has any.
 
     The crawl calls this too, to look ahead. Only the commit's call raises the event. Edits are no
-    part of a step: their events come from `content_events`.
+    part of a step: their events come from `read_run` in acts/.
     """
     page = replace(page, checked_at=outcome.at, status=outcome.status, result=outcome.result)
     if outcome.duplicate_of:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -10,7 +11,8 @@ from sitewatch.config.model import Site
 from sitewatch.content.values import ROTATING
 from sitewatch.events import Event
 from sitewatch.sitewide import transitions
-from sitewatch.sitewide.events import content_events, membership_change, source_event
+from sitewatch.sitewide.acts.reading import read_run
+from sitewatch.sitewide.events import membership_change, source_event
 from sitewatch.sitewide.faults import SiteFaults
 from sitewatch.sitewide.health import judge_health
 from sitewatch.sitewide.outcome import Findings, Outcome, SiteRun
@@ -19,6 +21,7 @@ from sitewatch.sitewide.scope import Reach, Scope
 from sitewatch.sitewide.state import News, NewsKind, Page, SiteState
 from sitewatch.sitewide.transitions import Step
 from sitewatch.store import captures, events, journal, pages, renaming, runs, sites
+from sitewatch.store.evidence import StoredEvidence
 from sitewatch.store.staging import Staging
 
 MAX_FOUND_ON = 1000
@@ -63,8 +66,8 @@ class _Commit:
         self._state = sites.state_of(self._store, site.name)  # before the run
         self._scope = Scope(site, findings.roots)
         self._faults = SiteFaults(site, sites.faults_of(self._store, site.name), run_id, now)
-        self._edited: set[str] = set()  # the keys of pages with an unmuted edit
-        self._explained: set[str] = set()  # those of pages that came or went in this run
+        self._edited: list[News] = []  # still without what differs on each page
+        self._explained: set[str] = set()  # the keys of pages that came or went in this run
         self._to_tell: list[tuple[Step, Page, str]] = []  # with the page as it was, and the time
 
     def write(self) -> list[Event]:
@@ -116,22 +119,29 @@ class _Commit:
 
     def _apply_pages(self) -> list[Event]:
         """Moves each checked page to its next state, and returns the pages' events."""
-        name, found = self._site.name, []
-        edits = (o for o in self._staging.outcomes(with_plain=False) if o.changes)
-        for event, keys in content_events(name, edits):
-            found.append(event)
-            self._edited.update(() if event.muted else keys)
+        checked = 0
         for outcome in self._staging.outcomes():
             self._apply_outcome(outcome)
+            checked += outcome.result != "no_room" and not outcome.failure
         self._apply_earlier_moves()
         if self._is_full:
             self._let_go()
             self._settle_links()
         if self._is_full or self._to_tell:
             self._note_who_links()
-        pages.mark_in_feed(self._store, name, self._findings.in_feeds)
-        found += [self._event(*told) for told in self._to_tell]
-        return found + [event for event, _ in content_events(name, self._hand_over_moved_pages())]
+        pages.mark_in_feed(self._store, self._site.name, self._findings.in_feeds)
+        return self._read_run([self._event(*told) for told in self._to_tell], checked)
+
+    def _read_run(self, page_events: list[Event], checked: int) -> list[Event]:
+        """The run's edits and `page_events`, with the echoes muted. Notes the edited pages."""
+        moved = list(self._hand_over_moved_pages())
+        outcomes = chain(self._staging.outcomes(with_plain=False), moved)
+        evidence = StoredEvidence(self._store, self._site, self._run_id, checked)
+        acts = read_run(self._site.name, self._run_id, outcomes, page_events, evidence)
+        for news in self._edited:
+            aspects, derived = acts.differences[news.doc_id]
+            journal.add_news(self._store, replace(news, aspects=aspects, derived=derived))
+        return acts.events
 
     def _apply_outcome(self, outcome: Outcome) -> None:
         stored = self._page_before(outcome)
@@ -159,7 +169,7 @@ class _Commit:
     def _save(self, step: Step, before: Page, at: str) -> None:
         pages.save_over(self._store, before, step.page)
         if step.news:
-            self._add_news(step.page, step.news, at)
+            journal.add_news(self._store, self._news(step.page, step.news, at))
         if step.event:
             self._to_tell.append((step, before, at))
         if step.news and step.news != "baselined":
@@ -177,19 +187,17 @@ class _Commit:
         if outcome.links is not None:
             links = replace(outcome.links, fresh=frozenset()) if self._is_full else outcome.links
             pages.save_links(self._store, page, links)
-        if earlier and page.key in self._edited:
+        if earlier and outcome.is_edited:
             journal.add_version(self._store, page, "changed")
-            self._add_news(page, "changed", outcome.at, earlier.taken_at)
+            self._edited.append(self._news(page, "changed", outcome.at, earlier.taken_at))
         elif outcome.changes:
             journal.add_version(self._store, page, "noise")
             captures.shrink(self._store, page.doc_id, baseline.capture)
         elif is_another and outcome.previous is None:
             journal.add_version(self._store, page, "baseline")
 
-    def _add_news(
-        self, page: Page, kind: NewsKind, at: str, previous_at: str | None = None
-    ) -> None:
-        news = News(
+    def _news(self, page: Page, kind: NewsKind, at: str, previous_at: str | None = None) -> News:
+        return News(
             site=page.site,
             doc_id=page.doc_id,
             kind=kind,
@@ -198,7 +206,6 @@ class _Commit:
             previous_at=previous_at,
             pending=self._hold and kind in ("changed", "new", "missing"),
         )
-        journal.add_news(self._store, news)
 
     def _apply_earlier_moves(self) -> None:
         """For the end of a move that an earlier run found."""
@@ -208,7 +215,7 @@ class _Commit:
                 self._save(transitions.moved_by_content(page, url), page, self._now)
         for key in sorted(moves.targets & moves.unreported - self._explained):
             if page := self._stored(key):
-                self._add_news(page, "arrived", self._now)
+                journal.add_news(self._store, self._news(page, "arrived", self._now))
 
     def _let_go(self) -> None:
         """Pages that the rules no longer cover keep their history. Dead links are forgotten."""

@@ -71,3 +71,15 @@ SELECT
     aspect,
     follows
 FROM event_log;
+
+-- What differs on a changed page. An older line takes it from the page's events of that run.
+ALTER TABLE news ADD COLUMN aspects JSON_TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE news ADD COLUMN derived INTEGER NOT NULL DEFAULT 0;
+UPDATE news SET aspects = coalesce(nullif((
+    SELECT json_group_array(DISTINCT aspect) FROM event_log
+    WHERE event_log.doc_id = news.doc_id AND event_log.run_id = news.run_id
+        AND muted IS NULL AND aspect IS NOT NULL), '[]'), '["text"]')
+WHERE kind = 'changed';
+
+-- A run's echoes are judged by its pages as they were before it and after it.
+CREATE INDEX versions_by_run ON versions (run_id, site);

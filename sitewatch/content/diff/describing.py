@@ -14,6 +14,7 @@ from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
 from sitewatch.content.html.places import Place, Places
 from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.html.teasers import Teasers
 from sitewatch.content.html.text import squeezed
 from sitewatch.content.noise import phrases
 from sitewatch.content.values import Change
@@ -149,8 +150,9 @@ def _is_a_state(text: str) -> bool:
 class Describer:
     """Makes a Change of one edit, or of a group of them."""
 
-    def __init__(self, before: Places, after: Places) -> None:
+    def __init__(self, before: Places, after: Places, bases: tuple[str, str]) -> None:
         self._before, self._after = before, after
+        self._teasers = Teasers(before, bases[0]), Teasers(after, bases[1])
         self._selector = cache(lambda box: selector_of(box.node))
 
     def all(self, edits: list[Edit]) -> list[Change]:
@@ -200,7 +202,19 @@ class Describer:
             selector=self._selector_for(units, places.outline),
             peripheral=main is not None and not main.holds(index) and not place.is_item,
         )
-        return change if edits[0].is_move or change.muted else with_amounts(change)
+        if change.muted:
+            return change
+        change = self._with_teasers(change, old, new)
+        return change if edits[0].is_move else with_amounts(change)
+
+    def _with_teasers(self, change: Change, old: list[Unit], new: list[Unit]) -> Change:
+        before, after = (
+            tuple(teasers.among([(unit.passage, unit.text) for unit in units]))
+            for teasers, units in zip(self._teasers, (old, new), strict=True)
+        )
+        if not any(teaser.links for teaser in (*before, *after)):
+            return change
+        return replace(change, previous_teasers=before, current_teasers=after)
 
     def _selector_for(self, units: list[Unit], outline: Outline) -> str | None:
         if self._selector.cache_info().currsize * len(outline.boxes) > _SELECTOR_BUDGET:

@@ -1,0 +1,106 @@
+"""The items of a listing: which passages make one, and where it may lead."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import groupby
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborNode
+
+from sitewatch.content.html.outline import Box, Heading, Passage
+from sitewatch.content.html.places import Places
+from sitewatch.content.values import Link, Teaser
+
+_ITEMS = ("li", "tr", "article")
+_MOST_LINKS = 6  # of one item: its own page comes before its tags and its author
+
+
+class Teasers:
+    """Cuts passages of one page into the items that they belong to."""
+
+    def __init__(self, places: Places, base: str) -> None:
+        self._outline, self._cards, self._base = places.outline, places.cards, base
+        self._of_box = cache(self._links_of_box)
+        self._of_heading = cache(self._links_of_heading)
+
+    def among(self, texts: Sequence[tuple[Passage, str]]) -> list[Teaser]:
+        """A teaser for each whole item among the passages, and for each passage outside one.
+
+        Each passage comes with as much of its text as is meant.
+        """
+        present = {passage.index for passage, _ in texts}
+        is_whole = cache(lambda start, end: all(at in present for at in range(start, end)))
+
+        def item_of(passage: Passage) -> tuple[Box | Passage, tuple[Link, ...]]:
+            boxes = list(self._items_around(passage))
+            whole = [(box, links) for box, links in boxes if is_whole(box.start, box.end)]
+            if whole:
+                return whole[-1]
+            headings = reversed(passage.heading.path) if passage.heading else ()
+            near = [
+                self._links_in(passage),
+                *(links for _, links in boxes),
+                *map(self._of_heading, headings),
+            ]
+            return passage, tuple(link for links in near for link in links)
+
+        found = []
+        for (item, links), group in groupby(texts, lambda each: item_of(each[0])):
+            found.append(
+                Teaser(
+                    text="\n".join(text for _, text in group),
+                    links=tuple(dict.fromkeys(links)),
+                    is_card=isinstance(item, Box) and item.count > 1,
+                    is_heading=isinstance(item, Passage) and item.is_heading,
+                )
+            )
+        return found
+
+    def _items_around(self, passage: Passage) -> Iterator[tuple[Box, tuple[Link, ...]]]:
+        """The list items, rows and cards that hold the passage and a link, innermost first."""
+        titles = {card.box: card.title for card in self._cards.around(passage)}
+        for box in passage.box.lineage():
+            is_item = box.tag in _ITEMS or box in titles
+            if is_item and (links := self._of_box(box, titles.get(box))):
+                yield box, links
+
+    def _links_of_box(self, box: Box, title: str | None) -> tuple[Link, ...]:
+        """Its links under the item's name, the one that bears that name first."""
+        links = self._links(box.node)
+        heading = next((each.text for each in self._outline.within(box) if each.is_heading), None)
+        if not (name := heading or title):
+            return tuple(links[:_MOST_LINKS])
+        if len(name) == 1 or name.isdigit():
+            return ()  # a letter of an index, or a year of an archive, over the items themselves
+        links.sort(key=lambda link: name not in link.name)
+        return tuple(Link(name, link.url) for link in links[:_MOST_LINKS])
+
+    def _links_of_heading(self, heading: Heading) -> tuple[Link, ...]:
+        links = self._links_in(self._outline.passages[heading.index])
+        return tuple(Link(heading.text, link.url) for link in links)
+
+    def _links_in(self, passage: Passage) -> tuple[Link, ...]:
+        if not passage.linked:
+            return ()
+        links = self._links(passage.box.node) if passage.box.count == 1 else self._loose(passage)
+        return tuple(links[:_MOST_LINKS])
+
+    def _loose(self, passage: Passage) -> list[Link]:
+        """The links of a passage that shares its element with others."""
+        links = self._of_box(passage.box, None)
+        return [link for link in links if link.name and link.name in passage.text]
+
+    def _links(self, node: LexborNode) -> list[Link]:
+        """The link around an element, and those in it, each with its label."""
+        around = node.parent
+        while around is not None and around.tag != "a":
+            around = around.parent
+        found: dict[str, Link] = {}
+        for anchor in [*([] if around is None else [around]), *node.css("a[href]")]:
+            href = (anchor.attrs.get("href") or "").partition("#")[0].strip()
+            label = " ".join((node if anchor is around else anchor).text(separator=" ").split())
+            with suppress(ValueError):
+                if href and not (href in found and found[href].name):
+                    found[href] = Link(label, urljoin(self._base, href))
+        return list(found.values())

@@ -1,0 +1,153 @@
+"""One edit that is shown more than once: on many pages, or in a page's text and its metadata."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import islice
+from urllib.parse import unquote, urlsplit
+
+from sitewatch.sitewide.acts.evidence import Evidence, Finding, PageText
+from sitewatch.sitewide.acts.stamps import stamp_line
+from sitewatch.sitewide.acts.words import prices, replacements, words
+from sitewatch.sitewide.events import MANY_PAGES
+
+TEMPLATE = "site template: the same edit, outside the content, on many pages"
+SAME_EDIT = "the same edit as on other pages"
+METADATA = "repeats an edit of the page's text"
+RENAMED = "the page's new address says the same"
+
+# These can take a page out of search, so their own words are the ones to show.
+FOR_SEARCH = ("robots", "canonical")
+_CUT = re.compile(r"…|\.\.\.")
+_MOST_COMPARED = 200  # edits of one page that an excerpt is set against
+
+
+def repeated_edit(copy: Finding, edits: Iterable[Finding], page: PageText) -> Finding | None:
+    """The edit of a page that `copy` repeats, if all that is new in the copy is on that page.
+
+    Any edit may move the end of an excerpt, and the date or length that stands beside it.
+    """
+    event, came, went = copy.event, copy.came, copy.went
+    new_prices = prices(event.current_value) - prices(event.previous_value)
+    if not came <= page.words:
+        return None
+    is_cut = not new_prices and all(map(_CUT.search, _values(copy))) and went <= page.words
+    fits_any = is_cut or stamp_line(copy) is not None
+    for edit in islice(edits, _MOST_COMPARED):
+        is_alike = _overlap(came, edit.came) or (_overlap(went, edit.went) and not new_prices)
+        if (
+            edit.origin is not copy
+            and edit.origin.event.observed_at >= (event.previous_observed_at or "")
+            and new_prices <= prices(edit.event.current_value)
+            and (fits_any or is_alike)
+        ):
+            return edit
+    return None
+
+
+def _values(edit: Finding) -> tuple[str, str]:
+    return edit.event.previous_value or "", edit.event.current_value or ""
+
+
+def _overlap(some: set[str], others: set[str]) -> bool:
+    """Whether most of the smaller set is in the larger: one common word is chance."""
+    return 2 * len(some & others) > min(len(some), len(others))
+
+
+def follow_metadata(edits: list[Finding], evidence: Evidence) -> None:
+    """Mutes each title, description and JSON-LD value that repeats an edit of its page's text."""
+    of_text: dict[str, list[Finding]] = defaultdict(list)
+    for edit in edits:
+        if edit.event.aspect == "text" and not edit.origin.muted:
+            of_text[edit.page].append(edit)
+    for edit in edits:
+        event = edit.event
+        is_copy = event.aspect == "metadata" and event.region not in FOR_SEARCH
+        if is_copy and edit.is_open and not edit.pages and event.kind == "changed":
+            shown = evidence.text(edit.page, "after") if of_text[edit.page] else None
+            if shown and (cause := repeated_edit(edit, of_text[edit.page], shown.without_metadata)):
+                edit.follow(cause, METADATA)
+
+
+def follow_renames(edits: list[Finding], pages: list[Finding], evidence: Evidence) -> None:
+    """Mutes the new heading and title of a page that moved to an address which spells them."""
+    moves = {
+        target.doc_id: each
+        for each in pages
+        if each.event.kind == "page_moved"
+        and (target := evidence.find(each.event.current_value or ""))
+    }
+    for edit in edits:
+        move = moves.get(edit.page)
+        if move and edit.is_open and edit.event.kind == "changed":
+            old, new = (
+                set(words(unquote(url or "")))
+                for url in (move.event.previous_value, move.event.current_value)
+            )
+            is_name = edit.event.region == "title" or (
+                edit.event.current_value == evidence.text(edit.page, "after").headline
+            )
+            if is_name and edit.came and edit.came <= new and edit.went <= old:
+                edit.follow(move, RENAMED)
+
+
+def fold(edits: list[Finding], recent: list[Finding]) -> list[Finding]:
+    """The edits, with one event for each that is on many pages.
+
+    Those that read exactly like that event are only among its `pages`. The others follow it.
+    """
+    earlier = {_shape(each): each for each in recent if each.event.aspect and each.event.pages}
+    alike: dict[Hashable, list[Finding]] = defaultdict(list)
+    for edit in edits:
+        alike[_shape(edit) if edit.is_open else (_wording(edit), edit.muted, edit.follows)].append(
+            edit
+        )
+    merged: set[Finding] = set()
+    for shape, group in alike.items():
+        urls = dict.fromkeys(each.event.source_url for each in group)
+        if cause := earlier.get(shape):
+            for each in group:
+                each.follow(cause, SAME_EDIT)
+        elif len(urls) >= MANY_PAGES:
+            first = min(group, key=_rank)
+            first.pages = tuple({first.event.source_url: None} | urls)
+            is_template = all(each.change and each.change.peripheral for each in group)
+            first.muted = first.muted or (TEMPLATE if is_template else None)
+            for each in group:
+                if each is not first:
+                    each.follow(first, SAME_EDIT)
+                    if _wording(each) == _wording(first):
+                        merged.add(each)
+    return [edit for edit in edits if edit not in merged]
+
+
+def _wording(edit: Finding) -> Hashable:
+    event = edit.event
+    return event.kind, edit.change and edit.change.place, event.previous_value, event.current_value
+
+
+def _shape(edit: Finding) -> Hashable:
+    """What was replaced by what, without the rest of the sentence or the page's own address."""
+    event = edit.event
+    if event.kind == "changed":
+        old, new = (sorted(prices(each)) for each in (event.previous_value, event.current_value))
+        offers = (event.currency, *old, None, *new) if old != new else None
+        return replacements(event.previous_value, event.current_value), offers
+    value = event.previous_value or event.current_value or ""
+    if event.aspect != "metadata":
+        return event.kind, value
+    if event.kind == "removed":
+        return event.kind, event.region, value if event.region == "robots" else None
+    path = urlsplit(event.source_url).path
+    return event.kind, event.region, value.removesuffix(path)
+
+
+def _rank(edit: Finding) -> tuple[bool, bool, bool, int]:
+    """The edit that shows a group best: one in the content, with the least around it."""
+    event = edit.event
+    return (
+        event.region not in FOR_SEARCH,
+        bool(edit.change and edit.change.peripheral),
+        event.aspect != "text",
+        len(event.current_value or ""),
+    )

@@ -1,0 +1,89 @@
+"""Stamps: dates and revisions that a site's software writes when a page is saved or built."""
+
+import re
+from collections import defaultdict
+from urllib.parse import urlsplit
+
+from sitewatch.sitewide.acts.evidence import Finding
+from sitewatch.sitewide.acts.words import prices
+from sitewatch.sitewide.events import MANY_PAGES
+
+BUILD = "build stamp: a date or revision that moved on most pages"
+STAMP = "a date or revision that moved with the page's edit"
+
+_MONTH = r"[^\W\d]{3,10}\.?"  # in any language
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
+_YEAR = r"(?:19|20)\d\d"
+_DATE = re.compile(
+    rf"(?:\b[^\W\d]{{3,10}}, (?=\d\d?\b|{_MONTH} \d))?(?:"  # the day of the week
+    rf"{_YEAR}([-/.])\d\d?\1\d\d?(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?([-/.])\d\d?\2\d{{2,4}}\b"
+    rf"|{_YEAR} ?[年년] ?\d\d? ?[月월](?: ?\d\d? ?[日일])?"
+    rf"|\b{_DAY} (?:de |of )?{_MONTH},? (?:de )?{_YEAR}|\b{_MONTH} {_DAY},? {_YEAR})"
+    r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?",
+    re.IGNORECASE,
+)
+_REVISION = re.compile(
+    r"(?<=[?&])\w+=\d+\b|\b(?:rev(?:ision)?|build|commit)\W{1,3}\d+\b(?!\.\d)"
+    r"|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
+    re.IGNORECASE,
+)
+_LENGTH = re.compile(
+    r"\d[\d.,]* ?(?:words|wörter|mots|palabras|字|min\w*\.?(?= (?:to |de )?(?:read|lect|lese)))",
+    re.IGNORECASE,
+)
+# A deadline or the day of a concert may be edited along with other text. These are no such dates.
+_OF_THE_PAGE = re.compile(
+    r"updat|modifi|revis|review|edited|changed|generated|built|effective|as of|\bstand\b|aktuali"
+    r"|geändert|bearbeitet|à jour|actualiz|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|обновл"
+    r"|измен|更新|修改|编辑|업데이트|수정",
+    re.IGNORECASE,
+)
+_LONGEST = 300  # characters; a stamp is a line
+
+
+def follow_stamps(edits: list[Finding], recent: list[Finding], checked: int) -> None:
+    """Mutes the stamps of a build, and those of a page that has another edit."""
+    lines = {edit: line for edit in edits if edit.is_open and (line := stamp_line(edit))}
+    causes: dict[str, Finding] = {}
+    for edit in edits:
+        if edit not in lines and not edit.origin.muted:
+            causes.setdefault(edit.page, edit)
+    on_pages: dict[str, set[str]] = defaultdict(set)
+    for edit, line in lines.items():
+        if edit.page not in causes:
+            on_pages[line].add(edit.page)
+    shared = {line: pages for line, pages in on_pages.items() if len(pages) >= MANY_PAGES}
+    # A site in several languages words its stamp in each.
+    is_on_most = 2 * len(set().union(*shared.values())) > checked
+    builds = {line for line in shared if is_on_most or _OF_THE_PAGE.search(line)}
+    builds.update(stamp_line(each) or "" for each in recent if each.muted == BUILD)
+    for edit, line in lines.items():
+        if edit.page in causes and (line in builds or _is_of_the_page(edit, line)):
+            edit.follow(causes[edit.page], STAMP)
+        elif line in builds:
+            edit.muted = BUILD
+
+
+def without_stamps(text: str) -> str:
+    """The text with a mark for each date, time, revision and length of an article."""
+    return _LENGTH.sub("#", _REVISION.sub("#", _DATE.sub("#", text)))
+
+
+def stamp_line(edit: Finding) -> str | None:
+    """The text around the stamp, if nothing but a stamp differs and no offer hangs on it."""
+    old, new = edit.event.previous_value, edit.event.current_value
+    if not (old and new) or len(new) > _LONGEST or "%" in new or prices(new):
+        return None
+    line = without_stamps(new)
+    return line if line == without_stamps(old) and line != new else None
+
+
+def _is_of_the_page(edit: Finding, line: str) -> bool:
+    """Whether it says when the page was saved or how long it is, or links to its revision."""
+    event = edit.event
+    if _OF_THE_PAGE.search(f"{line} {event.region if event.aspect == 'metadata' else ''}"):
+        return True
+    value = event.current_value or ""
+    is_permalink = urlsplit(event.source_url).netloc in value and bool(_REVISION.search(value))
+    is_length = _LENGTH.sub("", value) == _LENGTH.sub("", event.previous_value or "")
+    return is_permalink or is_length or event.observed_at[:10] in value

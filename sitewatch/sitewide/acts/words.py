@@ -1,0 +1,40 @@
+"""A text as its words, so that two places can be asked whether they say the same."""
+
+import re
+from decimal import Decimal
+
+from sitewatch.content.amounts import find_prices
+from sitewatch.content.diff.words import word_diff
+from sitewatch.vocabulary import UNSPACED
+
+_WORD = re.compile(rf"\d+(?:[.,:]\d+)+|[^\W_{UNSPACED}]+|[{UNSPACED}]")
+_CUT_WORD = re.compile(r"\b\w+(?=…|\.\.\.)")
+
+Replacements = frozenset[tuple[str, str]]
+
+
+def words(text: str | None) -> list[str]:
+    """In lower case and in order, without the one that an excerpt may have cut in two."""
+    return _WORD.findall(_CUT_WORD.sub("", text or "").casefold())
+
+
+def is_number(word: str) -> bool:
+    return word[0].isdigit()
+
+
+def prices(text: str | None) -> set[Decimal]:
+    return {price.amount for price in find_prices(text or "")}
+
+
+def replacements(before: str | None, after: str | None) -> Replacements:
+    """Each phrase that went, with the one that came in its place. Either may be empty."""
+    found, went, came = set(), "", ""
+    for piece in word_diff(before, after):
+        if piece.kind == "same":
+            found.add((went, came))
+            went = came = ""
+        elif piece.kind == "removed":
+            went = piece.text.strip()
+        else:
+            came = piece.text.strip()
+    return frozenset({*found, (went, came)} - {("", "")})
