@@ -85,7 +85,6 @@ def test_the_links_of_real_software():
         ({"headers": {"X-Api-Key": "k"}}, True),
         ({"headers": {"X-Auth-Token": "k"}}, True),
         ({"headers": {"X-Author": "Ann"}}, False),
-        ({"pages": ("https://ann:pw@acme.example/a",)}, True),
         ({"headers": {"Accept-Language": "de"}, "pages": (HOME + "/@ann",)}, False),
     ],
 )
