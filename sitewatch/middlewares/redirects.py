@@ -94,10 +94,11 @@ def _is_left_to_spider(request: Request, response: Response, spider: Spider | No
     meta = request.meta
     if meta.get("dont_redirect"):
         return True
-    statuses = [*meta.get("handle_httpstatus_list", ())]
-    if "client" not in meta:
-        statuses += getattr(spider, "handle_httpstatus_list", ())
-    is_handled = meta.get("handle_httpstatus_all") or response.status in statuses
+    # Scrapy's shell gives a container that cannot be listed.
+    of_spider = () if "client" in meta else getattr(spider, "handle_httpstatus_list", ())
+    is_handled = meta.get("handle_httpstatus_all") or any(
+        response.status in each for each in (meta.get("handle_httpstatus_list", ()), of_spider)
+    )
     return bool(is_handled) and response.status != 200
 
 
