@@ -46,7 +46,7 @@ class StoredEvidence:
         except ValueError:
             return None
         page = pages.find(self._store, self._site.name, key)
-        if page and page.state == "skipped" and page.moved_to:
+        if page and page.state in ("skipped", "duplicate") and page.moved_to:
             key = address_of(page.moved_to, self._site.ignore_params).key
             page = pages.find(self._store, self._site.name, key)
         version = page and self._version(page.doc_id, "after")
