@@ -6,13 +6,13 @@ from functools import cache
 from itertools import groupby
 from urllib.parse import urljoin
 
-from selectolax.lexbor import LexborNode
-
 from sitewatch.content.html.outline import Box, Heading, Passage
 from sitewatch.content.html.places import Places
 from sitewatch.content.values import Link, Teaser
 
 _ITEMS = ("li", "tr", "article")
+_LONE_CARD = 10  # passages
+_MOST_LOOSE = 1000  # links of one element that a passage's own are sought among
 _MOST_LINKS = 6  # of one item: its own page comes before its tags and its author
 
 
@@ -21,6 +21,7 @@ class Teasers:
 
     def __init__(self, places: Places, base: str) -> None:
         self._outline, self._cards, self._base = places.outline, places.cards, base
+        self._links = cache(self._links_of)
         self._of_box = cache(self._links_of_box)
         self._of_heading = cache(self._links_of_heading)
 
@@ -61,13 +62,20 @@ class Teasers:
         """The list items, rows and cards that hold the passage and a link, innermost first."""
         titles = {card.box: card.title for card in self._cards.around(passage)}
         for box in passage.box.lineage():
-            is_item = box.tag in _ITEMS or box in titles
+            is_item = box.tag in _ITEMS or box in titles or self._is_lone_card(box)
             if is_item and (links := self._of_box(box, titles.get(box))):
                 yield box, links
 
+    def _is_lone_card(self, box: Box) -> bool:
+        """The only card of a listing has no neighbour to know it by: it has one title and link."""
+        if not 1 < box.count <= _LONE_CARD:
+            return False
+        levels = [each.box.level for each in self._outline.within(box) if each.is_heading]
+        return len(levels) == 1 and levels[0] != 1 and len(self._links(box)) == 1
+
     def _links_of_box(self, box: Box, title: str | None) -> tuple[Link, ...]:
         """Its links under the item's name, the one that bears that name first."""
-        links = self._links(box.node)
+        links = list(self._links(box))
         heading = next((each.text for each in self._outline.within(box) if each.is_heading), None)
         if not (name := heading or title):
             return tuple(links[:_MOST_LINKS])
@@ -83,16 +91,16 @@ class Teasers:
     def _links_in(self, passage: Passage) -> tuple[Link, ...]:
         if not passage.linked:
             return ()
-        links = self._links(passage.box.node) if passage.box.count == 1 else self._loose(passage)
+        links = self._links(passage.box)
+        if passage.box.count > 1:  # it shares its element with other passages
+            links = [
+                link for link in links[:_MOST_LOOSE] if link.name and link.name in passage.text
+            ]
         return tuple(links[:_MOST_LINKS])
 
-    def _loose(self, passage: Passage) -> list[Link]:
-        """The links of a passage that shares its element with others."""
-        links = self._of_box(passage.box, None)
-        return [link for link in links if link.name and link.name in passage.text]
-
-    def _links(self, node: LexborNode) -> list[Link]:
+    def _links_of(self, box: Box) -> list[Link]:
         """The link around an element, and those in it, each with its label."""
+        node = box.node
         around = node.parent
         while around is not None and around.tag != "a":
             around = around.parent

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import ratio
-
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.values import Teaser
 from sitewatch.events import Event
@@ -28,7 +26,6 @@ MOVED = "moved with the template"
 
 _SAMPLE = 9  # pages whose markup is compared
 _SENTENCE = 6  # words; a shorter line is a label, which a template may put together anew
-_REWORDED = 75  # per cent alike
 
 _Words = tuple[str, ...]
 
@@ -39,6 +36,8 @@ class _Line(NamedTuple):
     side: Side
     whole: _Words
     rest: _Words  # the words that its sources lack, which read alike on pages of one template
+    is_teaser: bool
+    is_edited: bool  # a sentence of which the page's other version has the half or more
 
 
 def find_redesign(edits: list[Finding], evidence: Evidence) -> Finding | None:
@@ -95,16 +94,16 @@ def follow_redesign(
     }
     on_pages: dict[tuple[Side, _Words], set[str]] = defaultdict(set)
     for edit, its in lines.items():
-        for line in its:
+        for line in (each for each in its if each.rest or not each.is_teaser):
             on_pages[line.side, line.whole].add(edit.page)
             on_pages[line.side, line.rest].add(edit.page)
 
     def is_template(line: _Line) -> bool:
-        return any(len(on_pages[line.side, each]) >= MANY_PAGES for each in (line.whole, line.rest))
+        pages = (on_pages[line.side, each] for each in (line.whole, line.rest))
+        return not line.is_edited and any(len(each) >= MANY_PAGES for each in pages)
 
     for edit, its in lines.items():
-        unexplained = [line for line in its if line.rest]
-        if not unexplained or (all(map(is_template, unexplained)) and not _is_reworded(edit)):
+        if all(is_template(line) for line in its if line.rest):
             edit.follow(redesign, MOVED)
     for finding in pages:
         if finding.side and finding.is_open and listed_on(finding.page, finding.side, evidence):
@@ -120,12 +119,6 @@ def _may_move(edit: Finding) -> bool:
     return event.aspect != "metadata" or not (event.region in FOR_SEARCH or is_lost)
 
 
-def _is_reworded(edit: Finding) -> bool:
-    """Whether a sentence stayed and was edited, which is an editor's act on any number of pages."""
-    old, new = words(edit.event.previous_value), words(edit.event.current_value)
-    return min(len(old), len(new)) >= _SENTENCE and ratio(old, new) >= _REWORDED
-
-
 def _lines(edit: Finding, evidence: Evidence) -> Iterator[_Line]:
     """Each line of an edit, set against the page's other version and a page that it leads to."""
     if edit.event.region.startswith("JSON-LD") and edit.event.kind != "changed":
@@ -138,7 +131,9 @@ def _lines(edit: Finding, evidence: Evidence) -> Iterator[_Line]:
             if target := target_of(teaser.links, edit.page, evidence):
                 sources += [evidence.text(target, each) for each in OTHER]
             for line in teaser.text.splitlines():
-                yield _Line(side, _shape(words(line)), _rest_of(line, sources))
+                whole, rest = _shape(words(line)), _rest_of(line, sources)
+                is_edited = not target and _is_mostly_on(line, sources[0])
+                yield _Line(side, whole, rest, bool(target), is_edited)
 
 
 def _is_pagination(teaser: Teaser, side: Side, evidence: Evidence) -> bool:
@@ -155,13 +150,24 @@ def _rest_of(line: str, sources: list[PageText]) -> _Words:
     if len(said) < _SENTENCE:
         known = [any(word in source.words for source in sources) for word in said]
     else:
-        known = [False] * len(said)
-        for at in range(len(said) - PHRASE + 1):
-            if any(tuple(said[at : at + PHRASE]) in source.phrases for source in sources):
-                known[at : at + PHRASE] = [True] * PHRASE
+        known = _in_phrases(said, sources)
     rest = [word for word, is_known in zip(said, known, strict=True) if not is_known]
     # A figure alone has the same shape everywhere, so it keeps the words around it.
     return _shape(said if rest and all(map(is_number, rest)) else rest)
+
+
+def _is_mostly_on(line: str, page: PageText) -> bool:
+    said = words(line)
+    return len(said) >= _SENTENCE and 2 * sum(_in_phrases(said, [page])) >= len(said)
+
+
+def _in_phrases(said: list[str], sources: list[PageText]) -> list[bool]:
+    """For each word, whether it is in a phrase that one of the sources has."""
+    known = [False] * len(said)
+    for at in range(len(said) - PHRASE + 1):
+        if any(tuple(said[at : at + PHRASE]) in source.phrases for source in sources):
+            known[at : at + PHRASE] = [True] * PHRASE
+    return known
 
 
 def _shape(said: list[str]) -> _Words:

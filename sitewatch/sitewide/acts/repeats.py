@@ -7,7 +7,7 @@ from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from sitewatch.sitewide.acts.evidence import Evidence, Finding, PageText
-from sitewatch.sitewide.acts.stamps import stamp_line
+from sitewatch.sitewide.acts.stamps import stamp_line, without_stamps
 from sitewatch.sitewide.acts.words import prices, replacements, words
 from sitewatch.sitewide.events import MANY_PAGES
 
@@ -70,7 +70,7 @@ def follow_metadata(edits: list[Finding], evidence: Evidence) -> None:
 
 
 def follow_renames(edits: list[Finding], pages: list[Finding], evidence: Evidence) -> None:
-    """Mutes the new heading and title of a page that moved to an address which spells them."""
+    """Mutes a moved page's new heading, title and permalink, if its new address spells them."""
     moves = {
         target.doc_id: each
         for each in pages
@@ -84,10 +84,13 @@ def follow_renames(edits: list[Finding], pages: list[Finding], evidence: Evidenc
                 set(words(unquote(url or "")))
                 for url in (move.event.previous_value, move.event.current_value)
             )
-            is_name = edit.event.region == "title" or (
-                edit.event.current_value == evidence.text(edit.page, "after").headline
+            value = edit.event.current_value or ""
+            is_name = (
+                edit.event.region == "title" or value == evidence.text(edit.page, "after").headline
             )
-            if is_name and edit.came and edit.came <= new and edit.went <= old:
+            is_address = urlsplit(edit.event.source_url).netloc in value
+            was, now = (set(words(without_stamps(unquote(each)))) for each in _values(edit))
+            if (is_name or is_address) and was != now and now - was <= new and was - now <= old:
                 edit.follow(move, RENAMED)
 
 
