@@ -20,6 +20,7 @@ COUNT = "counts the pages of a listing"
 LISTING = "a listing that came or went with its items"
 SLID_OFF = "no longer linked since its teaser slid off"
 
+_MOST_SOURCES = 16  # pages that a listing which is back is set against
 _URL = re.compile(r"https?://[^\s\"<>\\]+")
 
 
@@ -148,7 +149,7 @@ class _Listings:
             listing = self._listings.get((item.target or "", item.side))
             if listing and listing.muted and not item.cause:
                 item.cause, item.reason = listing, LISTING
-        self._explain_counts([item for item in items if item.target and not item.cause])
+        self._explain_counts([item for item in items if not item.cause])
         first = next((item for item in items if item.cause), None)
         if first and first.cause and all(self._is_accounted_for(item, items) for item in items):
             edit.follow(first.cause, first.reason)
@@ -158,8 +159,9 @@ class _Listings:
     def _follow_return(self, edit: Finding, listing: Finding) -> None:
         """A listing that is back is set against what it was long ago, whatever happened since."""
         items = self._items.get(listing, [])
-        others = {each for item in items for each in (item.target, item.twin and item.twin.listing)}
-        texts = [self._evidence.text(each, "after") for each in others if each]
+        others = [twin.listing for item in items for twin in item.twins[:_MOST_SOURCES]]
+        others = [*others, *(item.target or "" for item in items)][:_MOST_SOURCES]
+        texts = [self._evidence.text(each, "after") for each in others]
         if not _unknown_words(edit.event.current_value, texts) and not edit.event.currency:
             edit.follow(listing, LISTING)
 
@@ -173,10 +175,10 @@ class _Listings:
         # A heading may come and go with the items under it, as a year does in an archive.
         leading = [item] if item.cause else [each for each in items if each.cause]
         texts = [evidence.text(each.target or "", item.side) for each in leading]
-        elsewhere = item.twin.teaser.text if item.twin else ""
+        elsewhere = item.twins[0].teaser.text if item.twins else ""
         if prices(teaser.text).difference(prices(elsewhere), *(text.prices for text in texts)):
             return False
-        if teaser.is_card and not (item.twin and item.side == "after"):
+        if teaser.is_card and not (item.twins and item.side == "after"):
             return True  # nothing is known of the summary that it may have of its own
         texts.append(evidence.text(item.listing, OTHER[item.side]))
         return _unknown_words(teaser.text, texts) <= set(words(elsewhere))
@@ -187,7 +189,10 @@ class _Listings:
         """For links to listings whose labels differ in a count alone, as those of tags do."""
         by_target: dict[str, dict[Side, Item]] = defaultdict(dict)
         for item in items if self._causes else ():
-            by_target[item.target or ""][item.side] = item
+            # A tag's own page shows its count too.
+            page = self._evidence.find(link.url) if (link := item.teaser.bare_link) else None
+            if target := item.target or (page and page.doc_id):
+                by_target[target][item.side] = item
         for target, ends in by_target.items():
             texts = [ends[side].teaser.text if side in ends else None for side in OTHER]
             if self._only_counts(*texts) and (

@@ -24,7 +24,7 @@ class Item:
     target: str | None  # the page that it leads to
     cause: Finding | None = None
     reason: str = TEASER
-    twin: "Item | None" = None  # itself, in the listing that it slid from or to
+    twins: Sequence["Item"] = ()  # itself, in the listings that it slid from or to
 
 
 def explain_items(
@@ -86,7 +86,7 @@ class _Slides:
             for item in by_listing[listing]:
                 both = ends.pop(item.target, {})
                 for each in (*both["before"], *both["after"]) if len(both) > 1 else ():
-                    each.twin = both[OTHER[each.side]][0]
+                    each.twins = both[OTHER[each.side]]
                     if not each.cause:
                         self.explain(each, self.reached[listing], SLIDE)
 
