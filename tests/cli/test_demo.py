@@ -6,7 +6,7 @@ def test_the_demo_tells_its_edits_mutes_its_noise_and_leaves_a_working_folder(us
     assert "Team plan price: $249 → $299" in user.run("demo").out
     events = user.events("--config", "sitewatch-demo")
     structure = ["page_missing", "page_moved", "page_new"]
-    assert sorted(event["kind"] for event in events) == ["added", *["changed"] * 5, *structure]
+    assert sorted(event["kind"] for event in events) == ["added", *["changed"] * 4, *structure]
     assert user.events("--config", "sitewatch-demo", "--muted")
 
 

@@ -52,7 +52,7 @@ def test_a_named_region_is_followed_to_the_new_address(site, user):
     user.configure(site.url(), region=[{"name": "Team", "page": "/p*", "css": ".price"}])
     user.check()
     move(site, plans("/plans", 299))
-    assert [event["region"] for event in user.check()["events"]] == ["page", "Team"]
+    assert [event["region"] for event in user.check()["events"]] == ["Team", "page"]
 
 
 def test_a_redirect_to_another_kind_of_page_is_only_a_move(site, user):
@@ -135,7 +135,7 @@ def test_history_regions_and_rules_follow_the_page(site, user, redirects):
     site["/pricing"] = plans("/pricing", 259, "<p class=tip>Try lists.</p>")
     user.check()
     move(site, plans("/plans", 299, "<p class=tip>Try maps.</p>"), redirects=redirects)
-    assert [event["region"] for event in user.check()["events"]] == ["page", "Team"]
+    assert [event["region"] for event in user.check()["events"]] == ["Team", "page"]
     site["/plans"] = plans("/plans", 349, "<p class=tip>Try notes.</p>")
     assert [event["region"] for event in user.check()["events"]] == ["Team"]
     versions = user.json("history", site.url("/plans"))["versions"]

@@ -43,7 +43,7 @@ def test_a_mail_waits_until_the_login_and_the_certificate_are_right(user, guarde
     assert reason in said and "wr0ng" not in said and not guarded.mails
     user.env = right
     user.run("outbox", "--resend")
-    assert [letter["Subject"] for letter in guarded.mails] == ["acme: Headline Old → New"]
+    assert [letter["Subject"] for letter in guarded.mails] == ["acme: Headline: Old → New"]
 
 
 def test_a_mail_server_without_starttls_is_sent_nothing(user, route, mail):

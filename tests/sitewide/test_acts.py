@@ -121,6 +121,14 @@ def test_programs_still_get_the_pages_that_only_echo(server, watch):
     }
 
 
+def test_the_terminal_does_not_list_pages_that_only_echo(user, server, watch):
+    blog = Blog(server, size=7)
+    watch(blog)
+    blog.write("Quinces at last")
+    blog.build()
+    assert "Changed:" not in user.run("check").out
+
+
 def test_listings_that_a_later_run_reads_are_echoes_too(user, server, watch):
     blog = Blog(server, size=8)
     check = watch(blog)

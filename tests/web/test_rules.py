@@ -140,7 +140,7 @@ def test_the_proposed_rule_quiets_the_next_edit_of_any_kind_of_place(user, serve
 
     def check(value):
         for path, page in EDITS.items():
-            server[path] = page(value)
+            server[path] = page(value + path[1:])  # or they would be one edit
         return user.check()
 
     check("sunny")

@@ -182,9 +182,14 @@ class Describer:
         return replace(whole, **values)
 
     def one(self, edit: Edit) -> Change:
-        return self.group([edit])
+        """Without teasers, since it may be an edit between two fetches."""
+        return self._change([edit])
 
     def group(self, edits: Sequence[Edit]) -> Change:
+        change = self._change(edits)
+        return change if change.muted else self._with_teasers(change, *_sides(edits))
+
+    def _change(self, edits: Sequence[Edit]) -> Change:
         old, new = _sides(edits)
         places, units = (self._after, new) if new else (self._before, old)
         place = _place(places, units, is_move=edits[0].is_move)
@@ -202,10 +207,7 @@ class Describer:
             selector=self._selector_for(units, places.outline),
             peripheral=main is not None and not main.holds(index) and not place.is_item,
         )
-        if change.muted:
-            return change
-        change = self._with_teasers(change, old, new)
-        return change if edits[0].is_move else with_amounts(change)
+        return change if edits[0].is_move or change.muted else with_amounts(change)
 
     def _with_teasers(self, change: Change, old: list[Unit], new: list[Unit]) -> Change:
         before, after = (
