@@ -120,6 +120,7 @@ class Link(Struct, frozen=True, array_like=True):
 
     name: str  # the item's title, or else the link's label
     url: str
+    card: str = ""  # the text of an item without a heading, any line of which may be its title
 
 
 class Teaser(Struct, frozen=True, omit_defaults=True):

@@ -1,8 +1,9 @@
 """The items of a listing: which passages make one, and where it may lead."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from urllib.parse import urljoin
 
@@ -14,6 +15,7 @@ _ITEMS = ("li", "tr", "article")
 _LONE_CARD = 10  # passages
 _MOST_LOOSE = 1000  # links of one element that a passage's own are sought among
 _MOST_LINKS = 6  # of one item: its own page comes before its tags and its author
+_CARD_TOP = 300  # characters; a title stands no further down
 
 
 class Teasers:
@@ -33,11 +35,13 @@ class Teasers:
         present = {passage.index for passage, _ in texts}
         is_whole = cache(lambda start, end: all(at in present for at in range(start, end)))
 
-        def item_of(passage: Passage) -> tuple[Box | Passage, tuple[Link, ...]]:
+        def item_of(passage: Passage) -> tuple[Box | Heading | Passage, tuple[Link, ...]]:
             boxes = list(self._items_around(passage))
             whole = [(box, links) for box, links in boxes if is_whole(box.start, box.end)]
             if whole:
                 return whole[-1]
+            if (title := passage.heading) and title.index in present and self._is_flat(passage):
+                return title, self._of_heading(title)
             headings = reversed(passage.heading.path) if passage.heading else ()
             near = [
                 self._links_in(passage),
@@ -48,15 +52,31 @@ class Teasers:
 
         found = []
         for (item, links), group in groupby(texts, lambda each: item_of(each[0])):
+            lines = [text for _, text in group]
             found.append(
                 Teaser(
-                    text="\n".join(text for _, text in group),
+                    text="\n".join(lines),
                     links=tuple(dict.fromkeys(links)),
-                    is_card=isinstance(item, Box) and item.count > 1,
+                    is_card=not isinstance(item, Passage) and len(lines) > 1,
                     is_heading=isinstance(item, Passage) and item.is_heading,
                 )
             )
         return found
+
+    def _is_flat(self, passage: Passage) -> bool:
+        """Whether its item has no element, and is one of several linked headings over text."""
+        assert passage.heading
+        title = self._outline.passages[passage.heading.index]
+        is_beside = passage.box.parent is title.box.parent
+        return is_beside and self._is_title(title) and self._titles[title.box.parent] > 1
+
+    def _is_title(self, passage: Passage) -> bool:
+        is_linked = passage.heading and 2 * passage.linked > len(passage.text)
+        return bool(is_linked and passage.is_heading and self._of_heading(passage.heading))
+
+    @cached_property
+    def _titles(self) -> Counter[Box | None]:
+        return Counter(each.box.parent for each in self._outline.passages if self._is_title(each))
 
     def _items_around(self, passage: Passage) -> Iterator[tuple[Box, tuple[Link, ...]]]:
         """The list items, rows and cards that hold the passage and a link, innermost first."""
@@ -82,7 +102,8 @@ class Teasers:
         if len(name) == 1 or name.isdigit():
             return ()  # a letter of an index, or a year of an archive, over the items themselves
         links.sort(key=lambda link: name not in link.name)
-        return tuple(Link(name, link.url) for link in links[:_MOST_LINKS])
+        card = "" if heading else self._outline.text_of(box)[:_CARD_TOP]
+        return tuple(Link(name, link.url, card) for link in links[:_MOST_LINKS])
 
     def _links_of_heading(self, heading: Heading) -> tuple[Link, ...]:
         links = self._links_in(self._outline.passages[heading.index])

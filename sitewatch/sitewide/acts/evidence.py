@@ -105,6 +105,12 @@ class PageText:
         said = words(self.text)
         return {tuple(said[at : at + PHRASE]) for at in range(len(said))}
 
+    def quotes(self, line: str) -> bool:
+        """Whether it has the line's words in their order, but for a last one that may be cut."""
+        said = words(line)[:-1]
+        starts = range(len(said) - PHRASE + 1)
+        return all(tuple(said[at : at + PHRASE]) in self.phrases for at in starts)
+
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(words(self.text))

@@ -4,16 +4,18 @@ A teaser is an echo only if its words are accounted for, so that what a listing 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from urllib.parse import urlsplit
 
 from sitewatch.content.values import Teaser
-from sitewatch.sitewide.acts.evidence import OTHER, Evidence, Finding, PageText, Side
+from sitewatch.sitewide.acts.evidence import OTHER, PHRASE, Evidence, Finding, PageText, Side
 from sitewatch.sitewide.acts.repeats import repeated_edit
 from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item, explain_items
-from sitewatch.sitewide.acts.targets import listed_on, target_of
-from sitewatch.sitewide.acts.words import is_number, prices, words
+from sitewatch.sitewide.acts.stamps import without_stamps
+from sitewatch.sitewide.acts.targets import is_listing, listed_on, target_of
+from sitewatch.sitewide.acts.words import is_sentence, prices, without_numbers, words
 
 EXCERPT = "repeats an edit of the page that it leads to"
 COUNT = "counts the pages of a listing"
@@ -22,6 +24,11 @@ SLID_OFF = "no longer linked since its teaser slid off"
 
 _MOST_SOURCES = 16  # pages that a listing which is back is set against
 _URL = re.compile(r"https?://[^\s\"<>\\]+")
+_DAY = re.compile(r"\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")  # without a year
+_LIST = re.compile(r"itemListElement|numberOfItems|blogPost|hasPart")  # in schema.org
+_OFFER = re.compile(r"price|availability", re.IGNORECASE)
+_KEY = re.compile(r'"@\w+": "[^"]*"|"\w+":|^[\w.]+(?:\[.*\])?[\w.@]*: |^.*@type: .*', re.MULTILINE)
+_MOST_NEIGHBOURS = 4
 
 
 def follow_listings(
@@ -47,6 +54,10 @@ class _Listings:
         self._listings: dict[tuple[str, Side], Finding] = {}
         self._causes: dict[tuple[str, Side], Finding] = {}
         self._reached: dict[str, Finding] = {}
+        self._is_listing = cache(partial(is_listing, side="after", evidence=evidence))
+        self._labels = cache(self._labels_near)
+        self._sides: Counter[Side] = Counter()  # how many pages came, and how many went
+        self._explained: dict[tuple[str, Side, str | None], Item] = {}
 
     def follow(self) -> None:
         for finding in (*self._recent, *self._pages):
@@ -54,13 +65,18 @@ class _Listings:
         for edit in self._edits:
             self._items[edit] = list(self._items_of(edit))
             self._follow_excerpt(edit)
+        self._sides.update(side for _, side in self._causes)
         moving = [item for each in self._items if each.is_open for item in self._moving(each)]
-        self._reached = explain_items(moving, self._causes, self._recent)
+        self._reached = explain_items(moving, self._causes, self._recent, self._evidence)
         for finding in self._listings.values():
             items = self._items.get(finding, ())
-            if cause := next((item.cause for item in items if item.cause), None):
+            cause = next((item.cause for item in items if item.cause), None)
+            if cause and not any(map(self._is_edited_on_the_way, items)):
                 finding.follow(cause, LISTING)
+        self._explained = {(i.listing, i.side, i.target): i for i in moving if i.cause}
         for edit in self._edits:
+            if edit.is_open and edit.event.region.startswith("JSON-LD"):
+                self._follow_data(edit)
             if edit.is_open:
                 self._follow_items(edit)
         self._follow_totals()
@@ -95,10 +111,15 @@ class _Listings:
 
     def _target(self, teaser: Teaser, listing: str, side: Side) -> str | None:
         """A link to a listing that came or went need not name it: it may say "2" or "Older"."""
-        page = self._evidence.find(teaser.bare_link.url) if teaser.bare_link else None
-        if page and (page.doc_id, side) in self._listings:
-            return page.doc_id
-        return target_of(teaser.links, listing, self._evidence)
+        named = target_of(teaser.links, listing, self._evidence)
+        is_pager = teaser.bare_link or not (
+            teaser.is_card or (named and without_numbers(teaser.text))
+        )
+        for link in teaser.links if is_pager else ():
+            page = self._evidence.find(link.url)
+            if page and (page.doc_id, side) in self._listings and link.name in teaser.text:
+                return page.doc_id
+        return named
 
     def _unread(self, teaser: Teaser, edit: Finding) -> str | None:
         """The address of a new card's page, if that is on the site and no run has read it.
@@ -147,14 +168,33 @@ class _Listings:
         items = self._items[edit]
         for item in items:
             listing = self._listings.get((item.target or "", item.side))
-            if listing and listing.muted and not item.cause:
+            if listing and not item.cause:
                 item.cause, item.reason = listing, LISTING
+            elif not item.cause and (whole := self._card_around(item)):
+                item.target, item.cause, item.reason = whole.target, whole.cause, whole.reason
         self._explain_counts([item for item in items if not item.cause])
         first = next((item for item in items if item.cause), None)
-        if first and first.cause and all(self._is_accounted_for(item, items) for item in items):
+        if first and first.cause and all(self._is_accounted_for(item, edit) for item in items):
             edit.follow(first.cause, first.reason)
         elif (back := self._listings.get((edit.page, "after"))) and back.muted:
             self._follow_return(edit, back)
+
+    def _card_around(self, item: Item) -> Item | None:
+        """The explained teaser that a date or a tag came or went with, in an edit of its own."""
+        pages = filter(None, (self._evidence.find(link.url) for link in item.teaser.links))
+        found = (self._explained.get((item.listing, item.side, page.doc_id)) for page in pages)
+        return next(filter(None, found), None)
+
+    def _follow_data(self, edit: Finding) -> None:
+        """For the JSON-LD list of a listing's items, while it says no more than the listing."""
+        event = edit.event
+        lines = f"{event.previous_value or ''}\n{event.current_value or ''}".strip().splitlines()
+        is_list = _LIST.search(event.region) or all(map(_LIST.search, lines))
+        if is_list and edit.page in self._reached and not _OFFER.search(f"{event.region} {lines}"):
+            said = _URL.sub("", _KEY.sub("", event.current_value or ""))
+            texts = [self._evidence.text(edit.page, side) for side in OTHER]
+            if not _unknown_words(said, texts):
+                edit.follow(self._reached[edit.page], TEASER)
 
     def _follow_return(self, edit: Finding, listing: Finding) -> None:
         """A listing that is back is set against what it was long ago, whatever happened since."""
@@ -165,23 +205,49 @@ class _Listings:
         if not _unknown_words(edit.event.current_value, texts) and not edit.event.currency:
             edit.follow(listing, LISTING)
 
-    def _is_accounted_for(self, item: Item, items: list[Item]) -> bool:
+    def _is_accounted_for(self, item: Item, edit: Finding) -> bool:
         """Whether it says only what its page or the listing says, or what it said elsewhere."""
-        teaser, evidence = item.teaser, self._evidence
+        teaser, evidence, items = item.teaser, self._evidence, self._items[edit]
         if item.reason == COUNT or (item.reason == LISTING and teaser.bare_link):
             return True
         if not (item.cause or teaser.is_heading):
-            return False
+            return _stays(item, edit, items)
         # A heading may come and go with the items under it, as a year does in an archive.
         leading = [item] if item.cause else [each for each in items if each.cause]
         texts = [evidence.text(each.target or "", item.side) for each in leading]
-        elsewhere = item.twins[0].teaser.text if item.twins else ""
+        elsewhere = item.former
         if prices(teaser.text).difference(prices(elsewhere), *(text.prices for text in texts)):
             return False
         if teaser.is_card and not (item.twins and item.side == "after"):
             return True  # nothing is known of the summary that it may have of its own
-        texts.append(evidence.text(item.listing, OTHER[item.side]))
-        return _unknown_words(teaser.text, texts) <= set(words(elsewhere))
+        if self._is_edited_on_the_way(item):
+            return False
+        before = evidence.text(item.listing, OTHER[item.side])
+        if is_sentence(teaser.text) and teaser.text not in elsewhere:
+            return _is_quoted(teaser.text, [*texts, before])
+        unknown = _unknown_words(teaser.text, [*texts, before]).difference(words(elsewhere))
+        if item.reason == LISTING:
+            unknown.difference_update(*(words(link.name) for link in teaser.links))
+        return not unknown or unknown <= self._labels(item.listing)
+
+    def _is_edited_on_the_way(self, item: Item) -> bool:
+        """Whether a card that slid gained words which its page lacks, such as "Sold out"."""
+        text, former = item.teaser.text, item.former
+        if item.side == "before" or not 0 < text.count("\n") == former.count("\n"):
+            return False
+        gained = set(words(text)).difference(words(former))
+        return bool(gained) and not gained <= self._evidence.text(item.target or "", "after").words
+
+    def _labels_near(self, doc_id: str) -> set[str]:
+        """The words beside the last links of a page's neighbours, such as "Newer post"."""
+        links = [link for each in self._last(doc_id) for link in each.links][-_MOST_NEIGHBOURS:]
+        near = filter(None, (target_of([link], doc_id, self._evidence) for link in links))
+        return {word for page in near for each in self._last(page) for word in words(each.text)}
+
+    def _last(self, doc_id: str) -> list[Teaser]:
+        teasers = self._evidence.text(doc_id, "after").teasers
+        labelled = [each for each in teasers if each.links and not is_sentence(each.text)]
+        return labelled[-_MOST_NEIGHBOURS:]
 
     # Counts
 
@@ -195,8 +261,12 @@ class _Listings:
                 by_target[target][item.side] = item
         for target, ends in by_target.items():
             texts = [ends[side].teaser.text if side in ends else None for side in OTHER]
+            is_label = all(
+                any(link.name in item.teaser.text for link in item.teaser.links)
+                for item in ends.values()
+            )
             if self._only_counts(*texts) and (
-                target in self._reached or listed_on(target, "after", self._evidence)
+                (is_label and target in self._reached) or self._is_listing(target)
             ):
                 cause = self._reached.get(target) or next(iter(self._causes.values()))
                 for item in ends.values():
@@ -215,17 +285,27 @@ class _Listings:
                 and edit.page in places
                 and self._only_counts(event.previous_value, event.current_value)
                 and any(place.startswith(event.region) for place in places[edit.page])
+                and self._is_total(edit)
             ):
                 edit.follow(self._reached[edit.page], COUNT)
+
+    def _is_total(self, edit: Finding) -> bool:
+        """On a page with more to say than a listing, a figure must be that of its teasers."""
+        evidence, page = self._evidence, edit.page
+        if self._is_listing(page):
+            return True
+        teasers = evidence.text(page, "after").teasers
+        targets = {target_of(each.links, page, evidence) for each in teasers} - {None}
+        return edit.came == {str(len(targets))}
 
     def _only_counts(self, before: str | None, after: str | None) -> bool:
         """Whether two texts differ only in whole numbers, by as many pages as came or went."""
         old, new = words(before), words(after)
         if not old or len(old) != len(new) or prices(before) or prices(after):
             return False
-        most = len(self._causes)
+        came, went = self._sides["after"], self._sides["before"]
         return all(
-            was.isdecimal() and now.isdecimal() and abs(float(was) - float(now)) <= most
+            was.isdecimal() and now.isdecimal() and -went <= float(now) - float(was) <= came
             for was, now in zip(old, new, strict=True)
             if was != now
         )
@@ -238,7 +318,29 @@ class _Listings:
                 finding.follow(cause, SLID_OFF)
 
 
+def _stays(item: Item, edit: Finding, items: list[Item]) -> bool:
+    """Whether a line only gained or lost a link, as that of a pager or a post's neighbours does."""
+    text = item.teaser.text
+    other = edit.event.current_value if item.side == "before" else edit.event.previous_value
+    if not other or prices(text) or is_sentence(text):
+        return False
+    is_pager = any(each.reason == LISTING for each in items)
+    return text in other or (is_pager and set(without_numbers(text)) <= set(words(other)))
+
+
+def _is_quoted(sentence: str, pages: list[PageText]) -> bool:
+    """Whether each word stands among the same words on one of the pages, but for a date."""
+    said = words(without_stamps(sentence))
+    known = [False] * len(said)
+    for at in range(len(said) - PHRASE + 1):
+        if any(tuple(said[at : at + PHRASE]) in page.phrases for page in pages):
+            known[at : at + PHRASE] = [True] * PHRASE
+    titles = {word for page in pages for word in words(page.headline)}
+    return all(is_known or word in titles for word, is_known in zip(said, known, strict=True))
+
+
 def _unknown_words(text: str | None, pages: list[PageText]) -> set[str]:
-    """Not numbers or single letters: a date is written in many ways, and an index has initials."""
-    said = {word for word in words(text) if len(word) > 1 or not word.isascii()}
-    return {word for word in said if not is_number(word)}.difference(*(p.words for p in pages))
+    """Not dates, numbers or letters: a date is written in many ways, and an index has initials."""
+    said = without_numbers(_DAY.sub(" ", without_stamps(text or "")))
+    found = {word for word in said if len(word) > 1 or not word.isascii()}
+    return found.difference(*(page.words for page in pages))

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
+from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.sitewide.acts.evidence import Evidence, Finding, PageText
 from sitewatch.sitewide.acts.stamps import stamp_line, without_stamps
 from sitewatch.sitewide.acts.words import prices, replacements, words
@@ -29,9 +30,9 @@ def repeated_edit(copy: Finding, edits: Iterable[Finding], page: PageText) -> Fi
     """
     event, came, went = copy.event, copy.came, copy.went
     new_prices = prices(event.current_value) - prices(event.previous_value)
-    if not came <= page.words:
+    if not all(_is_cut_short(word, copy, page) for word in came - page.words):
         return None
-    is_cut = not new_prices and all(map(_CUT.search, _values(copy))) and went <= page.words
+    is_cut = not new_prices and went <= page.words and _is_excerpt(copy, page)
     fits_any = is_cut or stamp_line(copy) is not None
     for edit in islice(edits, _MOST_COMPARED):
         is_alike = _overlap(came, edit.came) or (_overlap(went, edit.went) and not new_prices)
@@ -47,6 +48,21 @@ def repeated_edit(copy: Finding, edits: Iterable[Finding], page: PageText) -> Fi
 
 def _values(edit: Finding) -> tuple[str, str]:
     return edit.event.previous_value or "", edit.event.current_value or ""
+
+
+def _is_cut_short(word: str, copy: Finding, page: PageText) -> bool:
+    """Whether the copy ends in the first letters of a word of the page."""
+    is_last = (copy.event.current_value or "").casefold().endswith(word) and word.isalpha()
+    return is_last and any(each.startswith(word) for each in page.words)
+
+
+def _is_excerpt(copy: Finding, page: PageText) -> bool:
+    """Whether it was and is cut off, and differs only at its end or as the page does."""
+    old, new = map(_CUT.split, _values(copy))
+    if not (old[1:] and new[1:]):
+        return False
+    was, now = words(old[0])[:-1], words(new[0])[:-1]
+    return was[: len(now)] == now[: len(was)] or page.quotes(new[0])
 
 
 def _overlap(some: set[str], others: set[str]) -> bool:
@@ -108,7 +124,8 @@ def fold(edits: list[Finding], recent: list[Finding]) -> list[Finding]:
     merged: set[Finding] = set()
     for shape, group in alike.items():
         urls = dict.fromkeys(each.event.source_url for each in group)
-        if cause := earlier.get(shape):
+        cause = earlier.get(shape)
+        if cause and all(_is_the_rest_of(cause, each) for each in group):
             for each in group:
                 each.follow(cause, SAME_EDIT)
         elif len(urls) >= MANY_PAGES:
@@ -122,6 +139,18 @@ def fold(edits: list[Finding], recent: list[Finding]) -> list[Finding]:
                     if _wording(each) == _wording(first):
                         merged.add(each)
     return [edit for edit in edits if edit not in merged]
+
+
+def _is_the_rest_of(earlier: Finding, edit: Finding) -> bool:
+    """Whether an earlier run's edit of many pages was on this one too, unread.
+
+    A price or an availability is each page's own, and the template does not explain the content.
+    """
+    event = edit.event
+    is_offer = event.currency or AVAILABILITY.search(event.current_value or "")
+    if is_offer or (earlier.origin.muted and not (edit.change and edit.change.peripheral)):
+        return False
+    return (event.previous_observed_at or "") < earlier.event.observed_at
 
 
 def _wording(edit: Finding) -> Hashable:

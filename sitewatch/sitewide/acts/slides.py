@@ -3,15 +3,19 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby
 
 from sitewatch.content.values import Teaser
-from sitewatch.sitewide.acts.evidence import OTHER, Finding, Side
+from sitewatch.sitewide.acts.evidence import OTHER, Evidence, Finding, Side
+from sitewatch.sitewide.acts.targets import target_of
 from sitewatch.sitewide.acts.words import prices
 
 TEASER = "a teaser of a page that came, went or moved"
 SLIDE = "a teaser that slid along a listing"
 
 _STEP: dict[Side, int] = {"before": -1, "after": 1}
+_WAYS = ("text", "lines")
 
 
 @dataclass(eq=False)
@@ -25,16 +29,20 @@ class Item:
     cause: Finding | None = None
     reason: str = TEASER
     twins: Sequence["Item"] = ()  # itself, in the listings that it slid from or to
+    former: str = ""  # the text of the twin that is most like it
 
 
 def explain_items(
-    items: Sequence[Item], causes: Mapping[tuple[str, Side], Finding], recent: Sequence[Finding]
+    items: Sequence[Item],
+    causes: Mapping[tuple[str, Side], Finding],
+    recent: Sequence[Finding],
+    evidence: Evidence,
 ) -> dict[str, Finding]:
     """Gives each item its cause, if it has one. Returns the cause of each listing so reached.
 
     `causes` has the event of each page that came (`after`) or went (`before`).
     """
-    slides = _Slides(items)
+    slides = _Slides(items, evidence)
     slid = _slid_earlier(recent)
     for item in items:
         if cause := causes.get((item.target or "", item.side)):
@@ -60,9 +68,17 @@ def _first_line(text: str | None) -> str:
     return (text or "").partition("\n")[0]
 
 
+def _form(item: Item, side: Side, way: str) -> tuple[Side, str | int]:
+    text = item.teaser.text
+    return side, text if way == "text" else text.count("\n")
+
+
 class _Slides:
-    def __init__(self, items: Sequence[Item]) -> None:
-        self._items = items
+    def __init__(self, items: Sequence[Item], evidence: Evidence) -> None:
+        self._items, self._evidence = items, evidence
+        self._moved = {(item.listing, item.target) for item in items}
+        self._targets = cache(self._targets_on)
+        self._inner = cache(self._inner_targets)
         self.reached: dict[str, Finding] = {}
         self._queue: deque[str] = deque()
         self._gained: Counter[str] = Counter()  # a listing's explained arrivals, less its leavings
@@ -85,17 +101,51 @@ class _Slides:
             listing = self._queue.popleft()
             for item in by_listing[listing]:
                 both = ends.pop(item.target, {})
-                for each in (*both["before"], *both["after"]) if len(both) > 1 else ():
+                ending = (*both["before"], *both["after"]) if len(both) > 1 else ()
+                # Listings differ in how much of an item they show, and its twin shows as much.
+                forms = {_form(each, each.side, way): each for each in ending for way in _WAYS}
+                for each in ending:
+                    alike = (forms.get(_form(each, OTHER[each.side], way)) for way in _WAYS)
                     each.twins = both[OTHER[each.side]]
+                    each.former = next(filter(None, alike), each.twins[0]).teaser.text
                     if not each.cause:
                         self.explain(each, self.reached[listing], SLIDE)
 
     def fall_off(self) -> None:
         """A listing of a fixed length loses its last item for each that it gains, and the reverse.
 
-        An offer is never taken for one of those: nothing shows that it was not withdrawn.
+        An offer is one of those only if another listing shows that it was not withdrawn.
         """
         for item in reversed(self._items):
             has_room = self._gained[item.listing] * _STEP[item.side] < 0
-            if has_room and not item.cause and not prices(item.teaser.text):
+            if item.cause or not has_room or item.target in self._inner(item.listing, item.side):
+                continue
+            if not prices(item.teaser.text) or (item.target, OTHER[item.side]) in self._offered:
                 self.explain(item, self.reached[item.listing], SLIDE)
+
+    def _targets_on(self, listing: str, side: Side) -> list[tuple[str | None, bool, bool]]:
+        """Of each teaser in turn: its target, whether it is a card and whether it has a price."""
+        return [
+            (target_of(each.links, listing, self._evidence), each.is_card, bool(prices(each.text)))
+            for each in self._evidence.text(listing, side).teasers
+        ]
+
+    def _inner_targets(self, listing: str, side: Side) -> set[str | None]:
+        """Those of the teasers that stand between two of their form which stay."""
+        inner: set[str | None] = set()
+        for _, run in groupby(self._targets(listing, side), lambda each: (not each[0], each[1:])):
+            targets = [target for target, _, _ in run]
+            staying = [at for at, each in enumerate(targets) if (listing, each) not in self._moved]
+            inner.update(targets[staying[0] : staying[-1]] if staying else ())
+        return inner
+
+    @cached_property
+    def _offered(self) -> set[tuple[str | None, Side]]:
+        """The pages that the listings show with a price."""
+        return {
+            (target, side)
+            for listing in self.reached
+            for side in OTHER
+            for target, _, has_price in self._targets(listing, side)
+            if has_price
+        }

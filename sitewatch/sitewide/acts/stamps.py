@@ -16,28 +16,33 @@ _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:19|20)\d\d"
 _DATE = re.compile(
     rf"(?:\b[^\W\d]{{3,10}}, (?=\d\d?\b|{_MONTH} \d))?(?:"  # the day of the week
-    rf"{_YEAR}([-/.])\d\d?\1\d\d?(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?([-/.])\d\d?\2\d{{2,4}}\b"
+    rf"{_YEAR}([-/.])\d\d?\1\d\d?(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?"
+    rf"|\b\d\d?([-/.])\d\d?\2{_YEAR}\b|\b\d\d?/\d\d?/\d\d\b"
+    r"|\b[0-3]\d([-.])[0-3]\d\3\d\d\b"  # padded, since 2.4.10 is a version
     rf"|{_YEAR} ?[年년] ?\d\d? ?[月월](?: ?\d\d? ?[日일])?"
-    rf"|\b{_DAY} (?:de |of )?{_MONTH},? (?:de )?{_YEAR}|\b{_MONTH} {_DAY},? {_YEAR})"
-    r"|\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?",
+    rf"|\b{_DAY} (?:de |of )?{_MONTH},? (?:de )?{_YEAR}|\b{_MONTH} {_DAY},? {_YEAR})",
     re.IGNORECASE,
 )
+_TIME = re.compile(r"\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?", re.IGNORECASE)
 _REVISION = re.compile(
     r"(?<=[?&])\w+=\d+\b|\b(?:rev(?:ision)?|build|commit)\W{1,3}\d+\b(?!\.\d)"
     r"|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
     re.IGNORECASE,
 )
+_MINUTES = re.compile(r"\d ?(?:min|分)", re.IGNORECASE)
 _LENGTH = re.compile(
     r"\d[\d.,]* ?(?:words|wörter|mots|palabras|字|min\w*\.?(?= (?:to |de )?(?:read|lect|lese)))",
     re.IGNORECASE,
 )
 # A deadline or the day of a concert may be edited along with other text. These are no such dates.
 _OF_THE_PAGE = re.compile(
-    r"updat|modifi|revis|review|edited|changed|generated|built|effective|as of|\bstand\b|aktuali"
+    r"updated|(?:last|latest) (?:update|review)|^\W*update\W*#|modifi|revised|revision\b|reviewed"
+    r"|edited|changed|generated|built|as of|\bstand\b|aktuali"
     r"|geändert|bearbeitet|à jour|actualiz|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|обновл"
     r"|измен|更新|修改|编辑|업데이트|수정",
     re.IGNORECASE,
 )
+_EFFECTIVE = re.compile(r"effective", re.IGNORECASE)  # an editor writes it, and no build
 _LONGEST = 300  # characters; a stamp is a line
 
 
@@ -48,6 +53,11 @@ def follow_stamps(edits: list[Finding], recent: list[Finding], checked: int) -> 
     for edit in edits:
         if edit not in lines and not edit.origin.muted:
             causes.setdefault(edit.page, edit)
+    reworded = {edit.page: edit for edit in reversed(edits) if edit not in lines and _is_own(edit)}
+    for edit in [edit for edit, line in lines.items() if _EFFECTIVE.search(line)]:
+        del lines[edit]
+        if edit.page in reworded:
+            edit.follow(reworded[edit.page], STAMP)
     on_pages: dict[str, set[str]] = defaultdict(set)
     for edit, line in lines.items():
         if edit.page not in causes:
@@ -64,9 +74,15 @@ def follow_stamps(edits: list[Finding], recent: list[Finding], checked: int) -> 
             edit.muted = BUILD
 
 
+def _is_own(edit: Finding) -> bool:
+    """Whether it is in the page's content, and no echo."""
+    is_around = edit.change and edit.change.peripheral
+    return edit.event.aspect == "text" and not (edit.muted or is_around)
+
+
 def without_stamps(text: str) -> str:
     """The text with a mark for each date, time, revision and length of an article."""
-    return _LENGTH.sub("#", _REVISION.sub("#", _DATE.sub("#", text)))
+    return _LENGTH.sub("#", _REVISION.sub("#", _TIME.sub("#", _DATE.sub("#", text))))
 
 
 def stamp_line(edit: Finding) -> str | None:
@@ -75,7 +91,11 @@ def stamp_line(edit: Finding) -> str | None:
     if not (old and new) or len(new) > _LONGEST or "%" in new or prices(new):
         return None
     line = without_stamps(new)
-    return line if line == without_stamps(old) and line != new else None
+    if line != without_stamps(old) or line == new:
+        return None
+    # Without a date or a reading time, hours are opening hours and words are an allowance.
+    marks = (_DATE, _REVISION, _MINUTES, _OF_THE_PAGE)
+    return line if any(mark.search(new) for mark in marks) else None
 
 
 def _is_of_the_page(edit: Finding, line: str) -> bool:

@@ -10,6 +10,9 @@ from sitewatch.vocabulary import UNSPACED
 _WORD = re.compile(rf"\d+(?:[.,:]\d+)+|[^\W_{UNSPACED}]+|[{UNSPACED}]")
 _CUT_WORD = re.compile(r"\b\w+(?=…|\.\.\.)")
 
+_SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)\]]*$")
+_SENTENCE = 6  # words; a shorter line is a label
+
 Replacements = frozenset[tuple[str, str]]
 
 
@@ -20,6 +23,14 @@ def words(text: str | None) -> list[str]:
 
 def is_number(word: str) -> bool:
     return word[0].isdigit()
+
+
+def is_sentence(line: str) -> bool:
+    return bool(_SENTENCE_END.search(line)) and len(words(line)) >= _SENTENCE
+
+
+def without_numbers(text: str | None) -> tuple[str, ...]:
+    return tuple(word for word in words(text) if not is_number(word))
 
 
 def prices(text: str | None) -> set[Decimal]:
