@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.sites import html, numbered, sentences, told
+from tests.sites import html, numbered, sentences, told, urlset
 
 TITLES = ("Pruning pears", "Netting cherries", "Storing apples", "Grafting plums", "Drying figs")
 NEW = "Quinces at last"
@@ -174,3 +174,36 @@ def test_the_same_edit_made_later_on_another_page_is_news(user, server, check, b
         user.configure(server.url(), pages=numbered(4))
         report = check(mode)
     assert told(report) == [("changed", "/03")]
+
+
+def test_a_badge_on_a_card_that_slid_off_another_listing_is_news(server, check):
+    def listing(titles, sold):
+        publish(server, titles)
+        cards = teasers(titles)
+        for title in sold:
+            cards = cards.replace(f"{title}</h2></a>", f"{title}</h2><p>Reserved</p></a>")
+        server["/all/"] = page("All", cards)
+
+    listing(TITLES[:4], TITLES[:1])
+    check()
+    listing((NEW, *TITLES[:4]), (TITLES[0], TITLES[2]))
+    assert told(check()) == [("added", "/all/"), ("page_new", path(NEW))]
+
+
+def test_a_pager_that_links_to_an_unread_page_is_an_echo(user, server, check):
+    def blog(titles):
+        publish(server, titles, "one link around lines")
+        starts = range(0, len(titles), 5)
+        urls = ["/all/", "/all/page/2/"][: len(starts)]
+        pager = " ".join(f'<a href="{url}">{number}</a>' for number, url in enumerate(urls, 1))
+        for url, at in zip(urls, starts, strict=True):
+            cards = teasers(titles[at : at + 5], "one link around lines")
+            server[url] = page("All", f"{cards}<p>Pages: {pager}</p>")
+
+    user.configure(server.url(), pages=["/all/"])
+    blog(TITLES)
+    check()
+    blog((NEW, *TITLES))
+    server["/sitemap.xml"] = urlset(server, {path(NEW): "2026-03-02"})
+    assert told(check("discover")) == [("page_new", path(NEW))]
+    assert told(check("quick")) == told(check()) == []

@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import islice
 from urllib.parse import urlsplit
 
 from sitewatch.content.values import Teaser
@@ -22,12 +23,13 @@ COUNT = "counts the pages of a listing"
 LISTING = "a listing that came or went with its items"
 SLID_OFF = "no longer linked since its teaser slid off"
 
-_MOST_SOURCES = 16  # pages that a listing which is back is set against
+_MOST_SOURCES = 16  # pages that a heading, or a listing which is back, is set against
 _URL = re.compile(r"https?://[^\s\"<>\\]+")
 _DAY = re.compile(r"\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")  # without a year
 _LIST = re.compile(r"itemListElement|numberOfItems|blogPost|hasPart")  # in schema.org
 _OFFER = re.compile(r"price|availability", re.IGNORECASE)
 _KEY = re.compile(r'"@\w+": "[^"]*"|"\w+":|^[\w.]+(?:\[.*\])?[\w.@]*: |^.*@type: .*', re.MULTILINE)
+_PAGE_NUMBER = re.compile(r"(?:/|/?[?&])paged?[/=]?\d+/?$|/$")
 _MOST_NEIGHBOURS = 4
 
 
@@ -55,6 +57,7 @@ class _Listings:
         self._causes: dict[tuple[str, Side], Finding] = {}
         self._reached: dict[str, Finding] = {}
         self._is_listing = cache(partial(is_listing, side="after", evidence=evidence))
+        self._targets = cache(self._targets_on)
         self._labels = cache(self._labels_near)
         self._sides: Counter[Side] = Counter()  # how many pages came, and how many went
         self._explained: dict[tuple[str, Side, str | None], Item] = {}
@@ -80,6 +83,9 @@ class _Listings:
             if edit.is_open:
                 self._follow_items(edit)
         self._follow_totals()
+        for edit in self._edits:
+            if edit.is_open and edit.page in self._reached and self._is_longer_pager(edit):
+                edit.follow(self._reached[edit.page], COUNT)
         self._follow_slid_off(moving)
 
     def _note_page(self, finding: Finding) -> None:
@@ -145,12 +151,26 @@ class _Listings:
         return None
 
     def _moving(self, finding: Finding) -> list[Item]:
-        """Its teasers that arrived or left. One that is on both sides stayed, and was edited."""
+        """Its teasers that arrived or left. One that is on both sides stayed, and was edited.
+
+        So did one of which only a line came or went, such as a badge.
+        """
         items = self._items[finding]
         present = {(item.target, item.side) for item in items}
         return [
-            item for item in items if item.target and (item.target, OTHER[item.side]) not in present
+            item
+            for item in items
+            if item.target
+            and (item.target, OTHER[item.side]) not in present
+            and (
+                item.teaser.is_card
+                or item.target not in self._targets(item.listing, OTHER[item.side])
+            )
         ]
+
+    def _targets_on(self, page: str, side: Side) -> set[str | None]:
+        teasers = self._evidence.text(page, side).teasers
+        return {target_of(each.links, page, self._evidence) for each in teasers} - {None}
 
     # Edits that follow
 
@@ -213,7 +233,7 @@ class _Listings:
         if not (item.cause or teaser.is_heading):
             return _stays(item, edit, items)
         # A heading may come and go with the items under it, as a year does in an archive.
-        leading = [item] if item.cause else [each for each in items if each.cause]
+        leading = [item] if item.cause else islice((i for i in items if i.cause), _MOST_SOURCES)
         texts = [evidence.text(each.target or "", item.side) for each in leading]
         elsewhere = item.former
         if prices(teaser.text).difference(prices(elsewhere), *(text.prices for text in texts)):
@@ -261,10 +281,7 @@ class _Listings:
                 by_target[target][item.side] = item
         for target, ends in by_target.items():
             texts = [ends[side].teaser.text if side in ends else None for side in OTHER]
-            is_label = all(
-                any(link.name in item.teaser.text for link in item.teaser.links)
-                for item in ends.values()
-            )
+            is_label = all(_has_label(item.teaser) for item in ends.values())
             if self._only_counts(*texts) and (
                 (is_label and target in self._reached) or self._is_listing(target)
             ):
@@ -291,12 +308,24 @@ class _Listings:
 
     def _is_total(self, edit: Finding) -> bool:
         """On a page with more to say than a listing, a figure must be that of its teasers."""
-        evidence, page = self._evidence, edit.page
-        if self._is_listing(page):
-            return True
-        teasers = evidence.text(page, "after").teasers
-        targets = {target_of(each.links, page, evidence) for each in teasers} - {None}
-        return edit.came == {str(len(targets))}
+        return self._is_listing(edit.page) or edit.came == {
+            str(len(self._targets(edit.page, "after")))
+        }
+
+    def _is_longer_pager(self, edit: Finding) -> bool:
+        """Whether it only gained a link to a further page of its listing, which no run has read."""
+        event, items = edit.event, self._items[edit]
+        own = _PAGE_NUMBER.sub("", event.source_url)
+        further = [
+            link
+            for item in items
+            for link in item.teaser.links
+            if item.side == "after" and _PAGE_NUMBER.sub("", link.url) == own
+        ]
+        if all(self._evidence.find(link.url) for link in further) or prices(event.current_value):
+            return False
+        labels = {word for link in further for word in words(link.name)}
+        return all(map(str.isdecimal, (edit.came - labels) | edit.went))
 
     def _only_counts(self, before: str | None, after: str | None) -> bool:
         """Whether two texts differ only in whole numbers, by as many pages as came or went."""
@@ -316,6 +345,10 @@ class _Listings:
             cause = causes.get(finding.page)
             if cause and finding.is_open and finding.event.reason == "not_discovered":
                 finding.follow(cause, SLID_OFF)
+
+
+def _has_label(teaser: Teaser) -> bool:
+    return any(link.name in teaser.text for link in teaser.links) or bool(teaser.bare_link)
 
 
 def _stays(item: Item, edit: Finding, items: list[Item]) -> bool:

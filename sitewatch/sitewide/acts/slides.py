@@ -59,8 +59,11 @@ def _slid_earlier(recent: Sequence[Finding]) -> dict[tuple[Side, str], Finding]:
     found: dict[tuple[Side, str], Finding] = {}
     for each in recent:
         if each.muted == SLIDE:
-            found["after", _first_line(each.event.previous_value)] = each
-            found["before", _first_line(each.event.current_value)] = each
+            # Any of its lines: a card that is alone in its listing is known only by its title.
+            for side, value in zip(
+                OTHER, (each.event.current_value, each.event.previous_value), strict=True
+            ):
+                found.update({(side, line): each for line in (value or "").splitlines()})
     return found
 
 
