@@ -128,11 +128,12 @@ def _listing_of(group: list[Edit]) -> tuple[object, object] | None:
     if any(e.muted or e.is_move or e.unit.stranger or _touches_an_offer(e) for e in group):
         return None
     unit = group[0].unit
-    if unit.entry or unit.passage.is_heading or not group[0].new:
+    if unit.entry or unit.passage.is_heading:
         return unit.entry
     for item in unit.passage.box.lineage():
         if item.tag in _ITEMS and item.parent:
-            return item.parent, item
+            # An item that went stands in the earlier page, so its list is known by its place.
+            return (unit.heading, item.parent.tag, item.parent.names), item
     return None
 
 
