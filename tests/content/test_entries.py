@@ -230,3 +230,12 @@ def test_a_new_excerpt_with_a_heading_in_it_is_one_edit():
     before, text = blog("article", (13, 12, 11)), post(12)["text"]
     after = before.replace(f"<p>{text}", "<h3>Why</h3><p>Boats leak.")
     assert values(compared(page(before), page(after)).changes) == [(text, "Why\nBoats leak.")]
+
+
+def test_items_that_left_a_much_edited_list_are_in_its_event():
+    before, after = (
+        "".join(f"<li>Member {n}</li>" for n in range(90) if n % 6 != left_out)
+        for left_out in (0, 3)
+    )
+    (change,) = compared(f"<ul>{before}</ul>", f"<ul>{after}</ul>").changes
+    assert "Member 3\n" in change.previous_value and "Member 6\n" in change.current_value
