@@ -81,11 +81,14 @@ def values(report):
 
 
 @pytest.mark.parametrize("form", TEASERS)
-def test_a_new_page_is_one_event_in_any_form_of_listing(server, check, form):
+def test_a_page_that_comes_or_goes_is_one_event_in_any_form_of_listing(server, check, form):
     publish(server, TITLES, form)
     check()
     publish(server, (NEW, *TITLES), form)
     assert told(check()) == [("page_new", path(NEW))]
+    server.replies.clear()
+    publish(server, TITLES, form)
+    assert told(check()) == [("page_missing", path(NEW))]
 
 
 @pytest.mark.parametrize("rest", [(), ("Felling ash",)], ids=["to a new page", "to an old one"])

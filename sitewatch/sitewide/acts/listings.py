@@ -10,7 +10,7 @@ from functools import cache, partial
 from itertools import islice
 from urllib.parse import urlsplit
 
-from sitewatch.content.values import Teaser
+from sitewatch.content.values import Link, Teaser
 from sitewatch.sitewide.acts.evidence import OTHER, PHRASE, Evidence, Finding, PageText, Side
 from sitewatch.sitewide.acts.repeats import repeated_edit
 from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item, explain_items
@@ -162,11 +162,16 @@ class _Listings:
             for item in items
             if item.target
             and (item.target, OTHER[item.side]) not in present
-            and (
-                item.teaser.is_card
-                or item.target not in self._targets(item.listing, OTHER[item.side])
-            )
+            and not (finding.change and self._is_part(item))
         ]
+
+    def _is_part(self, item: Item) -> bool:
+        """Whether it is a line, other than the title, of a teaser that is on the other side too."""
+        teaser = item.teaser
+        as_title = (Link(teaser.text, each.url) for each in teaser.links)
+        if teaser.is_card or target_of(as_title, item.listing, self._evidence):
+            return False
+        return item.target in self._targets(item.listing, OTHER[item.side])
 
     def _targets_on(self, page: str, side: Side) -> set[str | None]:
         teasers = self._evidence.text(page, side).teasers

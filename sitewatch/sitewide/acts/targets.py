@@ -80,7 +80,9 @@ def _split(
         return [], []
     # The lines of a card that stands alone are not known as one item, but by their link or words.
     first, first_page = found[0][0], evidence.text(found[0][1], side)
-    linked = {each.text for each in text.teasers if _is_in_link(each, first)}
+    linked = dict.fromkeys(each.text for each in text.teasers if _is_in_link(each, first))
+    if len(found) == 1 and len(linked) > 1 and first.text in linked:
+        found = [(Teaser("\n".join(linked), first.links, is_card=True), found[0][1])]
     own = [
         line
         for line in own
