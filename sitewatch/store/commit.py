@@ -11,17 +11,15 @@ from sitewatch.config.model import Site
 from sitewatch.content.values import ROTATING
 from sitewatch.events import Event
 from sitewatch.sitewide import transitions
-from sitewatch.sitewide.acts.reading import read_run
 from sitewatch.sitewide.events import membership_change, source_event
 from sitewatch.sitewide.faults import SiteFaults
 from sitewatch.sitewide.health import judge_health
 from sitewatch.sitewide.outcome import Findings, Outcome, SiteRun
-from sitewatch.sitewide.priority import prioritized
 from sitewatch.sitewide.scope import Reach, Scope
 from sitewatch.sitewide.state import News, NewsKind, Page, SiteState
 from sitewatch.sitewide.transitions import Step
 from sitewatch.store import captures, events, journal, pages, renaming, runs, sites
-from sitewatch.store.evidence import StoredEvidence
+from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
 
 MAX_FOUND_ON = 1000
@@ -44,12 +42,18 @@ def commit_site(
             # A worker has done this only in its own copy of the store.
             renaming.relocate_site(store, findings.stored_as, site)
         found = _Commit(site, findings, staging, run_id, hold, now).write()
-        watched = partial(pages.watched_by_depth, store, site.name)
-        found = prioritized(found, site, watched, partial(captures.body_of, store))
-        told = events.record(store, run_id, found)
+        told = events.record(store, run_id, _ranked(found, site, store)) if found else []
         on_events(told)
     staging.clear()
     return told
+
+
+def _ranked(found: list[Event], site: Site, store: Store) -> list[Event]:
+    # Imported late, as in `_read_run`: a run without news should not pay for loading the parsers.
+    from sitewatch.sitewide.priority import prioritized
+
+    watched = partial(pages.watched_by_depth, store, site.name)
+    return prioritized(found, site, watched, partial(captures.body_of, store))
 
 
 class _Commit:
@@ -67,6 +71,7 @@ class _Commit:
         self._scope = Scope(site, findings.roots)
         self._faults = SiteFaults(site, sites.faults_of(self._store, site.name), run_id, now)
         self._edited: list[News] = []  # still without what differs on each page
+        self._has_changes = False  # muted ones too
         self._explained: set[str] = set()  # the keys of pages that came or went in this run
         self._to_tell: list[tuple[Step, Page, str]] = []  # with the page as it was, and the time
 
@@ -122,6 +127,7 @@ class _Commit:
         checked = 0
         for outcome in self._staging.outcomes():
             self._apply_outcome(outcome)
+            self._has_changes |= bool(outcome.changes)
             checked += outcome.result != "no_room" and not outcome.failure
         self._apply_earlier_moves()
         if self._is_full:
@@ -135,6 +141,11 @@ class _Commit:
     def _read_run(self, page_events: list[Event], checked: int) -> list[Event]:
         """The run's edits and `page_events`, with the echoes muted. Notes the edited pages."""
         moved = list(self._hand_over_moved_pages())
+        if not (page_events or moved or self._has_changes):
+            return []
+        from sitewatch.sitewide.acts.reading import read_run
+        from sitewatch.store.evidence import StoredEvidence
+
         outcomes = chain(self._staging.outcomes(with_plain=False), moved)
         evidence = StoredEvidence(self._store, self._site, self._run_id, checked)
         acts = read_run(self._site.name, self._run_id, outcomes, page_events, evidence)
