@@ -210,3 +210,30 @@ def test_a_pager_that_links_to_an_unread_page_is_an_echo(user, server, check):
     server["/sitemap.xml"] = urlset(server, {path(NEW): "2026-03-02"})
     assert told(check("discover")) == [("page_new", path(NEW))]
     assert told(check("quick")) == told(check()) == []
+
+
+def test_a_state_a_figure_and_a_deadline_are_told_amid_a_redesign(server, check):
+    edits = [
+        *[("In stock", "Sold out")] * 3,
+        *((f"{seats} seats", f"{seats + 5} seats") for seats in (10, 20, 30)),
+        ("Apply by 3 May 2026", "Apply by 9 June 2026"),
+        ("Support: Yes", "Support: No"),
+    ]
+    publish_lines(server, [old for old, _ in edits])
+    check()
+    for url, (_, new) in zip(numbered(len(edits)), edits, strict=True):
+        body = f"<h1>{url}</h1><p>{sentences(url)}</p><p>{new}</p>"
+        server[url] = f'<title>{url}</title><div class="a"><main class="b"><section>{body}'
+    events = check()["events"]
+    assert "redesigned" in {each["kind"] for each in events}
+    assert {each["current_value"] for each in events} >= {new for _, new in edits}
+
+
+def test_a_post_that_leaves_its_own_sidebar_keeps_its_heading(server, check):
+    for titles in (TITLES, TITLES[:-1]):
+        links = "".join(f'<li><a href="/">{each}</a></li>' for each in titles)
+        server["/"] = (
+            f"<aside><ul>{links}</ul></aside><main><h1>{TITLES[-1]}</h1><p>{sentences(1)}</p></main>"
+        )
+        report = check()
+    assert [each for each in report["events"] if each["kind"] == "removed"] == []

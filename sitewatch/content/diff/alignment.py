@@ -196,15 +196,20 @@ def _slid(run: list[int], units: list[Unit]) -> list[int]:
         return run
     first = last = run[0]
     size = len(run)
-    while first > max(run[0] - size, 0) and units[first - 1].key == units[first - 1 + size].key:
+    while first > max(run[0] - size, 0) and _is_twin(units[first - 1], units[first - 1 + size]):
         first -= 1
     while last < run[0] + size < len(units) + run[0] - last and (
-        units[last].key == units[last + size].key
+        _is_twin(units[last], units[last + size])
     ):
         last += 1
     starts = sorted(range(first, last + 1), key=lambda start: abs(start - run[0]))
     start = max(starts, key=lambda at: _opening(units[at], size))
     return list(range(start, start + size))
+
+
+def _is_twin(one: Unit, other: Unit) -> bool:
+    """A sidebar's last link may read like the heading after it, and is still not that heading."""
+    return one.key == other.key and one.passage.noise == other.passage.noise
 
 
 def _opening(unit: Unit, size: int) -> int:

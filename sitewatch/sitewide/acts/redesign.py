@@ -1,11 +1,13 @@
 """A redesign: most pages have other markup, and their text has only moved with the template."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from sitewatch.content.html.outline import Outline
+from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.values import Teaser
 from sitewatch.events import Event
 from sitewatch.sitewide.acts.evidence import (
@@ -18,7 +20,7 @@ from sitewatch.sitewide.acts.evidence import (
 )
 from sitewatch.sitewide.acts.repeats import FOR_SEARCH
 from sitewatch.sitewide.acts.stamps import without_stamps
-from sitewatch.sitewide.acts.targets import listed_on, target_of
+from sitewatch.sitewide.acts.targets import is_listing, listed_on, target_of
 from sitewatch.sitewide.acts.words import is_number, prices, words
 from sitewatch.sitewide.events import MANY_PAGES
 
@@ -26,6 +28,8 @@ MOVED = "moved with the template"
 
 _SAMPLE = 9  # pages whose markup is compared
 _SENTENCE = 6  # words; a shorter line is a label, which a template may put together anew
+
+_DIGITS = re.compile(r"\d+")
 
 _Words = tuple[str, ...]
 
@@ -90,7 +94,9 @@ def follow_redesign(
 ) -> None:
     """Mutes each edit whose lines were there before, or are the template's, old or new."""
     lines = {
-        edit: list(_lines(edit, evidence)) for edit in edits if edit.is_open and _may_move(edit)
+        edit: list(_lines(edit, evidence))
+        for edit in edits
+        if edit.is_open and _may_move(edit) and not _is_new_fact(edit, evidence)
     }
     on_pages: dict[tuple[Side, _Words], set[str]] = defaultdict(set)
     for edit, its in lines.items():
@@ -117,6 +123,26 @@ def _may_move(edit: Finding) -> bool:
         return False
     is_lost = (event.kind, event.region) == ("removed", "description")
     return event.aspect != "metadata" or not (event.region in FOR_SEARCH or is_lost)
+
+
+def _is_new_fact(edit: Finding, evidence: Evidence) -> bool:
+    """Whether a line of the content stayed, with another state, figure, date or value."""
+    event = edit.event
+    old, new = event.previous_value or "", event.current_value or ""
+    is_around = edit.change and edit.change.peripheral
+    if not (old and new) or "\n" in old + new or event.aspect != "text" or is_around:
+        return False
+    if not (edit.came and edit.went):
+        return False
+    if AVAILABILITY.search(old) and AVAILABILITY.search(new):
+        return True
+    if without_stamps(old) == without_stamps(new) != new:
+        # A template may write the same day in another way, which keeps its figures.
+        was, now = ({each.lstrip("0") for each in _DIGITS.findall(text)} for text in (old, new))
+        return not (was <= now or now <= was or "min" in new)
+    label, colon, _ = old.partition(": ")
+    stays = _shape(words(old)) == _shape(words(new)) or (colon and new.startswith(label + colon))
+    return bool(stays) and not is_listing(edit.page, "after", evidence)
 
 
 def _lines(edit: Finding, evidence: Evidence) -> Iterator[_Line]:
