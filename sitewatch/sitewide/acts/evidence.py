@@ -133,6 +133,15 @@ class PageText:
         return Teasers(Places(self.outline), self.version.base_url).among(content)
 
 
+def in_phrases(said: list[str], sources: list[PageText]) -> list[bool]:
+    """For each word, whether it is in a phrase that one of the sources has."""
+    known = [False] * len(said)
+    for at in range(len(said) - PHRASE + 1):
+        if any(tuple(said[at : at + PHRASE]) in source.phrases for source in sources):
+            known[at : at + PHRASE] = [True] * PHRASE
+    return known
+
+
 class Known(Struct, frozen=True):
     """A page that the site has or had."""
 

@@ -4,22 +4,22 @@ A teaser is an echo only if its words are accounted for, so that what a listing 
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from urllib.parse import urlsplit
 
 from sitewatch.content.values import Link, Teaser
-from sitewatch.sitewide.acts.evidence import OTHER, PHRASE, Evidence, Finding, PageText, Side
+from sitewatch.sitewide.acts.counts import COUNT, Counts
+from sitewatch.sitewide.acts.evidence import OTHER, Evidence, Finding, PageText, Side, in_phrases
 from sitewatch.sitewide.acts.repeats import repeated_edit
 from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item, explain_items
 from sitewatch.sitewide.acts.stamps import without_stamps
-from sitewatch.sitewide.acts.targets import is_listing, listed_on, target_of
+from sitewatch.sitewide.acts.targets import listed_on, target_of
 from sitewatch.sitewide.acts.words import is_sentence, prices, without_numbers, words
 
 EXCERPT = "repeats an edit of the page that it leads to"
-COUNT = "counts the pages of a listing"
 LISTING = "a listing that came or went with its items"
 SLID_OFF = "no longer linked since its teaser slid off"
 
@@ -29,7 +29,6 @@ _DAY = re.compile(r"\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\b"
 _LIST = re.compile(r"itemListElement|numberOfItems|blogPost|hasPart")  # in schema.org
 _OFFER = re.compile(r"price|availability", re.IGNORECASE)
 _KEY = re.compile(r'"@\w+": "[^"]*"|"\w+":|^[\w.]+(?:\[.*\])?[\w.@]*: |^.*@type: .*', re.MULTILINE)
-_PAGE_NUMBER = re.compile(r"(?:/|/?[?&])paged?[/=]?\d+/?$|/$")
 _MOST_NEIGHBOURS = 4
 
 
@@ -56,10 +55,8 @@ class _Listings:
         self._listings: dict[tuple[str, Side], Finding] = {}
         self._causes: dict[tuple[str, Side], Finding] = {}
         self._reached: dict[str, Finding] = {}
-        self._is_listing = cache(partial(is_listing, side="after", evidence=evidence))
         self._targets = cache(self._targets_on)
         self._labels = cache(self._labels_near)
-        self._sides: Counter[Side] = Counter()  # how many pages came, and how many went
         self._explained: dict[tuple[str, Side, str | None], Item] = {}
 
     def follow(self) -> None:
@@ -68,7 +65,6 @@ class _Listings:
         for edit in self._edits:
             self._items[edit] = list(self._items_of(edit))
             self._follow_excerpt(edit)
-        self._sides.update(side for _, side in self._causes)
         moving = [item for each in self._items if each.is_open for item in self._moving(each)]
         self._reached = explain_items(moving, self._causes, self._recent, self._evidence)
         for finding in self._listings.values():
@@ -76,16 +72,16 @@ class _Listings:
             cause = next((item.cause for item in items if item.cause), None)
             if cause and not any(map(self._is_edited_on_the_way, items)):
                 finding.follow(cause, LISTING)
+        counts = Counts(self._causes, self._reached, self._evidence)
         self._explained = {(i.listing, i.side, i.target): i for i in moving if i.cause}
         for edit in self._edits:
             if edit.is_open and edit.event.region.startswith("JSON-LD"):
                 self._follow_data(edit)
             if edit.is_open:
-                self._follow_items(edit)
-        self._follow_totals()
+                self._follow_items(edit, counts)
+        counts.follow_totals(self._edits, self._targets)
         for edit in self._edits:
-            if edit.is_open and edit.page in self._reached and self._is_longer_pager(edit):
-                edit.follow(self._reached[edit.page], COUNT)
+            counts.follow_pager(edit, self._items[edit])
         self._follow_slid_off(moving)
 
     def _note_page(self, finding: Finding) -> None:
@@ -189,7 +185,7 @@ class _Listings:
             if cause := repeated_edit(edit, self._edits_of[target], text):
                 edit.follow(cause, EXCERPT)
 
-    def _follow_items(self, edit: Finding) -> None:
+    def _follow_items(self, edit: Finding, counts: Counts) -> None:
         items = self._items[edit]
         for item in items:
             listing = self._listings.get((item.target or "", item.side))
@@ -197,7 +193,7 @@ class _Listings:
                 item.cause, item.reason = listing, LISTING
             elif not item.cause and (whole := self._card_around(item)):
                 item.target, item.cause, item.reason = whole.target, whole.cause, whole.reason
-        self._explain_counts([item for item in items if not item.cause])
+        counts.explain([item for item in items if not item.cause])
         first = next((item for item in items if item.cause), None)
         if first and first.cause and all(self._is_accounted_for(item, edit) for item in items):
             edit.follow(first.cause, first.reason)
@@ -274,86 +270,12 @@ class _Listings:
         labelled = [each for each in teasers if each.links and not is_sentence(each.text)]
         return labelled[-_MOST_NEIGHBOURS:]
 
-    # Counts
-
-    def _explain_counts(self, items: list[Item]) -> None:
-        """For links to listings whose labels differ in a count alone, as those of tags do."""
-        by_target: dict[str, dict[Side, Item]] = defaultdict(dict)
-        for item in items if self._causes else ():
-            # A tag's own page shows its count too.
-            page = self._evidence.find(link.url) if (link := item.teaser.bare_link) else None
-            if target := item.target or (page and page.doc_id):
-                by_target[target][item.side] = item
-        for target, ends in by_target.items():
-            texts = [ends[side].teaser.text if side in ends else None for side in OTHER]
-            is_label = all(_has_label(item.teaser) for item in ends.values())
-            if self._only_counts(*texts) and (
-                (is_label and target in self._reached) or self._is_listing(target)
-            ):
-                cause = self._reached.get(target) or next(iter(self._causes.values()))
-                for item in ends.values():
-                    item.cause, item.reason = cause, COUNT
-
-    def _follow_totals(self) -> None:
-        """For a listing's own total, which stands over the teasers that came or went."""
-        places: dict[str, set[str]] = defaultdict(set)
-        for edit in self._edits:
-            if edit.muted in (TEASER, SLIDE) and edit.page in self._reached:
-                places[edit.page].add(edit.event.region)
-        for edit in self._edits:
-            event = edit.event
-            if (
-                edit.is_open
-                and edit.page in places
-                and self._only_counts(event.previous_value, event.current_value)
-                and any(place.startswith(event.region) for place in places[edit.page])
-                and self._is_total(edit)
-            ):
-                edit.follow(self._reached[edit.page], COUNT)
-
-    def _is_total(self, edit: Finding) -> bool:
-        """On a page with more to say than a listing, a figure must be that of its teasers."""
-        return self._is_listing(edit.page) or edit.came == {
-            str(len(self._targets(edit.page, "after")))
-        }
-
-    def _is_longer_pager(self, edit: Finding) -> bool:
-        """Whether it only gained a link to a further page of its listing, which no run has read."""
-        event, items = edit.event, self._items[edit]
-        own = _PAGE_NUMBER.sub("", event.source_url)
-        further = [
-            link
-            for item in items
-            for link in item.teaser.links
-            if item.side == "after" and _PAGE_NUMBER.sub("", link.url) == own
-        ]
-        if all(self._evidence.find(link.url) for link in further) or prices(event.current_value):
-            return False
-        labels = {word for link in further for word in words(link.name)}
-        return all(map(str.isdecimal, (edit.came - labels) | edit.went))
-
-    def _only_counts(self, before: str | None, after: str | None) -> bool:
-        """Whether two texts differ only in whole numbers, by as many pages as came or went."""
-        old, new = words(before), words(after)
-        if not old or len(old) != len(new) or prices(before) or prices(after):
-            return False
-        came, went = self._sides["after"], self._sides["before"]
-        return all(
-            was.isdecimal() and now.isdecimal() and -went <= float(now) - float(was) <= came
-            for was, now in zip(old, new, strict=True)
-            if was != now
-        )
-
     def _follow_slid_off(self, items: list[Item]) -> None:
         causes = {i.target: i.cause for i in items if i.side == "before" and i.reason == SLIDE}
         for finding in self._pages:
             cause = causes.get(finding.page)
             if cause and finding.is_open and finding.event.reason == "not_discovered":
                 finding.follow(cause, SLID_OFF)
-
-
-def _has_label(teaser: Teaser) -> bool:
-    return any(link.name in teaser.text for link in teaser.links) or bool(teaser.bare_link)
 
 
 def _stays(item: Item, edit: Finding, items: list[Item]) -> bool:
@@ -369,10 +291,7 @@ def _stays(item: Item, edit: Finding, items: list[Item]) -> bool:
 def _is_quoted(sentence: str, pages: list[PageText]) -> bool:
     """Whether each word stands among the same words on one of the pages, but for a date."""
     said = words(without_stamps(sentence))
-    known = [False] * len(said)
-    for at in range(len(said) - PHRASE + 1):
-        if any(tuple(said[at : at + PHRASE]) in page.phrases for page in pages):
-            known[at : at + PHRASE] = [True] * PHRASE
+    known = in_phrases(said, pages)
     titles = {word for page in pages for word in words(page.headline)}
     return all(is_known or word in titles for word, is_known in zip(said, known, strict=True))
 

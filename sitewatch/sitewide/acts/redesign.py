@@ -12,11 +12,11 @@ from sitewatch.content.values import Teaser
 from sitewatch.events import Event
 from sitewatch.sitewide.acts.evidence import (
     OTHER,
-    PHRASE,
     Evidence,
     Finding,
     PageText,
     Side,
+    in_phrases,
 )
 from sitewatch.sitewide.acts.repeats import FOR_SEARCH
 from sitewatch.sitewide.acts.stamps import without_stamps
@@ -176,7 +176,7 @@ def _rest_of(line: str, sources: list[PageText]) -> _Words:
     if len(said) < _SENTENCE:
         known = [any(word in source.words for source in sources) for word in said]
     else:
-        known = _in_phrases(said, sources)
+        known = in_phrases(said, sources)
     rest = [word for word, is_known in zip(said, known, strict=True) if not is_known]
     # A figure alone has the same shape everywhere, so it keeps the words around it.
     return _shape(said if rest and all(map(is_number, rest)) else rest)
@@ -184,16 +184,7 @@ def _rest_of(line: str, sources: list[PageText]) -> _Words:
 
 def _is_mostly_on(line: str, page: PageText) -> bool:
     said = words(line)
-    return len(said) >= _SENTENCE and 2 * sum(_in_phrases(said, [page])) >= len(said)
-
-
-def _in_phrases(said: list[str], sources: list[PageText]) -> list[bool]:
-    """For each word, whether it is in a phrase that one of the sources has."""
-    known = [False] * len(said)
-    for at in range(len(said) - PHRASE + 1):
-        if any(tuple(said[at : at + PHRASE]) in source.phrases for source in sources):
-            known[at : at + PHRASE] = [True] * PHRASE
-    return known
+    return len(said) >= _SENTENCE and 2 * sum(in_phrases(said, [page])) >= len(said)
 
 
 def _shape(said: list[str]) -> _Words:
