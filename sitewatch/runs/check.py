@@ -43,9 +43,10 @@ def run_check(
     observer, errors = observer or Observer(), []
     with open_run(config, request, clock, observer, fetches_here=workers is None) as run:
         if run.jobs:
-            from sitewatch.project import load_settings
+            with _loading():
+                from sitewatch.project import load_settings
 
-            settings = settings or load_settings(config.folder)
+                settings = settings or load_settings(config.folder)
             observer.starting(run.known_pages())
             try:
                 with stopping_on_signals(observer):
@@ -59,15 +60,27 @@ def run_check(
         return run.finish(errors)
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """What imports make lasts as long as the process, so the collector need not look at it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def run_spider(spider: "str | type[Spider]", settings: "Settings", **arguments: Any) -> None:
     """Runs Scrapy until the spider closes, and raises whatever kept that from its work."""
-    from scrapy.crawler import AsyncCrawlerProcess
-
     try:
-        process = AsyncCrawlerProcess(settings)
-        crawler = process.create_crawler(spider)
-        # What the imports made lasts as long as the process, so the collector need not look at it.
-        gc.freeze()
+        with _loading():
+            from scrapy.crawler import AsyncCrawlerProcess
+
+            import sitewatch.fetch.handler  # noqa: F401 (the engine would load it later)
+
+            process = AsyncCrawlerProcess(settings)
+            crawler = process.create_crawler(spider)
         task = process.crawl(crawler, **arguments)
         process.start(install_signal_handlers=False)
         task.result()
