@@ -183,7 +183,6 @@ LISTS = [
     ("<table><tr><th>Name<th>Colour</tr>@@</table>", "<tr><td>Item {n}<td>{value}"),
     ("<dl>@@</dl>", "<dt>Item {n}<dd>{value}"),
     ("<div>@@</div>", '<div><h3><a href="/{n}">Item {n}</a></h3><p>{value}</p></div>'),
-    ("@@", "<h3>Item {n}</h3><p>{value}</p>"),
 ]
 
 
@@ -239,3 +238,9 @@ def test_items_that_left_a_much_edited_list_are_in_its_event():
     )
     (change,) = compared(f"<ul>{before}</ul>", f"<ul>{after}</ul>").changes
     assert "Member 3\n" in change.previous_value and "Member 6\n" in change.current_value
+
+
+def test_the_sections_of_a_document_are_no_list():
+    markup = "@@", "<h3>Item {n}</h3><p>{value}</p>"
+    result = compared(listed(markup, "red{}".format), listed(markup, "blue{}".format))
+    assert len(result.changes) == 57

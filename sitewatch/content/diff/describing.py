@@ -128,8 +128,13 @@ def _listing_of(group: list[Edit]) -> tuple[object, object] | None:
     if any(e.muted or e.is_move or e.unit.stranger or _touches_an_offer(e) for e in group):
         return None
     unit = group[0].unit
-    if unit.entry or unit.passage.is_heading:
-        return unit.entry
+    if unit.entry:
+        # Headings that lead nowhere part a document into sections, and each is its own place.
+        title = unit.entry[1]
+        is_section = title.is_heading and 2 * title.linked <= len(title.text)
+        return None if is_section else unit.entry
+    if unit.passage.is_heading:
+        return None
     for item in unit.passage.box.lineage():
         if item.tag in _ITEMS and item.parent:
             # An item that went stands in the earlier page, so its list is known by its place.
