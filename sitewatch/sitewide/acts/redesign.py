@@ -35,11 +35,10 @@ _Words = tuple[str, ...]
 
 
 class _Line(NamedTuple):
-    """A line that came or went, without its figures."""
+    """A line that came or went, without its figures. A site has many, so only hashes are kept."""
 
-    side: Side
-    whole: _Words
-    rest: _Words  # the words that its sources lack, which read alike on pages of one template
+    whole: int
+    rest: int | None  # the words that its sources lack, which read alike on pages of one template
     is_teaser: bool
     is_edited: bool  # a sentence of which the page's other version has the half or more
 
@@ -98,14 +97,15 @@ def follow_redesign(
         for edit in edits
         if edit.is_open and _may_move(edit) and not _is_new_fact(edit, evidence)
     }
-    on_pages: dict[tuple[Side, _Words], set[str]] = defaultdict(set)
+    on_pages: dict[int | None, set[str]] = defaultdict(set)
     for edit, its in lines.items():
         for line in (each for each in its if each.rest or not each.is_teaser):
-            on_pages[line.side, line.whole].add(edit.page)
-            on_pages[line.side, line.rest].add(edit.page)
+            for seen_on in (on_pages[line.whole], on_pages[line.rest]):
+                if len(seen_on) < MANY_PAGES:
+                    seen_on.add(edit.page)
 
     def is_template(line: _Line) -> bool:
-        pages = (on_pages[line.side, each] for each in (line.whole, line.rest))
+        pages = (on_pages[each] for each in (line.whole, line.rest))
         return not line.is_edited and any(len(each) >= MANY_PAGES for each in pages)
 
     for edit, its in lines.items():
@@ -159,7 +159,12 @@ def _lines(edit: Finding, evidence: Evidence) -> Iterator[_Line]:
             for line in teaser.text.splitlines():
                 whole, rest = _shape(words(line)), _rest_of(line, sources)
                 is_edited = not target and _is_mostly_on(line, sources[0])
-                yield _Line(side, whole, rest, bool(target), is_edited)
+                yield _Line(
+                    hash((side, whole)),
+                    hash((side, rest)) if rest else None,
+                    bool(target),
+                    is_edited,
+                )
 
 
 def _is_pagination(teaser: Teaser, side: Side, evidence: Evidence) -> bool:
