@@ -8,8 +8,10 @@ from sitewatch.config.model import PageRules
 from sitewatch.content import Judgement, Version, fingerprint
 from sitewatch.content.sniffing import is_html
 from sitewatch.fetch.answers import Answer
+from sitewatch.fetch.refresh import refresh_target
 from sitewatch.sitewide.state import Baseline, Validators
 from sitewatch.store import captures
+from sitewatch.store.staging import Staging
 from sitewatch.urls import address_of, identify
 
 _TEMPLATE_BYTES = 32  # a page that opens with the same ones comes from the same template
@@ -30,6 +32,15 @@ def trusted_validators(baseline: Baseline | None, rules: PageRules) -> Validator
     if wants_browser(baseline, rules) and may_be_html(baseline.content_type):
         return None
     return baseline.validators
+
+
+def stub_target(baseline: Baseline | None, rules: PageRules, staging: Staging) -> str | None:
+    """Where the baseline's capture leads, if an earlier release took a stub for a page."""
+    if baseline is None or baseline.fingerprint == fingerprint(rules):
+        return None
+    body = staging.body_of(baseline.capture)
+    target = refresh_target(baseline.source_url, baseline.content_type, body)
+    return target.href if target else None
 
 
 def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:

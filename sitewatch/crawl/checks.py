@@ -47,6 +47,7 @@ class Checks:
         self.done: set[str] = set()  # the keys of pages that have had their turn
         self.not_pages: set[str] = set()  # the keys of robots.txt, sitemaps and feeds
         self.never_read_failures: list[Page] = []
+        self.absorbed: set[str] = set()  # the keys of the URLs that named pages have moved to
         self.tally = Tally()
         self.tried = self.answered = self.ignored = 0
         self.ran_out_of_room = False
@@ -236,6 +237,8 @@ class Checks:
             self._believed.append(page.key)
         if outcome.alias_key:
             self._aliases[outcome.alias_key] = page.key
+            if outcome.target:
+                self.absorbed.add(outcome.alias_key)
         if outcome.baseline and page.alias_key and page.alias_key != outcome.alias_key:
             self._former_aliases.add(page.alias_key)
         if outcome.result == "redirected" and page.baseline:

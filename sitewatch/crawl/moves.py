@@ -68,7 +68,7 @@ class _Search:
     def _read_outcomes(self) -> None:
         for outcome in self._staging.outcomes(with_plain=False):
             page = pages.before_check(self._store, self._site.name, outcome)
-            if outcome.duplicate_of or page.state == "duplicate":
+            if outcome.duplicate_of or outcome.was_stub or page.state == "duplicate":
                 continue
             if page.baseline is None:
                 if outcome.baseline and transitions.is_new(page):

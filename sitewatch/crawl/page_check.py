@@ -30,6 +30,7 @@ from sitewatch.sitewide.moves import with_addresses_muted
 from sitewatch.sitewide.outcome import Failure, Outcome
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Baseline, Links, Page, Result, Validators
+from sitewatch.sitewide.transitions import never_read
 from sitewatch.store import pages
 from sitewatch.store.staging import Staging
 
@@ -83,8 +84,9 @@ class PageCheck:
         self.is_waiting = True  # for a response, or for the pipelines
         self._client, self._scope, self._staging, self._clues = client, scope, staging, clues
         self._on_end, self._site, self._rules = on_end, client.site, page.rules(client.site)
-        self._validators = self._trusted_validators()
-        self._was_contradicted = self._was_gone = False
+        self._stub_target = baselines.stub_target(page.baseline, self._rules, staging)
+        self._validators = None if self._stub_target else self._trusted_validators()
+        self._was_contradicted = self._was_gone = self._was_stub = False
         self._request: Request | None = None
 
     @property
@@ -210,6 +212,8 @@ class PageCheck:
 
     def _classify(self, answer: Answer, *, is_unchanged: bool) -> Outcome | CaptureItem:
         """The outcome, if the answer alone settles it, or else the capture for the pipelines."""
+        if self._stub_target and any(hop.to == self._stub_target for hop in answer.redirects):
+            self.page, self._was_stub = never_read(self.page), True
         if answer.status in GONE_STATUSES:
             return self._outcome("gone", answer, reason=str(answer.status))
         landing = landing_of(self.page, answer, self._scope, self._is_watched)
@@ -483,6 +487,7 @@ class PageCheck:
             depth=page.depth,
             fresh=page.fresh,
             found_on=page.found_on,
+            was_stub=self._was_stub,
             **details,
         )
 

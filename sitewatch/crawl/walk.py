@@ -65,7 +65,8 @@ class Walk:
             findings.notes = self._notes()
             if self._saw_every_link():
                 unreached = {key for key in self._checks.crawled if key not in self._frontier}
-                self._sort_unreached(unreached - self._marked.keys())
+                self._sort_unreached(unreached - self._marked.keys() - self._checks.absorbed)
+            self._let_go(self._checks.absorbed - scope.named.keys())
 
     def links_of(self, page: Page) -> Links:
         """The page's links. One that failed keeps those it had, so that none goes missing."""
@@ -164,6 +165,13 @@ class Walk:
                 crawl.findings.uncovered.add(key)
             else:
                 crawl.findings.unreached.add(key)
+
+    def _let_go(self, keys: set[str]) -> None:
+        """Pages whose content another page now shows. One with an edit to tell stays for a run."""
+        for key in keys.intersection(self._checks.crawled):
+            outcome = self._crawl.staging.outcome(key)
+            if not (outcome and outcome.is_edited):
+                self._crawl.findings.uncovered.add(key)
 
     def _saw_every_link(self) -> bool:
         """Whether the crawl was whole enough to say that nothing links to a page.

@@ -50,6 +50,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     depth: int = 0
     fresh: bool = False
     found_on: tuple[str, ...] = ()  # the sitemap or feed that led to it
+    was_stub: bool = False  # its baseline was that of a refresh, and counts for nothing
     # With content:
     baseline: Baseline | None = None
     changes: tuple[Change, ...] = ()
@@ -133,6 +134,7 @@ class Findings(Struct, kw_only=True):
     stored_as: str | None = None  # if its edited `url` is its new address: the name of its history
     moves: Moves = field(default_factory=Moves)
     holds: dict[str, datetime] = {}
+    certificates: dict[str, str] = {}  # when that of each of the site's origins expires
     robots: Source | None = None
     robots_edit: SourceEdit | None = None
     sources: list[Source] | None = None  # every sitemap and feed; None when they were not read

@@ -123,7 +123,7 @@ class Scope:
         return (
             site.crawl
             and self.is_under_root(address)
-            and address.path.rpartition(".")[2].lower() not in _ASSET_ENDINGS
+            and not is_asset(address)
             and not (site.exclude and matches(site.exclude, address.url))
             and (not site.include or matches(site.include, address.url))
         )
@@ -158,6 +158,11 @@ class Scope:
 
     def _keeps_query(self, address: Address) -> bool:
         return self.address(address.url).query == address.query
+
+
+def is_asset(address: Address) -> bool:
+    """Whether its ending is that of a file without text to watch, such as a picture."""
+    return address.path.rpartition(".")[2].lower() in _ASSET_ENDINGS
 
 
 def is_under(address: Address, start: Address) -> bool:

@@ -40,6 +40,8 @@ def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
     part of a step: their events come from `read_run` in acts/.
     """
     page = replace(page, checked_at=outcome.at, status=outcome.status, result=outcome.result)
+    if outcome.was_stub:
+        page = never_read(page)
     if outcome.duplicate_of:
         return _duplicate(page, outcome)
     if outcome.result == "content":
@@ -47,7 +49,7 @@ def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
     if page.state == "duplicate":
         return _former_duplicate(page, outcome)
     if page.baseline is None:
-        return _never_read(page, outcome)
+        return _without_baseline(page, outcome)
     if outcome.result == "redirected":
         # An address that has moved by its canonical still has content.
         page = replace(page, baseline=outcome.baseline or page.baseline)
@@ -77,6 +79,11 @@ def unwatched(page: Page) -> Page:
 def forgotten(page: Page, state: PageState = "forgotten") -> Page:
     """The page without its baseline, so that it starts afresh if watched again. Versions stay."""
     return replace(unwatched(page), state=state, baseline=None)
+
+
+def never_read(page: Page) -> Page:
+    """The page as one that was there all along, and whose first answer is no news."""
+    return replace(forgotten(page, "unread"), fresh=False)
 
 
 def is_broken_link(outcome: Outcome) -> bool:
@@ -173,7 +180,7 @@ def _former_duplicate(page: Page, outcome: Outcome) -> Step:
     return Step(page if outcome.failure else forgotten(page, "unwatched"))
 
 
-def _never_read(page: Page, outcome: Outcome) -> Step:
+def _without_baseline(page: Page, outcome: Outcome) -> Step:
     if outcome.result == "no_room":
         unwatched = replace(page, state="unwatched")
         return Step(unwatched, "new", "page_new") if is_new(page) else Step(unwatched)

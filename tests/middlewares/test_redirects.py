@@ -92,9 +92,11 @@ def test_a_page_may_redirect_to_itself_to_set_a_cookie(run, web):
         "<META CONTENT=\"0;URL='new'\" HTTP-EQUIV=Refresh>",
         '<base href="/x/y"><meta http-equiv="refresh" content="0,../new">',
         Reply(headers={"Refresh": "0;url=/new"}),
+        '<meta http-equiv="refresh" content="2;URL=/new"><p>One moment.</p>',
+        '<meta http-equiv="refresh" content="10.0; /new">',
     ],
 )
-def test_an_immediate_refresh_is_a_permanent_redirect(site, web, reply):
+def test_a_short_refresh_is_a_permanent_redirect(site, web, reply):
     web["/"], web["/new"] = reply, "New"
     answer = site.fetch()
     assert (answer.body, answer.redirects) == (b"New", (Redirect(web.url("/new"), True),))
@@ -105,6 +107,8 @@ def test_an_immediate_refresh_is_a_permanent_redirect(site, web, reply):
     [
         '<meta http-equiv="refresh" content="30; url=/new">',
         '<meta http-equiv="refresh" content="0">',
+        '<meta http-equiv="refresh" content="5; url=/?t=1767225600">',
+        '<meta http-equiv="refresh" content="3; url=/setup.exe">',
         '<meta http-equiv="refresh" content="0; url=/#top">',
         '<meta http-equiv="refresh" content="0; url=app://open">',
         '<noscript><img src=a><meta http-equiv="refresh" content="0; url=/new"></noscript>',

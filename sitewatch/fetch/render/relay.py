@@ -41,7 +41,7 @@ _NO_TOKEN = re.compile(r"(?:bearer|token|basic)?\s*(?:null|undefined)?", re.I)
 _NOT_RETURNED = re.compile(r"content-(encoding|length)|transfer-encoding|connection")
 # On a document, these would make the browser load or save something.
 _NOT_ON_DOCUMENTS = ("content-disposition", "refresh", "link")
-# An immediate refresh was followed before the browser came in. No other is to be.
+# A short refresh was followed before the browser came in. No other is to be.
 _REFRESH = re.compile(rb"""(?<=\s)(?=http-equiv\s*=\s*["']?refresh)""", re.I)
 
 
