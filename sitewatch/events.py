@@ -119,6 +119,17 @@ KINDS: dict[str, Kind] = {
         subject="The site's template was replaced",
         has_page=False,
     ),
+    "certificate_expiring": Kind(
+        group="page",
+        label="Certificate",
+        noun="expiring certificate",
+        tone="warning",
+        icon="alert",
+        headline="Expiring: {value}",
+        subject="It expires within 14 days",
+        has_page=False,
+        in_mirror=False,
+    ),
     "fault": Kind(
         group="fault",
         label="Fault",

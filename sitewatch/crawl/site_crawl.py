@@ -185,6 +185,7 @@ class SiteCrawl:
         findings.tried, findings.answered = checks.tried, checks.answered
         findings.requests, findings.bytes = self.client.requests, self.client.bytes
         findings.holds = dict(self.client.environment.holds)
+        findings.certificates = self._own_certificates()
         findings.seconds = round(time.monotonic() - self._began, 3)
         return findings
 
@@ -199,6 +200,12 @@ class SiteCrawl:
         findings.tally, findings.is_sample = self.checks.tally, True
         findings.unreached, findings.uncovered = set(), set()
         findings.sources, findings.sitemap_edits, findings.notes = None, [], []
+
+    def _own_certificates(self) -> dict[str, str]:
+        """Those of the hosts that have the site's pages, and not of third parties."""
+        hosts = {key.partition("/")[0] for key in (*self.scope.roots, *self.scope.named)}
+        seen = self.client.certificates.items()
+        return {origin: end for origin, end in seen if address_of(origin).host in hosts}
 
     def _sample(self) -> list[Page]:
         checks = self.checks

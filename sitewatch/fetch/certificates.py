@@ -1,8 +1,10 @@
-"""The TLS context for pages, and why it refused a certificate."""
+"""The TLS context for pages, why it refused a certificate, and when one ends."""
 
 import ssl
+from datetime import UTC, datetime
 from typing import Any
 
+from sitewatch.clock import stamp
 from sitewatch.tls import trusted_context, unreadable_variables
 
 # OpenSSL's X509_V_ERR_ codes.
@@ -37,6 +39,11 @@ def page_context() -> ssl.SSLContext:
     context.set_alpn_protocols(["http/1.1"])
     context.sslobject_class = _ChainKeeper
     return context
+
+
+def end_of(certificate: dict[str, Any]) -> str:
+    """When it expires, as a stored time."""
+    return stamp(datetime.fromtimestamp(ssl.cert_time_to_seconds(certificate["notAfter"]), UTC))
 
 
 def refusal(server: str, error: Exception) -> str:

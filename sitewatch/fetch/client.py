@@ -93,6 +93,7 @@ class Client:
         self._jars: dict[Hashable, Cookies] = defaultdict(Cookies, {None: self.cookies})
         self.requests = 0  # sent, with retries, redirects, robots.txt and what rendered pages load
         self.bytes = 0  # of body, before decompression
+        self.certificates: dict[str, str] = {}  # when each origin's expires
         self.last_served: dict[str, Request] = {}  # by host, to send again as a probe
         self.scripts_and_styles: dict[str, Response] = {}  # by URL, for the rendered pages
         resolve = environment.secrets.resolve

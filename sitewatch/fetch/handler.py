@@ -43,9 +43,9 @@ from sitewatch.fetch.answers import (
     timed_out,
     too_large,
 )
-from sitewatch.fetch.certificates import page_context, refusal
+from sitewatch.fetch.certificates import end_of, page_context, refusal
 from sitewatch.fetch.client import Client, client_of, deadline, url_of
-from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS, LenientConnector
+from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS, LenientConnector, certificate_of
 
 logger = logging.getLogger("sitewatch.fetch")
 
@@ -155,6 +155,7 @@ class _Transfer:
         self.proxy: str | None = meta.get("proxy") or None
         self.timeout = float(meta.get("download_timeout") or client.site.timeout)
         self.received = 0
+        self._certificates = client.certificates
         self._max_size = int(meta.get("download_maxsize") or client.site.max_size)
         self._stop: StopDownload | None = None
 
@@ -184,6 +185,8 @@ class _Transfer:
             proxy_headers=proxy_headers,
             ssl=tls,
         ) as reply:
+            if self.url.scheme == "https" and (certificate := certificate_of(reply)):
+                self._certificates[self.url.origin] = end_of(certificate)
             found = Headers(_settled(reply.raw_headers))
             self._signal(signals.headers_received, headers=found, body_length=reply.content_length)
             declared = (found.get(b"Content-Type") or b"").decode(errors="replace")

@@ -9,7 +9,7 @@ import re
 from functools import partial
 from typing import Any
 
-from aiohttp import ClientPayloadError, TCPConnector, http_writer
+from aiohttp import ClientPayloadError, ClientResponse, TCPConnector, http_writer
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.http_exceptions import BadHttpMessage, HttpProcessingError, LineTooLong
 from aiohttp.http_parser import HttpResponseParserPy, RawResponseMessage
@@ -32,9 +32,17 @@ class LenientConnector(TCPConnector):
         vars(http_writer)["_serialize_headers"] = _serialize_headers
 
 
+def certificate_of(reply: ClientResponse) -> dict[str, Any]:
+    """The verified certificate of the reply's connection, which may have closed. Empty if none."""
+    return reply._protocol.certificate if isinstance(reply._protocol, _Protocol) else {}
+
+
 class _Protocol(ResponseHandler):
+    certificate: dict[str, Any]
+
     def set_response_params(self, **options: Any) -> None:
         super().set_response_params(**options)
+        self.certificate = (self.transport and self.transport.get_extra_info("peercert")) or {}
         self._parser = _TwoParsers(self, self._parser, options)  # type: ignore[assignment]
 
 

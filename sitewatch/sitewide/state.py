@@ -197,6 +197,7 @@ class SiteState(Struct, frozen=True, kw_only=True):
     accepting: bool = False  # the next run over every page takes what it finds as real
     reported_news: int = 0  # the last line of the journal that a full report has covered
     reported_at: str | None = None
+    expiries_told: tuple[str, ...] = ()  # the ends of the certificates that have had their event
 
     def has_baseline_of(self, site: Site) -> bool:
         return self.reach is not None and self.reach.url == site.url

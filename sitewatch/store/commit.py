@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sitewatch.config.model import Site
 from sitewatch.content.values import ROTATING
 from sitewatch.events import Event
-from sitewatch.sitewide import transitions
+from sitewatch.sitewide import certificates, transitions
 from sitewatch.sitewide.events import membership_change, source_event
 from sitewatch.sitewide.faults import SiteFaults
 from sitewatch.sitewide.health import judge_health
@@ -97,10 +97,11 @@ class _Commit:
         for fault in faults.book.faults:
             self._staging.commit_capture(fault.evidence_ref)
         sites.replace_faults(self._store, site.name, faults.book.faults)
+        state, expiring = certificates.expiring(state, findings.certificates, self._now)
         sites.save_state(self._store, state)
         sites.save_holds(self._store, findings.holds)
         runs.record(self._store, self._site_run(state, self._record_checks()))
-        return found + faults.book.events
+        return found + expiring + faults.book.events
 
     def _stored(self, key: str) -> Page | None:
         return pages.by_key(self._store, self._site.name, key)

@@ -83,3 +83,6 @@ WHERE kind = 'changed';
 
 -- A run's echoes are judged by its pages as they were before it and after it.
 CREATE INDEX versions_by_run ON versions (run_id, site);
+
+-- The ends of the certificates that have had their event.
+ALTER TABLE sites ADD COLUMN expiries_told JSON_TEXT NOT NULL DEFAULT '[]';

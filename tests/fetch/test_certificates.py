@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from sitewatch.config.network import CERTIFICATE_VARIABLES
 from tests import server
+from tests.sites import html
 
 PEM = serialization.Encoding.PEM
 
@@ -90,3 +91,27 @@ def test_an_authority_is_trusted_where_python_checks_strictly(fetch_from, monkey
 def test_a_refusal_names_its_cause(fetch_from, chain, trusted, said):
     failure = fetch_from(*chain, **({"SSL_CERT_FILE": trusted} if trusted else {}))
     assert failure.cause == "tls" and said in failure.message
+
+
+def test_a_certificate_near_its_end_is_told_once_and_so_is_its_successor(user, serve, monkeypatch):
+    def install(days):
+        leaf = Certificate("localhost", ROOT, days=days)
+        plain = serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        pems = leaf.key.private_bytes(PEM, *plain), leaf.pem
+        monkeypatch.setattr(server, "certificate", lambda: pems)
+
+    def kinds_after(days):
+        user.wait(days=days)
+        report = user.check("quick")
+        assert not report["failed"]
+        return [event["kind"] for event in report["events"]]
+
+    web = serve(tls=True)
+    web["/"] = server.Reply(html("Home"), headers={"Connection": "close"})
+    (user.folder / "root.pem").write_bytes(ROOT.pem)
+    user.env["SSL_CERT_FILE"], user.now = str(user.folder / "root.pem"), datetime.now(UTC)
+    user.configure(f"https://localhost:{web.port}/", crawl=False)
+    install(20)
+    assert [kinds_after(days) for days in (5, 2, 1)] == [[], ["certificate_expiring"], []]
+    install(90)
+    assert [kinds_after(days) for days in (0, 70)] == [[], ["certificate_expiring"]]
