@@ -34,7 +34,7 @@ class Diff:
         if is_same and not (memory.unsettled or item.first_version):
             return content.Judgement((), memory, wants_second_look=False)
         before = item.baseline_version = item.baseline_version or await stored_version(
-            self._crawler, item.staging, baseline, rules, item.any_format
+            self._crawler, item.staging, baseline, rules, item.any_format, item.baseline_body
         )
         if before is None:
             return None

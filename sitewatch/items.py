@@ -31,6 +31,7 @@ class CaptureItem:
     staging: Staging  # where its site's results wait
     is_stored: bool = False  # it was taken in an earlier run
     baseline: Baseline | None = None  # what it is compared with
+    baseline_body: bytes | None = None  # to be read in place of the baseline's own
     first_version: Version | None = None  # of the first fetch, if this is a check's second
     # What the check that yielded it does with the result.
     conclude: Callable[["CaptureItem"], Awaitable[None]] | None = None
@@ -69,8 +70,14 @@ async def run_pipelines(crawler: Crawler, item: CaptureItem) -> CaptureItem:
 
 
 async def stored_version(
-    crawler: Crawler, staging: Staging, baseline: Baseline, rules: PageRules, any_format: bool
+    crawler: Crawler,
+    staging: Staging,
+    baseline: Baseline,
+    rules: PageRules,
+    any_format: bool,
+    body: bytes | None = None,
 ) -> Version | None:
     """A baseline's capture under today's rules and pipelines, or None if they cannot read it."""
-    item = CaptureItem(staging.capture_of(baseline), rules, any_format, staging, is_stored=True)
+    capture = staging.capture_of(baseline) if body is None else baseline.with_body(body)
+    item = CaptureItem(capture, rules, any_format, staging, is_stored=True)
     return (await run_pipelines(crawler, item)).version

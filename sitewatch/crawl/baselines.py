@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import Judgement, Version, fingerprint
+from sitewatch.content.frames.bundle import unbundled
 from sitewatch.content.sniffing import is_html
 from sitewatch.fetch.answers import Answer
 from sitewatch.fetch.refresh import refresh_target
@@ -28,6 +29,9 @@ def trusted_validators(baseline: Baseline | None, rules: PageRules) -> Validator
     """The validators to send, or None if the body has to be read."""
     if baseline is None or baseline.validators_stuck or _must_read(baseline, rules):
         return None
+    # A frame's address that holds a secret is stored without it, so only the page can give it.
+    if any("${" in frame.address for frame in baseline.frames):
+        return None
     # A shell's validators say nothing about the data that its scripts load.
     if wants_browser(baseline, rules) and may_be_html(baseline.content_type):
         return None
@@ -43,6 +47,11 @@ def stub_target(baseline: Baseline | None, rules: PageRules, staging: Staging) -
     return target.href if target else None
 
 
+def is_frameless(baseline: Baseline, rules: PageRules) -> bool:
+    """Whether the page is known to have no frames that today's rules would read."""
+    return not baseline.frames and baseline.fingerprint == fingerprint(rules)
+
+
 def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
     """Whether the answer is the baseline over again, under the same rules."""
     return (
@@ -51,7 +60,7 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
         and (not baseline.rendered or baseline.wait_for == rules.wait_for)
         and not _must_read(baseline, rules)
         and (
-            answer.status == HTTPStatus.NOT_MODIFIED
+            (answer.status == HTTPStatus.NOT_MODIFIED and not answer.body)
             or captures.digest_of(answer.body) == baseline.capture
         )
     )
@@ -98,7 +107,8 @@ def is_start_of_like_page(body: bytes, earlier: bytes) -> bool:
 
 
 def _is_closed(body: bytes) -> bool:
-    return any(tag in body for tag in _CLOSING_TAGS)
+    own = unbundled(body)[0]
+    return any(tag in own for tag in _CLOSING_TAGS)
 
 
 def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now: str) -> Baseline:
@@ -124,7 +134,14 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         confirmed_at=now,
         etag=answer.etag,
         last_modified=answer.last_modified,
+        frames=answer.frames,
+        own_digest=captures.digest_of(unbundled(answer.body)[0]) if answer.frames else "",
+        gaps=_gaps(answer),
     )
+
+
+def _gaps(answer: Answer) -> tuple[str, ...]:
+    return tuple(frame.problem for frame in answer.frames if frame.problem and not frame.cause)
 
 
 def _other_address(canonical: str, url: str) -> str:
@@ -141,7 +158,9 @@ def succeeding(
     `is_replayed` says that the body came from the store, after a 304.
     """
     is_edited = any(not change.muted for change in judgement.changes)
-    body_moved = is_edited and new.capture != earlier.capture
+    body_moved = is_edited and (new.own_digest or new.capture) != (
+        earlier.own_digest or earlier.capture
+    )
     return replace(
         new,
         memory=judgement.memory,
@@ -163,6 +182,8 @@ def _same_validator(earlier: Baseline, new: Baseline) -> bool:
 
 def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:
     """The baseline after the server has sent a 304, or the very same body."""
+    if answer.frames:
+        baseline = replace(baseline, frames=answer.frames, gaps=_gaps(answer))
     if answer.status == HTTPStatus.NOT_MODIFIED:
         return replace(baseline, confirmed_at=now)
     return replace(
@@ -212,7 +233,7 @@ def with_stored_body(not_modified: Answer, baseline: Baseline, body: bytes) -> A
     return replace(
         not_modified,
         status=200,
-        body=body,
+        body=not_modified.body or body,
         content_type=baseline.content_type,
         robots_header=baseline.robots_header,
         etag=baseline.etag,

@@ -48,6 +48,8 @@ class Checks:
         self.not_pages: set[str] = set()  # the keys of robots.txt, sitemaps and feeds
         self.never_read_failures: list[Page] = []
         self.absorbed: set[str] = set()  # the keys of the URLs that named pages have moved to
+        self.framed: set[str] = set()  # the keys of the documents that pages show in frames
+        self.with_gaps: dict[str, Page] = {}  # the checked pages that have gaps, or had, by key
         self.tally = Tally()
         self.tried = self.answered = self.ignored = 0
         self.ran_out_of_room = False
@@ -222,6 +224,7 @@ class Checks:
         else:
             self.answered += page.baseline is not None or after.state == "live"
         self._remember(page, outcome)
+        self._remember_parts(page, after)
         is_plain = page.state == after.state == "live" and not (outcome.changes or failure)
         self._staging.add(outcome, is_plain=is_plain)
         return True
@@ -245,6 +248,12 @@ class Checks:
             self._redirects.append(outcome)
         if outcome.failure and page.state == "unread" and not outcome.failure.forbidden:
             self.never_read_failures.append(page)
+
+    def _remember_parts(self, before: Page, after: Page) -> None:
+        if (before.baseline and before.baseline.gaps) or (after.baseline and after.baseline.gaps):
+            self.with_gaps[after.key] = after
+        for frame in after.baseline.frames if after.baseline else ():
+            self.framed.add(self._scope.address(frame.address).key)
 
     # Taking in new ones
 

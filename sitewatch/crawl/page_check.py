@@ -18,11 +18,12 @@ from scrapy.http.request import NO_CALLBACK
 from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, NotADocument, Sighting, Unreadable, Version
-from sitewatch.crawl import baselines
+from sitewatch.crawl import baselines, frames
 from sitewatch.crawl.links import links_of, with_fresh
 from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
+from sitewatch.fetch.frames import FrameReader, SharedFrames
 from sitewatch.items import CaptureItem, run_pipelines
 from sitewatch.sitewide import health
 from sitewatch.sitewide.cadence import is_audit_due
@@ -59,6 +60,7 @@ class SiteClues:
     # The text digests of the start page: as stored, and as this run read it.
     stored_home: str | None = None
     home: set[str] = field(default_factory=set)
+    frames: SharedFrames = field(default_factory=dict)
 
 
 class PageCheck:
@@ -92,7 +94,9 @@ class PageCheck:
     @property
     def may_use_head(self) -> bool:
         """Whether a HEAD could show that the page is unchanged."""
-        return self._validators is not None and self.page.state == "live"
+        baseline = self.page.baseline
+        is_frameless = baseline is not None and baselines.is_frameless(baseline, self._rules)
+        return self._validators is not None and self.page.state == "live" and is_frameless
 
     def meta(self) -> dict[str, Any]:
         """The `meta` of the page's request."""
@@ -104,6 +108,13 @@ class PageCheck:
             wait_for=self._rules.wait_for,
             documents_only=not self.page.named,
             stop_at=self._needs_no_following,
+            frames=FrameReader(
+                self._client,
+                self._rules,
+                self.page.baseline,
+                self._staging.body_of,
+                self._clues.frames,
+            ),
         )
 
     def note_request(self, request: Request) -> None:
@@ -256,7 +267,9 @@ class PageCheck:
             answer.url, answer.body, answer.content_type, answer.robots_header, self.url
         )
         rules = rules or self._rules
-        return CaptureItem(capture, rules, self.page.named, self._staging, baseline=baseline)
+        item = CaptureItem(capture, rules, self.page.named, self._staging, baseline=baseline)
+        item.baseline_body = frames.levelled_body(baseline, answer, self._staging)
+        return item
 
     def _cut_off(self, answer: Answer) -> Failure | None:
         """A failure if the body breaks off before the closing tags that it had, or else None.
@@ -424,14 +437,16 @@ class PageCheck:
             self._content(baseline, first, landing),
             links=links,
             changes=changes,
-            previous=Sighting(earlier.capture, last_seen),
+            previous=Sighting(earlier.capture, last_seen)
+            if changes or not item.baseline_body
+            else None,
             gist=health.gist(before.text, version.text) if changes and before else None,
         )
 
     def _links(self, item: CaptureItem, version: Version) -> Links | None:
         """The page's links, with those that are new marked as fresh. None if they are as stored."""
         page = self.page
-        hosts = (root.partition("/")[0] for root in self._scope.roots)
+        hosts = [root.partition("/")[0] for root in self._scope.roots]
         links = links_of(version, item.capture.url, hosts)
         if page.baseline is None:
             is_new = page.fresh and page.state != "unwatched"
@@ -439,6 +454,10 @@ class PageCheck:
         earlier = pages.links_of(self._staging.store, page.doc_id)
         if item.judgement and item.evidence_ref != page.baseline.capture:
             links = with_fresh(links, earlier)
+            if links.fresh and (before := item.baseline_version):
+                # What the stored capture shows when read today was there, though not yet seen.
+                were_there = set(links_of(before, page.baseline.source_url, hosts).urls)
+                links = replace(links, fresh=links.fresh - (were_there - earlier.fresh))
         else:
             links = replace(links, fresh=earlier.fresh.intersection(links.urls))
         return None if links == earlier else links
@@ -449,6 +468,9 @@ class PageCheck:
             return self._no_document(answer)
         if problem.cause == "needs_js" and answer.rendered:
             problem = Unreadable("empty", _EMPTY_IN_BROWSER)
+        unread = next((frame for frame in answer.frames if frame.problem), None)
+        if unread and problem.cause in ("empty", "needs_js"):
+            problem = Unreadable(unread.cause or "robots", unread.problem)
         failure = Failure(
             cause=problem.cause,
             message=problem.message,

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture
+from sitewatch.crawl import frames, unwatched
 from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.duplicates import Duplicates
 from sitewatch.crawl.listings import Listings, ListingState, sighting_of, sitemap_edits
@@ -177,7 +178,9 @@ class SiteCrawl:
             findings.notes.append(_SKIPPED.format(skipped))
         if checks.ignored:
             findings.notes.append(_IGNORED.format(checks.ignored))
+        findings.notes += unwatched.notes(checks, self.staging)
         await self.duplicates.fold(findings, self.reached)
+        frames.mute_repeats(self.staging, self.scope)
         findings.moves = await find_moves(
             self.client, self.scope, self.staging, self.state, findings.unreached
         )

@@ -63,10 +63,12 @@ class Walk:
                 findings.uncovered.add(key)
         if crawl.site.crawl:
             findings.notes = self._notes()
+            only_framed = {key for key in self._checks.framed if key not in self._frontier}
+            shown_elsewhere = self._checks.absorbed | only_framed
             if self._saw_every_link():
                 unreached = {key for key in self._checks.crawled if key not in self._frontier}
-                self._sort_unreached(unreached - self._marked.keys() - self._checks.absorbed)
-            self._let_go(self._checks.absorbed - scope.named.keys())
+                self._sort_unreached(unreached - self._marked.keys() - shown_elsewhere)
+            self._let_go(shown_elsewhere - scope.named.keys())
 
     def links_of(self, page: Page) -> Links:
         """The page's links. One that failed keeps those it had, so that none goes missing."""

@@ -8,6 +8,7 @@ from scrapy.http import Response
 
 from sitewatch.content.sniffing import is_html
 from sitewatch.sitewide.outcome import Failure
+from sitewatch.sitewide.state import Frame
 from sitewatch.urls import without_credentials
 from sitewatch.vocabulary import Cause
 
@@ -53,6 +54,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     stopped: bool = False  # by `stop_at`; the last redirect says where it leads
     not_a_document: bool = False  # dropped by `documents_only`
     rendered: bool = False
+    frames: tuple[Frame, ...] = ()  # what they show is in `body`, also after a 304 if that is new
     elapsed_ms: int = 0
 
 
@@ -99,6 +101,7 @@ def answer_of(response: Response) -> Answer | Failure:
         redirects=redirects,
         not_a_document=NOT_A_DOCUMENT in response.flags,
         rendered=RENDERED in response.flags,
+        frames=meta.get("frames_read", ()),
         elapsed_ms=elapsed_ms,
     )
 

@@ -42,7 +42,7 @@ logger = logging.getLogger("sitewatch.fetch")
 
 # What a request is for. A "part" is a script, style or data of a rendered page, a "navigation" is
 # where its script leads, and a "probe" asks whether a host that seems down still serves anything.
-Purpose = Literal["page", "listing", "robots", "part", "navigation", "probe"]
+Purpose = Literal["page", "frame", "listing", "robots", "part", "navigation", "probe"]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _default_clients: "WeakKeyDictionary[Crawler, Client]" = WeakKeyDictionary()
@@ -207,6 +207,10 @@ class Client:
             robots_header=conceal(answer.robots_header),
             redirects=redirects,
         )
+
+    def conceal(self, text: str) -> str:
+        """The text as `concealed` would leave it in a body."""
+        return self._concealer.text(text) if self._concealer else text
 
     def own_headers(self, url: Url) -> dict[str, str]:
         """The configured headers that this URL may see, and its own login. Names are lower case."""

@@ -28,7 +28,11 @@ class RenderMiddleware(Middleware):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         is_asked = request.meta.get("render") or request.meta.get("playwright")
-        if not (is_asked and purpose_of(request) == "page" and RENDERED not in response.flags):
+        if (
+            not is_asked
+            or purpose_of(request) not in ("page", "frame")
+            or RENDERED in response.flags
+        ):
             return response
         document = response.replace(request=request)
         if not is_renderable(document):

@@ -15,6 +15,7 @@ from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.vocabulary import Cause
 
 WHOLE_SITE = "site"
+_FRAME = "frame"  # in place of a region's name
 _TOLD_AT_ONCE = ("region_empty", "robots", "degraded")
 _IN_OUTAGE = (
     "The page is gone, or shows the same text as most others, while the site is degraded. It is"
@@ -133,6 +134,7 @@ class SiteFaults:
         is_read = page.state in ("live", "unread") or page.orphan or page.named
         if outcome.baseline:
             self.book.recover(page.doc_id, "", outcome.at, outcome.baseline.capture)
+            self._frames(page, outcome, outcome.baseline)
             self._regions(page, outcome, outcome.baseline)
         elif outcome.failure and is_read:
             self._enter(self._of_page(page, outcome, outcome.failure))
@@ -187,6 +189,16 @@ class SiteFaults:
         else:
             self.book.count(fault)
 
+    def _frames(self, page: Page, outcome: Outcome, baseline: Baseline) -> None:
+        """One fault speaks for all the frames of a page that could not be read."""
+        for frame in baseline.frames:
+            if frame.cause:
+                failure = Failure(cause=frame.cause, message=frame.problem)
+                return self._enter(self._of_page(page, outcome, failure, _FRAME))
+        if any(frame.read_at for frame in baseline.frames):
+            self.book.recover(page.doc_id, _FRAME, outcome.at, baseline.capture)
+        return self.book.drop(page.doc_id, _FRAME)
+
     def _regions(self, page: Page, outcome: Outcome, baseline: Baseline) -> None:
         for name in baseline.empty_regions:
             message = (
@@ -195,7 +207,9 @@ class SiteFaults:
             )
             failure = Failure(cause="region_empty", message=message)
             self.book.count(self._of_page(page, outcome, failure, name))
-        for name in set(self.book.regions(page.doc_id)).difference(baseline.empty_regions):
+        for name in set(self.book.regions(page.doc_id)).difference(
+            baseline.empty_regions, [_FRAME]
+        ):
             if any(region.name == name for region in page.rules(self._site).regions):
                 self.book.recover(page.doc_id, name, outcome.at, baseline.capture)
             else:

@@ -10,7 +10,7 @@ from sitewatch.config.rules import rules_for
 from sitewatch.content.values import Capture, Memory, Sighting
 from sitewatch.sitewide.scope import Reach
 from sitewatch.urls import Address
-from sitewatch.vocabulary import Aspect, Health, MissingReason
+from sitewatch.vocabulary import Aspect, Cause, Health, MissingReason
 
 PageState = Literal[
     "live",
@@ -64,6 +64,17 @@ class Links(Struct, frozen=True, omit_defaults=True):
         return feeds if len(feeds) == len(self.feeds) else feeds[:1]
 
 
+class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A frame in a page's content, at its last check. What it shows is in the page's capture."""
+
+    address: str  # as the page gives it
+    digest: str = ""  # of its body
+    read_at: str | None = None
+    validators: Validators | None = None
+    problem: str = ""  # why it could not be read
+    cause: Cause | None = None  # if that is a fault
+
+
 class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A page's latest good capture, and what is needed to compare the next one with it."""
 
@@ -90,6 +101,9 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     last_modified: str | None = None
     validators_stuck: bool = False  # they stayed the same while the content changed
     memory: Memory = Memory()
+    frames: tuple[Frame, ...] = ()
+    own_digest: str = ""  # of the page's own body, if the capture holds frames too
+    gaps: tuple[str, ...] = ()  # what is left unwatched on the page, a sentence for each
 
     def with_body(self, body: bytes) -> Capture:
         """The baseline's capture, given its stored body."""

@@ -64,6 +64,13 @@ def any_with_stuck_validators(store: Store, site: str) -> bool:
     return bool(store.value(sql, [site]))
 
 
+def with_gaps(store: Store, site: str) -> list[Page]:
+    """Those on which something is left unwatched."""
+    sql = """SELECT * FROM page_states WHERE site = ? AND state = 'live'
+        AND instr(baseline, '"gaps":')"""
+    return list(store.rows(Page, sql, [site]))
+
+
 def watched(store: Store, site: str) -> Iterator[Page]:
     """Read in batches, so that a run neither holds them all nor keeps a statement open."""
     sql = f"""SELECT * FROM page_states WHERE site = ? AND key > ?

@@ -6,10 +6,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price, only_number
+from sitewatch.content.frames.placing import page_source
 from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.selectors import selector_of
 from sitewatch.content.regions.markup import lines_of, read_regions
-from sitewatch.content.sniffing import decode
 from sitewatch.content.values import Capture, Unreadable
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Layer
@@ -39,8 +39,8 @@ class Picker:
     def __init__(self, capture: Capture) -> None:
         if len(capture.body) > MAX_SIZE:
             raise UsageError(f"A capture of over {MAX_SIZE:,} bytes is not shown. Download it.")
-        source = decode(capture)
         try:
+            source = page_source(capture)[1]
             check_nesting(source)
         except Unreadable as problem:
             raise UsageError(problem.message) from None

@@ -1,0 +1,1 @@
+"""A frame in the content is part of its page: how it is kept, chosen and put in its place."""
