@@ -9,6 +9,7 @@ from itertools import dropwhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sitewatch.content.html.struck import live, struck_out
 from sitewatch.content.values import Change
 
 _POINTS = ".,．，٫٬"
@@ -235,6 +236,13 @@ def without_prices(text: str, prices: list[Price]) -> str:
     return text
 
 
+def live_prices(text: str) -> list[Price]:
+    """The prices that are not struck out, nor only repeat such a one for a screen reader."""
+    prices = find_prices(live(text))
+    former = {price.amount for each in struck_out(text) for price in find_prices(each)}
+    return [price for price in prices if price.amount not in former] or prices
+
+
 def with_amounts(change: Change, delimiter: str = "") -> Change:
     """The change with its amounts, and in the product layer if a price moved.
 
@@ -243,7 +251,8 @@ def with_amounts(change: Change, delimiter: str = "") -> Change:
     previous, current = change.previous_value or "", change.current_value or ""
     if delimiter:
         previous, current = _cells_apart(previous, delimiter), _cells_apart(current, delimiter)
-    old, new = find_prices(previous), find_prices(current)
+    old, new = live_prices(previous), live_prices(current)
+    previous, current = live(previous), live(current)
     if not (old or new):
         return _with(change, only_number(previous), only_number(current))
     old, new = old or _bare_price(previous), new or _bare_price(current)

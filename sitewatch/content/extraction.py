@@ -5,12 +5,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import formats, walls
-from sitewatch.content.html import links
+from sitewatch.content.html import elements, links
 from sitewatch.content.html.builder import Marks, read_outline
-from sitewatch.content.html.elements import cells_by_role, listed_pictures, reveal_addresses
 from sitewatch.content.html.headings import assign_headings
+from sitewatch.content.html.line_numbers import line_numbers
 from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.outline import Outline
+from sitewatch.content.html.shadow import flatten_shadow_roots
 from sitewatch.content.html.text import digest
 from sitewatch.content.metadata import read_metadata
 from sitewatch.content.noise.zones import mute_ignored, mute_zones
@@ -42,7 +43,14 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     base = links.base_of(tree, capture.url)
     readings, claimed = read_regions(tree, rules)
     ignored = frozenset(node.mem_id for css in rules.ignore for node in tree.css(css))
-    marks = Marks(ignored, claimed, listed_pictures(tree), cells_by_role(tree, source))
+    marks = Marks(
+        ignored=ignored,
+        claimed=claimed,
+        listed_pictures=elements.listed_pictures(tree),
+        cells=elements.cells_by_role(tree, source),
+        struck=elements.struck_by_style(tree),
+        line_numbers=line_numbers(tree),
+    )
     outline = _outline(tree, _selected(tree, rules, ignored), marks, base)
     # Whether a page is a wall does not depend on which of its parts the user wants.
     whole = _outline(tree, None, Marks(), base) if rules.select or ignored else outline
@@ -92,8 +100,10 @@ def hash_sections(document: Document, sections: tuple[Section, ...]) -> Version:
 def _parse(source: str) -> LexborHTMLParser:
     check_nesting(source)
     tree = LexborHTMLParser(source)
+    if "shadowrootmode" in source:
+        flatten_shadow_roots(tree)
     if "data-cfemail" in source:
-        reveal_addresses(tree)
+        elements.reveal_addresses(tree)
     return tree
 
 

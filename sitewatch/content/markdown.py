@@ -10,7 +10,9 @@ from sitewatch.content.html.tables import table_of
 from sitewatch.content.values import MutedPassage, Version
 
 _MARKUP = re.compile(r"[\\`*|]|<(?=[A-Za-z/!?])|(?<!\w)_|_(?!\w)|\](?=[(\[:])|&(?=#?\w+;)")
-_OPENER = re.compile(r"^(?=[#>]|[-+=~](?:[-=~ ]|$))|(?<=^\d)(?=[.)] )|(?<=^\d\d)(?=[.)] )")
+_OPENER = re.compile(
+    r"^(?=[#>]|[-+=](?:[-=~ ]|$)|~(?:[-= ]|~~|~?$))|(?<=^\d)(?=[.)] )|(?<=^\d\d)(?=[.)] )"
+)
 
 
 def as_markdown(version: Version) -> str:

@@ -10,6 +10,7 @@ from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count, moment, one_line, printable
 
 ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
+_INDENTATION = re.compile(r"^[ \t]+", re.MULTILINE)
 _LEAD_IN = 30  # characters kept before the place where two long values differ: a few words
 _WHOLES = ("page", "site", "listing")  # the `region` of an event that is about no one part
 _REASONS = {
@@ -73,6 +74,8 @@ def event_lines(event: Event, indent: str = "") -> Iterator[Line]:
 def both_values(event: Event, limit: int) -> tuple[str, str]:
     """The old and the new value, each cut to `limit` so that where they differ still shows."""
     before, after = event.previous_value or "", event.current_value or ""
+    if before != after and before.split() == after.split():
+        before, after = (_INDENTATION.sub(_as_dots, value) for value in (before, after))
     shared = next(
         (at for at, (a, b) in enumerate(zip(before, after, strict=False)) if a != b),
         min(len(before), len(after)),
@@ -81,6 +84,10 @@ def both_values(event: Event, limit: int) -> tuple[str, str]:
         start = before.find(" ", shared - _LEAD_IN, shared) + 1 or shared - _LEAD_IN
         before, after = "…" + before[start:], "…" + after[start:]
     return one_line(before, limit), one_line(after, limit)
+
+
+def _as_dots(indentation: re.Match[str]) -> str:
+    return "·" * len(indentation[0].expandtabs(4))
 
 
 def reason_of(reason: str | None) -> str:

@@ -34,7 +34,7 @@ def rewritten(node, chance):
             " ", lambda _: chance.choice([" ", " ", "  ", "\t"]), escape(node.text_content)
         )
         return chance.choice([text, text, f"<span>{text}</span>", f"{text}<!-- note -->"])
-    if not node.is_element_node or node.tag in ("head", "script", "style", "svg"):
+    if not node.is_element_node or node.tag in ("head", "script", "style", "svg", "pre"):
         return node.html
     attributes = [f'{name}="{escape(value or "")}"' for name, value in node.attributes.items()]
     attributes.append(f'data-v="{chance.random()}"')

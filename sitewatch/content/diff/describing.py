@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
@@ -14,6 +14,7 @@ from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
 from sitewatch.content.html.places import Place, Places
 from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.html.struck import struck_out
 from sitewatch.content.html.teasers import Teasers
 from sitewatch.content.html.text import squeezed
 from sitewatch.content.noise import phrases
@@ -68,11 +69,14 @@ def _split(run: list[Edit]) -> Iterator[list[Edit]]:
     groups: list[list[Edit]] = []
     # The group that each section's edits go to, on either side.
     owners: dict[Heading | None, list[Edit]] = {}
+    former = {} if renamed else _former_prices(run)
     for edit in run:
+        if edit in former:
+            continue
         if (edit.unit.row and not is_table) or (
             _is_repriced(edit) and edit.unit.heading not in renamed
         ):
-            groups.append([edit])
+            groups.append([edit, *(each for each, price in former.items() if price is edit)])
             continue
         sections = [_owner(unit, owners) for unit in (edit.old, edit.new) if unit]
         found = [owners[each] for each in sections if each in owners]
@@ -85,6 +89,23 @@ def _split(run: list[Edit]) -> Iterator[list[Edit]]:
         group.append(edit)
         owners.update(dict.fromkeys(sections, group))
     yield from filter(None, groups)
+
+
+def _former_prices(run: list[Edit]) -> dict[Edit, Edit]:
+    """Each struck-out price that came or went beside a new price, with that price's edit."""
+    return {
+        edit: other
+        for pair in pairwise(run)
+        for edit, other in (pair, pair[::-1])
+        if _is_struck_price(edit) and _is_repriced(other) and not other.unit.row
+    }
+
+
+def _is_struck_price(edit: Edit) -> bool:
+    text = edit.unit.text
+    former = {price.amount for each in struck_out(text) for price in find_prices(each)}
+    is_only_former = bool(former) and former >= {price.amount for price in find_prices(text)}
+    return not (edit.old and edit.new) and is_price(text) and is_only_former
 
 
 def _owner(unit: Unit, owners: dict[Heading | None, list[Edit]]) -> Heading | None:
@@ -266,7 +287,7 @@ def _value(units: list[Unit], others: list[Unit]) -> str | None:
     known = {address for unit in others for _, address in unit.files}
     parts: list[str] = []
     for at, unit in enumerate(units):
-        if at and units[at - 1].passage is unit.passage and unit.passage.box.tag != "pre":
+        if at and units[at - 1].passage is unit.passage and "\n" not in unit.passage.text:
             parts.append("" if parts[-1].endswith(_UNSPACED_END) else " ")
         elif at:
             parts.append("\n")

@@ -15,6 +15,7 @@ from sitewatch.content.diff.entries import Listings
 from sitewatch.content.diff.units import SHORT, Edit, Unit, blocks_of, sentences_of, unit_of
 from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.html.places import Places
+from sitewatch.content.html.struck import rebalanced, unmarked
 from sitewatch.content.html.tables import table_of
 from sitewatch.content.html.text import SEAM, plain, spaced
 
@@ -149,7 +150,7 @@ def _label(unit: Unit) -> str | None:
         return None
     if unit.row:
         return unit.row_label
-    label = _DIGITS.sub("", unit.key)
+    label = _DIGITS.sub("", unmarked(unit.key))
     return label if len(label) > _COMMON_LABEL else None
 
 
@@ -163,7 +164,7 @@ def _likeness(old: Unit, new: Unit) -> float:
     if bool(old.row) != bool(new.row) or old.stranger or new.stranger:
         return 0
     if old.row:
-        left, right = (unit.key.removeprefix("|").split("|") for unit in (old, new))
+        left, right = (unmarked(unit.key).removeprefix("|").split("|") for unit in (old, new))
         kept = (Counter(left) & Counter(right)).total() / max(len(left), len(right))
         has_same_name = left[0] == right[0] or ratio(left[0], right[0]) >= _RESPELLED
         is_same_row = has_same_name or kept >= _CELLS_KEPT
@@ -197,5 +198,6 @@ def _parted(unit: Unit) -> list[Unit]:
         is_inside = any(price.start < at < price.end for price in prices)
         if prices and not is_inside and not text[at:].lstrip().startswith(("/", "per ")):
             cuts.append(at)
-    texts = (plain(text[start:end]) for start, end in pairwise([*cuts, len(text)]))
-    return [replace(unit_of(each, passage), is_cell=unit.is_cell) for each in texts if each]
+    pieces = (plain(text[start:end]) for start, end in pairwise([*cuts, len(text)]))
+    texts = rebalanced(unit.text, list(filter(None, pieces)))
+    return [replace(unit_of(each, passage), is_cell=unit.is_cell) for each in texts]

@@ -5,8 +5,9 @@ from msgspec.structs import replace
 
 from sitewatch.content.html.links import file_identity
 from sitewatch.content.html.outline import Box, Outline, Passage
+from sitewatch.content.html.struck import rebalanced, unmarked
 from sitewatch.content.html.tables import cells_of
-from sitewatch.content.html.text import sentences, squeezed
+from sitewatch.content.html.text import indentation, indented, sentences, squeezed
 
 SHORT = 40  # characters; less may be a bare figure with its unit, and more is a statement
 
@@ -24,7 +25,7 @@ class Unit(Struct, eq=False, gc=False):
 
     @property
     def row_label(self) -> str | None:
-        return next(filter(None, self.key.split("|")), None) if self.row else None
+        return next(filter(None, unmarked(self.key).split("|")), None) if self.row else None
 
     @property
     def heading(self) -> str:
@@ -49,10 +50,28 @@ class Edit(Struct, eq=False):
 
 
 def unit_of(text: str, passage: Passage, files: tuple[tuple[str, str], ...] = ()) -> Unit:
-    key = squeezed(text)
+    key = _code_key(text) if _is_code(text) else squeezed(text)
     if files:
         key += "".join(f"\0{file_identity(address)}" for _, address in files)
     return Unit(text, key, passage, files=files)
+
+
+def _is_code(text: str) -> bool:
+    """Only preformatted text keeps a line break, or a space at its start."""
+    return "\n" in text or text[:1].isspace()
+
+
+def _code_key(text: str) -> str:
+    return "".join(indentation(line) + squeezed(line) for line in indented(text))
+
+
+def _code_sentences(text: str) -> list[str]:
+    """The first of each line keeps the line's indentation."""
+    return [
+        sentence if at else indentation(line) + sentence
+        for line in indented(text)
+        for at, sentence in enumerate(sentences(line))
+    ]
 
 
 def blocks_of(outline: Outline, window: range | None = None) -> list[Unit]:
@@ -89,7 +108,8 @@ def _row(row: Box, outline: Outline) -> Unit:
 def sentences_of(block: Unit) -> list[Unit]:
     if block.row or block.passage.box.level:
         return [block]
-    texts = sentences(block.text)
+    cut = _code_sentences if _is_code(block.text) else sentences
+    texts = rebalanced(block.text, cut(block.text))
     if len(texts) <= 1:
         return [block]
     units, files = [], block.files

@@ -29,6 +29,7 @@ _STAMP = re.compile(
 _SECONDS = re.compile(r"\d:\d\d:\d\d")
 _END_OF_A_SPAN = re.compile(r" ?(?:[-–—~/]|to|until|till|bis) ?\d", re.IGNORECASE)
 _NOTHING_MORE = re.compile(r"\W*(?:(?:by|with|from) \D.*)?", re.IGNORECASE)
+_INDENTED = (".yaml", ".yml", ".py", ".pyi")
 _SAMPLE = 20  # lines that a table's delimiter is told by
 
 
@@ -95,7 +96,7 @@ def _tidier(body: Body) -> Callable[[str], str]:
     """What drops from a line the spacing that means nothing in this kind of file."""
     if body.is_table:
         return _tidy_cells
-    if "yaml" in body.declared or body.name.lower().endswith((".yaml", ".yml")):
+    if re.search("yaml|python", body.declared) or body.name.lower().endswith(_INDENTED):
         return _tidy_indented
     return _tidy
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html import elements
+from sitewatch.content.html import elements, struck
 from sitewatch.content.html.elements import (
     BLOCKS,
     INLINE,
@@ -14,6 +14,7 @@ from sitewatch.content.html.elements import (
     PERMALINKS,
     REFERRING,
     ROLES,
+    STRUCK,
     UNSEEN,
 )
 from sitewatch.content.html.links import download_of
@@ -40,6 +41,8 @@ class Marks(Struct, frozen=True):
     claimed: dict[int, tuple[str, ...]] = {}  # by these named regions
     listed_pictures: frozenset[int] = frozenset()
     cells: frozenset[int] = frozenset()  # inline elements that a role makes into table cells
+    struck: frozenset[int] = frozenset()  # by their style
+    line_numbers: frozenset[int] = frozenset()
 
 
 def read_outline(body: LexborNode, roots: list[LexborNode], marks: Marks, base: str) -> Outline:
@@ -55,7 +58,9 @@ class _Reader:
 
     def __init__(self, builder: "_Builder", marks: Marks) -> None:
         self._builder, self._marks = builder, marks
-        self._marked = marks.ignored.union(marks.claimed, marks.cells)
+        self._marked = marks.ignored.union(
+            marks.claimed, marks.cells, marks.struck, marks.line_numbers
+        )
         self._claims: list[tuple[tuple[str, ...], int, int]] = []
 
     def outline(self) -> Outline:
@@ -106,6 +111,8 @@ class _Reader:
         builder = self._builder
         if tag == "a":
             return builder.open_link(node, tag)
+        if tag in STRUCK:
+            return builder.strike(None)
         if node.mem_id in self._marks.listed_pictures:
             builder.open(node, tag)
             builder.parts.append(node.attrs.get("alt") or "")
@@ -120,11 +127,15 @@ class _Reader:
 
     def _enter_marked(self, node: LexborNode, tag: str, is_block: bool) -> Leave:
         builder = self._builder
+        if node.mem_id in self._marks.line_numbers:
+            return skip
         if node.mem_id in self._marks.ignored and not is_block:
             return builder.open_aside(node, tag)
         if is_block:
             builder.open(node, tag)
         leave = builder.close if is_block else self._enter(node, tag)
+        if node.mem_id in self._marks.struck or (is_block and tag in STRUCK):
+            leave = builder.strike(leave)
         names = self._marks.claimed.get(node.mem_id)
         return self._claiming(names, leave) if names else leave
 
@@ -152,6 +163,8 @@ class _Builder:
         self._passages: list[Passage] = []
         self._files: tuple[tuple[str, str], ...] = ()
         self._preformatted = 0
+        self._struck = 0  # open elements that strike their text out
+        self._has_struck = False
         self._linked = 0
         self._link: LexborNode | None = None  # the open link, until it gets a box
         self._link_from: int | None = None  # where in `parts` the open link starts
@@ -180,6 +193,8 @@ class _Builder:
         cell = parent if parent.tag in CELLS else parent.cell
         self._box = box = Box(node, tag, attributes, parent, len(self._passages), 0, level, cell)
         self._boxes.append(box)
+        if self._preformatted:
+            self.parts.append("")  # or the walk would drop the indentation that follows
         return self.close
 
     def close(self) -> None:
@@ -193,6 +208,19 @@ class _Builder:
             self._preformatted -= 1
         box.end = len(self._passages)
         self._box = box.parent or box
+
+    def strike(self, leave: Leave) -> Leave:
+        """Strikes out the text up to the end of an element, which `leave` otherwise is."""
+        self.parts.append(struck.OPENS)
+        self._struck, self._has_struck = self._struck + 1, True
+
+        def end() -> None:
+            self.parts.append(struck.CLOSES)
+            self._struck -= 1
+            if leave:
+                leave()
+
+        return end
 
     def open_aside(self, node: LexborNode, tag: str) -> Callable[[], None]:
         """An inline element as a block, while the sentence around it goes on without it."""
@@ -259,7 +287,10 @@ class _Builder:
         if self._link_from is not None:
             linked += len("".join(parts[self._link_from :]))
             self._link_from = 0
-        text = seamed = visible("".join(parts))
+        text = "".join(parts)
+        if self._has_struck:
+            text = struck.with_marks(text, self._struck)
+        text = seamed = visible(text)
         parts.clear()
         self._linked = self._links_end = 0
         if SEAM in text:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.html.outline import Box, Outline, Passage
+from sitewatch.content.html.struck import unmarked
 from sitewatch.content.html.text import SEAM, plain, spaced
 
 _MOST_PASSAGES = 80
@@ -158,6 +159,7 @@ def label_in(passage: Passage) -> str:
     if SEAM in passage.seamed:
         pieces = spaced(passage.seamed).split(SEAM)
         text = plain("".join(each for each in pieces if not _BADGE_TEXT.fullmatch(each))) or text
+    text = unmarked(text)
     if prices := find_prices(text):
         text = text[: prices[0].start].rstrip(" :–—-|·(,.…")
     is_name = _WORD.search(text) and len(text) <= _LONGEST and not TERMS.fullmatch(text)

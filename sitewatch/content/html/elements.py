@@ -19,6 +19,7 @@ _INLINE = "span code em strong b i small sup sub u abbr font time cite tt"  # th
 BLOCKS = frozenset((*_BLOCKS.split(), *LEVELS))
 UNSEEN = frozenset(_UNSEEN.split())
 INLINE = frozenset(_INLINE.split())
+STRUCK = frozenset(("s", "del", "strike"))
 REFERRING = {"area": "href", "frame": "src", "iframe": "src"}
 ROLES = {
     "navigation": "nav",
@@ -42,6 +43,7 @@ PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
 
 _MOST_WRAPPERS = 5
 _FEWEST_LOGOS = 3  # one or two pictures are an illustration
+_LINE = re.compile(r"(?<![\w-])text-decoration(?:-line)? *:[^;]*line-through")
 _YES = re.compile(r"(?<![a-z])(?:check(?!box)|tick(?!et)|yes\b|included)", re.IGNORECASE)
 _NO = re.compile(
     r"(?<![a-z])(?:cross|times|xmark|close|minus|dash\b|not-included)|-(?:x|no)\b(?!-)", re.I
@@ -85,9 +87,14 @@ def cells_by_role(tree: LexborHTMLParser, source: str) -> frozenset[int]:
     return frozenset(cell.mem_id for cell in cells)
 
 
+def struck_by_style(tree: LexborHTMLParser) -> frozenset[int]:
+    styled = tree.css('[style*="line-through"]')
+    return frozenset(each.mem_id for each in styled if _LINE.search(each.attrs.get("style") or ""))
+
+
 def is_plain_code(pre: LexborNode) -> bool:
     """Whether its text can be taken whole, which spares a walk over every highlighted token."""
-    return pre.css_first("br, a, div, button, script, style, svg") is None
+    return pre.css_first("br, a, div, button, script, style, svg, s, del") is None
 
 
 def listed_pictures(tree: LexborHTMLParser) -> frozenset[int]:

@@ -3,6 +3,7 @@
 import re
 
 from sitewatch.content.html.outline import Box, Heading, Outline, Passage
+from sitewatch.content.html.struck import unmarked
 from sitewatch.content.html.text import SIGNS
 
 _NO_NAME = re.compile(rf"\W*|\w{{0,4}} ?[{SIGNS}] ?\d.{{0,25}}|[\d., ]+[{SIGNS}円元원].{{0,20}}")
@@ -22,7 +23,7 @@ def assign_headings(outline: Outline) -> None:
 
 def is_a_name(text: str) -> bool:
     """Designers also set prices and ornaments in heading tags."""
-    return not _NO_NAME.fullmatch(text)
+    return not _NO_NAME.fullmatch(unmarked(text))
 
 
 def _heading(passage: Passage, above: Heading | None, outline: Outline) -> Heading:

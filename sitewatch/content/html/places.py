@@ -7,6 +7,7 @@ from msgspec import Struct
 from sitewatch.content.amounts import find_prices, is_price
 from sitewatch.content.html.cards import TERMS, Cards, label_in
 from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
+from sitewatch.content.html.struck import unmarked
 from sitewatch.content.html.tables import Grid, Grids, cells_of, table_of
 
 _LONGEST_NAME = 80
@@ -132,7 +133,7 @@ class Places:
 
 
 def _joined(names: list[str]) -> str:
-    lines = (" ".join(name.split()).rstrip(":： ") for name in names)
+    lines = (" ".join(unmarked(name).split()).rstrip(":： ") for name in names)
     short = (n if len(n) <= _LONGEST_NAME else n[:_LONGEST_NAME].rstrip() + "…" for n in lines)
     return SEPARATOR.join(dict.fromkeys(filter(None, short)))
 

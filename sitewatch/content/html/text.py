@@ -21,7 +21,7 @@ _RAISED_CENTS = re.compile(
 )
 _CENTS = re.compile(r"\0(?<=\d\0)\0*\d\d(?!\d)")
 _SENTENCE_END = re.compile(
-    r"[.!?…؟۔।։።]+[\"'”’»)\]]*(?= [^a-zß-ÿа-я\d])|[。！？]+[」』）”]*|(?=\n)",
+    r"[.!?…؟۔।։።]+[\"'”’»)\]]*(?:~~)?(?= [^a-zß-ÿа-я\d])|[。！？]+[」』）”]*|(?=\n)",
 )
 # "Dr. No", "e.g. This", "3. Mai", "J. Smith"
 _SHORT_FORM = re.compile(
@@ -57,6 +57,16 @@ def squeezed(text: str) -> str:
     """What is compared: two texts that are the same here differ only in whitespace."""
     text = "".join(text.split())
     return text.replace("\u200c", "").replace("\u200d", "").replace("\ufe0f", "")
+
+
+def indented(text: str) -> list[str]:
+    """The lines of preformatted text, each with its indentation in spaces, and no other spacing."""
+    lines = filter(str.strip, text.expandtabs(4).split("\n"))
+    return [" " * (len(line) - len(line.lstrip())) + " ".join(line.split()) for line in lines]
+
+
+def indentation(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 def sentence_ends(text: str) -> Iterator[int]:

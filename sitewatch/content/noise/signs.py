@@ -7,7 +7,7 @@ from sitewatch.content.diff.units import Unit
 from sitewatch.content.noise import lexicon
 
 _PLANNED = re.compile(r"\d:\d\d:00|23:59:59|00:00:01")
-_CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=^year = [{\"])20\d\d\b")
+_CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b")
 _HOW_TO_CITE = re.compile(r"\bcit(?:ation|ing|e)\b", re.IGNORECASE)
 _SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
 

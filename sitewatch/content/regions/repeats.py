@@ -26,7 +26,8 @@ from sitewatch.content.values import Change, Reading
 _WORD = re.compile(
     r"[A-ZÀ-ÞА-Я]?[a-zß-ÿа-я]+|[A-ZÀ-ÞА-Я]+(?![a-zß-ÿа-я])|\d{1,30}?(?=\d\d(?!\d))|\d{1,30}|\S"
 )
-_SEPARATORS = frozenset(".,|·•")  # between a region's items, its cells, or an amount and its cents
+# Between a region's items, its cells, or an amount and its cents, and around struck-out text.
+_SEPARATORS = frozenset(".,|·•~")
 _ADDRESS = re.compile(r" \((?:https?|ftp)://\S*\)")
 
 Words = Counter[str]

@@ -19,6 +19,7 @@ RENAMED = "the page's new address says the same"
 
 # These can take a page out of search, so their own words are the ones to show.
 FOR_SEARCH = ("robots", "canonical")
+_OFFER = re.compile(r"(?:price|availability)\"?:", re.IGNORECASE)  # in JSON-LD
 _CUT = re.compile(r"…|\.\.\.")
 _MOST_COMPARED = 200  # edits of one page that an excerpt is set against
 
@@ -164,12 +165,17 @@ def _shape(edit: Finding) -> Hashable:
     if event.kind == "changed":
         old, new = (sorted(prices(each)) for each in (event.previous_value, event.current_value))
         offers = (event.currency, *old, None, *new) if old != new else None
-        return replacements(event.previous_value, event.current_value), offers
+        swaps = replacements(event.previous_value, event.current_value)
+        # What is indented or struck out is the edit, and not the spaces or marks that show it.
+        is_worded = any(phrase.strip("~ ") for swap in swaps for phrase in swap)
+        return swaps if is_worded else _values(edit), offers
     value = event.previous_value or event.current_value or ""
     if event.aspect != "metadata":
         return event.kind, value
     if event.kind == "removed":
-        return event.kind, event.region, value if event.region == "robots" else None
+        # Each page loses a description of its own, but a price or a directive is the news itself.
+        is_news = event.region == "robots" or event.layer == "product" or _OFFER.search(value)
+        return event.kind, event.region, value if is_news else None
     path = urlsplit(event.source_url).path
     return event.kind, event.region, value.removesuffix(path)
 
