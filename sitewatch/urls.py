@@ -50,6 +50,11 @@ _ALREADY_NORMAL = re.compile(
     re.ASCII,
 )
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_ROUTE = re.compile(r"[^#]*#(!?/[^?#]*)\??([^#]*)")
+# docsify names a place in a page by a heading's slug, and react-router marks each visit with `_k`.
+# A slug never starts with a digit, nor has a capital, as the id of a record may.
+_PLACE_IN_ROUTE = re.compile(r"_k=.*|id=(?!\d|[a-f]+\d[\da-f]{4})(?:%[\dA-F]{2}|[^A-Z])*")
+_FOLDERS_OWN_FILE = re.compile(r"(?<=/)README(?:\.md)?$")
 # What copying from a mail, a chat or a spreadsheet leaves around an address.
 _PADDING = ' \t\r\n\u00a0\u3000\u200b\u200e\u200f\u2060\ufeff<>"“”'
 _HTTP = re.compile(r"(https?)\s*(?::\s*[/\\]*|//)\s*", re.IGNORECASE)
@@ -92,8 +97,8 @@ class Url(NamedTuple):
 class Address(NamedTuple):
     """A page's URL and its key."""
 
-    url: str  # to fetch: as published, less the fragment and whatever does not identify a page
-    key: str  # host[:port]/path[?query], the same for every spelling of the page
+    url: str  # to fetch: as published, less whatever does not identify a page
+    key: str  # host[:port]/path[?query][#route], the same for every spelling of the page
 
     @property
     def host(self) -> str:
@@ -101,11 +106,26 @@ class Address(NamedTuple):
 
     @property
     def path(self) -> str:
-        return self.key[self.key.index("/") :].partition("?")[0]
+        return self.key[self.key.index("/") :].partition("#")[0].partition("?")[0]
 
     @property
     def query(self) -> str:
-        return self.key.partition("?")[2]
+        return self.key.partition("#")[0].partition("?")[2]
+
+    @property
+    def route(self) -> str:
+        """Its hash route, such as `#/limits`, if it has one."""
+        return "".join(self.key.partition("#")[1:])
+
+    @property
+    def document(self) -> "Address":
+        """The address without its route: what the server is asked for."""
+        return Address(self.url.partition("#")[0], self.key.partition("#")[0])
+
+    @property
+    def routed(self) -> "Address":
+        """The address as its application reads it, with the route for path and query."""
+        return Address(self.url, self.host + self.route.lstrip("#!")) if self.route else self
 
     @property
     def parameters(self) -> list[tuple[str, str]]:
@@ -158,12 +178,32 @@ def identify(
     pairs = [pair for pair in query.split("&") if pair]
     if not whole_query:
         pairs = [pair for pair in pairs if _identifies(pair, ignore_params)]
+    route = route_of(url, ignore_params)
     return Address(
-        url=f"{parts.scheme}://{host}{path}" + _query(pairs),
+        url=f"{parts.scheme}://{host}{path}" + _query(pairs) + route,
         key=host.removeprefix("www.")
         + _ESCAPE.sub(_normal_escape, path)
-        + _query(sorted(map(_normal_pair, pairs))),
+        + _query(sorted(map(_normal_pair, pairs)))
+        + _ESCAPE.sub(_normal_escape, route),
     )
+
+
+def route_of(url: str, ignore_params: tuple[str, ...] = ()) -> str:
+    """The hash route that a URL names, such as `#/limits` or `#!/limits`, in ASCII.
+
+    It is empty for any other fragment, and for `#/`, which is the document itself.
+    """
+    found = _ROUTE.match(url) if "#" in url else None
+    if found is None:
+        return ""
+    path, query = (quote(part, _LEFT_AS_TYPED, errors="replace") for part in found.groups())
+    pairs = [
+        pair
+        for pair in query.split("&")
+        if pair and not _PLACE_IN_ROUTE.fullmatch(pair) and _identifies(pair, ignore_params)
+    ]
+    route = _FOLDERS_OWN_FILE.sub("", path) + _query(pairs)
+    return "" if route in ("/", "!/") else f"#{route}"
 
 
 def address_of(url: str, ignore_params: tuple[str, ...] = ()) -> Address:
@@ -271,8 +311,9 @@ def _query(pairs: list[str]) -> str:
     return "?" + "&".join(pairs) if pairs else ""
 
 
-def _loosely(address: Address) -> tuple[str, str, str]:
-    return address.host, address.path.rstrip("/").lower(), address.query
+def _loosely(address: Address) -> tuple[str, str, str, str]:
+    path, route = (part.rstrip("/").lower() for part in (address.path, address.route))
+    return address.host, path, address.query, route
 
 
 def _split_scheme(text: str) -> tuple[str | None, str]:

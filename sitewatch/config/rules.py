@@ -11,13 +11,13 @@ from urllib.parse import parse_qsl, unquote
 from msgspec.structs import replace
 
 from sitewatch.config.model import PAGE_KEYS, SITE_KEYS, PageOverride, PageRules, Region, Site
-from sitewatch.urls import absolute_url, bare_host
+from sitewatch.urls import absolute_url, bare_host, route_of
 
 _RANGES = re.compile(r"(\[(?:0-[1-9]|[1-8]-[2-9]|[a-y]-[b-z]|[A-Y]-[B-Z])+\])")
 _ORIGIN = re.compile(r"https?://([^/?#]*)", re.IGNORECASE)
 _INHERITED = [name for name in PageRules.__struct_fields__ if name in SITE_KEYS]
 
-_Place = tuple[str, tuple[tuple[str, str], ...]]
+_Place = tuple[str, tuple[tuple[str, str], ...], str]
 
 
 def rules_for(site: Site, *urls: str) -> PageRules:
@@ -54,7 +54,7 @@ def named_urls(site: Site) -> tuple[str, ...]:
 
 
 def same_page(one: str, other: str) -> bool:
-    """Equal but for scheme, `www.`, a trailing slash, escapes, parameter order or fragment."""
+    """Equal but for scheme, `www.`, a trailing slash, escapes, parameter order or an anchor."""
     return _place(one) == _place(other) and bare_host(one) == bare_host(other)
 
 
@@ -100,7 +100,7 @@ def _place(url: str) -> _Place:
     address, _, query = url.partition("#")[0].partition("?")
     path = address.partition("://")[2].partition("/")[2]
     parameters = sorted(parse_qsl(query, keep_blank_values=True)) if query else ()
-    return unquote(path).rstrip("/"), tuple(parameters)
+    return unquote(path).rstrip("/"), tuple(parameters), unquote(route_of(url)).rstrip("/")
 
 
 def is_glob(pattern: str) -> bool:
@@ -108,16 +108,16 @@ def is_glob(pattern: str) -> bool:
 
 
 def matches(globs: tuple[str, ...], url: str) -> bool:
-    """Whether any glob fits the URL's path, with its query or without."""
+    """Whether any glob fits the URL's path, alone, with its query, or with its hash route too."""
     if not globs:
         return False
     origin = _ORIGIN.match(url)
     target = url[origin.end() if origin else 0 :].partition("#")[0]
     target = target if target.startswith("/") else "/" + target
-    path, whole = unquote(target.partition("?")[0]), unquote(target)
+    forms = {unquote(form) for form in (target.partition("?")[0], target, target + route_of(url))}
     host = _bare(origin[1]) if origin else ""
     return any(
-        (fits.fullmatch(path) or fits.fullmatch(whole)) and (not on or on.fullmatch(host))
+        any(map(fits.fullmatch, forms)) and (not on or on.fullmatch(host))
         for on, fits in map(_compile, globs)
     )
 
@@ -133,7 +133,7 @@ def _compile(glob: str) -> tuple[re.Pattern[str] | None, re.Pattern[str]]:
     if origin := _ORIGIN.match(glob):
         host = _pattern(_bare(origin[1]))
         glob = glob[origin.end() :] or ("*" if glob.endswith("*") else "/")
-    if glob.startswith("?"):
+    if glob.startswith(("?", "#")):
         glob = "*" + glob
     return host, _pattern(glob if glob.startswith(("/", "*")) else "/" + glob)
 

@@ -19,10 +19,10 @@ _TEMPLATE_BYTES = 32  # a page that opens with the same ones comes from the same
 _CLOSING_TAGS = (b"</html", b"</body", b"</HTML", b"</BODY")
 
 
-def wants_browser(baseline: Baseline | None, rules: PageRules) -> bool:
+def wants_browser(baseline: Baseline | None, rules: PageRules, *, is_route: bool = False) -> bool:
     """Whether the page is to be rendered, if its answer is HTML."""
-    is_remembered = rules.render == "auto" and baseline is not None and baseline.rendered
-    return is_remembered or rules.render == "always"
+    needs_one = baseline.rendered if baseline else is_route
+    return rules.render == "always" or (rules.render == "auto" and needs_one)
 
 
 def trusted_validators(baseline: Baseline | None, rules: PageRules) -> Validators | None:

@@ -17,14 +17,21 @@ MAX_LINKS = 100_000
 
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
 _SESSION = re.compile(r"sess(?:ion)?=(?!(?:19|20)\d\d(?!\w)).+", re.IGNORECASE)  # not a year's
-_NEEDS_WHOLE_BASE = ("", "?", ";")
+_NEEDS_WHOLE_BASE = ("", "?", ";", "#")
 _SLASHES_IN_ORIGIN = 2  # those of "https://"
 
 
-def links_of(version: Version, source_url: str, hosts: Iterable[str]) -> Links:
-    """The page's links to its own host or to `hosts`, in document order."""
+def links_of(
+    version: Version, source_url: str, hosts: Iterable[str], *, rendered: bool = False
+) -> Links:
+    """The page's links to its own host or to `hosts`, in document order.
+
+    Only a `rendered` page's hash routes are pages: without scripts they are places in one.
+    """
     own = {address_of(source_url).host, *hosts}
     found = [a for a in _resolve(version.base_url, version.links[:MAX_LINKS]) if a.host in own]
+    if not rendered:
+        found = [a.document if "#" in a.key else a for a in found]
     marked = [a for a in _resolve(version.base_url, version.action_links) if a.host in own]
     if marked:
         acting = {address.key for address in marked}
@@ -46,6 +53,7 @@ def with_fresh(links: Links, earlier: Links) -> Links:
 
 def _resolve(base: str, references: Iterable[str]) -> list[Address]:
     # The pages of one folder share most of their links, so the folder makes a better cache key.
+    base = base.partition("#")[0]
     plain = base.partition("?")[0]
     has_path = plain.count("/") > _SLASHES_IN_ORIGIN
     folder = plain[: plain.rfind("/") + 1] if has_path else base

@@ -104,7 +104,9 @@ class PageCheck:
             self.url,
             check=self,
             validators=self._validators,
-            render=baselines.wants_browser(self.page.baseline, self._rules),
+            render=baselines.wants_browser(
+                self.page.baseline, self._rules, is_route=bool(self.page.address.route)
+            ),
             wait_for=self._rules.wait_for,
             documents_only=not self.page.named,
             stop_at=self._needs_no_following,
@@ -327,6 +329,9 @@ class PageCheck:
         is_home = await self._shows_home(answer, item.version)
         if item.version.not_found or is_home:
             return self._outcome("gone", first, reason="soft_404", shows_home=is_home)
+        if answer.redirects != whole.redirects:  # a script has led on
+            further = landing_of(self.page, answer, self._scope, self._is_watched)
+            landing = further if further.kind == "here" else landing
         return self._new_version(first, answer, item, landing, is_replayed=whole is not first)
 
     async def _with_further_fetches(
@@ -422,7 +427,7 @@ class PageCheck:
         baseline = baselines.taken(answer, version, self._rules, item.evidence_ref, self._now())
         if answer.url != self.url:
             baseline = replace(baseline, asked_url=self.url)
-        links = self._links(item, version)
+        links = self._links(item, version, answer.rendered)
         if not (earlier and judgement):
             return replace(self._content(baseline, first, landing), links=links)
         baseline = baselines.succeeding(earlier, baseline, judgement, is_replayed)
@@ -443,11 +448,11 @@ class PageCheck:
             gist=health.gist(before.text, version.text) if changes and before else None,
         )
 
-    def _links(self, item: CaptureItem, version: Version) -> Links | None:
+    def _links(self, item: CaptureItem, version: Version, rendered: bool) -> Links | None:
         """The page's links, with those that are new marked as fresh. None if they are as stored."""
         page = self.page
         hosts = [root.partition("/")[0] for root in self._scope.roots]
-        links = links_of(version, item.capture.url, hosts)
+        links = links_of(version, item.capture.url, hosts, rendered=rendered)
         if page.baseline is None:
             is_new = page.fresh and page.state != "unwatched"
             return with_fresh(links, Links()) if is_new else links
@@ -456,7 +461,9 @@ class PageCheck:
             links = with_fresh(links, earlier)
             if links.fresh and (before := item.baseline_version):
                 # What the stored capture shows when read today was there, though not yet seen.
-                were_there = set(links_of(before, page.baseline.source_url, hosts).urls)
+                were_there = set(
+                    links_of(before, page.baseline.source_url, hosts, rendered=rendered).urls
+                )
                 links = replace(links, fresh=links.fresh - (were_there - earlier.fresh))
         else:
             links = replace(links, fresh=earlier.fresh.intersection(links.urls))

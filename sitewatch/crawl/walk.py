@@ -143,7 +143,7 @@ class Walk:
         is_known = link.key in self._checks.done
         if (
             not is_known
-            and self._traps.is_trap(link, page.address)
+            and self._traps.is_trap(link.routed, page.address.routed)
             and not self._scope.asks_for(link)
         ):
             self._trapped.add(link.key)

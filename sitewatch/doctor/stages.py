@@ -83,7 +83,7 @@ def _fetch_stage(look: Look, url: str) -> Stage:
         capture.content_type or "no content type",
         f"{count(len(capture.body), 'byte')} in {outcome.elapsed_ms:,} ms",
     ]
-    parts += [f"from {capture.url}"] if capture.url != url.partition("#")[0] else []
+    parts += [f"from {capture.url}"] if capture.url not in (url, url.partition("#")[0]) else []
     if (baseline := outcome.baseline) and baseline.rendered:
         parts.append("rendered in a browser")
     elif baseline:

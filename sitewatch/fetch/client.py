@@ -251,6 +251,12 @@ def url_of(request: Request) -> Url:
     return url
 
 
+def current_url(request: Request) -> str:
+    """Where the request's redirects have led so far, with the hash route that it asks for."""
+    redirects: tuple[Redirect, ...] = request.meta.get("redirects", ())
+    return redirects[-1].to if redirects else str(request.meta.get("asked_url", request.url))
+
+
 def purpose_of(request: Request) -> Purpose:
     purpose: Purpose = request.meta.get("purpose", "page")
     return purpose

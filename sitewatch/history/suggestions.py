@@ -11,7 +11,7 @@ from msgspec import Struct
 from sitewatch.config.model import Site
 from sitewatch.config.rules import is_glob
 from sitewatch.events import EDIT_KINDS, Event
-from sitewatch.urls import bare_host
+from sitewatch.urls import bare_host, route_of
 
 MIN_CHANGES = 4  # fewer may be an editor's busy week
 EVERY_PAGE = "*"
@@ -82,7 +82,7 @@ def match_for(site: Site, url: str) -> str:
     """The `match` that names this page and no other: its own `url`, with no glob in it."""
     parts = urlsplit(url)
     is_own = bare_host(url) == bare_host(site.url) and not parts.path.startswith("//")
-    path = (parts.path or "/") + (parts.query and f"?{parts.query}")
+    path = (parts.path or "/") + (parts.query and f"?{parts.query}") + route_of(url)
     name = path if is_own else url
     return name.replace("*", "%2A").replace("-", "%2D") if is_glob(name) else name
 

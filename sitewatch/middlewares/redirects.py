@@ -16,12 +16,12 @@ from sitewatch.fetch.answers import (
     header,
     unusable_url,
 )
-from sitewatch.fetch.client import purpose_of, url_of
+from sitewatch.fetch.client import current_url, purpose_of, url_of
 from sitewatch.fetch.refresh import joined, refresh_target
 from sitewatch.middlewares import Middleware
 from sitewatch.middlewares.credentials import given_headers
 from sitewatch.sitewide.state import Validators
-from sitewatch.urls import Url, parse_url
+from sitewatch.urls import Url, parse_url, route_of
 
 _KEEPING_THE_METHOD = (307, 308)
 _PERMANENT = (301, 308)
@@ -60,9 +60,12 @@ class RedirectMiddleware(Middleware):
         # A page may redirect to itself to set a cookie. With the same cookies, that is a loop.
         visits = (*meta.get("visits", ()), meta.get("visit", (response.url, "")))
         is_new = all(href != target.href for href, _ in visits)
-        meta["redirects"] = (*meta.get("redirects", ()), Redirect(target.href, redirect.permanent))
+        # As in a browser, a hash route goes along, unless the redirect gives another.
+        asked = route_of(current_url(request))
+        to = target.href + (asked and (route_of(redirect.to) or asked))
+        meta["redirects"] = (*meta.get("redirects", ()), Redirect(to, redirect.permanent))
         stop_at: Callable[[str], bool] | None = meta.get("stop_at")
-        if stop_at and is_new and stop_at(target.href):
+        if stop_at and is_new and stop_at(to):
             return response.replace(flags=[*response.flags, NOT_FOLLOWED])
         if (
             target.href,

@@ -14,14 +14,17 @@ from sitewatch.urls import Address, address_of
 
 _EXTENSION = r"\.(?:[sx]?html?|php|aspx?|jsp|cfm)"
 _OPTIONAL_ENDING = re.compile(rf"(?:/(?:index|default){_EXTENSION}|/index|{_EXTENSION}|/)$")
+_OPTIONAL_IN_ROUTE = re.compile(r"^!|(?:/home|/index|/readme|\.md|/)$")
 _ASIDE = re.compile(r"[(\uff08](.*)[)\uff09]")
 _LONGEST_NOTE = 50  # characters beside the page's name, in any language's "Redirected from"
 
 
 def stem(key: str) -> str:
     """What `/about`, `/About/`, `/about.html` and `/about/index.html` have in common."""
-    path, _, query = key.partition("?")
-    return f"{_OPTIONAL_ENDING.sub('', path.lower())}?{query}"
+    document, _, route = key.partition("#")
+    path, _, query = document.partition("?")
+    route = _OPTIONAL_IN_ROUTE.sub("", route.lower())
+    return f"{_OPTIONAL_ENDING.sub('', path.lower())}?{query}{route and '#'}{route}"
 
 
 def groups(canonicals: Mapping[str, str]) -> list[list[str]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from sitewatch.config.model import Site
-from sitewatch.config.rules import matches, named_urls
+from sitewatch.config.rules import matches, named_urls, rules_for
 from sitewatch.sitewide import wikis
 from sitewatch.sitewide.actions import Actions, has_credentials
 from sitewatch.urls import Address, address_of, identify
@@ -109,6 +109,12 @@ class Scope:
 
     def may_act(self, address: Address) -> bool:
         """Whether requesting the URL might do something, such as log out or delete."""
+        if "#" in address.key and not self.actions.is_chosen(address):
+            return (
+                self.may_act(address.document)
+                or self.actions.acts(address.routed)
+                or address.key in self.marked
+            )
         is_unproven = self.actions.is_unproven(address) and address.key not in self.listed
         return is_unproven or address.key in self.marked or self.actions.acts(address)
 
@@ -124,6 +130,7 @@ class Scope:
             site.crawl
             and self.is_under_root(address)
             and not is_asset(address)
+            and not ("#" in address.key and rules_for(site, address.url).render == "never")
             and not (site.exclude and matches(site.exclude, address.url))
             and (not site.include or matches(site.include, address.url))
         )
@@ -145,6 +152,8 @@ class Scope:
         return bool(globs and matches(globs, address.url))
 
     def is_home(self, address: Address) -> bool:
+        if address.route:
+            return address.key == self.start.key
         folder = _folder(address)
         is_top = folder == address.host and any(_under_host(folder, root) for root in self.roots)
         if self.start.query:
@@ -197,7 +206,7 @@ def _folder(address: Address) -> str:
 
 
 def _under(address: Address, root: str) -> bool:
-    return address.key.startswith(root) and address.key[len(root) : len(root) + 1] in "/?"
+    return address.key.startswith(root) and address.key[len(root) : len(root) + 1] in "/?#"
 
 
 def _under_host(host: str, root: str) -> bool:

@@ -86,3 +86,8 @@ CREATE INDEX versions_by_run ON versions (run_id, site);
 
 -- The ends of the certificates that have had their event.
 ALTER TABLE sites ADD COLUMN expiries_told JSON_TEXT NOT NULL DEFAULT '[]';
+
+-- A hash route is a page of its own. One that the configuration named had its document's key.
+UPDATE OR IGNORE page_states
+SET key = key || substr(url, instr(url, '#'), instr(url || '?id=', '?id=') - instr(url, '#'))
+WHERE url GLOB '*#/[^?]*' OR url GLOB '*#!/[^?]*';

@@ -49,8 +49,10 @@ def base_of(tree: LexborHTMLParser, url: str) -> str:
 
 
 def references(hrefs: list[str], encoding: str) -> tuple[str, ...]:
-    """Each reference once, without its fragment, and with its query in the page's `encoding`."""
-    pages = dict.fromkeys([href.partition("#")[0] for href in hrefs])
+    """Each reference once, with its query in the page's `encoding`, and no fragment but a route."""
+    pages = dict.fromkeys(
+        [href if "#/" in href or "#!/" in href else href.partition("#")[0] for href in hrefs]
+    )
     return tuple(filter(None, dict.fromkeys([_as_sent(page.strip(), encoding) for page in pages])))
 
 

@@ -44,6 +44,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     failure: Failure
     kind: str  # Playwright's resource type
     is_own: bool  # on the page's own domain
+    is_gone: bool = False  # a 404 or a 410
     is_outage: bool = False  # may be over by the next run, unlike a refusal
     is_for_members: bool = False  # a 401 to a request without credentials, as any visitor gets
     error_text: str = ""  # what came in its place

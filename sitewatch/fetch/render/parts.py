@@ -6,7 +6,14 @@ import re
 from scrapy import Request
 from scrapy.http import Response
 
-from sitewatch.fetch.answers import NOT_FOLLOWED, TRY_AGAIN, FetchFailed, status_failure, timed_out
+from sitewatch.fetch.answers import (
+    GONE_STATUSES,
+    NOT_FOLLOWED,
+    TRY_AGAIN,
+    FetchFailed,
+    status_failure,
+    timed_out,
+)
 from sitewatch.fetch.client import url_of
 from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
@@ -88,6 +95,7 @@ class Parts:
             failure=failure,
             kind=kind,
             is_own=own,
+            is_gone=status in GONE_STATUSES,
             is_outage=failure.cause in _OUTAGES and not is_refusal,
             is_for_members=status == 401 and not self._network.has_credentials(url_of(request)),
             error_text=body[:_ERROR_TEXT_BYTES].decode(errors="replace").strip(),

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
+from http import HTTPStatus
 from inspect import isawaitable
 from time import monotonic
 from urllib.parse import urldefrag
@@ -16,12 +17,14 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 from scrapy_playwright.page import PageMethod
 
 from sitewatch.fetch.answers import RENDERED, too_large
-from sitewatch.fetch.render import dom
+from sitewatch.fetch.client import current_url
+from sitewatch.fetch.render import dom, routes
 from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.fetch.render.relay import Relay
 from sitewatch.sitewide.outcome import Failure
+from sitewatch.urls import route_of
 
 RESTLESS_SECONDS = 5
 AFTER_WAIT_FOR_SECONDS = 2
@@ -70,7 +73,8 @@ class Visit:
 
     def _request(self, context: str) -> Request:
         fragment = urldefrag(self._asked.meta.get("asked_url", self._asked.url)).fragment
-        url = self._relay.url.href + (f"#{fragment}" if fragment else "")
+        anchor = f"#{fragment}" if fragment else ""
+        url = self._relay.url.href + (route_of(current_url(self._asked)) or anchor)
         meta = {
             "playwright": True,
             "playwright_context": context,
@@ -114,11 +118,14 @@ class Visit:
         await self._apply_page_methods(page)
         while True:
             navigations = await self._await_content(page)
-            fault = await self._fault(page)
+            shown_url = page.url
+            is_gone = await routes.is_gone(page, self._parts.losses)
+            fault = None if is_gone else await self._fault(page)
             body = await dom.write(page, self._max_size)
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
             if self._relay.activity().navigations == navigations:
-                return self._end(fault or self._outcome_of(body))
+                routes.note_redirect(self._relay.document, shown_url)
+                return self._end(fault or self._outcome_of(body, is_gone))
 
     async def _apply_page_methods(self, page: Page) -> None:
         """Those in `meta`, as scrapy-playwright takes them, once the page has come to rest."""
@@ -178,7 +185,7 @@ class Visit:
                 return loss.fault("" if loss.is_outage else self._timed_out().message)
         return None
 
-    def _outcome_of(self, body: bytes) -> Response | Failure:
+    def _outcome_of(self, body: bytes, is_gone: bool) -> Response | Failure:
         document = self._relay.document
         if len(body) > self._max_size:
             return too_large(self._max_size, document.status)
@@ -186,9 +193,8 @@ class Visit:
         headers["Content-Type"] = "text/html; charset=utf-8"
         for of_the_shell in ("ETag", "Last-Modified", "Content-Length"):
             headers.pop(of_the_shell, None)
-        return HtmlResponse(
-            document.url, document.status, headers, body, [RENDERED], document.request
-        )
+        status = HTTPStatus.NOT_FOUND.value if is_gone else document.status
+        return HtmlResponse(document.url, status, headers, body, [RENDERED], document.request)
 
     def _end(self, outcome: Response | Failure) -> None:
         if not self._outcome.done():
