@@ -51,7 +51,7 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
     diff URL OLD       that version and the latest
     diff URL OLD NEW   each a number or reference from `history`, or a date
     diff EVENT_ID      an event's two values, as they were recorded
-    diff FILE FILE     HTML, JSON, XML, text or PDF; needs no configuration
+    diff FILE FILE     Pages or documents of any format; needs no configuration
 
     Words are marked [-removed-] and {+added+}. The exit status is 0 whether or not the two differ,
     and 1 if one cannot be read as content.

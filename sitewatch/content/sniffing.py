@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import cached_property
+from io import BytesIO
 from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 
@@ -30,6 +31,20 @@ _FIRST_TAG = (
 _FEED_ROOT = r"(?i)(?:[\w.-]+:)?(?:rss|feed|rdf)"
 _CONTROL_BYTE = rb"[\x00-\x08\x0e-\x19\x1c-\x1f]"
 _START = 2048  # bytes that a format is told by
+
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_ZIP_HEADER = 30  # bytes before the name of an archive's first part
+_OFFICE_PART = (
+    rb"\[Content_Types\]|\[trash\]|_rels/|docProps/|docMetadata/|customXml/|word/|xl/|mimetype"
+    rb"|META-INF/manifest\.xml|manifest\.rdf|(?:content|styles|meta|settings)\.xml|layout-cache"
+    rb"|Configurations2/|Thumbnails/|Pictures/"
+)
+_OFFICE_TYPES = (
+    r".*(wordprocessingml\.document|spreadsheetml\.sheet|ms-excel\.sheet\.macroenabled\.12"
+    r"|opendocument\.(text|spreadsheet|presentation))"
+)
+_OFFICE_ENDINGS = (".docx", ".xlsx", ".xlsm", ".xls", ".odt", ".ods", ".odp")
+_ODF_TYPE = rb"application/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation)"
 
 # Browsers read these labels as the larger character sets.
 _SUPERSETS = {"gbk": "gb18030", "euc_jp": "euc_jis_2004", "iso2022_jp": "iso2022_jp_ext"}
@@ -98,11 +113,15 @@ def is_html(content_type: str, body: bytes = b"") -> bool:
 def format_of(body: Body) -> str | None:
     """The name of its format, or None for HTML.
 
-    Servers send PDF, JSON and feeds under any type, and everything as octet-stream.
+    Servers send documents, JSON and feeds under any type, and everything as octet-stream.
     """
     declared = body.declared
     if re.fullmatch(_ASSETS, declared):
         return "bytes"
+    if office_kind(body):
+        return "office"
+    if _is_calendar(body):
+        return "calendar"
     name = next(name for name, (types, _) in _SIGNS.items() if re.fullmatch(types, declared))
     is_undeclared = re.fullmatch(_UNDECLARED, declared) or (name == "bytes" and body.is_table)
     if is_undeclared or declared in (*_HTML_TYPES, "text/plain"):
@@ -117,6 +136,60 @@ def format_of(body: Body) -> str | None:
     if re.match(_MARKUP, body.start):
         return None
     return next(name for name, (_, is_content) in _SIGNS.items() if is_content(body))
+
+
+def may_be_office(start: bytes) -> bool:
+    """Whether a file's first bytes could be those of a Word, Excel or OpenDocument file."""
+    is_package = start.startswith(_ZIP) and re.match(_OFFICE_PART, start[_ZIP_HEADER:_START])
+    return bool(is_package) or start.startswith(_COMPOUND_FILE)
+
+
+def office_kind(body: Body) -> str | None:
+    """One of docx, xlsx, xls, odf, encrypted and damaged, or None for any other file."""
+    if body.raw.startswith(_ZIP):
+        return _package_kind(body)
+    if not body.raw.startswith(_COMPOUND_FILE):
+        return None
+
+    def has_stream(name: str) -> bool:
+        return f"{name}\0".encode("utf-16-le") in body.raw
+
+    if has_stream("EncryptedPackage"):
+        return "encrypted"
+    if has_stream("WordDocument") or has_stream("PowerPoint Document"):
+        return None  # either may have a workbook inside it
+    is_named_so = body.name.lower().endswith(".xls")
+    return "xls" if is_named_so or has_stream("Workbook") or has_stream("Book") else None
+
+
+def document_ending(raw: bytes) -> str | None:
+    """The ending under which a PDF or an office file opens, or None for any other body."""
+    if raw.startswith(b"%PDF-"):
+        return ".pdf"
+    kind = office_kind(Body(Capture("", raw, "")))
+    if kind == "odf" and (declared := re.search(_ODF_TYPE, raw[:_START])):
+        return {b"text": ".odt", b"spreadsheet": ".ods", b"presentation": ".odp"}[declared[1]]
+    return f".{kind}" if kind in ("docx", "xlsx", "xls") else None
+
+
+def _package_kind(body: Body) -> str | None:
+    from zipfile import ZipFile
+
+    is_named_so = body.name.lower().endswith(_OFFICE_ENDINGS)
+    if not (may_be_office(body.raw) or is_named_so or re.fullmatch(_OFFICE_TYPES, body.declared)):
+        return None
+    try:
+        names = set(ZipFile(BytesIO(body.raw)).namelist())
+    except Exception:  # zipfile raises half a dozen kinds for a damaged directory
+        return "damaged"
+    if any(re.fullmatch(r"word/document\d*\.xml", name) for name in names):
+        return "docx"
+    if "xl/workbook.xml" in names:
+        return "xlsx"
+    is_odf = "content.xml" in names and "META-INF/manifest.xml" in names
+    if is_odf or re.search(_ODF_TYPE, body.raw[:_START]):
+        return "odf"
+    return "damaged" if is_named_so else None
 
 
 def feed_root(text: str) -> re.Match[str] | None:
@@ -153,6 +226,10 @@ def _is_pdf(body: Body) -> bool:
     return body.start.startswith("%pdf-")
 
 
+def _is_calendar(body: Body) -> bool:
+    return b"vcalendar" in body.raw[:64].lower() and body.start.startswith("begin:vcalendar")
+
+
 def _is_json(body: Body) -> bool:
     if not body.start.startswith(("{", "[")):
         return False
@@ -180,6 +257,7 @@ def _is_text(body: Body) -> bool:
 # For each format, the media types that declare it, and whether a body looks like it.
 _SIGNS: dict[str, tuple[str, Callable[[Body], bool]]] = {
     "pdf": (r".*/(x-)?pdf", _is_pdf),
+    "office": (_OFFICE_TYPES, lambda body: False),  # `format_of` has looked
     "json": (r".*[/+]json", _is_json),
     "xml": (r".*[/+]xml", _is_xml),
     "text": (r"text/.*|.*(yaml|toml|ndjson|jsonl|[ct]sv|-separated-values)", _is_text),

@@ -17,6 +17,7 @@ MAX_LINKS = 100_000
 
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
 _SESSION = re.compile(r"sess(?:ion)?=(?!(?:19|20)\d\d(?!\w)).+", re.IGNORECASE)  # not a year's
+_WEBCAL = re.compile(r"^webcals?://", re.IGNORECASE)
 _NEEDS_WHOLE_BASE = ("", "?", ";", "#")
 _SLASHES_IN_ORIGIN = 2  # those of "https://"
 
@@ -63,8 +64,10 @@ def _resolve(base: str, references: Iterable[str]) -> list[Address]:
 
 @lru_cache(maxsize=20_000)
 def _join(base: str, reference: str) -> Address | None:
+    # A calendar's subscription link is fetched as its page was, with or without TLS.
+    reference = _WEBCAL.sub("//", reference.strip().replace("\\", "/"))
     try:
-        return identify(urljoin(base, reference.strip().replace("\\", "/")))
+        return identify(urljoin(base, reference))
     except ValueError:
         return None
 

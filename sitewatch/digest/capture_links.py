@@ -6,6 +6,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from sitewatch.config.model import Config, PageRules
+from sitewatch.content.sniffing import document_ending
 from sitewatch.digest.abridged import AbridgedDigest, abridge
 from sitewatch.digest.contents import Digest
 from sitewatch.events import Event
@@ -38,6 +39,9 @@ def with_file_links(store: Store, digest: Digest) -> Digest:
         if body is None:
             continue
         file = folder / f"{ref}.{'pdf' if body.startswith(b'%PDF-') else 'txt'}"
+        if file.suffix == ".txt" and document_ending(body):
+            # An office program would run what the file holds, so the link leads to its text.
+            body = f"\ufeff{printable(_text_of(store, ref, '') or '')}\n".encode()
         with explained(file):
             if not file.is_file() or file.stat().st_size != len(body):
                 folder.mkdir(exist_ok=True)

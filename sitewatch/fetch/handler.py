@@ -33,7 +33,7 @@ from sitewatch.content.decompress import (
     codings_of,
     decompress,
 )
-from sitewatch.content.sniffing import is_html, media_type
+from sitewatch.content.sniffing import is_html, may_be_office, media_type
 from sitewatch.fetch.answers import (
     CUT_OFF,
     NOT_A_DOCUMENT,
@@ -57,10 +57,12 @@ _NOT_DOCUMENTS = re.compile(
     r"(image|audio|video|font|model)/.*"
     r"|text/(css|javascript|ecmascript)"
     r"|application/(x-)?(javascript|ecmascript|wasm|font-.*|ogg|(java-|vnd\.android\.package-)"
-    r"archive|zip(-compressed)?|gzip|g?tar|bzip2?|xz|zstd|(7z|rar)-compressed|vnd\.rar"
+    r"archive|gzip|g?tar|bzip2?|xz|zstd|(7z|rar)-compressed|vnd\.rar"
     r"|msdownload|msi|apple-diskimage|iso9660-image|rpm|vnd\.debian\.binary-package)"
 )
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
+# An office file is a zip archive, and some servers say no more than that.
+_ZIP = re.compile(r"application/(x-)?zip(-compressed)?")
 _SNIFFED_BYTES = 512
 _FIRST_COUNTS = (b"location", b"refresh", b"retry-after", b"date")
 _VALIDATORS = (b"etag", b"last-modified")
@@ -221,17 +223,20 @@ class _Transfer:
         if self._request.method == "HEAD" or status == 204 or 300 <= status < 400:
             return b"", []
         try:
-            return await self._read(reply, sniff=documents_only and kind in _UNDECLARED)
+            is_vague = kind in _UNDECLARED or bool(_ZIP.fullmatch(kind))
+            return await self._read(reply, kind, sniff=documents_only and is_vague)
         except (aiohttp.ClientPayloadError, FetchFailed):
             # An error's status and headers say all that is needed, whatever became of its body.
             if status < 400:
                 raise
             return b"", []
 
-    async def _read(self, reply: aiohttp.ClientResponse, *, sniff: bool) -> tuple[bytes, list[str]]:
+    async def _read(
+        self, reply: aiohttp.ClientResponse, kind: str, *, sniff: bool
+    ) -> tuple[bytes, list[str]]:
         codings = codings_of(",".join(reply.headers.getall("Content-Encoding", ())))
         raw = await self._read_past(reply, _SNIFFED_BYTES) if sniff and not codings else b""
-        if _is_binary(raw[:_SNIFFED_BYTES]):
+        if raw and _is_no_document(raw[:_SNIFFED_BYTES], kind):
             return b"", [NOT_A_DOCUMENT]
         # Compression makes an incompressible body a little longer.
         limit = self._max_size + (self._max_size // 100 + 1024 if codings else 0)
@@ -286,8 +291,9 @@ def _decoded(raw: bytes, codings: list[str], limit: int, *, whole: bool) -> byte
         raise failed("unreadable", message) from None
 
 
-def _is_binary(start: bytes) -> bool:
-    return b"\0" in start and not start.startswith((b"%PDF-", BOM_UTF16_LE, BOM_UTF16_BE))
+def _is_no_document(start: bytes, kind: str) -> bool:
+    is_binary = b"\0" in start and not start.startswith((b"%PDF-", BOM_UTF16_LE, BOM_UTF16_BE))
+    return (is_binary or bool(_ZIP.fullmatch(kind))) and not may_be_office(start)
 
 
 def _settled(raw: Iterable[tuple[bytes, bytes]]) -> dict[bytes, list[bytes]]:

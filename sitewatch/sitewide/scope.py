@@ -21,7 +21,7 @@ _ASSETS = (
     "css mjs wasm woff woff2 ttf otf eot "
     "mp3 mp4 m4a m4v mov avi mkv webm ogg ogv wav flac wmv swf "
     "zip tar gz tgz bz2 xz zst 7z rar jar whl deb rpm dmg exe msi apk iso "
-    "doc docx xls xlsx ppt pptx odt ods odp epub"
+    "doc ppt pptx epub"
 )
 # Not "js": /docs/node.js is as often a page as a script, so its content type decides.
 _ASSET_ENDINGS = frozenset(_ASSETS.split())

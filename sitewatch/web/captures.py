@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Unreadable
 from sitewatch.content.formats import read_data
-from sitewatch.content.sniffing import decode
+from sitewatch.content.sniffing import decode, document_ending
 from sitewatch.errors import UsageError
 from sitewatch.history.versions import StoredCapture, find_capture
 from sitewatch.store import pages
@@ -66,6 +66,8 @@ def as_capture(stored: StoredCapture) -> Capture:
 def shows_as_html(stored: StoredCapture) -> bool:
     """Whether the capture is shown as a web page, and not as text."""
     try:
+        if document_ending(stored.body):
+            return False
         return "html" in stored.content_type or not read_data(as_capture(stored), PageRules(), True)
     except Unreadable:
         return False
@@ -107,7 +109,9 @@ def frame(digest: str) -> Response:
 def download(digest: str) -> Response:
     stored = capture_or_404(digest)
     ending = mimetypes.guess_extension(stored.content_type.partition(";")[0].strip().lower())
-    name = stored.digest[:12] + (ending if ending in (".html", ".pdf", ".json", ".xml") else ".txt")
+    if ending not in (".html", ".pdf", ".json", ".xml", ".ics"):
+        ending = ".txt"
+    name = stored.digest[:12] + (document_ending(stored.body) or ending)
     response = send_file(BytesIO(stored.body), "application/octet-stream", True, name)
     response.headers["Content-Security-Policy"] = f"{_POLICY}; sandbox"
     return response
@@ -125,7 +129,7 @@ def _readable_text(stored: StoredCapture) -> str:
     if len(stored.body) > MAX_SIZE:
         return "This capture is too large to show. Download it."
     claims_text = any(sign in stored.content_type for sign in _TEXT_TYPES)
-    if claims_text and not stored.body.startswith(b"%PDF"):
+    if claims_text and not document_ending(stored.body):
         return decode(as_capture(stored))
     data = read_data(as_capture(stored), PageRules(), True)
     return data.text if data else ""

@@ -1,14 +1,12 @@
 """Reading and comparing the formats other than HTML. Each has a row in FORMATS."""
 
 from collections.abc import Callable
-from hashlib import sha256
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
-from sitewatch.content.diff.lines import value_change
-from sitewatch.content.formats import json_values, pdf, plain, xml_values
+from sitewatch.content.formats import calendars, json_values, office, opaque, pdf, plain, xml_values
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.sniffing import Body, format_of
 from sitewatch.content.values import Capture, Change, Data, NotADocument, Reading, Unreadable
@@ -20,21 +18,14 @@ class Format(NamedTuple):
     with_text: Callable[[Data, str], Data] = plain.with_text  # for a text that a pipeline rewrote
 
 
-def _read_bytes(body: Body, rules: PageRules) -> Data:
-    text = f"{len(body.raw):,} bytes, SHA-256 {sha256(body.raw).hexdigest()}"
-    return Data(format="bytes", title=body.name, summary=text, text=text, name=body.name)
-
-
-def _byte_changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
-    return [value_change(after.title, before.text, after.text, "site")]
-
-
 FORMATS = {
     "pdf": Format(pdf.read, pdf.changes, pdf.with_text),
     "json": Format(json_values.read, json_values.changes, json_values.with_text),
     "xml": Format(xml_values.read, xml_values.changes),
     "text": Format(plain.read, plain.changes),
-    "bytes": Format(_read_bytes, _byte_changes),
+    "office": Format(office.read, office.changes),
+    "calendar": Format(calendars.read, calendars.changes),
+    "bytes": Format(opaque.read, opaque.changes),
 }
 
 
@@ -56,10 +47,14 @@ def read_data(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         )
     try:
         data = FORMATS[name].read(body, rules)
+    except opaque.Opaque as problem:
+        if not any_format:
+            raise
+        data = opaque.read(body, rules, problem.reason)
     except Unreadable as problem:
         if not (any_format and problem.cause == "empty"):
             raise
-        data = _read_bytes(body, rules)
+        data = opaque.read(body, rules)
     if patterns := Patterns(rules.ignore_text):  # refuse a slow one before this is a baseline
         for line in data.text.splitlines():
             patterns.strip(line)
