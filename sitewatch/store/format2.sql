@@ -91,3 +91,7 @@ ALTER TABLE sites ADD COLUMN expiries_told JSON_TEXT NOT NULL DEFAULT '[]';
 UPDATE OR IGNORE page_states
 SET key = key || substr(url, instr(url, '#'), instr(url || '?id=', '?id=') - instr(url, '#'))
 WHERE url GLOB '*#/[^?]*' OR url GLOB '*#!/[^?]*';
+
+-- Links that led to no document may lead to an office file, which is read from now on. Met as for
+-- the first time, such a file is baselined, and is not told as a new page.
+DELETE FROM page_states WHERE state = 'skipped' AND result = 'no_document';
