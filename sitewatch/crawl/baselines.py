@@ -69,7 +69,16 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
 def _must_read(baseline: Baseline, rules: PageRules) -> bool:
     """Whether even the same body must be read: an edit is unsettled, or a browser may help."""
     may_render = rules.render == "auto" and may_be_html(baseline.content_type)
-    return baseline.memory.unsettled or (bool(baseline.empty_regions) and may_render)
+    return (
+        baseline.memory.unsettled
+        or is_first_screen(baseline)
+        or (bool(baseline.empty_regions) and may_render)
+    )
+
+
+def is_first_screen(baseline: Baseline | None) -> bool:
+    """Whether it was rendered and not scrolled, so that only such a capture is like it."""
+    return baseline is not None and baseline.rendered and not baseline.thorough
 
 
 def comparable(
@@ -119,6 +128,8 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         content_type=answer.content_type,
         robots_header=answer.robots_header,
         rendered=answer.rendered,
+        thorough=answer.thorough,
+        endless=answer.endless,
         wait_for=rules.wait_for if answer.rendered else None,
         fingerprint=fingerprint(rules),
         digest=version.digest,
@@ -136,12 +147,7 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         last_modified=answer.last_modified,
         frames=answer.frames,
         own_digest=captures.digest_of(unbundled(answer.body)[0]) if answer.frames else "",
-        gaps=_gaps(answer),
     )
-
-
-def _gaps(answer: Answer) -> tuple[str, ...]:
-    return tuple(frame.problem for frame in answer.frames if frame.problem and not frame.cause)
 
 
 def _other_address(canonical: str, url: str) -> str:
@@ -183,7 +189,7 @@ def _same_validator(earlier: Baseline, new: Baseline) -> bool:
 def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:
     """The baseline after the server has sent a 304, or the very same body."""
     if answer.frames:
-        baseline = replace(baseline, frames=answer.frames, gaps=_gaps(answer))
+        baseline = replace(baseline, frames=answer.frames)
     if answer.status == HTTPStatus.NOT_MODIFIED:
         return replace(baseline, confirmed_at=now)
     return replace(

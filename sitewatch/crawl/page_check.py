@@ -18,20 +18,22 @@ from scrapy.http.request import NO_CALLBACK
 from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, NotADocument, Sighting, Unreadable, Version
-from sitewatch.crawl import baselines, frames
+from sitewatch.crawl import baselines, frames, unwatched
+from sitewatch.crawl.endless import with_ends_muted
 from sitewatch.crawl.links import links_of, with_fresh
 from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
 from sitewatch.fetch.frames import FrameReader, SharedFrames
 from sitewatch.items import CaptureItem, run_pipelines
-from sitewatch.sitewide import health
+from sitewatch.sitewide import health, trials
 from sitewatch.sitewide.cadence import is_audit_due
 from sitewatch.sitewide.moves import with_addresses_muted
 from sitewatch.sitewide.outcome import Failure, Outcome
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Baseline, Links, Page, Result, Validators
 from sitewatch.sitewide.transitions import never_read
+from sitewatch.sitewide.trials import Trials
 from sitewatch.store import pages
 from sitewatch.store.staging import Staging
 
@@ -61,6 +63,7 @@ class SiteClues:
     stored_home: str | None = None
     home: set[str] = field(default_factory=set)
     frames: SharedFrames = field(default_factory=dict)
+    trials: Trials = field(default_factory=Trials)
 
 
 class PageCheck:
@@ -90,6 +93,7 @@ class PageCheck:
         self._validators = None if self._stub_target else self._trusted_validators()
         self._was_contradicted = self._was_gone = self._was_stub = False
         self._request: Request | None = None
+        self._has_trial = page.baseline is not None and self._takes_trial(page.baseline)
 
     @property
     def may_use_head(self) -> bool:
@@ -108,6 +112,7 @@ class PageCheck:
                 self.page.baseline, self._rules, is_route=bool(self.page.address.route)
             ),
             wait_for=self._rules.wait_for,
+            thorough=not baselines.is_first_screen(self.page.baseline),
             documents_only=not self.page.named,
             stop_at=self._needs_no_following,
             frames=FrameReader(
@@ -116,6 +121,7 @@ class PageCheck:
                 self.page.baseline,
                 self._staging.body_of,
                 self._clues.frames,
+                self._clues.trials,
             ),
         )
 
@@ -196,6 +202,9 @@ class PageCheck:
             self._was_gone = True
             self._request_again()
         else:
+            if baseline := outcome.baseline:
+                said = unwatched.with_gaps(baseline, self._rules, self._clues.trials)
+                outcome = outcome if said is baseline else replace(outcome, baseline=said)
             self.outcome, self.is_waiting = outcome, False
             self._on_end(self)
 
@@ -212,6 +221,9 @@ class PageCheck:
         ):
             return None
         return baselines.trusted_validators(baseline, self._rules)
+
+    def _takes_trial(self, baseline: Baseline) -> bool:
+        return self._clues.trials.take(baseline.trial, self._rules, self._client.environment.clock)
 
     def _needs_no_following(self, url: str) -> bool:
         scope = self._scope
@@ -251,7 +263,7 @@ class PageCheck:
             self.page.baseline,
             replace(answer, status=304) if is_unchanged else answer,
         )
-        if baseline and baselines.is_known(whole, baseline, self._rules):
+        if baseline and not self._has_trial and baselines.is_known(whole, baseline, self._rules):
             return self._content(baselines.confirmed(baseline, whole, self._now()), answer, landing)
         if baseline and is_unchanged:
             body = self._staging.body_of(baseline.capture)
@@ -332,7 +344,37 @@ class PageCheck:
         if answer.redirects != whole.redirects:  # a script has led on
             further = landing_of(self.page, answer, self._scope, self._is_watched)
             landing = further if further.kind == "here" else landing
-        return self._new_version(first, answer, item, landing, is_replayed=whole is not first)
+        outcome = self._new_version(first, answer, item, landing, is_replayed=whole is not first)
+        return await self._widened(outcome, first, item.version, landing)
+
+    async def _widened(
+        self, outcome: Outcome, first: Answer, version: Version, landing: Landing
+    ) -> Outcome:
+        """The outcome once a browser has had a thorough look, if the page is due one."""
+        baseline, earlier = outcome.baseline, self.page.baseline
+        assert baseline
+        trial = baseline.trial
+        is_tried = trial and (self._has_trial or self._takes_trial(baseline))
+        if not (is_tried or baselines.is_first_screen(baseline)):
+            return outcome
+        answer = await self._fetch(render=True, thorough=True, is_trial=True)
+        failure = answer if isinstance(answer, Failure) else None
+        if isinstance(answer, Answer) and answer.rendered and answer.status not in GONE_STATUSES:
+            item = await self._read(self._item(answer))
+            if item.problem:
+                failure = Failure(cause=item.problem.cause, message=item.problem.message)
+            wide = item.version
+            if wide and not wide.not_found and (not trial or trials.is_filled(version, wide)):
+                self.item = item
+                if trial and outcome.is_edited and trials.were_no_signs(earlier, self._rules):
+                    # What the page used to say may only have passed to its scripts.
+                    item = await self._read(self._item(answer, earlier))
+                    return self._new_version(first, answer, item, landing, is_replayed=False)
+                taken = baselines.taken(answer, wide, self._rules, item.evidence_ref, self._now())
+                links = links_of(wide, answer.url, self._hosts(), rendered=True)
+                return trials.carried_over(outcome, taken, links)
+        trial = trial and self._clues.trials.after(trial, failure, self._now())
+        return replace(outcome, baseline=replace(baseline, trial=trial))
 
     async def _with_further_fetches(
         self, answer: Answer, item: CaptureItem
@@ -409,9 +451,9 @@ class PageCheck:
         ]
         return ours is not None and its is not None and ours.text_digest == its.text_digest
 
-    async def _fetch(self, *, render: bool) -> Answer | Failure:
+    async def _fetch(self, **meta: bool) -> Answer | Failure:
         request = self._request or self._client.request(self.url, wait_for=self._rules.wait_for)
-        return await self._client.answer_to(request.replace(meta=request.meta | {"render": render}))
+        return await self._client.answer_to(request.replace(meta=request.meta | meta))
 
     async def _read(self, item: CaptureItem) -> CaptureItem:
         return await run_pipelines(self._client.crawler, item)
@@ -427,6 +469,10 @@ class PageCheck:
         baseline = baselines.taken(answer, version, self._rules, item.evidence_ref, self._now())
         if answer.url != self.url:
             baseline = replace(baseline, asked_url=self.url)
+        if not answer.rendered:
+            baseline = replace(
+                baseline, trial=trials.trial_of(version, earlier.trial if earlier else None)
+            )
         links = self._links(item, version, answer.rendered)
         if not (earlier and judgement):
             return replace(self._content(baseline, first, landing), links=links)
@@ -436,6 +482,10 @@ class PageCheck:
         last_seen = earlier.read_at if baseline.validators_stuck else earlier.confirmed_at
         changes, before = judgement.changes, item.baseline_version
         has_moved = landing.target or (earlier.asked_url or earlier.source_url) != self.url
+        if changes and before and (earlier.endless or answer.endless):
+            changes = with_ends_muted(
+                changes, before.text, version.text, was_cut=earlier.endless, is_cut=answer.endless
+            )
         if changes and has_moved:
             changes = with_addresses_muted(changes, earlier.source_url, answer.url, {})
         return replace(
@@ -451,7 +501,7 @@ class PageCheck:
     def _links(self, item: CaptureItem, version: Version, rendered: bool) -> Links | None:
         """The page's links, with those that are new marked as fresh. None if they are as stored."""
         page = self.page
-        hosts = [root.partition("/")[0] for root in self._scope.roots]
+        hosts = self._hosts()
         links = links_of(version, item.capture.url, hosts, rendered=rendered)
         if page.baseline is None:
             is_new = page.fresh and page.state != "unwatched"
@@ -468,6 +518,9 @@ class PageCheck:
         else:
             links = replace(links, fresh=earlier.fresh.intersection(links.urls))
         return None if links == earlier else links
+
+    def _hosts(self) -> list[str]:
+        return [root.partition("/")[0] for root in self._scope.roots]
 
     def _unreadable(self, answer: Answer, item: CaptureItem) -> Outcome:
         problem = item.problem or Unreadable("unreadable", _DROPPED)

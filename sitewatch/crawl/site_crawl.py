@@ -178,7 +178,7 @@ class SiteCrawl:
             findings.notes.append(_SKIPPED.format(skipped))
         if checks.ignored:
             findings.notes.append(_IGNORED.format(checks.ignored))
-        findings.notes += unwatched.notes(checks, self.staging)
+        findings.notes += unwatched.notes(self.staging, checks.with_gaps, checks.is_covered)
         await self.duplicates.fold(findings, self.reached)
         frames.mute_repeats(self.staging, self.scope)
         findings.moves = await find_moves(

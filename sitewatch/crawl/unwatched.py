@@ -1,19 +1,41 @@
 """Says what is left unwatched on pages that are watched, for as long as it is."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 
-from sitewatch.crawl.checks import Checks
+from msgspec.structs import replace
+
+from sitewatch.config.model import PageRules
+from sitewatch.sitewide.state import Baseline, Frame, Page
+from sitewatch.sitewide.trials import Trials
 from sitewatch.store import pages
 from sitewatch.store.staging import Staging
 from sitewatch.wording.text import count
 
 _MOST_NOTES = 10
+_ENDLESS = "The page still grew when the scrolling reached its limit. What lies below is unwatched."
 
 
-def notes(checks: Checks, staging: Staging) -> list[str]:
+def with_gaps(baseline: Baseline, rules: PageRules, trials: Trials) -> Baseline:
+    """The baseline, with a sentence for each part of its page that it does not cover."""
+    gaps = [frame.problem for frame in baseline.frames if frame.problem and not frame.cause]
+    parts: tuple[Baseline | Frame, ...] = (baseline, *baseline.frames)
+    gaps += filter(
+        None,
+        (
+            _ENDLESS if baseline.endless else None,
+            *(trials.gap(part.trial, rules) for part in parts),
+        ),
+    )
+    return replace(baseline, gaps=tuple(dict.fromkeys(gaps))) if gaps or baseline.gaps else baseline
+
+
+def notes(
+    staging: Staging, checked: Mapping[str, Page], is_covered: Callable[[Page], bool]
+) -> list[str]:
     """A sentence for each gap, with the first page that has it and the number of others."""
     stored = pages.with_gaps(staging.store, staging.site)
-    latest = {page.key: page for page in stored if checks.is_covered(page)} | checks.with_gaps
+    latest = {page.key: page for page in stored if is_covered(page)} | dict(checked)
     urls: dict[str, list[str]] = defaultdict(list)
     for _, page in sorted(latest.items()):
         for gap in page.baseline.gaps if page.baseline and page.state == "live" else ():

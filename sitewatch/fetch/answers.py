@@ -17,6 +17,8 @@ CUT_OFF = "download_stopped"  # as Scrapy calls it: the body is only a start
 NOT_A_DOCUMENT = "not_a_document"  # the body was not read, because of `documents_only`
 NOT_FOLLOWED = "not_followed"  # a redirect, to an address at which `stop_at` stopped it
 RENDERED = "playwright"
+THOROUGH = "thorough"  # rendered with what scrolling loads, closed shadow roots and written frames
+ENDLESS = "endless"  # it was still growing when the scrolling stopped
 
 GONE_STATUSES = (404, 410)
 TRY_AGAIN = "The next run tries again; if it lasts, open the page in a browser."
@@ -54,6 +56,8 @@ class Answer(Struct, frozen=True, kw_only=True):
     stopped: bool = False  # by `stop_at`; the last redirect says where it leads
     not_a_document: bool = False  # dropped by `documents_only`
     rendered: bool = False
+    thorough: bool = False
+    endless: bool = False
     frames: tuple[Frame, ...] = ()  # what they show is in `body`, also after a 304 if that is new
     elapsed_ms: int = 0
 
@@ -101,6 +105,8 @@ def answer_of(response: Response) -> Answer | Failure:
         redirects=redirects,
         not_a_document=NOT_A_DOCUMENT in response.flags,
         rendered=RENDERED in response.flags,
+        thorough=THOROUGH in response.flags,
+        endless=ENDLESS in response.flags,
         frames=meta.get("frames_read", ()),
         elapsed_ms=elapsed_ms,
     )

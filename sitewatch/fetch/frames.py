@@ -7,6 +7,7 @@ page has changed. One that cannot be read keeps what it last showed.
 import asyncio
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from html import escape
 from http import HTTPStatus
 
@@ -18,7 +19,7 @@ from sitewatch import content
 from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
 from sitewatch.config.rules import matches
-from sitewatch.content import Capture, NotADocument, Unreadable
+from sitewatch.content import Capture, NotADocument, Unreadable, Version
 from sitewatch.content.frames.bundle import Framed, bundled, unbundled
 from sitewatch.content.sniffing import decode, is_html
 from sitewatch.fetch.answers import (
@@ -32,6 +33,7 @@ from sitewatch.fetch.client import Client, own_proxy, trusted_host_of
 from sitewatch.sitewide.cadence import is_audit_due
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.sitewide.state import Baseline, Frame, Validators
+from sitewatch.sitewide.trials import Trials, is_filled, trial_of
 from sitewatch.store.captures import digest_of
 from sitewatch.urls import address_of
 
@@ -56,9 +58,10 @@ class FrameReader:
         baseline: Baseline | None = None,
         body_of: Callable[[str], bytes] = lambda digest: b"",
         shared: SharedFrames | None = None,
+        trials: Trials | None = None,
     ) -> None:
         self._client, self._rules, self._baseline = client, rules, baseline
-        self._body_of, self._shared = body_of, shared
+        self._body_of, self._shared, self._trials = body_of, shared, trials
         self._known = {frame.address: frame for frame in baseline.frames} if baseline else {}
         self._shown: dict[str, Framed] | None = None  # at the last fetch
 
@@ -76,7 +79,8 @@ class FrameReader:
             return response  # the pipelines will say why
         request.meta["frames_read"] = tuple(frames)
         # A second fetch is to show what rotates, so it asks anew.
-        self._shown, self._known, self._shared = shown, {}, None
+        self._known = {frame.address: replace(frame, validators=None) for frame in frames}
+        self._shown, self._shared, self._trials = shown, None, None
         body, baseline = bundled(page.body, shown), self._baseline
         is_confirmed = not response.body and baseline and digest_of(body) == baseline.capture
         return response if is_confirmed else response.replace(body=body)
@@ -125,6 +129,8 @@ class FrameReader:
             was = earlier.get(name)
             spare.pop(name, None)
             found = _TOO_MANY if len(frames) >= MAX_FRAMES else await self._read(address, request)
+            if isinstance(found, tuple):
+                found = await self._tried(address, request, *found)
             if isinstance(found, tuple) and size + len(found[0].html) > limit:
                 found = too_large(limit, HTTPStatus.OK)
             if isinstance(found, tuple):
@@ -170,8 +176,40 @@ class FrameReader:
             shows = _shown_by(answer, had_text=bool(was and was.html))
         return shows if isinstance(shows, Failure) else (shows, _state(name, answer, stamp(now)))
 
+    async def _tried(
+        self, address: str, request: Request, shows: Framed, frame: Frame
+    ) -> tuple[Framed, Frame]:
+        """The frame as a browser shows it, if it is due a trial and its scripts fill in text."""
+        was, known = self._earlier().get(frame.address), self._known.get(frame.address)
+        trials, clock, trial = (
+            self._trials,
+            self._client.environment.clock,
+            known.trial if known else None,
+        )
+        if shows.rendered:
+            return shows, frame
+        if shows != was:
+            trial = trial_of(version, trial) if (version := _version_of(shows)) else None
+        # An edit is told first, since the switch to a browser raises no event.
+        is_edited = trial and was and was != shows and _text_of(was) != _text_of(shows)
+        if trial and trials and not is_edited and trials.take(trial, self._rules, clock):
+            answer = await self._fetch(address, request, None, render=True, is_trial=True)
+            wide = answer if isinstance(answer, Failure) else _shown_by(answer, had_text=True)
+            if isinstance(answer, Answer) and isinstance(wide, Framed):
+                plain, rendered = _version_of(shows), _version_of(wide)
+                if plain and rendered and is_filled(plain, rendered):
+                    return wide, _state(frame.address, answer, stamp(clock()))
+            trial = trials.after(trial, wide if isinstance(wide, Failure) else None, stamp(clock()))
+        return shows, replace(frame, trial=trial)
+
     async def _fetch(
-        self, address: str, page: Request, validators: Validators | None, *, render: bool
+        self,
+        address: str,
+        page: Request,
+        validators: Validators | None,
+        *,
+        render: bool,
+        is_trial: bool = False,
     ) -> Answer | Failure:
         shared, key = {} if self._shared is None else self._shared, (address, validators, render)
         if key not in shared:
@@ -183,12 +221,24 @@ class FrameReader:
                     "frame",
                     validators=validators,
                     render=render,
+                    is_trial=is_trial,
                     documents_only=True,
                     trusted_host=trusted_host_of(page),
                     **own_proxy(page),
                 )
             )
         return await asyncio.shield(shared[key])
+
+
+def _version_of(frame: Framed) -> Version | None:
+    capture = Capture(frame.url, frame.html.encode(errors="replace"), "text/html; charset=utf-8")
+    with suppress(Unreadable):
+        return content.extract(capture, PageRules())
+    return None
+
+
+def _text_of(frame: Framed) -> str:
+    return version.text if (version := _version_of(frame)) else ""
 
 
 def _state(address: str, answer: Answer, now: str) -> Frame:

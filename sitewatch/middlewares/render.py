@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitewatch.fetch.answers import RENDERED, is_renderable
+from sitewatch.fetch.answers import RENDERED, FetchFailed, is_renderable
 from sitewatch.fetch.client import purpose_of
 from sitewatch.middlewares import Middleware
 
@@ -21,10 +22,16 @@ class RenderMiddleware(Middleware):
         super().__init__(crawler)
         self._browser: Browser | None = None
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         # A shell's validators say nothing about the data that its scripts load.
         if request.meta.get("playwright") and purpose_of(request) == "page":
             request.meta.pop("validators", None)
+        # A page that has been read without a browser is not fetched again in vain.
+        if request.meta.get("is_trial"):
+            try:
+                await self._browser_for(request).start()
+            except FetchFailed as error:
+                raise FetchFailed(replace(error.failure, sent=False)) from None
 
     async def process_response(self, request: Request, response: Response) -> Response:
         is_asked = request.meta.get("render") or request.meta.get("playwright")
@@ -37,9 +44,11 @@ class RenderMiddleware(Middleware):
         document = response.replace(request=request)
         if not is_renderable(document):
             return response
-        client = self.client(request)
+        return await self._browser_for(request).render(document, self.client(request))
+
+    def _browser_for(self, request: Request) -> "Browser":
         if self._browser is None:
             from sitewatch.fetch.render.browser import Browser
 
-            self._browser = Browser(self.crawler, client.environment.browser)
-        return await self._browser.render(document, client)
+            self._browser = Browser(self.crawler, self.client(request).environment.browser)
+        return self._browser

@@ -64,6 +64,14 @@ class Links(Struct, frozen=True, omit_defaults=True):
         return feeds if len(feeds) == len(self.feeds) else feeds[:1]
 
 
+class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A plain page's signs that scripts fill in part of it, and what a browser made of them."""
+
+    signs: int
+    at: str | None = None  # when a browser last showed no more
+    problem: str = ""  # why the last trial gave no answer
+
+
 class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A frame in a page's content, at its last check. What it shows is in the page's capture."""
 
@@ -71,6 +79,7 @@ class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):
     digest: str = ""  # of its body
     read_at: str | None = None
     validators: Validators | None = None
+    trial: Trial | None = None
     problem: str = ""  # why it could not be read
     cause: Cause | None = None  # if that is a fault
 
@@ -84,6 +93,9 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     content_type: str
     robots_header: str = ""
     rendered: bool = False
+    thorough: bool = False  # rendered and scrolled, as a capture of an earlier release was not
+    endless: bool = False  # the page went on below the scroll limit
+    trial: Trial | None = None
     wait_for: str | None = None
     fingerprint: str  # of the extractor and the rules that it was read under
     digest: str  # a hash of all that was read, with noise, metadata and regions

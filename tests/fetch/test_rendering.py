@@ -141,10 +141,12 @@ def test_a_page_reads_another_origin_only_with_its_consent(site, web, serve):
 
 
 def test_nothing_but_scripts_styles_and_data_leaves_the_browser(site, web):
-    extras = "<img src=/i><iframe src=/f></iframe><video src=/v></video><link rel=prefetch href=/p>"
+    extras = (
+        "<img src=/i><iframe src=/ad></iframe><video src=/v></video><link rel=prefetch href=/p>"
+    )
     calls = """navigator.sendBeacon('/b'); new EventSource('/e'); open('/w');
         new WebSocket(`ws://${location.host}/s`); navigator.serviceWorker.register('/sw.js')"""
-    web["/"] = "<meta http-equiv=refresh content='1;url=/r'>" + app(
+    web["/"] = "<meta http-equiv=refresh content='1;url=/?t=1'>" + app(
         f"setTimeout(() => 0, 1200); {calls}", PROSE + extras
     )
     assert site.fetch(render=True).redirects == ()
@@ -271,3 +273,29 @@ def test_a_post_with_credentials_waits_until_the_user_vouches_for_it(run, web):
     failure = run.site(web.url(), include=("/*",), **keys).fetch(render=True)
     assert "`include`" in failure.message and not web.requests("/data")
     assert b">Team<" in run.site(web.url(), include=("/*", "/data"), **keys).fetch(render=True).body
+
+
+FEED = """<!doctype html><body style="margin:0"><div id=box style="%s"><h1>News</h1>
+<div style="height:2000px"></div><div id=end></div></div><script>let next = 0;
+  new IntersectionObserver(async ([seen]) => {
+    const post = seen.isIntersecting && await (await fetch("/posts?" + next++)).text();
+    if (post) end.insertAdjacentHTML("beforebegin", post);
+  }, {rootMargin: "9px", scrollMargin: "9px"}).observe(end);
+  box.appendChild(document.createElement("p")).attachShadow({mode: "closed"}).append("Sha" + "ded");
+  box.appendChild(document.createElement("iframe")).contentDocument.body.append("Writ" + "ten");
+</script>"""
+
+
+@pytest.mark.parametrize(("posts", "style"), [(2, "height:100vh; overflow:auto"), (99, "")])
+def test_a_page_is_scrolled_until_it_stops_growing_or_to_the_limit(
+    site, web, monkeypatch, posts, style
+):
+    def post(request):
+        is_there = int(request.path.partition("?")[2]) < posts
+        return Reply("<p style='height:900px'>A post</p>" * is_there)
+
+    monkeypatch.setattr("sitewatch.fetch.render.scrolling.MAX_ROUNDS", 3)
+    web["/"], web["/posts"] = FEED % style, post
+    answer = site.fetch(render=True)
+    assert (answer.body.count(b"A post"), answer.endless) == (min(posts, 3), posts > 3)
+    assert b"Shaded" in answer.body and b"Written" in answer.body

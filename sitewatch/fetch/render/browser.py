@@ -64,6 +64,15 @@ class Browser:
             request.meta["redirects"] = redirects
         return shown.replace(request=request)
 
+    async def start(self) -> None:
+        """Raises `FetchFailed` if there is no browser to start."""
+
+        async def enter() -> None:
+            async with self._admitted(alone=False):
+                return
+
+        await on_browser_loop(enter())
+
     async def close(self) -> None:
         await on_browser_loop(self._close())
 

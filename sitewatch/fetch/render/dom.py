@@ -10,7 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
 # Counted in looks, not seconds: on a busy machine a page may get no turn to run for a while.
-_QUIET_POLLS = 6
+QUIET_POLLS = 6
 _POLL_SECONDS = 0.05
 
 # Counts changes to the DOM, and the short timers that have yet to fire: a page often shows its
@@ -141,18 +141,30 @@ _STATE = """() => [
   document.readyState === "complete" && !window.__sitewatch?.leaving,
 ]"""
 
-# Open shadow roots are written in place of their hosts' children, as a reader sees them.
-_WRITE = """limit => {
+# A reader sees a closed shadow root as any other.
+OPEN_ROOTS = """(() => {
+  const {attachShadow} = Element.prototype;
+  Element.prototype.attachShadow = function (options) {
+    return attachShadow.call(this, {...options, mode: "open"});
+  };
+})()"""
+
+# Shadow roots are written in place of their hosts' children, as a reader sees them. With `frames`,
+# a frame without an address gets what scripts have written into it as its `srcdoc`.
+_WRITE = """([limit, frames]) => {
   const inert = document.implementation.createHTMLDocument();
+  const isWritten = node => frames && node.localName === "iframe" && !/^http/.test(node.src)
+    && node.contentDocument?.body?.textContent.trim();
   const flat = node => {
     const copy = inert.importNode(node, false), slotted = node.assignedNodes?.() ?? [];
+    if (isWritten(node)) copy.srcdoc = flat(node.contentDocument.documentElement).outerHTML;
     for (const child of slotted.length ? slotted : (node.shadowRoot ?? node).childNodes)
       copy.appendChild(flat(child));
     return copy;
   };
-  const shadowed = [...document.querySelectorAll("*")].some(element => element.shadowRoot);
+  const hasMore = [...document.querySelectorAll("*")].some(e => e.shadowRoot || isWritten(e));
   const root = document.documentElement ?? inert.documentElement;
-  const html = "<!DOCTYPE html>" + (shadowed ? flat(root) : root).outerHTML;
+  const html = "<!DOCTYPE html>" + (hasMore ? flat(root) : root).outerHTML;
   return html.slice(0, limit + 1);
 }"""
 
@@ -192,8 +204,10 @@ class View(Struct, frozen=True):
     threw: bool  # a script used a name that nothing had defined
 
 
-async def settle(page: Page, activity: Callable[[], Activity], patience: float) -> None:
-    """Returns once nothing has loaded or changed for a moment.
+async def settle(
+    page: Page, activity: Callable[[], Activity], patience: float, polls: int = QUIET_POLLS
+) -> bool:
+    """Returns once nothing has loaded or changed for a moment, and says whether that came.
 
     A page that never rests is taken as it is after `patience` seconds, not counting the time it
     spent loading.
@@ -202,7 +216,7 @@ async def settle(page: Page, activity: Callable[[], Activity], patience: float) 
     while True:
         # Whole documents can come and go during one look, each with the same number of changes.
         before = activity()
-        changes, timers, is_here = await _evaluate(page, _STATE)
+        changes, timers, is_here = await evaluate(page, _STATE)
         after, now = activity(), monotonic()
         is_loaded = is_here and not after.loading and after.navigations == before.navigations
         is_quiet = is_loaded and not timers and seen == (changes, after)
@@ -210,15 +224,15 @@ async def settle(page: Page, activity: Callable[[], Activity], patience: float) 
         seen = changes, after
         if is_loaded:
             patience -= now - polled
-            if quiet_polls >= _QUIET_POLLS or patience <= 0:
-                return
+            if quiet_polls >= polls or patience <= 0:
+                return quiet_polls >= polls
         polled = now
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def write(page: Page, limit: int) -> bytes:
+async def write(page: Page, limit: int, *, with_frames: bool) -> bytes:
     """The DOM in UTF-8, cut just past `limit`."""
-    html: str = await _evaluate(page, _WRITE, limit)
+    html: str = await evaluate(page, _WRITE, [limit, with_frames])
     return html.encode(errors="replace")
 
 
@@ -228,7 +242,8 @@ async def view(page: Page, scope: str | None) -> View:
     return convert(await _unless_leaving(lambda: roots.evaluate_all(_VIEW, bool(scope))), View)
 
 
-async def _evaluate(page: Page, script: str, argument: int | None = None) -> Any:
+async def evaluate(page: Page, script: str, argument: Any = None) -> Any:
+    """What the script returns, in whichever document the page has come to."""
     return await _unless_leaving(lambda: page.evaluate(script, argument))
 
 

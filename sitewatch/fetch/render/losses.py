@@ -12,6 +12,7 @@ from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
+from sitewatch.content.script_signs import WAITING
 from sitewatch.fetch.answers import header
 from sitewatch.fetch.render.dom import Call, Line, View
 from sitewatch.sitewide.outcome import Failure
@@ -20,13 +21,8 @@ from sitewatch.urls import Url, parse_url, registered_domain
 # A placeholder or an error notice is a few words. A longer line is content.
 _PLACEHOLDER_WORDS = 6
 _NOTICE_WORDS = 20
-_WAITING = (
-    r"loading|fetching|retrieving|please wait|one moment|just a moment|chargement|cargando"
-    r"|carregando|caricamento|(?:wird|werden) geladen|lädt|laden|bitte warten|laddar|indlæser"
-    r"|laster|ladataan|ładowanie|wczytywanie|načítání|загрузка|завантаження|yükleniyor"
-)
 _PLACEHOLDER = re.compile(
-    rf"^\W*(?:{_WAITING})\b|\b(?:{_WAITING})\W*$|加载中|載入中|正在加载|読み込み中|로딩 ?중", re.I
+    rf"^\W*(?:{WAITING})\b|\b(?:{WAITING})\W*$|加载中|載入中|正在加载|読み込み中|로딩 ?중", re.I
 )
 _ERROR_NOTICE = re.compile(
     r"\b(?:(?:could ?n.?t|can ?n?.?t|unable to) (?:be )?(?:load|fetch|get|retrieve|reach|show)\w*"

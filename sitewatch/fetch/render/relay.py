@@ -43,6 +43,7 @@ _NOT_RETURNED = re.compile(r"content-(encoding|length)|transfer-encoding|connect
 _NOT_ON_DOCUMENTS = ("content-disposition", "refresh", "link")
 # A short refresh was followed before the browser came in. No other is to be.
 _REFRESH = re.compile(rb"""(?<=\s)(?=http-equiv\s*=\s*["']?refresh)""", re.I)
+_CLOSED_ROOT = re.compile(rb"""(?<=\sshadowrootmode=)(["']?)closed""")
 
 
 class Relay:
@@ -87,6 +88,10 @@ class Relay:
     def url(self) -> Url:
         """That of the document."""
         return parse_url(self.document.url) or url_of(self._request)
+
+    @property
+    def has_requests_to_spare(self) -> bool:
+        return self._requests < MAX_REQUESTS / 2
 
     def activity(self) -> Activity:
         loading = bool(self._open) or self._document_is_due
@@ -216,7 +221,10 @@ class Relay:
             headers["content-type"] = "text/html"
         self._document_is_due = False
         self._parts.forget_losses()
-        await route.fulfill(headers=headers, body=_REFRESH.sub(b"data-", response.body))
+        body = _REFRESH.sub(b"data-", response.body)
+        if is_thorough(self._request):
+            body = _CLOSED_ROOT.sub(rb"\1open", body)
+        await route.fulfill(headers=headers, body=body)
         return True
 
     async def _leave_for(self, request: Request) -> Response:
@@ -260,6 +268,11 @@ class Relay:
             **own_proxy(self._request),
         )
         return request.replace(method=asked.method, headers=headers, body=asked.post_data_buffer)
+
+
+def is_thorough(request: Request) -> bool:
+    """False for a look at the page as it first shows, to compare with a capture that is such."""
+    return bool(request.meta.get("thorough", True))
 
 
 def _is_preload(request: BrowserRequest) -> bool:

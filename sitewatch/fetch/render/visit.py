@@ -16,13 +16,13 @@ from scrapy.http import HtmlResponse, Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 from scrapy_playwright.page import PageMethod
 
-from sitewatch.fetch.answers import RENDERED, too_large
+from sitewatch.fetch.answers import ENDLESS, RENDERED, THOROUGH, too_large
 from sitewatch.fetch.client import current_url
-from sitewatch.fetch.render import dom, routes
+from sitewatch.fetch.render import dom, routes, scrolling
 from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
-from sitewatch.fetch.render.relay import Relay
+from sitewatch.fetch.render.relay import Relay, is_thorough
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import route_of
 
@@ -31,6 +31,8 @@ AFTER_WAIT_FOR_SECONDS = 2
 OPENING_SECONDS = 60
 CLOSING_SECONDS = 10
 _TICK_SECONDS = 0.1
+_POLLS_AFTER_SCROLL = 2
+_RESTLESS_AFTER_SCROLL_SECONDS = 0.3
 _IF_WHOLE = "If the page is whole without it, name its content in `wait_for`."
 
 
@@ -57,6 +59,9 @@ class Visit:
         self._relay = Relay(request, document, network, self._parts, self._end)
         self._outcome: asyncio.Future[Response | Failure] = asyncio.Future()
         self._opened = False
+        self._seconds_left = self._timeout
+        self._rests = True  # unlike a page with a ticker, which is not waited for again
+        self._flags = [RENDERED, THOROUGH] if is_thorough(request) else [RENDERED]
 
     async def run(self, handler: Handler) -> Response | Failure:
         """The rendered page, or what a script led to in its place. Raises `Crashed`."""
@@ -94,10 +99,10 @@ class Visit:
         self, download: asyncio.Task[Response], handler: Handler
     ) -> Response | Failure:
         """The page's time runs only while it is open, and is not merely waiting for a turn."""
-        left, opening, traffic = self._timeout, float(OPENING_SECONDS), self._relay.traffic
-        while left > 0:
+        opening, traffic = float(OPENING_SECONDS), self._relay.traffic
+        while self._seconds_left > 0:
             before = monotonic()
-            await asyncio.wait([self._outcome], timeout=min(left, _TICK_SECONDS))
+            await asyncio.wait([self._outcome], timeout=min(self._seconds_left, _TICK_SECONDS))
             if self._outcome.done():
                 return self._outcome.result()
             # Playwright waits for ever for a page that it was opening when the browser died.
@@ -106,12 +111,14 @@ class Visit:
             if not self._opened:
                 opening -= monotonic() - before
             elif traffic.flying or not (traffic.queued or self._relay.is_leaving):
-                left -= monotonic() - before
+                self._seconds_left -= monotonic() - before
         return self._own_loss() or self._timed_out()
 
     async def _prepare(self, page: Page, request: Request) -> None:
         await self._relay.attach(page)
         await page.add_init_script(f"{dom.WATCH};{dom.WATCH_CALLS}")
+        if THOROUGH in self._flags:
+            await page.add_init_script(dom.OPEN_ROOTS)
 
     async def _capture(self, page: Page) -> None:
         self._opened = True
@@ -120,8 +127,9 @@ class Visit:
             navigations = await self._await_content(page)
             shown_url = page.url
             is_gone = await routes.is_gone(page, self._parts.losses)
+            await self._scroll(page)
             fault = None if is_gone else await self._fault(page)
-            body = await dom.write(page, self._max_size)
+            body = await dom.write(page, self._max_size, with_frames=THOROUGH in self._flags)
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
             if self._relay.activity().navigations == navigations:
                 routes.note_redirect(self._relay.document, shown_url)
@@ -147,15 +155,40 @@ class Visit:
         """Returns how many navigations had led to the document that showed it."""
         activity, patience = self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2)
         if not self._wait_for:
-            await dom.settle(page, activity, patience)
+            self._rests = await dom.settle(page, activity, patience)
             return activity().navigations
-        await self._await_match(page, self._wait_for)
+        match = asyncio.create_task(self._await_match(page, self._wait_for))
+        try:
+            if not (await asyncio.wait([match], timeout=patience))[0]:
+                await self._scroll(page)
+            await match
+        finally:
+            match.cancel()
         navigations = activity().navigations
         # The element may come a moment before its text.
-        with suppress(TimeoutError):
-            async with asyncio.timeout(min(AFTER_WAIT_FOR_SECONDS, self._timeout / 4)):
-                await dom.settle(page, activity, patience)
+        self._rests = await self._rest(page, patience, dom.QUIET_POLLS)
         return navigations
+
+    async def _rest(self, page: Page, patience: float, polls: int) -> bool:
+        """As `dom.settle`. With `wait_for`, a request that stays open is not waited out."""
+        longest = min(AFTER_WAIT_FOR_SECONDS, self._timeout / 4) if self._wait_for else None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(longest):
+                return await dom.settle(page, self._relay.activity, patience, polls)
+        return False
+
+    async def _scroll(self, page: Page) -> None:
+        """To the page's end, or until the page's time or requests begin to run out."""
+        if THOROUGH not in self._flags or ENDLESS in self._flags:
+            return
+        patience = min(RESTLESS_SECONDS, self._timeout / 8)
+        patience = patience if self._rests else _RESTLESS_AFTER_SCROLL_SECONDS
+        if not await scrolling.scroll(
+            page,
+            partial(self._rest, page, patience, _POLLS_AFTER_SCROLL),
+            lambda: self._seconds_left > self._timeout / 2 and self._relay.has_requests_to_spare,
+        ):
+            self._flags.append(ENDLESS)
 
     async def _await_match(self, page: Page, selector: str) -> None:
         try:
@@ -194,7 +227,7 @@ class Visit:
         for of_the_shell in ("ETag", "Last-Modified", "Content-Length"):
             headers.pop(of_the_shell, None)
         status = HTTPStatus.NOT_FOUND.value if is_gone else document.status
-        return HtmlResponse(document.url, status, headers, body, [RENDERED], document.request)
+        return HtmlResponse(document.url, status, headers, body, self._flags, document.request)
 
     def _end(self, outcome: Response | Failure) -> None:
         if not self._outcome.done():

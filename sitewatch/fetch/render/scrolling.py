@@ -1,0 +1,59 @@
+"""Scrolls a page down as a reader would, until it stops growing."""
+
+from collections.abc import Awaitable, Callable
+
+from playwright.async_api import Page
+
+from sitewatch.fetch.render import dom
+
+MAX_ROUNDS = 20  # an endless feed is read that far
+
+# The page, and its largest box that scrolls by itself.
+_BOXES = """
+  const overflows = box => box.scrollHeight > box.clientHeight + 1;
+  const area = box => box.clientWidth * box.clientHeight;
+  const [inner] = [...document.querySelectorAll("body, body *")]
+    .filter(box => area(box) > innerWidth * innerHeight / 8 && overflows(box)
+      && /auto|scroll/.test(getComputedStyle(box).overflowY))
+    .sort((one, other) => area(other) - area(one));
+  const boxes = [document.scrollingElement, inner].filter(box => box && overflows(box));
+  const painted = () => new Promise(requestAnimationFrame);
+"""
+_HAS_MORE = f"""() => {{ {_BOXES}
+  return boxes.some(box => box.scrollHeight - box.clientHeight - box.scrollTop > 1);
+}}"""
+# A screen at a time, and only as far as a box reached when the round began, so that a round loads
+# the same on any machine.
+_DOWN = f"""async () => {{ {_BOXES}
+  const MOST_STEPS = 100;
+  for (const box of boxes) {{
+    const end = box.scrollHeight - box.clientHeight;
+    const stride = Math.max(box.clientHeight, end / MOST_STEPS);
+    for (let top = box.scrollTop; top < end; await painted())
+      box.scrollTo({{top: top = Math.min(top + stride, end), behavior: "instant"}});
+  }}
+  await painted();
+}}"""
+_UP = f"""async () => {{ {_BOXES}
+  for (const box of boxes) box.scrollTo({{top: 0, behavior: "instant"}});
+  await painted();
+  await painted();
+}}"""
+
+
+async def scroll(
+    page: Page, rest: Callable[[], Awaitable[object]], may_go_on: Callable[[], bool]
+) -> bool:
+    """Whether the page's end was reached. `rest` waits for whatever a move has set off.
+
+    The page is left at its top, where a list that keeps only the rows in view shows its first.
+    """
+    rounds = 0
+    while (has_more := await dom.evaluate(page, _HAS_MORE)) and rounds < MAX_ROUNDS and may_go_on():
+        await dom.evaluate(page, _DOWN)
+        await rest()
+        rounds += 1
+    if rounds:
+        await dom.evaluate(page, _UP)
+        await rest()
+    return not has_more
