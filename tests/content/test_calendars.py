@@ -137,7 +137,7 @@ def test_an_invalid_value_stays_as_written():
     [
         (calendar(BOARD)[:-20], "it has no end"),
         (calendar(head="BEGIN:X|" * 11 + "END:X|" * 11), "nested more than 10"),
-        (calendar(head="X:1|" * calendars.MAX_LINES), "200,000 lines"),
+        (calendar(head="X:1|" * calendars.MAX_LINES), "100,000 lines"),
         (calendar(head=zone("+0100", "FREQ=SECONDLY")), "changes its offset too often"),
     ],
     ids=["cut off", "nested", "long", "zone"],

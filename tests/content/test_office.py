@@ -1,4 +1,5 @@
 from datetime import date, time
+from struct import pack
 
 import pytest
 
@@ -247,3 +248,20 @@ def test_a_damaged_or_encrypted_file_is_a_fault():
     for body in (locked, odf("text", "", manifest="<encryption-data/>")):
         assert refusal(body).startswith("unreadable: The file needs a password. Name it under")
     assert text(locked, any_format=True).endswith("needs a password. Only its bytes are watched.")
+
+
+def test_an_old_workbook_whose_sectors_run_in_a_circle_is_a_fault():
+    end, free = -2, -1
+
+    def sector(*numbers):
+        return pack(f"<{len(numbers)}i", *numbers).ljust(512, b"\xff")
+
+    def entry(name, kind, child, start):
+        written = f"{name}\0".encode("utf-16-le")
+        return pack("<64sHBx3i36xii4x", written, len(written), kind, free, free, child, start, 64)
+
+    sizes = pack("<5H10x8i", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, 2, 1, end, 0)
+    header = (COMPOUND[:24] + sizes + sector(0))[:512]
+    directory = entry("Root Entry", 5, 1, 3) + entry("Workbook", 2, free, 0)
+    body = header + sector(-3, end, end, end) + directory.ljust(512, b"\0") + sector(0) + sector()
+    assert "not whole, valid Excel (reading it raised ValueError)" in refusal(body)

@@ -21,7 +21,7 @@ from sitewatch.content.html.text import plain, visible
 from sitewatch.content.sniffing import Body
 from sitewatch.content.values import Change, Data
 
-MAX_LINES = 200_000
+MAX_LINES = 100_000
 MAX_DEPTH = 10
 
 PAST = "a past entry left the calendar"

@@ -36,6 +36,7 @@ def read_xlsx(raw: bytes, budget: Budget) -> list[Block]:
 def read_xls(raw: bytes, budget: Budget) -> list[Block]:
     import xlrd
 
+    _refuse_circular_sectors(raw)
     try:
         book = xlrd.open_workbook(
             file_contents=raw,
@@ -73,6 +74,22 @@ def unit_of(number_format: str) -> str:
 def currency_in(text: str) -> str:
     found = _CURRENCY.search(text)
     return found[0] if found else ""
+
+
+def _refuse_circular_sectors(raw: bytes) -> None:
+    """xlrd follows a small workbook's chain of sectors for ever, if that leads back into itself."""
+    from xlrd.compdoc import CompDoc
+
+    file = CompDoc(raw, logfile=StringIO())
+    passed = set()
+    for entry in file.dirlist:
+        if entry.name.lower() in ("workbook", "book") and entry.tot_size < file.min_size_std_stream:
+            sector = entry.first_SID
+            while sector >= 0:
+                if sector in passed:
+                    raise ValueError("circular chain of sectors")
+                passed.add(sector)
+                sector = file.SSAT[sector]
 
 
 def _filled(rows: Iterable[Row], budget: Budget) -> dict[int, Row]:

@@ -8,7 +8,7 @@ from sitewatch.content.values import Unreadable
 
 MAX_PARTS = 10_000
 MAX_XML_BYTES = 100_000_000
-MAX_TAGS = 2_000_000  # start and end tags
+MAX_TAGS = 1_000_000  # start and end tags
 MAX_TEXTS = 100_000  # paragraphs and filled cells
 MAX_CHARACTERS = 10_000_000
 MAX_POSITIONS = 5_000_000  # rows and cells that are passed, the empty ones too
