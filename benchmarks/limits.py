@@ -25,7 +25,8 @@ from benchmarks.measuring import PROGRAMS, configure, measure
 from sitewatch.config.model import Site
 from sitewatch.content import patterns
 from sitewatch.content.decompress import MAX_CODINGS, zstd
-from sitewatch.content.formats import pdf, tree
+from sitewatch.content.formats import calendars, pdf, tree
+from sitewatch.content.formats.office import limits
 from sitewatch.content.html import nesting
 from sitewatch.crawl.links import MAX_LINKS
 from sitewatch.crawl.listings import MAX_NESTING, MAX_SITEMAPS
@@ -35,6 +36,7 @@ from sitewatch.fetch.render.relay import MAX_REQUESTS
 from sitewatch.middlewares.robots import MAX_ROBOTS_BYTES
 from sitewatch.sitewide.cadence import LONGEST_HOLD
 from sitewatch.urls import MAX_PAGE_URL_LENGTH
+from tests.documents import calendar, odf, ods, xlsx_of, zipped
 from tests.server import Reply, Server
 from tests.sites import html, paths, publish
 
@@ -142,6 +144,32 @@ def content():
     yield "URL length", Case({"/x": html("Long", links=["/" + "a" * MAX_PAGE_URL_LENGTH])}, None)
 
 
+def documents():
+    def linked(body, refusal):
+        home = html("Home", links=[*OTHERS, "/x"])
+        return Case({"/": home, **typed(body, "application/octet-stream")}, refusal, {})
+
+    parts = dict.fromkeys(["xl/workbook.xml", *map(str, range(limits.MAX_PARTS))], "")
+    yield "document: parts", linked(zipped(parts), "parts")
+    yield "document: unpacked", linked(odf("text", " " * limits.MAX_XML_BYTES), "bytes of XML")
+    yield "document: tags", linked(odf("text", "<text:p/>" * limits.MAX_TAGS), "XML tags")
+    cells = "<row><c><v>1</v></c></row>" * (limits.MAX_TEXTS + 1)
+    yield "document: cells", linked(xlsx_of(cells), "filled cells")
+    long = f"<table:table-cell><text:p>{'a' * 1000}</text:p></table:table-cell>"
+    yield "document: repeats", linked(ods(long, 10**12), "filled cells")
+    yield "document: characters", linked(ods(long, limits.MAX_CHARACTERS // 1000 + 1), "characters")
+    side = isqrt(limits.MAX_TABLE_CELLS) + 1
+    diagonal = "".join(f"<row>{'<c/>' * n}<c><v>1</v></c></row>" for n in range(side))
+    yield "document: sparse", linked(xlsx_of(diagonal), "used rows")
+    far = f'<row r="{limits.MAX_POSITIONS + 1}"/>'
+    yield "document: empty rows", linked(xlsx_of(far), "empty ones")
+    nested = "<text:list>" * 256 + "</text:list>" * 256
+    yield "document: nesting", linked(odf("text", nested), "not whole, valid")
+    yield "document: calendar lines", linked(calendar(head="X:1|" * calendars.MAX_LINES), "lines")
+    deep = "BEGIN:X|" * calendars.MAX_DEPTH
+    yield "document: calendar nesting", linked(calendar(head=deep), "nested")
+
+
 def listings():
     past, size = b"<urlset>".ljust(MAX_LISTING_BYTES + 1), "limit of 100"
     yield "sitemap size", Case(typed(past, "application/xml"), size, AS_SITEMAP)
@@ -186,7 +214,7 @@ def attempt(case, caps):
 
 def main():
     word, results = "".join(sys.argv[1:]), []
-    for group in (fetching, content, listings, browsing):
+    for group in (fetching, content, documents, listings, browsing):
         caps = TIME_CAP if group is browsing else TIME_CAP + MEMORY_CAP
         for name, case in group():
             if word in name:

@@ -1,5 +1,6 @@
 """Linked office files and calendars are pages."""
 
+from sitewatch.content.sniffing import document_ending
 from tests.documents import calendar, odf, parts_of, xlsx, zipped
 from tests.server import Reply
 from tests.sites import html, news, path_of
@@ -38,3 +39,8 @@ def test_linked_documents_are_watched_by_their_content(user, server):
         ("/download?id=7", "Prices › Team › Price", "$59"),
         ("/terms.odt", "Terms", "Pay in 14 days."),
     ]
+
+
+def test_a_capture_is_downloaded_under_the_ending_that_opens_it():
+    bodies = (xlsx(Prices=[["Jug"]]), b"%PDF-1.4", zipped({"a.txt": "Hello"}), b"<p>Hello")
+    assert list(map(document_ending, bodies)) == [".xlsx", ".pdf", None, None]

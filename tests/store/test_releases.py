@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.documents import odf
 from tests.server import Reply, Server
 from tests.sites import html, news
 from tests.user import User
@@ -50,6 +51,22 @@ def rows(db, columns):
         table: sorted(db.execute(f"SELECT {', '.join(names)} FROM {table}"), key=repr)
         for table, names in columns.items()
     }
+
+
+def test_an_office_file_that_format_1_skipped_is_baselined(user, server):
+    file = user.folder / "data" / "sitewatch.db"
+    file.parent.mkdir()
+    file.write_bytes(gzip.decompress(STORES[0].read_bytes()))
+    with closing(sqlite3.connect(file)) as db, db:
+        skip = "UPDATE page_states SET state = 'skipped', result = 'no_document' WHERE url = ?"
+        assert db.execute(skip, [SITE + "/broken"]).rowcount == 1
+    watch(user, server)
+    user.wait(days=2)
+    publish(server, 59, later=True)
+    server[SITE + "/broken"] = Reply(odf("text", "<text:p>Hello</text:p>"), type=None)
+    report = user.check()
+    assert SITE + "/broken" in [page["url"] for page in report["baselined"]]
+    assert report["new_pages"] == []
 
 
 @pytest.mark.parametrize("stored", STORES, ids=lambda path: path.name)
