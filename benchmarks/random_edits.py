@@ -1,14 +1,17 @@
-"""Changes one word at a time in the two manuals, and counts the edits that raise no event.
+"""Changes one word at a time in real pages, and counts the edits that raise no event.
 
-    python -m benchmarks.random_edits [EDITS [SEED]]
+    python -m benchmarks.random_edits [--edits N] [--seed N] [CORPUS...]
 
+The pages are the two manuals', or those of each CORPUS: a folder with `pairs/*/before.html.gz`.
 A plain selector chooses the places, so that the extractor does not mark its own work.
 """
 
+import argparse
+import gzip
 import random
 import re
-import sys
 from collections import Counter
+from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -16,17 +19,28 @@ import sitewatch
 from benchmarks.manuals import POSTGRES, PYTHON, pages_of
 
 BODIES = {POSTGRES: "body > div:not(.navheader):not(.navfooter)", PYTHON: "div.body"}
+CONTENT = "main, [role=main]"
+# What HTML itself sets apart from the content, and what no reader sees.
+APART = "nav, aside, header, footer, dialog, [role=navigation], form, script, style, svg, noscript"
+UNSEEN = "script, style, template, iframe"
 
 
-def edited(source, selector, chance):
+def edited(source, selector, chance, apart=UNSEEN):
     """The page before and after, and the new word. None if the page has no words there."""
     tree = LexborHTMLParser(source)
     before = tree.html
+    bodies = tree.css(selector)
+    left_out = {
+        node.mem_id
+        for body in bodies
+        for part in body.css(apart)
+        for node in part.traverse(include_text=True)
+    }
     places = [
         node
-        for body in tree.css(selector)
+        for body in bodies
         for node in body.traverse(include_text=True)
-        if node.is_text_node and node.parent.tag not in ("script", "style")
+        if node.is_text_node and node.mem_id not in left_out
         if re.search(r"\w", node.text_content)
     ]
     if not places:
@@ -40,13 +54,26 @@ def edited(source, selector, chance):
     return before, tree.html, word
 
 
-def main(edits=1000, seed=1):
-    chance, tally = random.Random(seed), Counter()
-    manuals = [(list(pages_of(manual).items()), body) for manual, body in BODIES.items()]
-    while tally.total() < edits:
-        pages, body = manuals[tally.total() % 2]
+def sources(corpora):
+    """For each source of pages: those pages, the selector of their content, and what it omits."""
+    if not corpora:
+        return [(list(pages_of(each).items()), body, UNSEEN) for each, body in BODIES.items()]
+    files = ([*sorted(Path(each).glob("pairs/*/before.html.gz"))] for each in corpora)
+    pages = ([(f"/{f.parent.name}", gzip.decompress(f.read_bytes())) for f in fs] for fs in files)
+    return [(each, CONTENT, f"{APART}, {UNSEEN}") for each in pages]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*")
+    parser.add_argument("--edits", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    chance, tally, found = random.Random(options.seed), Counter(), sources(options.corpora)
+    while tally.total() < options.edits:
+        pages, body, apart = found[tally.total() % len(found)]
         path, source = chance.choice(pages)
-        if not (edit := edited(source, body, chance)):
+        if not (edit := edited(source, body, chance, apart)):
             continue
         before, after, word = edit
         result = sitewatch.compare(before.encode(), after.encode(), f"https://example.org{path}")
@@ -54,10 +81,10 @@ def main(edits=1000, seed=1):
         outcome = "missed" if not is_shown else "one event" if len(result.changes) == 1 else "more"
         tally[outcome] += 1
         if outcome != "one event":
-            found = [(c.muted, c.region, c.current_value) for c in result.changes + result.muted]
-            print(f"{outcome}: {path} {word} {result.verdict} {found}"[:300])
-    print(f"{edits} edits: {tally['missed']} missed, {tally['more']} gave more than one event")
+            seen = [(c.muted, c.region, c.current_value) for c in result.changes + result.muted]
+            print(f"{outcome}: {path} {word} {result.verdict} {seen}"[:300])
+    print(f"{options.edits} edits: {tally['missed']} missed, {tally['more']} gave several events")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -16,7 +16,7 @@ from sitewatch.content import Unreadable, extract
 from sitewatch.content.html.outline import Outline
 from sitewatch.digest import queries
 from sitewatch.events import Event
-from sitewatch.sitewide.acts.repeats import TEMPLATE
+from sitewatch.sitewide.acts.template import TEMPLATE
 from sitewatch.sitewide.state import Page
 from sitewatch.store import captures, pages
 from sitewatch.store.database import Store

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sitewatch.config.model import PageRules, Region, Site
 from sitewatch.content import Capture, Unreadable, extract
 from sitewatch.content.amounts import find_prices
-from sitewatch.content.noise.landmarks import Landmarks
+from sitewatch.content.noise.layout import Layout
 from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.sitewide.robots import RobotsRules, rules_text
@@ -148,7 +148,7 @@ class _Run:
             outline = extract(capture, PageRules()).outline
         except Unreadable:
             return None
-        title = Landmarks(outline).title if outline else None
+        title = Layout(outline).title if outline else None
         return title.text if title else None
 
 

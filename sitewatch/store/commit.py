@@ -150,10 +150,21 @@ class _Commit:
         outcomes = chain(self._staging.outcomes(with_plain=False), moved)
         evidence = StoredEvidence(self._store, self._site, self._run_id, checked)
         acts = read_run(self._site.name, self._run_id, outcomes, page_events, evidence)
+        self._note_edited(acts.differences.keys() - {news.doc_id for news in self._edited})
         for news in self._edited:
             aspects, derived = acts.differences[news.doc_id]
             journal.add_news(self._store, replace(news, aspects=aspects, derived=derived))
         return acts.events
+
+    def _note_edited(self, doc_ids: set[str]) -> None:
+        """For pages whose edits were all muted, until the site's other pages showed one as news."""
+        for doc_id in sorted(doc_ids):
+            page = pages.by_id(self._store, doc_id)
+            if page and page.baseline and journal.relabel(self._store, page, "noise", "changed"):
+                earlier = page.baseline
+                baseline = replace(earlier, taken_at=earlier.read_at)
+                pages.save(self._store, replace(page, baseline=baseline))
+                self._edited.append(self._news(page, "changed", earlier.read_at, earlier.taken_at))
 
     def _apply_outcome(self, outcome: Outcome) -> None:
         stored = self._page_before(outcome)

@@ -58,6 +58,12 @@ def add_version(store: Store, page: Page, kind: VersionKind) -> None:
     store.put("versions", [version])
 
 
+def relabel(store: Store, page: Page, old: VersionKind, new: VersionKind) -> bool:
+    """Give the version of the page's latest run another kind. False if it has none of that kind."""
+    sql = "UPDATE versions SET kind = ? WHERE doc_id = ? AND run_id = ? AND kind = ?"
+    return store.execute(sql, [new, page.doc_id, page.run_id, old]).rowcount > 0
+
+
 def versions_of(store: Store, doc_id: str) -> list[StoredVersion]:
     """With those at the page's former addresses, in the order in which they were stored.
 

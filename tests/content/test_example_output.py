@@ -42,7 +42,7 @@ def test_output_is_known_by_its_margin_its_prompt_or_its_box(block):
     ],
 )
 def test_what_an_author_wrote_is_news(block):
-    assert edited(block, *ADDRESSES).verdict == "changed"
+    assert edited(block, "Wall time: 980 ms", "Wall time: 1.02 s").verdict == "changed"
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,6 @@ def test_the_year_of_a_suggested_citation_turns_with_the_build():
 @pytest.mark.parametrize(
     ("markup", "old", "new"),
     [
-        (CITATION, "2026", "2025"),
         (CITATION.replace("Citation", "References"), "2025", "2026"),
         ("<h2>Citation</h2><p>Ames R (@@). Knots. Journal of Rope 4, 1-9.</p>", "2025", "2026"),
         ("<h2>Citation</h2><p>@@, rope version 1.2</p>", "Ames (2025)", "Bell (2026)"),

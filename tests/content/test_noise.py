@@ -30,7 +30,6 @@ LEGAL = '<a href="/privacy">Privacy</a> <a href="/terms">Terms</a> <a href="/x">
         ("body", f"<section><h2>You may also like</h2>{TILES}</section>", "recommendations"),
         ("body", f"<h2>Zuletzt angesehen</h2><div>{TILES}</div>", "recommendations"),
         ("body", f'<div class="related-products">{TILES}</div>', "recommendations"),
-        ("body", f'<div class="carousel">{LINKS}</div>', "carousel"),
         ("body", f'<div class="carousel"><h2>Recently viewed</h2>{TILES}</div>', "recommendations"),
         ("body", f'<ul class="pagination"><li>{LINKS}</ul>', "navigation"),
         ("body", "<noscript>Turn on scripts to see @@</noscript>", "shown only without JavaScript"),

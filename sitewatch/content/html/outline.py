@@ -109,6 +109,7 @@ class Outline:
         self.hrefs = hrefs  # of its links, image maps and frames, as written
         self.main: Box | None = None
         self.zones: dict[Box, str] = {}  # the muted boxes, with the reason
+        self.evidence: dict[Box, str] = {}  # for that reason
         self.kept: dict[Passage, str] = {}  # see `kept_text`
 
     def mute(self, box: Box, reason: str) -> None:

@@ -1,179 +1,158 @@
-"""Where a box stands on its page. The rules for muted zones take their evidence from here."""
+"""Where a lone page has its title and its content, and what stands around them."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
-from msgspec.structs import replace
+from sitewatch.content.html.headings import is_a_name
+from sitewatch.content.html.outline import Box, Outline, Passage
+from sitewatch.content.noise import roles
+from sitewatch.content.noise.phrases import RECOMMENDED
 
-from sitewatch.content.amounts import find_prices
-from sitewatch.content.html.outline import Box, Passage
-from sitewatch.content.noise.landmarks import Landmarks
-from sitewatch.content.noise.lexicon import EFFECTIVE
-from sitewatch.content.noise.phrases import AVAILABILITY, COPYRIGHT, RECOMMENDED
+_FRAME_TAGS = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
+_LINKING = frozenset((roles.MENU, roles.HEADER, roles.SIDEBAR))
+_APART = frozenset((roles.COOKIES, roles.POPUP, roles.FOOTER))
+_CONTROLS = frozenset(("option", "button", "label"))
+_CONTENT_ID = re.compile(r"(?:(?:main|page|primary)[-_]?)?(?:content|main)", re.IGNORECASE)
+_SUBHEADINGS = frozenset(("h2", "h3", "h4", "h5"))
 
-_SUB = ("h2", "h3", "h4", "h5")
-_NOTICE = re.compile(r"(?:(?:©|\(c\)|copyright) ?)+(?:19|20)\d\d", re.IGNORECASE)
-_LICENCE = re.compile(r"licen[cs]e,? version", re.IGNORECASE)  # which is not the page's version
+# In looking for the content, a character counts for less in a link, and hardly at all in a frame.
+_LINK_WEIGHT, _FRAME_WEIGHT = 0.25, 0.05
+_BULK = 0.7  # of a page's weight
+_LEAST_MAIN = 0.2  # a lighter `main` was closed early, or names the first screen alone
+_AMPLE = 2000  # a `main` of this weight is believed whatever stands around it
+_PARAGRAPH = 150  # characters outside links
+_MOST_BEFORE_TITLE = {"h1": 0.6, "h2": 0.05}  # of the page's weight
 
 
-class Layout(Landmarks):
-    def is_outside(self, box: Box) -> bool:
-        return box.end <= self.main.start or box.start >= self.main.end
+class Layout:
+    """`main` is the box that the page declares as its content, or else holds its title and bulk."""
 
-    def is_around(self, box: Box) -> bool:
-        return not self.has_title(box) and (self.is_outside(box) or self.is_above_title(box))
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.root = outline, outline.boxes[0]
+        self.roles = {box: found for box in outline.boxes if (found := roles.roles_of(box))}
+        self._linked = [0, *accumulate(map(_linked, outline.passages))]
+        self._frame = list(self._marked_frame())
+        self._weights = self._running_weights()
+        declared = self._declared_main()
+        self.bulk = self._bulk(declared or self.root)
+        self.title = self._title(declared)
+        around_bulk = [box for box in self.bulk.lineage() if not self.title or self.has_title(box)]
+        self.declared = declared or self._named_main()
+        self.main = self.declared or next(iter(around_bulk), self.root)
 
-    def is_last(self, box: Box) -> bool:
-        """Whether little follows it, other than what is outside the content too."""
-        rest = self.outline.passages[box.end : self.main.end][:50]
-        return sum(len(each.text) - each.linked for each in rest) < 300
+    def has_title(self, box: Box) -> bool:
+        return self.title is not None and box.holds(self.title.index)
 
-    def has_a_headline(self, box: Box) -> bool:
-        """A first screen's claim, which some pages keep in their header."""
-        headings = (each for each in self.outline.within(box) if each.box.level in (1, 2))
-        return any(
-            len(each.text) > 20 and not each.linked and not self._is_framed(each)
-            for each in headings
-        )
+    def is_framed(self, passage: Passage) -> bool:
+        return any(box.holds(passage.index) for box in self._frame)
 
-    def is_in_an_item(self, box: Box) -> bool:
-        tags = ("article", "blockquote", "li", "figure")
-        return any(each.tag in tags for each in box.lineage())
-
-    def has_a_twin(self, box: Box) -> bool:
-        """Each card of a list has its own header and footer."""
-        return self._twins[box.tag, box.attributes.get("class")] > 1
-
-    def is_listed(self, box: Box) -> bool:
-        """One of three or more of its kind, side by side within the content."""
-        return not self.is_around(box) and self._siblings[_kind(box)] > 2
-
-    def is_above_the_footer(self, box: Box) -> bool:
-        """Within the content of a page whose footer comes after that content."""
-        return self._has_outer_footer and not self.is_outside(box)
-
-    def part_of_main(self, box: Box) -> float:
-        """Links count in full here, since they are all that a directory has."""
-        size = 0 if self.is_outside(box) else self.outline.size(box)
-        return size / max(self.outline.size(self.main), 1)
-
-    def continues_main(self, box: Box) -> bool:
-        """In a large headed section between a `main` that closed early and the footer."""
-        start, end = self.main.end, self._footer_start
-        if not start <= box.start < end or self.outline.passages[start].box.level != 2:
-            return False
-        return 2 * self.outline.size(replace(box, start=start, end=end)) > self.outline.size(
-            self.main
-        )
-
-    def share(self, box: Box) -> float:
-        """Of the page's text, in which links count for a quarter."""
-        return self._weight(box) / max(self._weight(self.root), 1)
-
-    def is_outside_declared(self, box: Box) -> bool:
-        return self.declared is not None and self.is_outside(box) and not self.has_title(box)
-
-    def is_above_title(self, box: Box) -> bool:
-        return self.title is not None and box.end <= self.title.index
-
-    def is_the_content(self, box: Box) -> bool:
-        """Such a box is never muted, whatever its tag or name."""
-        if box.tag == "main":
-            return True
-        if self.declared and self.is_outside(box):
-            return False
-        if box.start <= self.main.start and self.main.end <= box.end and self.declared:
-            return True
-        whole = self.declared or self.root
-        share = self._weight(box) / max(self._weight(whole), 1)
-        if self.has_title(box):
-            return share > 0.3
-        return share > (0.6 if self.title is None or self.is_just_below_title(box) else 0.9)
-
-    def is_just_below_title(self, box: Box) -> bool:
-        """Whether the page has little to say between its title and this box."""
-        if self.title is None or box.start <= self.title.index:
-            return False
-        between = self.outline.passages[self.title.index + 1 : box.start]
-        return len(between) < 8 and sum(len(each.text) for each in between) < 120
+    def weight(self, box: Box) -> float:
+        return self._weights[box.end] - self._weights[box.start]
 
     def link_share(self, box: Box) -> float:
-        return 1 - self.outline.prose(box) / max(self.outline.size(box), 1)
-
-    def has_offer(self, box: Box) -> bool:
-        """Whether it states a price or availability."""
-        return any(
-            find_prices(each.text) or (len(each.text) < 40 and AVAILABILITY.search(each.text))
-            for each in self.outline.within(box)[:60]
-        )
-
-    def has_downloads(self, box: Box) -> bool:
-        return 3 * sum(bool(each.files) for each in self.outline.within(box)) >= box.count
+        return (self._linked[box.end] - self._linked[box.start]) / max(self.outline.size(box), 1)
 
     @cached_property
-    def heart(self) -> tuple[int, int]:
-        """From the title to the end of the last paragraph of the main content."""
-        start = self.title.index if self.title else self.main.start
-        end = self.sign_off.start if self.sign_off else self.main.end
-        passages = reversed(self.outline.passages[start:end])
-        last = next((each for each in passages if len(each.text) - each.linked > 150), None)
-        return max(start, self.main.start), last.index + 1 if last else end
+    def text_span(self) -> range:
+        """The passages from the title to the last paragraph of the main content."""
+        start = max(self.title.index if self.title else 0, self.main.start)
+        passages = reversed(self.outline.passages[start : self.bulk.end])
+        paragraphs = (each for each in passages if len(each.text) - each.linked > _PARAGRAPH)
+        section = (self.title and self.title.box.parent) or self.bulk
+        end = min(section.end, self.bulk.end)
+        return range(start, next((each.index + 1 for each in paragraphs), end))
 
     @cached_property
-    def sign_off(self) -> Box | None:
-        """A closing copyright notice within `main`, on a page that wraps its frame in that too."""
-        if not self.outline.passages or self.main.end < self.root.end:
-            return None
-        closing = self.outline.passages[-1].box.lineage()
-        inside = (box for box in closing if box.start > self.main.start)
-        return next((b for b in inside if self._is_a_notice(b) and self._follows_the_bulk(b)), None)
-
-    def _is_a_notice(self, box: Box) -> bool:
-        if self.outline.prose(box) > 300 or not _NOTICE.match(
-            self.outline.passages[box.start].text
-        ):
-            return False
-        has_parts = any(each.box.level or each.files for each in self.outline.within(box))
-        is_dated = EFFECTIVE.search(_LICENCE.sub("", self.outline.text_of(box)))
-        return not (has_parts or is_dated or self.has_offer(box))
-
-    def _follows_the_bulk(self, box: Box) -> bool:
-        """Whether it stands beside a wrapper that has most of the page's other text."""
-        siblings = self.outline.children(box.parent) if box.parent else []
-        rest = self._weight(self.root) - self._weight(box)
-        before = (each for each in siblings if each.end <= box.start and each.count > 1)
-        return any(self._weight(each) > 0.7 * rest for each in before)
+    def side_columns(self) -> set[Box]:
+        """The columns of a grid or of a layout table that stand beside the bulk's column."""
+        return {
+            sibling
+            for box in self.bulk.lineage()
+            if box.parent and roles.COLUMN in self.roles.get(box, ())
+            for sibling in self.outline.children(box.parent)
+            if sibling is not box and roles.COLUMN in self.roles.get(sibling, ())
+        }
 
     @cached_property
-    def teasers(self) -> dict[int, Passage]:
+    def kinds(self) -> Counter[object]:
+        return Counter(map(kind_of, self.outline.boxes))
+
+    @cached_property
+    def recommending(self) -> dict[int, Passage]:
         """Headings such as "You may also like", by their position and by the next."""
-        headings = (
-            self.outline.passages[box.start] for box in self.outline.boxes if box.tag in _SUB
-        )
-        found = (each for each in headings if len(each.text) < 60 and RECOMMENDED.search(each.text))
+        passages = self.outline.passages
+        headings = (passages[box.start] for box in self.outline.boxes if box.tag in _SUBHEADINGS)
+        found = (each for each in headings if RECOMMENDED.search(each.text[:_PARAGRAPH]))
         return {at: each for each in found for at in (each.index, each.index + 1)}
 
-    @cached_property
-    def _footer_start(self) -> int:
-        footers = (box for box in self._frame if box.tag == "footer")
-        return next((box.start for box in footers if box.start >= self.main.end), 0)
+    def _marked_frame(self) -> Iterator[Box]:
+        """The outermost boxes that are marked as frame, but for wrappers such as `has-sidebar`."""
+        done = 0
+        for box, found in self.roles.items():
+            is_named = found & _APART or (found & _LINKING and self.link_share(box) > 1 / 2)
+            if box.start < done or not (box.tag in _FRAME_TAGS or is_named):
+                continue
+            if not box.node.css_first("main" if box.tag in _FRAME_TAGS else "main, h1, article"):
+                done = box.end
+                yield box
 
-    @cached_property
-    def _has_outer_footer(self) -> bool:
-        after = self.outline.passages[self.main.end :][:200]
-        return bool(self._footer_start) or any(COPYRIGHT.search(each.text) for each in after)
+    def _running_weights(self) -> list[float]:
+        weights = [len(p.text) - (1 - _LINK_WEIGHT) * _linked(p) for p in self.outline.passages]
+        for box in self._frame:
+            weights[box.start : box.end] = [w * _FRAME_WEIGHT for w in weights[box.start : box.end]]
+        return [0, *accumulate(weights)]
 
-    @cached_property
-    def _siblings(self) -> Counter[object]:
-        return Counter(map(_kind, self.outline.boxes))
+    def _declared_main(self) -> Box | None:
+        mains = [box for box in self.outline.boxes if box.tag == "main"]
+        if not mains:
+            return None
+        main = next((box for box in mains[0].lineage() if box.end >= mains[-1].end), self.root)
+        is_credible = self.weight(main) >= min(_LEAST_MAIN * self.weight(self.root), _AMPLE)
+        return main if is_credible else None
 
-    @cached_property
-    def _twins(self) -> Counter[tuple[str, str | None]]:
-        return Counter((box.tag, box.attributes.get("class")) for box in self.outline.boxes)
+    def _named_main(self) -> Box | None:
+        """Older pages mark their content with an id: the innermost such box that has most of it."""
+        least = self.weight(self.root) / 2
+        heavy = (box for box in reversed(self.outline.boxes) if self.weight(box) > least)
+        named = (box for box in heavy if _CONTENT_ID.fullmatch(box.attributes.get("id") or ""))
+        return next((box for box in named if not self.title or self.has_title(box)), None)
+
+    def _bulk(self, whole: Box) -> Box:
+        """The smallest box of several passages that has most of the weight."""
+        bulk, least = whole, _BULK * self.weight(whole)
+        for box in self.outline.boxes:
+            if box.parent is bulk and box.count > 1 and self.weight(box) >= least:
+                bulk = box
+        return bulk
+
+    def _title(self, declared: Box | None) -> Passage | None:
+        """The page's own heading, rather than the site's name in its masthead."""
+        boxes, passages = self.outline.boxes, self.outline.passages
+        for tag, most in _MOST_BEFORE_TITLE.items():
+            latest = most * self.weight(self.root) + (_PARAGRAPH if tag == "h1" else 0)
+            early = (b for b in boxes if b.tag == tag and self._weights[b.start] <= latest)
+            headings = [passages[box.start] for box in early]
+            own = [each for each in headings if self._may_be_title(each, len(headings))]
+            inside = [each for each in own if declared and declared.holds(each.index)]
+            if inside or (own and (tag == "h1" or not declared)):
+                return (inside or own)[0]
+        return None
+
+    def _may_be_title(self, heading: Passage, rivals: int) -> bool:
+        is_teaser = 2 * heading.linked > len(heading.text) and rivals > 1
+        return is_a_name(heading.text) and not (is_teaser or self.is_framed(heading))
 
 
-def _kind(box: Box) -> object:
+def _linked(passage: Passage) -> int:
+    """How many of its characters are there to be clicked."""
+    return len(passage.text) if passage.box.tag in _CONTROLS else passage.linked
+
+
+def kind_of(box: Box) -> object:
+    """What the items of one list have in common."""
     return box.parent, box.tag, box.attributes.get("class") or box.count
 
 

@@ -20,6 +20,7 @@ AGO = (
     r"|trước)\b|\b\d+ (?:perce|órája|napja|hete)\b|\d+ (?:मिनट|घंटे|दिन) पहले"
     r"|\d+ ?(?:นาที|ชั่วโมง|วัน)ที่แล้ว"
     r"|(?:(?<=posted )|(?<=updated )|(?<=added ))(?:today|last (?:week|month|year))\b"
+    rf"|(?<=posted: ){_SPAN}$"
     rf"|\b(?:il y a|vor|hace|há|před|acum|πριν(?: από)?) {_SPAN}"
     r"|\b(?:just now|moments ago|à l.instant|gerade eben)"
     r"|\b(?:yesterday|gestern|ayer|ieri|ontem|gisteren|wczoraj|вчера)\b|昨[日天]"
@@ -51,22 +52,25 @@ BINDING = re.compile(
     r"|vigore?\b|\bentro\b|scadenza|prazo|\baté\b|\bдо\b|마감",
     re.IGNORECASE,
 )
-VIEWS = (
-    r"(?:(?:page ?)?views?|visit(?:or)?s?|hits|vues?|visites?|visiteurs|aufrufe|besucher|vistas"
-    r"|visitas|visitantes|visualiz\w+|weergaven|wyświetle\w+|visninge?a?r|zobrazení|katselua"
-    r"|megtekintés|görüntüle\w+|lượt xem|dilihat|просмотр\w*|перегляд\w*|προβολές|مشاهد\w+|צפיות)"
-)
-AUDIENCE = (
-    rf"(?:{VIEWS}|reads|likes?|shares|comments?|followers?|subscribers|votes?|reviews?|ratings?"
-    r"|évaluations|downloads|sold|watching|online|avis|commentaires?|bewertungen|kommentare"
-    r"|opiniones|comentarios|recensioni|отзыв\w*"
+# What visitors do of their own accord, and no plan sells.
+REACTIONS = (
+    r"(?:likes?|votes?|reviews?|ratings?|notes|évaluations|avis|bewertungen|opiniones|recensioni"
+    r"|отзыв\w*|sold|watching|online"
     r"|(?:other )?(?:people|persons?|users|members|guests|customers|others|shoppers)"
     r"(?: are| have| is)?(?: currently)? (?:online|view|look|watch|bought|found|read|like)\w*)\b"
+)
+# What a page counts, and a plan may allow so many of.
+TRAFFIC = (
+    r"(?:(?:page ?)?views?|visit(?:or)?s?|hits|vues?|visites?|visiteurs|aufrufe|besucher|vistas"
+    r"|visitas|visitantes|visualiz\w+|weergaven|wyświetle\w+|visninge?a?r|zobrazení|katselua"
+    r"|megtekintés|görüntüle\w+|lượt xem|dilihat|просмотр\w*|перегляд\w*|προβολές|مشاهد\w+|צפיות"
+    r"|reads|shares|comments?|followers?|subscribers|downloads|commentaires?|kommentare|comentarios"
+    r"|回視聴|次观看|次浏览|人が閲覧|閲覧数?|浏览量?|阅读量?|조회수?)(?![a-z])"
 )
 QUOTA = re.compile(
     r"\bper\b|/ ?[^\W\d]|up to|limit|includ|\bmax|\bmin|at least|a month|monthly|\bpro\b|\bpar\b"
     r"|\b(?:each|every|can|must|gets?|allow\w*)\b|每|最多|最大|上限|まで|최대"
-    r"|jusqu|bis zu|hasta|\bfree\b|\bplan\b|(?<![\d.,])\d{1,3}(?:[,. ]?000|[kM])\b(?![.,]\d)",
+    r"|jusqu|bis zu|hasta|\bfree\b|\bplan\b",
     re.IGNORECASE,
 )
 COUNTER_NAME = re.compile(
@@ -74,6 +78,12 @@ COUNTER_NAME = re.compile(
     r"|ratings?[-_]*(?:count|total)|(?:fa|bi|icon)-eye\b"
     r"|(?<!\S)(?:post|page|article)?[-_]*(?:views|visits|visitors|hits|likes)(?!\S)",
     re.IGNORECASE,
+)
+LOADING = (
+    r"^\W*(?:loading|please wait|chargement|wird geladen|lädt|laden|cargando|carregando|caricamento"
+    r"|ładowanie|laddar|yükleniyor|загрузка|読み込み中|加载中|로딩 ?중)"
+    r"(?:\W*|(?: \w+){1,3} ?(?:…|\.\.\.))$"
+    r"|^tweets by @?\w+$"
 )
 FINGERPRINT = re.compile(
     r"sha-?\d|md5|checksum|fingerprint|wallet|address|\bkey\b|\bcode\b|coupon|voucher", re.I
@@ -87,12 +97,32 @@ STOCK = (
     r"[:：]? ?\(?[1-9]\d*(?! ?(?:days|tage|jours|d[ií]as|дн|日|天|\d))"
 )
 EFFECTIVE = re.compile(
-    r"(?:effective|last (?:updated|revised|modified)|version|gültig ab|vigueur|vigencia).{0,25}\d",
+    r"(?:effective|last (?:updated|revised|modified)|(?<!licen.e, )version|gültig ab|vigueur"
+    r"|vigencia).{0,25}\d",
     re.I,
 )
-TERMS = re.compile(
-    rf"(?:{BINDING.pattern}).*\d|version \d|\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d\d"
-    r"|\d\w{0,2}\.? (?:jan|feb|mar|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])"
-    r"|\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w*\.? \d",
-    re.IGNORECASE,
+_MONTH = r"(?:jan|f[eé][bv]|m[aä]r|a[pbv]r|ma[iy]|jui?[nl]|aug|sep|o[ck]t|nov|d[eéi][cz])"
+YEARLESS_DAY = rf"\d\w{{0,2}}\.? {_MONTH}|\b{_MONTH}\w*\.? \d"
+COUNTDOWN = (
+    r"\b\d+ ?[dh]\W{0,3}(?:\d+ ?[hm]\W{0,3}){1,2}\d+ ?s\b"
+    r"|(?<=\bin )\d\d:\d\d:\d\d\W*$|\d\d:\d\d:\d\d(?= (?:left|remaining))"
 )
+TIME_TAKEN = (
+    r"(?:(?:generated|rendered|loaded|served|erstellt|generiert|générée?) [ie]n"
+    r"|page (?:load|generation) time:?) [\d.,]+ ?(?:ms|s|se[ck]\w*)\b(?:\W+\d+ queries)?"
+    r"|(?<=running time of the script: )\( ?\d+ minutes [\d.]+ seconds\)"
+)
+COPYRIGHT_YEAR = (
+    r"(?:©|\(c\)|copyright)\D{0,40}?(?:(?:19|20)\d\d ?[-–—,/] ?(?:20)?\d\d|20(?:1[5-9]|[2-9]\d))"
+    r"|20\d\d ?©"
+)
+TOKEN = (
+    r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=[a-f]*\d)(?=(?:\d*[a-f]){3})[\da-f]{16,}\b"
+    r"|\b(?-i:(?=\w*\d\w*\d)(?=\w*[a-z][A-Z]\w*[a-z][A-Z])[A-Za-z\d]{20,})\b"
+    r"|\b(?:(?:request|trace|session|correlation|ray|visitor|build)[ _-]?id|token|nonce|csrf"
+    r"|session:) ?[:=#]? ?(?![a-z]*-?20\d\d\b)(?=[\w-]*\d)[\w-]{4,}"
+    r"|\b(?:build|commit|rev(?:ision)?|deploy)\W{1,3}(?=\d*[a-f])[\da-f]{7,}\b"
+)
+ADDRESS = r"(?<=\bat )0x[\da-f]{9,16}\b|\b0x[\da-f]{9,16}(?=>)|\b0x0*(?:7f|5[56])[\da-f]{10}\b"
+# The name that `mktemp` and its kin make up, and not the rest of the path.
+TEMPORARY = r"(?:/tmp/|/var/folders/[\w/]+/T/|\\Temp\\)(?:R?tmp\.?\w{6,}|pytest-of-\w+/pytest-\d+)"

@@ -4,25 +4,29 @@ from collections.abc import Iterator
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.diff.lines import REORDERED
-from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.text import squeezed
-from sitewatch.content.noise import lexicon
+from sitewatch.content.noise import roles, veto
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.output import MACHINE_VALUES, rerun_output
 from sitewatch.content.noise.shapes import shape_of
+from sitewatch.content.noise.turnover import CHANGING, Turnover
 from sitewatch.content.noise.zones import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 
 
 def mute(edits: list[Edit], rules: PageRules, before: Outline, after: Outline) -> None:
-    patterns = Patterns(rules.ignore_text)
+    patterns, turnover = Patterns(rules.ignore_text), Turnover(before, after)
     for edit in edits:
-        edit.muted = _reason(edit, rules, patterns, after if edit.new else before)
+        outline = after if edit.new else before
+        edit.muted = _by_rule(edit, rules, patterns) or _by_zone(edit, outline, turnover)
     for edit in _in_ignored_text(edits, before, after) if patterns else ():
         edit.muted = edit.muted or IGNORED_TEXT
     for edit in rerun_output(_unexplained(edits), after):
         edit.muted = MACHINE_VALUES
+    for edit in edits:
+        edit.muted = edit.muted or _by_shape(edit, after if edit.new else before, turnover)
     for reason, find in ECHOES:
         for edit in list(find(_unexplained(edits))):
             edit.muted = reason
@@ -46,33 +50,31 @@ def _in_ignored_text(edits: list[Edit], before: Outline, after: Outline) -> Iter
             yield edit
 
 
-def _reason(edit: Edit, rules: PageRules, patterns: Patterns, outline: Outline) -> str | None:
+def _by_rule(edit: Edit, rules: PageRules, patterns: Patterns) -> str | None:
+    """The user's own rule that mutes it."""
     old, new = edit.old, edit.new
-    zones = [unit.passage.noise for unit in (old, new) if unit]
-    if IGNORED in zones:
+    if any(unit and unit.passage.noise == IGNORED for unit in (old, new)):
         return IGNORED
-    if all(zones) and not _states_terms(edit.unit, outline):
-        return zones[-1]
     if edit.is_move:
         return REORDERED if rules.ignore_order else None
-    if old and new and old.files != new.files:
+    if not patterns or (old and new and old.files != new.files):
         return None
-    if patterns:
-        was, now = (squeezed(patterns.strip(unit.text)) if unit else "" for unit in (old, new))
-        if was.strip("|") == now.strip("|"):
-            return IGNORED_TEXT
-    return shape_of(old, new)
+    was, now = (squeezed(patterns.strip(unit.text)) if unit else "" for unit in (old, new))
+    return IGNORED_TEXT if was.strip("|") == now.strip("|") else None
 
 
-def _states_terms(unit: Unit, outline: Outline) -> bool:
-    """The content's date or version is never muted for being on a banner, a slide or a header."""
-    passage, main = unit.passage, outline.main
-    if main is None or passage.linked > 0.7 * len(passage.text):
-        return False
-    if passage.noise == "site header":
-        is_last = not all(p.noise for p in outline.passages[passage.index : passage.index + 3])
-        return is_last and bool(lexicon.EFFECTIVE.search(unit.text))
-    if passage.noise not in ("promotional banner", "carousel") or not main.holds(passage.index):
-        return False
-    is_within = not all(p.noise for p in outline.passages[main.start : passage.index])
-    return is_within and bool(lexicon.TERMS.search(unit.text))
+def _by_zone(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
+    passage = edit.unit.passage
+    if not all(unit.passage.noise for unit in (edit.old, edit.new) if unit):
+        return None
+    if veto.protects_terms(passage, outline):
+        return None
+    if passage.noise in CHANGING and veto.is_among_content(passage, outline):
+        return passage.noise if turnover.in_zones(passage.noise) else None
+    return passage.noise
+
+
+def _by_shape(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
+    reason = None if edit.is_move else shape_of(edit.old, edit.new)
+    reason = reason or (roles.CAROUSEL if turnover.in_a_slider(edit) else None)
+    return None if reason and veto.protects_edit(edit, outline, reason) else reason

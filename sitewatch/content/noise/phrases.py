@@ -7,13 +7,13 @@ def _any(*expressions: str) -> re.Pattern[str]:
     return re.compile("|".join(expressions), re.IGNORECASE)
 
 
-COPYRIGHT = _any(r"©|\(c\) ?\d{4}|copyright|rights reserved|droits réservés|Rechte vorbehalten")
+NOTICE = _any(
+    r"(?:©|\(c\)|copyright).{0,60}?(?:19|20)\d\d|^©|\d ?©"
+    r"|rights reserved|droits réservés|Rechte vorbehalten"
+)
 CONSENT = _any(
     r"cookie|consent|traceurs|einwillig|datenschutz|privacy|ciastecz|çerez|eväste|kakor|süti"
     r"|куки|クッキー|쿠키|ملفات تعريف|עוגיות"
-)
-CONSENT_NAME = (
-    r"cookies?\w*|consent|gdpr|rgpd|cmp|onetrust|didomi|tarteaucitron\w*|usercentrics|cky"
 )
 ACCEPT = _any(
     r"\b(?:accept|agree|allow|got it|ok\b|reject|decline|refus|akzept|zustimm|ablehn|acept|rechaz"
@@ -26,7 +26,6 @@ AVAILABILITY = _any(
     r"|ausverkauft|disponib|épuisé|agotado|esaurito|esgotado|voorraad|uitverkocht|dostępn|наличии"
     r"|在庫|売り切れ|有货|缺货|售罄|품절|재고|متوفر|במלאי"
 )
-OVERLAY = _any(r"banner|\bbar\b|[-_]bar|notice|pop-?up|modal|dialog|overlay|fixed")
 RECOMMENDED = _any(
     r"you(?:.ll| may| might| could| will| also) (?:\w+ ){0,2}(?:like|love|enjoy|interested)"
     r"|\balso (?:bought|viewed|liked|read)|recently viewed"
@@ -44,7 +43,6 @@ RECOMMENDED = _any(
     r"|ostatnio oglądane|вы (?:недавно )?смотрели|최근 본|こちらもおすすめ"
     r"|추천 상품|관련 기사|قد يعجبك|ذات صلة"
 )
-LISTING = _any(r"^(?:more|popular|trending|most)\b|\b(?:jobs|listings)\b")
 ADVERT = _any(
     r"\W*(?:advertisement|sponsored|ad|anzeige|werbung|publicité|publicidad|реклама|広告)\W*"
 )
@@ -53,5 +51,3 @@ FOOTER_LINK = _any(
     r"|kontakt|about|careers|/(?:www\.)?(?:twitter|x|facebook|linkedin|instagram|youtube)\.com"
 )
 SHARING = _any(r"shar(?:e|ing)|intent/|^mailto:\?|facebook\.com|linkedin\.com|twitter\.com")
-PROMOTION_NAME = _any(r"(?:promo\w*|announce\w*|sale)[-_]*(?:banner|bar|strip)")
-ADVERT_NAME = _any(r"(?<!\S)(?:ads?|advert\w*)(?:[-_]+(?:slot|unit|banner|box|container))?(?!\S)")

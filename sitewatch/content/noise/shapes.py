@@ -1,117 +1,183 @@
-"""Differences that are noise by their shape. A rule is one entry in SHAPES.
+"""Differences that have the shape of noise: a table of expressions, each with where it fits.
 
-An edit is muted when its two sides are the same but for what these expressions match.
+An edit is nominated when its two sides are the same but for what these expressions match. The
+page's memory may still overrule that.
 """
 
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from functools import cache
+from itertools import islice
 
 from msgspec import Struct
 
-from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.units import Unit
 from sitewatch.content.html.text import squeezed
-from sitewatch.content.noise import lexicon, signs
+from sitewatch.content.noise import lexicon
+from sitewatch.content.noise.lexicon import COUNT, DAY, MINUTE, ON_DAY, SECOND, TIME
+
+COUNTER = "counter"
 
 _LONGEST = 400  # characters; a longer sentence is prose
-_LONGEST_WITHOUT_FIGURES = 50
 _LONGEST_ALONE = 60  # what came or went is noise only if it is nothing else
+_BRIEF_WORDS, _BRIEF_CHARACTERS = 10, 16  # the latter for scripts without spaces
+_TILE = 2  # passages: a figure, and its label
+_MOST_NODES = 200  # searched for a name
+_PLANNED = re.compile(r"\d:\d\d:00|23:59:59|00:00:01")
+_CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b")
+_SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
+_ABSOLUTE = rf"\d{{3}}|\d\D+\d|\d ?[ap]m|{lexicon.YEARLESS_DAY}"
+_PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»‘’‚‛‹›`´'", '"'))
+
+
+def is_an_aside(unit: Unit) -> bool:
+    """ "Founded 10 years ago" in a sentence is a statement, and "Posted 2 days ago" is not."""
+    if unit.text.endswith("。"):
+        return len(unit.text) < _BRIEF_CHARACTERS
+    is_brief = len(unit.text.split()) < _BRIEF_WORDS and " than " not in unit.text
+    return is_brief or not unit.text.endswith(".")
+
+
+def is_no_deadline(unit: Unit) -> bool:
+    return not (unit.is_cell or lexicon.BINDING.search(unit.text))
+
+
+def is_unplanned(unit: Unit) -> bool:
+    """People plan for round minutes."""
+    return not _PLANNED.search(unit.text)
+
+
+def is_a_stamp(unit: Unit) -> bool:
+    """A time with neither a day nor a word such as "updated" may be a duration or a record."""
+    return bool(re.search(rf"{DAY}|^\W*\d\d:[\d:]+{TIME}$|updated|as of", unit.text, re.I))
+
+
+def tells_the_time(unit: Unit) -> bool:
+    is_named = re.search("clock|current-?(?:time|date)", _names(unit), re.IGNORECASE)
+    return bool(is_named or lexicon.NOW.search(unit.text))
+
+
+def is_no_quota(unit: Unit) -> bool:
+    return not (unit.is_cell or lexicon.QUOTA.search(unit.text))
+
+
+def is_named_a_counter(unit: Unit) -> bool:
+    """By a class or an icon, or by a label that is a block of its own: a term, or half a tile."""
+    box = unit.passage.box
+    term = box.node.prev if box.tag == "dd" else None
+    while term and not term.is_element_node:
+        term = term.prev
+    tile = box.parent.node if box.parent and box.parent.count == _TILE else term
+    label = tile.text().replace(unit.text, "").strip(" \n\t:") if tile else ""
+    is_named = lexicon.COUNTER_NAME.search(_names(unit)) or "👁" in unit.text
+    return bool(is_named or _compiled(lexicon.TRAFFIC).fullmatch(label))
+
+
+def is_no_checksum(unit: Unit) -> bool:
+    return not (unit.is_cell or lexicon.FINGERPRINT.search(unit.text))
+
+
+def cites_software(unit: Unit) -> bool:
+    """Software's suggested citation has the year of the build. A paper's year is a fact."""
+    is_headed = re.search(r"\bcit(?:ation|ing|e)\b", unit.heading, re.IGNORECASE)
+    return bool(is_headed and _SOFTWARE.search(unit.passage.text))
 
 
 class Shape(Struct, frozen=True):
     reason: str
     expression: str
-    fits: Callable[[Unit], bool] = lambda unit: True
+    conditions: tuple[Callable[[Unit], bool], ...] = ()
+    is_in_code: bool = False  # it holds within `pre` too
+
+
+def _counting(things: str) -> str:
+    label = rf"(?<![a-z]){things}(?: today| total)? ?(?:[:：#]|no\.|number)? ?"
+    return rf"{COUNT} ?{things}|{label}{COUNT}\W*$"
 
 
 SHAPES = (
-    Shape("relative time", lexicon.AGO, signs.is_recent),
-    Shape("clock", rf"{lexicon.ON_DAY}{lexicon.SECOND}", signs.is_a_stamp),
-    Shape("clock", rf"(?<=\D )\d\d?:\d\d(?!:){lexicon.TIME}\W*$", signs.is_an_update),
+    Shape("relative time", lexicon.AGO, (is_an_aside,)),
+    Shape("clock", rf"{ON_DAY}{SECOND}", (is_a_stamp, is_no_deadline, is_unplanned)),
+    Shape("clock", rf"(?:updated|as of|now)\W+(?:at )?{MINUTE}\W*$", (is_no_deadline,)),
     Shape(
         "clock",
-        rf"{lexicon.CTIME}|{lexicon.ON_DAY}{lexicon.MINUTE}|{lexicon.DAY}",
-        signs.tells_the_time,
+        rf"{lexicon.CTIME}|{ON_DAY}{MINUTE}|{DAY}",
+        (tells_the_time, is_no_deadline, is_an_aside),
     ),
-    Shape("clock", r"\b\d+ ?[dh]\W{0,3}(?:\d+ ?[hm]\W{0,3}){1,2}\d+ ?s\b"),
-    Shape(
-        "clock",
-        r"(?<=\bin )\d\d:\d\d:\d\d\W*$|\d\d:\d\d:\d\d(?= (?:left|remaining))",
-        signs.is_running,
-    ),
-    Shape(
-        "clock",
-        r"(?:(?:generated|rendered|loaded|served|erstellt|generiert|générée?) [ie]n"
-        r"|page (?:load|generation) time:?) [\d.,]+ ?(?:ms|s|se[ck]\w*)\b(?:\W+\d+ queries)?",
-    ),
-    Shape("clock", r"(?<=running time of the script: )\( ?\d+ minutes [\d.]+ seconds\)"),
-    Shape(
-        "copyright year",
-        r"(?:©|\(c\)|copyright)\D{0,40}?(?:19|20)\d\d(?: ?[-–—,/] ?(?:20)?\d\d)?|20\d\d ?©",
-        signs.is_a_recent_year,
-    ),
-    Shape(
-        "counter",
-        rf"{lexicon.COUNT} ?{lexicon.AUDIENCE}|\b{lexicon.AUDIENCE}"
-        rf"(?: today| total)? ?(?::|#|no\.|number) ?{lexicon.COUNT}"
-        rf"|^{lexicon.VIEWS} {lexicon.COUNT}"
-        rf"|\b(?:viewed|read|downloaded|visited) {lexicon.COUNT} ?times"
-        rf"|{lexicon.COUNT} ?(?:回視聴|次观看|次浏览|人が閲覧|閲覧|阅读)"
-        rf"|(?:閲覧数|浏览量?|阅读量?|조회수?)\W*{lexicon.COUNT}",
-        signs.is_no_quota,
-    ),
-    Shape("counter", r"^\W*\d+(?:[,. ]\d{3})*(?= ?[^\W\d]*\W*$)", signs.is_named_a_counter),
+    Shape("clock", lexicon.COUNTDOWN, (is_unplanned,)),
+    Shape("clock", lexicon.TIME_TAKEN),
+    Shape("copyright year", lexicon.COPYRIGHT_YEAR),
+    Shape("citation year", _CITED_YEAR.pattern, (cites_software,), is_in_code=True),
+    Shape(COUNTER, _counting(lexicon.REACTIONS), (is_an_aside, is_no_quota)),
+    Shape(COUNTER, _counting(lexicon.TRAFFIC), (is_an_aside, is_no_quota)),
+    Shape(COUNTER, rf"\b(?:viewed|read|downloaded|visited) {COUNT} ?times", (is_no_quota,)),
+    Shape(COUNTER, r"^\W*\d+(?:[,. ]\d{3})*(?= ?[^\W\d]*\W*$)", (is_named_a_counter, is_no_quota)),
     Shape("stock counter", lexicon.STOCK),
-    Shape(
-        "token",
-        r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=[a-f]*\d)(?=(?:\d*[a-f]){3})[\da-f]{16,}\b"
-        r"|\b(?-i:(?=\w*\d\w*\d)(?=\w*[a-z][A-Z]\w*[a-z][A-Z])[A-Za-z\d]{20,})\b"
-        r"|\b(?:(?:request|trace|session|correlation|ray|visitor|build)[ _-]?id"
-        r"|token|nonce|csrf|session:)"
-        r" ?[:=#]? ?(?![a-z]*-?20\d\d\b)(?=[\w-]*\d)[\w-]{4,}",
-        signs.is_no_checksum,
-    ),
-    Shape(
-        "token", r"\b(?:build|commit|rev(?:ision)?|deploy)\W{1,3}[\da-f]{7,}\b", signs.has_a_hash
-    ),
+    Shape("token", lexicon.TOKEN, (is_no_checksum,)),
+    Shape("memory address", lexicon.ADDRESS, is_in_code=True),
+    Shape("temporary path", lexicon.TEMPORARY, is_in_code=True),
+    Shape("loading text", lexicon.LOADING),
 )
 
 
 def shape_of(old: Unit | None, new: Unit | None) -> str | None:
-    """Why the difference is noise, if it is."""
+    """The kind of noise that the difference looks like, if any."""
     units = [unit for unit in (old, new) if unit]
-    if old and new and signs.is_cited_in_a_later_year(old, new):
-        return "citation year"
-    if not all(map(_may_be_noise, units)):
+    is_code = any(unit.passage.box.tag == "pre" for unit in units)
+    if old and new and not is_code and _differ_in_quotes(old, new):
+        return "quotation marks"
+    longest = _LONGEST if old and new else _LONGEST_ALONE
+    if any(len(unit.text) > longest or unit.row for unit in units):
         return None
-    if len(units) == 1 and len(units[0].text) > _LONGEST_ALONE:
-        return None
-    if old and new and signs.is_one_moment(old, new):
+    if old and new and _is_one_moment(old, new):
         return "relative time"
     texts, reason = [unit.text for unit in units], None
-    for shape, pattern in _compiled():
-        if all(map(pattern.search, texts)) and any(map(shape.fits, units)):
-            found = [pattern.findall(text) for text in texts]
+    for shape in SHAPES:
+        pattern = _compiled(shape.expression)
+        found = [pattern.findall(text) for text in texts]
+        fits = (all(condition(unit) for condition in shape.conditions) for unit in units)
+        if all(found) and (not is_code or (shape.is_in_code and old and new)) and any(fits):
             texts = [pattern.sub("", text) for text in texts]
-            reason = reason or (shape.reason if found[0] != found[-1] or len(found) < 2 else None)
-    if reason is None or _prices(old) != _prices(new):
-        return None
+            if len(found) == 1 or found[0] != found[1]:
+                reason = reason or shape.reason
     if old and new:
         return reason if squeezed(texts[0]) == squeezed(texts[1]) else None
     return None if re.search(r"\w", texts[0]) else reason
 
 
-def _prices(unit: Unit | None) -> list[Decimal]:
-    return [price.amount for price in find_prices(unit.text)] if unit else []
+def _differ_in_quotes(old: Unit, new: Unit) -> bool:
+    """After a figure, the marks are feet and inches."""
+    if old.text == new.text or re.search(r"\d['\"′″’”]", old.text + " " + new.text):
+        return False
+    return old.key.translate(_PLAIN_QUOTES) == new.key.translate(_PLAIN_QUOTES)
 
 
-def _may_be_noise(unit: Unit) -> bool:
-    longest = _LONGEST if re.search(r"\d", unit.text) else _LONGEST_WITHOUT_FIGURES
-    return len(unit.text) <= longest and not unit.row and unit.passage.box.tag != "pre"
+def _is_one_moment(old: Unit, new: Unit) -> bool:
+    """Whether only the wording of an unchanged `<time>` differs, which holds in any language."""
+    (was, rest), (now, other) = _moments(old), _moments(new)
+    is_binding = lexicon.BINDING.search(new.text) or lexicon.EFFECTIVE.search(new.text)
+    return bool(was) and (was, rest) == (now, other) and not is_binding
+
+
+def _moments(unit: Unit) -> tuple[list[str], str]:
+    """The instants that it shows other than by a date, and the rest of its text."""
+    moments, rest, box = [], unit.text, unit.passage.box
+    for node in box.node.css("[datetime*=':']") if box.count == 1 else ():
+        text = " ".join(node.text().split())
+        if text and text in rest and not _compiled(_ABSOLUTE).search(text):
+            moments.append(node.attrs.get("datetime") or "")
+            rest = rest.replace(text, "", 1)
+    return moments, rest
+
+
+def _names(unit: Unit) -> str:
+    """The classes and ids of its block, and of the inline elements that show its words."""
+    box = unit.passage.box
+    nodes = islice(box.node.traverse(), _MOST_NODES)
+    inner = (n for n in nodes if n.tag in ("span", "time", "i") and n.text(strip=True) in unit.text)
+    return " ".join([box.names, *(f"{node.attrs.get('class')} {node.id}" for node in inner)])
 
 
 @cache
-def _compiled() -> list[tuple[Shape, re.Pattern[str]]]:
-    return [(shape, re.compile(shape.expression, re.IGNORECASE)) for shape in SHAPES]
+def _compiled(expression: str) -> re.Pattern[str]:
+    return re.compile(expression, re.IGNORECASE)

@@ -1,7 +1,7 @@
 """Reads a site's run as a whole, so that one act of an editor is one event.
 
 Each step mutes the events that another one explains. None is dropped: an echo names its cause in
-`follows`. docs/noise.md describes the steps for users.
+`follows`. docs/echoes.md describes the steps for users.
 """
 
 from collections import defaultdict
@@ -18,6 +18,7 @@ from sitewatch.sitewide.acts.listings import follow_listings
 from sitewatch.sitewide.acts.redesign import find_redesign, follow_redesign
 from sitewatch.sitewide.acts.repeats import SAME_EDIT, fold, follow_metadata, follow_renames
 from sitewatch.sitewide.acts.stamps import follow_stamps
+from sitewatch.sitewide.acts.template import find_frame, find_own
 from sitewatch.sitewide.events import page_edits
 from sitewatch.sitewide.outcome import Outcome
 from sitewatch.vocabulary import Aspect
@@ -51,6 +52,7 @@ def read_run(
         for change, event in page_edits(site, outcome)
     ]
     pages = [Finding(event) for event in page_events]
+    find_own(edits, evidence)
     unmuted = [edit for edit in edits if not edit.muted]
     recent: list[Finding] = []
     acts: list[Finding] = []
@@ -59,6 +61,7 @@ def read_run(
         recent = _as_findings(evidence.recent(min(sightings, default=None)))
         follow_listings(unmuted, pages, recent, evidence)
         follow_renames(unmuted, pages, evidence)
+        find_frame(unmuted, evidence)
         acts = _follow_redesign(edits, pages, recent, evidence)
         follow_stamps(unmuted, recent, evidence.checked)
     kept = fold(edits, recent)

@@ -9,10 +9,10 @@ from urllib.parse import unquote, urlsplit
 from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.sitewide.acts.evidence import Evidence, Finding, PageText
 from sitewatch.sitewide.acts.stamps import stamp_line, without_stamps
+from sitewatch.sitewide.acts.template import TEMPLATE
 from sitewatch.sitewide.acts.words import prices, replacements, words
 from sitewatch.sitewide.events import MANY_PAGES
 
-TEMPLATE = "site template: the same edit, outside the content, on many pages"
 SAME_EDIT = "the same edit as on other pages"
 METADATA = "repeats an edit of the page's text"
 RENAMED = "the page's new address says the same"

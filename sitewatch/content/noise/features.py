@@ -1,0 +1,230 @@
+"""The named features of a box, from which the rules in zones.py are made.
+
+Each takes the box and its page. Its name, with spaces, is shown as evidence.
+"""
+
+import re
+
+from msgspec.structs import replace
+
+from sitewatch.content.html.outline import Box
+from sitewatch.content.noise import lexicon, phrases, roles
+from sitewatch.content.noise.layout import Layout, kind_of, links_in
+
+_LINK_DENSE = 0.6  # of a box's characters; lists of news have dates and headings between links
+_FEWEST_LINKS = 3
+_MOST_PICKED = 20  # links; an editor picks fewer for one page, and a section's menu has more
+_LABEL = 40  # characters, on average, in the entries of a menu
+_SHORT = 600  # characters: a notice of a few sentences
+_CLOSING = 300  # characters outside links: a sign-off and an address
+_MINOR, _TINY = 1 / 3, 0.05  # of the content's characters
+_ITEMS = frozenset(("article", "blockquote", "li", "figure"))
+_DATE = rf"{lexicon.DAY}|{lexicon.YEARLESS_DAY}|{lexicon.AGO}"
+_WEEK = (7, 8)  # cells, without or with the number of the week
+_MONTH = range(28, 300)  # passages, with entries on many days
+_DAYS = [str(day) for day in range(1, 29)]
+
+# Position
+
+
+def outside_the_content(box: Box, page: Layout) -> bool:
+    return box.end <= page.main.start or box.start >= page.main.end
+
+
+def outside_the_marked_content(box: Box, page: Layout) -> bool:
+    return page.declared is not None and outside_the_content(box, page)
+
+
+def above_the_content(box: Box, page: Layout) -> bool:
+    return box.end <= (page.title.index if page.title else page.main.start)
+
+
+def around_the_content(box: Box, page: Layout) -> bool:
+    return outside_the_content(box, page) or above_the_content(box, page)
+
+
+def beside_the_content(box: Box, page: Layout) -> bool:
+    """In a side column, or outside what the page marks as its content."""
+    return outside_the_marked_content(box, page) or not page.side_columns.isdisjoint(box.lineage())
+
+
+def after_the_text(box: Box, page: Layout) -> bool:
+    return box.start >= page.text_span.stop
+
+
+def above_the_menu(box: Box, page: Layout) -> bool:
+    """Before the site's first header or menu of some size."""
+    marked = (each for each, found in page.roles.items() if found & {roles.MENU, roles.HEADER})
+    menu = next((each for each in marked if each.count >= _FEWEST_LINKS), None)
+    return menu is not None and box.end <= menu.start and above_the_content(menu, page)
+
+
+def at_the_very_top(box: Box, page: Layout) -> bool:
+    return box.start == 0 and outside_the_content(box, page)
+
+
+def below_the_footer(box: Box, page: Layout) -> bool:
+    footers = (each for each, reason in page.outline.zones.items() if reason == roles.FOOTER)
+    closing = (each for each in footers if each.tag == "footer" or several_links(each, page))
+    return any(page.bulk.end <= each.start < box.start for each in closing)
+
+
+def at_the_end(box: Box, page: Layout) -> bool:
+    """With a few words after it at most, and not the end of a content that a footer follows."""
+    rest = page.weight(replace(page.root, start=box.end))
+    footers = (each for each, found in page.roles.items() if roles.FOOTER in found)
+    # A marked footer may have several parts.
+    end = page.main.end if roles.FOOTER in page.roles.get(box, ()) else box.end
+    is_followed = any(each.start >= end for each in footers)
+    return rest < _CLOSING and (outside_the_content(box, page) or not is_followed)
+
+
+def in_no_item(box: Box, page: Layout) -> bool:
+    """An article, a card or a quotation has a header and a footer of its own."""
+    is_listed = page.kinds[kind_of(box)] >= _FEWEST_LINKS and not outside_the_content(box, page)
+    return not (is_listed or any(each.tag in _ITEMS for each in box.lineage()))
+
+
+def hidden(box: Box, page: Layout) -> bool:
+    style = (box.attributes.get("style") or "").replace(" ", "")
+    return "hidden" in box.attributes or "display:none" in style
+
+
+# Link density
+
+
+def mostly_linked(box: Box, page: Layout) -> bool:
+    return page.link_share(box) > _LINK_DENSE
+
+
+def a_list_of_links(box: Box, page: Layout) -> bool:
+    return mostly_linked(box, page) and len(links_in(box)) >= _FEWEST_LINKS
+
+
+def several_links(box: Box, page: Layout) -> bool:
+    return len(set(links_in(box))) >= _FEWEST_LINKS
+
+
+def many_links(box: Box, page: Layout) -> bool:
+    return len(links_in(box)) > _MOST_PICKED
+
+
+def short_labels(box: Box, page: Layout) -> bool:
+    return page.outline.size(box) < _LABEL * box.count + _LABEL * _FEWEST_LINKS
+
+
+def leading_off_the_page(box: Box, page: Layout) -> bool:
+    """A table of contents leads within it, and is content."""
+    links = links_in(box)
+    return 2 * sum(len(href) > 1 and href[0] == "#" for href in links) <= len(links)
+
+
+# Size
+
+
+def short(box: Box, page: Layout) -> bool:
+    return page.outline.size(box) < _SHORT
+
+
+def small_against_the_content(box: Box, page: Layout) -> bool:
+    """Links count in full here, since they are all that an index page has."""
+    size, content = page.outline.size(box), page.outline.size(page.main)
+    return size < _MINOR * (content + size if outside_the_content(box, page) else content)
+
+
+def tiny_against_the_text(box: Box, page: Layout) -> bool:
+    return page.outline.size(box) < _TINY * page.outline.prose(page.main)
+
+
+def not_under_a_heading(box: Box, page: Layout) -> bool:
+    return not (box.start and page.outline.passages[box.start - 1].box.level)
+
+
+def no_headline(box: Box, page: Layout) -> bool:
+    """Some pages keep their first screen's claim in their header."""
+    headings = (each for each in page.outline.within(box) if each.box.level in (1, 2))
+    claims = (each for each in headings if 2 * len(each.text) > _LABEL and not each.linked)
+    return all(map(page.is_framed, claims))
+
+
+# Role, where the markup does not name it
+
+
+def about_cookies(box: Box, page: Layout) -> bool:
+    opening = " ".join(each.text for each in page.outline.within(box)[:_FEWEST_LINKS])
+    return bool(phrases.CONSENT.search(opening))
+
+
+def asking_for_consent(box: Box, page: Layout) -> bool:
+    """A policy's own section on cookies has no such button, or has a table of them."""
+    if not around_the_content(box, page) and box.node.css_first("table, dl"):
+        return False
+    labels = (each.text().strip() for each in box.node.css("button, [role=button], a[class]"))
+    return any(len(label) < _LABEL and phrases.ACCEPT.search(label) for label in labels)
+
+
+def a_copyright_notice(box: Box, page: Layout) -> bool:
+    """A few words of it, and not a paragraph or a section of the text under the title."""
+    section = page.title.box.parent if page.title else page.bulk
+    is_apart = box.tag == "footer" or not (section and section.holds(box.start))
+    is_headed = page.outline.passages[box.start].box.level or not not_under_a_heading(box, page)
+    is_brief = page.outline.prose(box) < _CLOSING and not is_headed
+    if not (is_brief and (is_apart or mostly_linked(box, page))):
+        return False
+    return bool(phrases.NOTICE.search(page.outline.text_of(box)))
+
+
+def legal_and_social_links(box: Box, page: Layout) -> bool:
+    """Of several kinds: a directory links to the same page of each of its entries."""
+    kinds = {found[-1] for href in links_in(box) if (found := phrases.FOOTER_LINK.findall(href))}
+    return len(kinds) > 1
+
+
+def dated_entries(box: Box, page: Layout) -> bool:
+    dates = re.findall(_DATE, page.outline.text_of(box), re.IGNORECASE)
+    return min(len(dates), box.count) >= _FEWEST_LINKS
+
+
+def headed_as_recommendations(box: Box, page: Layout) -> bool:
+    heading = page.recommending.get(box.start)
+    if heading is None or box.count < 2 or len(set(links_in(box))) < 2:
+        return False
+    others = (each.box.level for each in page.outline.within(box) if each is not heading)
+    return all(level == 0 or level > heading.box.level for level in others)
+
+
+def pictures_that_link(box: Box, page: Layout) -> bool:
+    return len(box.node.css("a img")) >= _FEWEST_LINKS
+
+
+def links_for_sharing(box: Box, page: Layout) -> bool:
+    links = links_in(box)
+    return 2 * sum(bool(phrases.SHARING.search(href)) for href in links) >= max(len(links), 1)
+
+
+def a_grid_of_days(box: Box, page: Layout) -> bool:
+    """It counts through a month, with a week in each row of a table."""
+    openings = (words[:1] for words in _days(box))
+    return all([day] in openings for day in _DAYS)
+
+
+def without_entries(box: Box, page: Layout) -> bool:
+    return all(len(words) <= 1 for words in _days(box))
+
+
+def an_advertisement(box: Box, page: Layout) -> bool:
+    """Labelled as one, or a box that can be closed or that asks for an e-mail address."""
+    control = box.node.css_first("input[type=email], [data-dismiss], [data-bs-dismiss], .close")
+    return control is not None or bool(
+        phrases.ADVERT.fullmatch(page.outline.passages[box.start].text)
+    )
+
+
+def with_controls(box: Box, page: Layout) -> bool:
+    return box.node.css_first("a, button, input, select") is not None
+
+
+def _days(box: Box) -> list[list[str]]:
+    """The words of each cell, in the rows that could be weeks."""
+    rows = (row.css("td") for row in box.node.css("tr")) if box.count in _MONTH else ()
+    return [cell.text(separator=" ").split() for row in rows if len(row) in _WEEK for cell in row]
