@@ -18,27 +18,37 @@ class Diff:
         return cls(crawler)
 
     async def process_item(self, item: Any) -> Any:
-        is_page = isinstance(item, CaptureItem) and item.version and not item.version.not_found
-        if is_page and item.baseline:
-            item.judgement = await self._judge(item, item.baseline, item.version)
+        is_new = isinstance(item, CaptureItem) and not item.is_stored
+        if is_new and item.version and not item.version.not_found:
+            await self._compare(item, item.version)
         return item
 
-    async def _judge(
-        self, item: CaptureItem, baseline: Baseline, version: content.Version
-    ) -> content.Judgement | None:
-        """None if today's rules cannot read the stored capture, so that this is a new baseline."""
-        rules, memory = item.rules, baseline.memory
-        is_same = (
-            version.digest == baseline.digest and content.fingerprint(rules) == baseline.fingerprint
-        )
-        if is_same and not (memory.unsettled or item.first_version):
-            return content.Judgement((), memory, wants_second_look=False)
-        before = item.baseline_version = item.baseline_version or await stored_version(
-            self._crawler, item.staging, baseline, rules, item.any_format, item.baseline_body
-        )
-        if before is None:
-            return None
-        after, again = (item.first_version, version) if item.first_version else (version, None)
-        return content.judge(
-            before, after, rules, seen=baseline.sighting, memory=memory, again=again
-        )
+    async def _compare(self, item: CaptureItem, version: content.Version) -> None:
+        """Gives the item its `judgement`, or a `problem` in place of its version if it is a wall.
+
+        It gets neither if it is to be a new baseline, as when the stored one cannot be read.
+        """
+        rules, baseline = item.rules, item.baseline
+        if baseline and _is_settled(item, baseline, version):
+            item.judgement = content.Judgement((), baseline.memory, wants_second_look=False)
+            return
+        if baseline and item.baseline_version is None:
+            item.baseline_version = await stored_version(
+                self._crawler, item.staging, baseline, rules, item.any_format, item.baseline_body
+            )
+        before = item.baseline_version
+        item.wall = content.screen(version, before)
+        if item.wall and not item.accepts_wall:
+            item.version, item.problem = None, item.wall
+        elif baseline and before:
+            after, again = (item.first_version, version) if item.first_version else (version, None)
+            item.judgement = content.judge(
+                before, after, rules, seen=baseline.sighting, memory=baseline.memory, again=again
+            )
+
+
+def _is_settled(item: CaptureItem, baseline: Baseline, version: content.Version) -> bool:
+    """Whether the version is the baseline's, with nothing left open about it."""
+    has_same_rules = content.fingerprint(item.rules) == baseline.fingerprint
+    is_open = baseline.memory.unsettled or item.first_version is not None
+    return has_same_rules and version.digest == baseline.digest and not is_open

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from sitewatch.config.model import PageRules
-from sitewatch.content import Capture, Document, Judgement, Section, Unreadable, Version
+from sitewatch.content import Capture, Document, Judgement, Section, Unreadable, Version, Wall
 from sitewatch.sitewide.state import Baseline
 from sitewatch.store.staging import Staging
 
@@ -33,6 +33,7 @@ class CaptureItem:
     baseline: Baseline | None = None  # what it is compared with
     baseline_body: bytes | None = None  # to be read in place of the baseline's own
     first_version: Version | None = None  # of the first fetch, if this is a check's second
+    accepts_wall: bool = False  # the user has said that what looks like a wall is content
     # What the check that yielded it does with the result.
     conclude: Callable[["CaptureItem"], Awaitable[None]] | None = None
 
@@ -41,6 +42,7 @@ class CaptureItem:
     sections: tuple[Section, ...] | None = None  # from Section
     version: Version | None = None  # from Hash
     baseline_version: Version | None = None  # from Diff, if the two may differ
+    wall: Wall | None = None  # from Diff; also the `problem`, unless it is accepted
     judgement: Judgement | None = None  # from Diff; None if there is nothing to compare with
     evidence_ref: str = ""  # from Store
 

@@ -77,6 +77,33 @@ def accept(store: Store, held: Sequence[Page]) -> list[Page]:
         return [page for page in held if journal.accept(store, page)]
 
 
+def accept_wall(config: Config, store: Store, typed: str, site: str | None = None) -> list[Page]:
+    """Have the next check take the page's wall as content. Returns it for each site with one."""
+    ids = {page.doc_id for page in lookup.pages_named(config, store, typed, site)}
+    with store.transaction():
+        within = [config.site(site)] if site else config.sites
+        walled = [page for each in within for page in _walled(store, each)]
+        found = [page for page in walled if page.doc_id in ids or page.url == typed]
+        for page in found:
+            pages.save(store, replace(page, accepted=True))
+        return found
+
+
+def _walled(store: Store, site: Site) -> list[Page]:
+    """The pages that show a wall. A first run that read nothing has stored only their faults."""
+    return [
+        pages.by_id(store, fault.subject)
+        or Page(
+            doc_id=fault.subject,
+            site=site.name,
+            key=Scope(site).address(fault.url).key,
+            url=fault.url,
+        )
+        for fault in sites.faults_of(store, site.name)
+        if fault.is_wall
+    ]
+
+
 def forget(config: Config, typed: str, site: str | None = None) -> list[str]:
     """Stop checking a page, sitemap or feed. Returns the sites that had it."""
     with locks.turn(config.data, None), Store(config.data) as store:
@@ -102,6 +129,9 @@ def resume(store: Store, site: Site, *, accept_state: bool) -> None:
     """End a pause. `accept_state` takes an outage as the site's new state."""
     with store.transaction():
         state = sites.state_of(store, site.name)
+        if accept_state and state.health == "ok":  # with no outage, it is the walls that are meant
+            for page in _walled(store, site):
+                pages.save(store, replace(page, accepted=True))
         health = "ok" if accept_state or state.health == "ok" else "degraded"
         resumed = replace(
             state, paused_by_user=False, health=health, degraded_runs=0, accepting=accept_state

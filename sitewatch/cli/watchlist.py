@@ -13,7 +13,8 @@ from sitewatch.cli.output import say
 def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
     """Accept the pages that `check --hold` holds, or those named.
 
-    Later reports no longer list them for that change.
+    Later reports no longer list them for that change. If a named page shows a wall or has
+    collapsed, the next check takes that as its content.
     """
     from sitewatch import watchlist
     from sitewatch.store import lookup
@@ -22,13 +23,19 @@ def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
     config = app.config
     with app.store() as store:
         held = [] if targets else watchlist.held_pages(config, store, site)
+        walled = []
         for text in targets:
             if any(each.name == text for each in config.sites):
                 held += watchlist.held_pages(config, store, text)
+            elif found := watchlist.accept_wall(config, store, text, site):
+                walled += found
             else:
                 held += lookup.known_pages(config, store, text, site)
         accepted = watchlist.accept(store, held)
-    say(f"Accepted {count(len(accepted), 'page')}." if accepted else "Nothing was held.")
+    if walled:
+        say(f"The next check takes {count(len(walled), 'page')} as content, and reports any edit.")
+    if accepted or not walled:
+        say(f"Accepted {count(len(accepted), 'page')}." if accepted else "Nothing was held.")
 
 
 @click.command()

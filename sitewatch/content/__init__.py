@@ -18,6 +18,7 @@ from sitewatch.content.values import (
     Sighting,
     Unreadable,
     Version,
+    Wall,
 )
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from sitewatch.content.judging import judge
     from sitewatch.content.markdown import as_markdown, muted_passages
     from sitewatch.content.sections import cut_sections
+    from sitewatch.content.walls import screen
 
 __all__ = [
     "ROTATING",
@@ -43,6 +45,7 @@ __all__ = [
     "Sighting",
     "Unreadable",
     "Version",
+    "Wall",
     "as_markdown",
     "cut_sections",
     "extract",
@@ -52,6 +55,7 @@ __all__ = [
     "line_changes",
     "muted_passages",
     "normalize",
+    "screen",
 ]
 
 # Loaded on first use: the parsers take six times as long to import as the values, which are all
@@ -63,6 +67,7 @@ _HOMES = {
     "fingerprint": "fingerprints",
     "judge": "judging",
     "line_changes": "diff.lines",
+    "screen": "walls",
 }
 
 if not TYPE_CHECKING:

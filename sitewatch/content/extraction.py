@@ -30,13 +30,18 @@ def extract(capture: Capture, rules: PageRules, any_format: bool = False) -> Ver
 
 
 def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> Document:
-    """The parsed capture. Raises Unreadable for one that must not become a baseline.
+    """The parsed capture. Raises Unreadable for one with nothing to read.
 
     With `any_format`, a file without text is read as its size and hash.
     """
     if data := formats.read_data(capture, rules, any_format):
+        kind = walls.classify_text(data.text) if data.format == "text" else None
         return Document(
-            base_url=capture.url, data=data, readings=data.readings, not_found=data.not_found
+            base_url=capture.url,
+            data=data,
+            readings=data.readings,
+            not_found=data.not_found or kind == "not_found",
+            wall=kind,
         )
     encoding, source = encoding_and_text(capture)
     tree = _parse(source)
@@ -54,9 +59,11 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     outline = _outline(tree, _selected(tree, rules, ignored), marks, base)
     # Whether a page is a wall does not depend on which of its parts the user wants.
     whole = _outline(tree, None, Marks(), base) if rules.select or ignored else outline
-    text = "\n".join([each.text for each in whole.passages if not each.noise])
-    not_found = walls.screen(tree, text, capture.asked_url or capture.url)
+    kind = walls.classify(whole, capture.asked_url or capture.url)
+    not_found = kind == "not_found"
     if rules.select and not (outline.passages or not_found):
+        if kind:
+            raise Unreadable("blocked", walls.MESSAGES[kind])
         raise Unreadable(
             "region_empty",
             f"`select` ({', '.join(rules.select)}) matches no text on this page. Correct it, or"
@@ -73,6 +80,8 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         action_links=links.actions(tree, base, encoding),
         feeds=links.feeds(tree, encoding),
         not_found=not_found,
+        whole=whole,
+        wall=kind,
     )
 
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
-from sitewatch.content import formats
+from sitewatch.content import formats, walls
 from sitewatch.content.diff.describing import Describer, groups_of
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.lines import line_changes
@@ -53,7 +53,7 @@ def compare(
         old, new = (extract(Capture(url, body, content_type), rules) for body in (before, after))
     except Unreadable as fault:
         return Comparison("fault", cause=fault.cause)
-    if old.not_found or new.not_found:
+    if old.not_found or new.not_found or walls.wall_among(old, new):
         return Comparison("fault", cause="blocked")
     found = judge(old, new, rules, seen=Sighting("", "")).changes
     changes = tuple(change for change in found if not change.muted)

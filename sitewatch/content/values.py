@@ -9,6 +9,7 @@ from msgspec import Struct
 from sitewatch.vocabulary import Aspect, Cause, Confidence, EditKind, Layer
 
 Slot = tuple[int, str | int]  # the id of an object or list, and a key or index in it
+WallKind = Literal["bot", "login", "consent", "error", "not_found", "shell", "blank"]
 
 if TYPE_CHECKING:
     from sitewatch.content.html.outline import Outline
@@ -106,6 +107,16 @@ class Unreadable(Exception):
 
 class NotADocument(Unreadable):
     """An image, script, style, archive or other binary."""
+
+
+class Wall(Unreadable):
+    """A page that stands in for the real one. Its text can be read, so it can be accepted."""
+
+    SHOWS = " It shows: "  # in its message, before its text
+
+    def __init__(self, advice: str, text: str, may_be_loading: bool) -> None:
+        super().__init__("blocked", f"{advice}{self.SHOWS}“{text}”")
+        self.may_be_loading = may_be_loading  # its scripts may yet bring the content
 
 
 class Sighting(Struct, frozen=True):
@@ -236,6 +247,8 @@ class Document(Struct, frozen=True, kw_only=True):
     action_links: tuple[str, ...] = ()  # absolute: those of `links` that are marked as actions
     feeds: tuple[str, ...] = ()
     not_found: bool = False
+    whole: Outline | None = None  # the outline that it has without `select` and `ignore`
+    wall: WallKind | None = None  # what it looks like by itself; `walls.screen` has the last word
 
 
 class Version(Document, frozen=True, kw_only=True):

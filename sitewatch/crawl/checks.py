@@ -42,7 +42,10 @@ class Checks:
         self._client, self._scope, self._staging = client, scope, staging
         self._site, self._store = client.site, staging.store
         self._reach, self._on_check = reach, on_check
-        self.clues = SiteClues(pages.any_with_stuck_validators(self._store, self._site.name))
+        self.clues = SiteClues(
+            doubts_validators=pages.any_with_stuck_validators(self._store, self._site.name),
+            accepts_walls=sites.state_of(self._store, self._site.name).accepting,
+        )
         self.under_way: set[PageCheck] = set()
         self.done: set[str] = set()  # the keys of pages that have had their turn
         self.not_pages: set[str] = set()  # the keys of robots.txt, sitemaps and feeds

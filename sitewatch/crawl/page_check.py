@@ -17,7 +17,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
-from sitewatch.content import Capture, NotADocument, Sighting, Unreadable, Version
+from sitewatch.content import Capture, NotADocument, Sighting, Unreadable, Version, Wall
 from sitewatch.crawl import baselines, frames, unwatched
 from sitewatch.crawl.endless import with_ends_muted
 from sitewatch.crawl.links import links_of, with_fresh
@@ -26,7 +26,7 @@ from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
 from sitewatch.fetch.frames import FrameReader, SharedFrames
 from sitewatch.items import CaptureItem, run_pipelines
-from sitewatch.sitewide import health, trials
+from sitewatch.sitewide import faults, health, trials
 from sitewatch.sitewide.cadence import is_audit_due
 from sitewatch.sitewide.moves import with_addresses_muted
 from sitewatch.sitewide.outcome import Failure, Outcome
@@ -59,6 +59,7 @@ class SiteClues:
     """What a check can learn from the others of its site."""
 
     doubts_validators: bool = False  # a page of the site has changed behind a 304
+    accepts_walls: bool = False  # the user has accepted the site's new state
     # The text digests of the start page: as stored, and as this run read it.
     stored_home: str | None = None
     home: set[str] = field(default_factory=set)
@@ -283,6 +284,9 @@ class PageCheck:
         rules = rules or self._rules
         item = CaptureItem(capture, rules, self.page.named, self._staging, baseline=baseline)
         item.baseline_body = frames.levelled_body(baseline, answer, self._staging)
+        # A page that was never read has no part in the new state of its site.
+        is_new_state = self._clues.accepts_walls and self.page.baseline is not None
+        item.accepts_wall = self.page.accepted or is_new_state
         return item
 
     def _cut_off(self, answer: Answer) -> Failure | None:
@@ -399,8 +403,11 @@ class PageCheck:
             baseline = baselines.comparable(
                 self.page.baseline, rendered, self._rules, is_fallback=True
             )
+            if plain.wall:
+                baseline = plain.baseline  # without it, the same wall would pass for content
             item = await self._read(self._item(rendered, baseline))
-            if is_shell or (_gaps(item) < _gaps(plain) and not item.problem):
+            was_loading = plain.wall is not None and str(item.wall) != str(plain.wall)
+            if is_shell or was_loading or (_gaps(item) < _gaps(plain) and not item.problem):
                 return rendered, item
         return answer, plain
 
@@ -531,9 +538,12 @@ class PageCheck:
         unread = next((frame for frame in answer.frames if frame.problem), None)
         if unread and problem.cause in ("empty", "needs_js"):
             problem = Unreadable(unread.cause or "robots", unread.problem)
+        message = problem.message
+        if isinstance(problem, Wall) and self.page.site:
+            message += faults.how_to_accept(self.page.site, [self.url])
         failure = Failure(
             cause=problem.cause,
-            message=problem.message,
+            message=message,
             status=answer.status,
             size=len(answer.body),
             elapsed_ms=answer.elapsed_ms,
@@ -588,6 +598,8 @@ def _met_another_page(
 
 def _gaps(item: CaptureItem) -> float:
     """How much of what the rules ask for is absent, in ways that scripts could fill."""
+    if item.wall and item.wall.may_be_loading:
+        return float("inf")
     if item.version:
         return 0 if item.version.not_found else len(item.version.empty_regions)
     is_fillable = item.problem is not None and item.problem.cause in ("needs_js", "region_empty")

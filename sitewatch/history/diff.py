@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from sitewatch.config.model import PageRules, Site
 from sitewatch.content import Capture, Change, Sighting, Unreadable, extract, judge
 from sitewatch.content.diff.words import Piece, word_diff
+from sitewatch.content.walls import wall_among
 from sitewatch.errors import UsageError
 from sitewatch.events import Event, EventKind
 from sitewatch.history import queries
@@ -142,6 +143,10 @@ def _compare(
             return replace(blank, cause=problem.cause, error=f"{name}: {problem.message}")
         if versions[-1].not_found:
             return replace(blank, cause="blocked", error=f'{name} is a "not found" page.')
+    # A stored version is content, whatever it looks like: a run or the user took it for that.
+    if not old[0].number and (walled := wall_among(*versions)):
+        index, wall = walled
+        return replace(blank, cause=wall.cause, error=f"{(old, new)[index][0].source}: {wall}")
     found = judge(versions[0], versions[1], rules, seen=Sighting("", "")).changes
     edits = [MarkedEdit.of(change) for change in with_rotating_muted(found, recorded)]
     changes, muted = [e for e in edits if not e.muted], [e for e in edits if e.muted]

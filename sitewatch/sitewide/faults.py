@@ -1,12 +1,15 @@
 """The life of a fault: listed at once, told once, and closed with one `recovered`."""
 
+import re
+import shlex
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.config.model import Site
+from sitewatch.content.values import Wall
 from sitewatch.events import Event
 from sitewatch.sitewide import health
 from sitewatch.sitewide.events import MANY_PAGES
@@ -21,6 +24,26 @@ _IN_OUTAGE = (
     "The page is gone, or shows the same text as most others, while the site is degraded. It is"
     " compared again once the site reads normally."
 )
+_TO_ACCEPT = " If that is its real content, run: "
+_LONGEST_LIST = 400  # characters of URLs in one command, which a message must show whole
+_PARTICULAR = re.compile(r"(?<!\S)\S*[\d/]\S*")  # ids, times and paths
+
+
+def how_to_accept(site: str, urls: Sequence[str]) -> str:
+    """The sentence that ends the message of a wall on these pages."""
+    if len(urls) > 1 and len(" ".join(urls)) > _LONGEST_LIST:
+        return _TO_ACCEPT + shlex.join(["sitewatch", "resume", site, "--accept"])
+    return _TO_ACCEPT + shlex.join(["sitewatch", "accept", "--site", site, *urls])
+
+
+def _without_command(message: str) -> str:
+    return message.rsplit(_TO_ACCEPT, 1)[0]
+
+
+def _wall_in(message: str) -> str | None:
+    """What a message quotes of a wall, less what differs for each request. None for no wall."""
+    _, is_quoted, quote = _without_command(message).partition(Wall.SHOWS)
+    return _PARTICULAR.sub("", quote) if is_quoted else None
 
 
 class Fault(Struct, frozen=True, kw_only=True):
@@ -40,6 +63,11 @@ class Fault(Struct, frozen=True, kw_only=True):
     last_at: str
     checks: int = 0
     announced: bool = False
+
+    @property
+    def is_wall(self) -> bool:
+        """Whether its message shows a text that can be accepted as content."""
+        return _wall_in(self.message) is not None
 
 
 class FaultBook:
@@ -62,14 +90,11 @@ class FaultBook:
         alike: dict[tuple[str | None, ...], list[Event]] = {}
         for event in self._events:
             message = event.current_value or event.previous_value or ""
-            wording = message.replace(event.source_url, "")
+            wording = _wall_in(message) or message.replace(event.source_url, "")
             alike.setdefault((event.kind, event.region, event.cause, wording), []).append(event)
         told = []
         for group in alike.values():
-            if len(group) < MANY_PAGES:
-                told += group
-            else:
-                told.append(replace(group[0], pages=tuple(each.source_url for each in group)))
+            told += _merged(group)
         return told
 
     def regions(self, subject: str) -> list[str]:
@@ -82,15 +107,19 @@ class FaultBook:
         """
         regions = self._open.setdefault(seen.subject, {})
         if known := regions.get(seen.region):
-            seen = replace(seen, since=known.since, checks=known.checks, announced=known.announced)
+            # A take-down may follow an outage that was told already, so its text is told anew.
+            is_new_text = seen.is_wall and _wall_in(seen.message) != _wall_in(known.message)
+            checks = 0 if is_new_text and known.announced else known.checks
+            seen = replace(seen, since=known.since, checks=checks, announced=known.announced)
         regions[seen.region] = seen
         return seen
 
     def count(self, seen: Fault, pages: tuple[str, ...] | None = None) -> None:
         fault = self.note(seen)
         checks = fault.checks + 1
-        due = checks >= self._fail_after or fault.cause in _TOLD_AT_ONCE
-        if due and not fault.announced:
+        limit = 1 if fault.cause in _TOLD_AT_ONCE else self._fail_after
+        due = checks >= limit
+        if (due and not fault.announced) or (fault.is_wall and checks == limit):
             event = _event(fault, fault.last_at)
             self._events.append(
                 replace(
@@ -172,16 +201,25 @@ class SiteFaults:
         """One fault speaks for the site. Its pages are listed, and not counted."""
         notice = health.common_text(tally)
         symptoms: Counter[str] = Counter()
+        examples: dict[str, Outcome] = {}
         for page, outcome in checks:
             is_replaced_start = outcome.key == start_key and outcome.is_edited and tally.gone > 0
             shows_notice = health.text_of(outcome) == notice or is_replaced_start
             if page.state == "live" and (outcome.baseline is None or shows_notice):
                 failure = outcome.failure or Failure(cause="degraded", message=_IN_OUTAGE)
+                # No page can be accepted by itself while the site is degraded.
+                failure = replace(failure, message=_without_command(failure.message))
                 self.book.note(self._of_page(page, outcome, failure))
-                symptoms[_symptom(outcome)] += 1
+                symptom = _wall_in(failure.message) or _symptom(outcome)
+                symptoms[symptom] += 1
+                examples.setdefault(symptom, outcome)
         if health.troubled(tally):
-            message = health.describe(tally, self._site.name, symptoms.most_common(1)[0][0])
-            self.book.count(self._of_site("degraded", message))
+            example = examples[symptoms.most_common(1)[0][0]]
+            if tally.start_walled and not example.failure:  # the others only lead to its wall
+                example = next((o for o in examples.values() if o.key == start_key), example)
+            message = health.describe(tally, self._site.name, _symptom(example))
+            fault = self._of_site("degraded", message)
+            self.book.count(replace(fault, evidence_ref=example.evidence_ref))
 
     def _enter(self, fault: Fault) -> None:
         if fault.cause == "robots":
@@ -250,9 +288,21 @@ class SiteFaults:
         )
 
 
+def _merged(alike: list[Event]) -> list[Event]:
+    """One event with `pages` in place of many, or of two that show the same wall."""
+    first, urls = alike[0], tuple(each.source_url for each in alike)
+    is_wall = _wall_in(first.current_value or first.previous_value or "") is not None
+    if len(alike) < (2 if is_wall else MANY_PAGES):
+        return alike
+    if is_wall and first.current_value:
+        message = _without_command(first.current_value) + how_to_accept(first.site, urls)
+        first = replace(first, current_value=message)
+    return [replace(first, pages=urls)]
+
+
 def _symptom(outcome: Outcome) -> str:
     if outcome.failure:
-        return outcome.failure.message
+        return _without_command(outcome.failure.message)
     if outcome.baseline:
         return f'They show one and the same text: "{outcome.baseline.title[:100]}".'
     if outcome.reason in ("404", "410"):

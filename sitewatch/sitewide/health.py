@@ -45,11 +45,13 @@ def count(tally: Tally, page: Page, outcome: Outcome, *, is_start: bool) -> None
         is_sent_away = rewritten and outcome.target is not None
         tally.start_down = failed or outcome.result == "gone" or is_sent_away
         tally.start_changed = rewritten
+        tally.start_walled = outcome.failure is not None and outcome.failure.cause == "blocked"
     if page.state != "live" or page.excused or not before:
         return
     tally.had_content += 1
     tally.failed += failed
     tally.gone += outcome.result == "gone"
+    tally.redirected += outcome.result == "redirected"
     tally.on_home += outcome.shows_home
     text = text_of(outcome)
     if text and after and rewritten and after.text_digest != before.text_digest:
@@ -67,6 +69,8 @@ def common_text(tally: Tally) -> str | None:
 def troubled(tally: Tally) -> int:
     """How many pages failed or show one notice, or are gone while the start page is down."""
     same = tally.became.get(common_text(tally) or "", 0)
+    if tally.start_walled:  # as when every address leads to a parked domain
+        return tally.failed + same + tally.gone + tally.redirected
     if tally.start_down:
         return tally.failed + same + tally.gone
     # Pages that now show a home page which has itself been replaced are all the same notice.

@@ -92,6 +92,8 @@ class Tally(Struct):
     failed: int = 0
     gone: int = 0
     on_home: int = 0
+    redirected: int = 0
+    start_walled: bool = False
     start_down: bool = False
     start_changed: bool = False
     became: dict[str, int] = {}  # for each text that pages changed to: how many did

@@ -145,6 +145,7 @@ class Page(Struct, frozen=True, kw_only=True):
     in_feed: bool = False
     orphan: bool = False  # it still answers, but nothing points at it
     excused: bool = False  # its failure was accepted, and says nothing of the site's health
+    accepted: bool = False  # the wall that it shows is to be taken as its content
     alias_key: str | None = None  # of the URL that it is read from, which is no page of its own
     reason: MissingReason | None = None
     moved_to: str | None = None

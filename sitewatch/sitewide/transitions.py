@@ -42,6 +42,8 @@ def advance(page: Page, outcome: Outcome, facts: RunFacts = _NO_FACTS) -> Step:
     page = replace(page, checked_at=outcome.at, status=outcome.status, result=outcome.result)
     if outcome.was_stub:
         page = never_read(page)
+    if page.accepted and not outcome.failure:
+        page = replace(page, accepted=False)
     if outcome.duplicate_of:
         return _duplicate(page, outcome)
     if outcome.result == "content":

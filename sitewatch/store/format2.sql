@@ -5,6 +5,9 @@ CREATE INDEX page_states_by_alias ON page_states (site, alias_key, key) WHERE al
 -- The doc_id and URL that a page had before each of its moves.
 ALTER TABLE page_states ADD COLUMN moved_from JSON_TEXT NOT NULL DEFAULT '{}';
 
+-- The user has accepted the wall that the page shows, and no check has read it since.
+ALTER TABLE page_states ADD COLUMN accepted INTEGER NOT NULL DEFAULT 0;
+
 -- The latest row is the one stored last, since a clock may have been wrong. Rows with equal keys
 -- lie in an index in that order.
 CREATE INDEX site_runs_in_order ON site_runs (site);

@@ -38,7 +38,7 @@ def fill(wording: str, event: Event, limit: int = 120) -> str:
         title=one_line(title, limit),
         # On one line, with room for a whole address, or for a fault's cause and its next step.
         value=one_line(event.current_value, 300),
-        explanation=one_line(event.current_value, 400),
+        explanation=one_line(event.current_value, 1000),
         path=path(event.source_url),
         # As they are stored, so only for a template that escapes them.
         text=text,

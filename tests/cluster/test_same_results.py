@@ -69,6 +69,17 @@ def test_a_week_gives_the_same_reports_and_events(cluster, new_server, user, tmp
     assert kinds >= {"changed", "page_new", "page_moved", "page_missing", "fault", "recovered"}
 
 
+def test_a_worker_finds_a_collapse_and_takes_it_once_accepted(cluster, server, user):
+    cluster.worker()
+    publish(server, "/a")
+    user.configure(server.url(), fail_after=1, tables={"broker": cluster.url})
+    user.check()
+    server["/a"] = "<title>Suljettu</title><p>Palvelu on lopetettu.</p>"
+    assert told(user.check()) == [("fault", "/a")]
+    user.run("accept", server.url("/a"))
+    assert paths(user.check()["changed"]) == ["/a"]
+
+
 def test_a_site_larger_than_many_pieces_arrives_whole(cluster, server, user):
     cluster.worker()
     for seed, path in enumerate(publish(server, *numbered(12))):

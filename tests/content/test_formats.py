@@ -109,9 +109,8 @@ def test_other_files_are_watched_by_their_bytes_only_on_request(body, declared):
         (pdf([]), PDF, "empty"),
         (pdf(*[["x"]] * 2001), PDF, "too_large"),
         (" \n", TEXT, "empty"),
-        ("Too Many Requests\n", TEXT, "blocked"),
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_broken_documents_are_faults(body, declared, expected):
     assert cause(body, declared) == expected

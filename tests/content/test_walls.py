@@ -1,8 +1,7 @@
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 
-from sitewatch.content.values import Unreadable
-from sitewatch.content.walls import screen
+from sitewatch.config.model import PageRules
+from sitewatch.content import Capture, Unreadable, extract, screen
 
 MENU = '<nav><a href="/">Home</a> <a href="/shop">Shop</a></nav>'
 FOOT = "<footer>© Acme</footer>"
@@ -13,13 +12,15 @@ COOKIES = f'<div id="cookie-notice"><h1>Your privacy</h1>{PROSE * 30}<button>OK<
 
 
 def verdict(title, body, url="https://acme.example/pricing"):
+    """Of a first fetch."""
     html = f"<title>{title}</title><body>{body}"
-    visible = LexborHTMLParser(html)
-    visible.strip_tags(["head", "script", "style", "noscript"])
     try:
-        return "not found" if screen(LexborHTMLParser(html), visible.text(), url) else "content"
+        version = extract(Capture(url, html.encode(), "text/html; charset=utf-8"), PageRules())
     except Unreadable as fault:
         return fault.cause
+    if version.not_found:
+        return "not found"
+    return "blocked" if screen(version, None) else "content"
 
 
 def framed(body):
@@ -59,6 +60,9 @@ def framed(body):
         ("ログイン", framed(f"<h2>ログイン</h2>{LOGIN}")),
         ("Acme", framed("<p>You must be logged in to view this page.</p>")),
         ("Acme", framed("<h1>Please log in to continue</h1>")),
+        ("Acme", framed('<h1>Anmelden</h1><form><input type="email"></form>')),
+        ("Acme", framed("<h1>Members only</h1>")),
+        ("Acme", "<h1>Zugriff verweigert</h1>"),
     ],
 )
 def test_walls_and_error_pages(title, body):
@@ -98,6 +102,11 @@ def test_pages_that_say_not_found(title, body):
 )
 def test_shells(body):
     assert verdict("Acme", body) == "needs_js"
+
+
+def test_a_frameset_is_no_shell():
+    body = f'{SCRIPT}<frameset><frame src="menu.html"></frameset>'
+    assert extract(Capture("https://acme.example/", body.encode(), "text/html"), PageRules()).links
 
 
 def test_a_page_with_nothing_on_it_is_empty():

@@ -59,7 +59,7 @@ def test_each_outage_is_told_once_and_an_edit_behind_it_is_not_lost(user, server
     first, second = user.check(), user.check("quick")
     assert causes(first) == causes(second) == {path: broken[path][1] for path in broken}
     assert news(first).keys() == {"failed"}
-    assert all(page["error"].endswith((".", "--accept")) for page in first["failed"])
+    assert all(page["error"].endswith((".", "--accept", page["url"])) for page in first["failed"])
     assert told(second) == sorted(("fault", path) for path in broken)
     assert {path_of(e["source_url"]): e["cause"] for e in second["events"]} == causes(second)
 
@@ -104,7 +104,7 @@ def test_a_notice_that_shows_for_one_fetch_is_no_edit_and_hides_none(user, serve
     server["/"] = offer("Home", "free")
     user.configure(server.url())
     user.check()
-    server["/"] = in_turn("<p>We are moving our offices.</p>", offer("Home", "free"))
+    server["/"] = in_turn(html("We are moving our offices"), offer("Home", "free"))
     assert news(user.check()) == {}
     server["/"] = offer("Home", "extra")
     report = user.check()

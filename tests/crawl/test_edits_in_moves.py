@@ -120,6 +120,7 @@ def test_metadata_and_downloads_count(site, user, before, after, shown):
 
 def test_a_short_page_that_is_retitled_is_still_the_page(site, user):
     site["/pricing"] = "<title>Pricing</title><p>Team costs $249.</p>"
+    user.run("resume", "acme", "--accept")  # it has lost its template
     user.check()
     move(site, "<title>Plans</title><p>Team costs $299.</p>")
     assert ("/plans", "Team costs $249.", "Team costs $299.") in edits(user.check())

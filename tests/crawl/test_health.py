@@ -37,10 +37,11 @@ def test_an_outage_of_any_kind_is_one_fault(user, new_server):
     outages = {
         "errors": (Reply(status=500), "500"),
         "gone": (Reply(status=404), "gone"),
-        "notice": (NOTICE, "A word from the team"),
-        "stamped": (lambda request: f"{NOTICE}<p>Quote {uuid4()} to us.</p>", "A word from"),
-        "detour": (sent_to("/notice", 302), "one and the same page"),
-        "parked": (sent_to(parking.url(), 301), "one and the same page"),
+        "notice": (NOTICE, "moving our offices"),
+        "framed": (html("A word from the team"), "A word from the team"),
+        "stamped": (lambda request: f"{NOTICE}<p>Quote {uuid4()} to us.</p>", "moving our"),
+        "detour": (sent_to("/notice", 302), "moving our offices"),
+        "parked": (sent_to(parking.url(), 301), "moving our offices"),
     }
     servers = {name: new_server() for name in outages}
     for server in servers.values():

@@ -69,7 +69,7 @@ def test_always_renders_and_an_edit_to_the_rules_hides_no_later_change(user, ser
     server["/data"] = plan("$12")
     assert values(only(user.check(), "changed")) == ("$10", "$12")
     server["/"] = Reply("The plans are being revised.", type="text/plain")
-    assert paths(user.check()["changed"]) == ["/"]
+    assert causes(user.check(status=1)) == {"/": "blocked"}
 
 
 def test_a_run_that_renders_nothing_starts_no_driver(user, server, tmp_path):

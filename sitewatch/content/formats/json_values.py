@@ -15,7 +15,7 @@ from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.sniffing import Body
 from sitewatch.content.values import Change, Data, Reading, Slot, Unreadable
-from sitewatch.content.walls import says_not_found
+from sitewatch.content.walls import phrases
 
 _ERROR_KEYS = {"error", "errors", "error_description", "message", "detail", "code", "status"}
 _ERROR_KEYS |= {"success", "ok", "statusCode", "timestamp", "path", "request_id", "requestId"}
@@ -101,7 +101,7 @@ def _screen(value: Any) -> bool:
     """Whether it only says "not found". Raises Unreadable if it only reports another error."""
     if not (isinstance(value, dict) and set(value) <= _ERROR_KEYS):
         return False
-    if any(map(says_not_found, _statements(value))):
+    if any(phrases.is_headline(each, "not_found") for each in _statements(value)):
         return True
     if value.get("error") or value.get("errors"):
         message = "The server answered with an error in JSON. Open the address to read it."

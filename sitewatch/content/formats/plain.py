@@ -14,7 +14,6 @@ from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 from sitewatch.content.sniffing import Body
 from sitewatch.content.values import Change, Data
-from sitewatch.content.walls import screen_text
 
 _MAX_SINGLE_EDITS = 20  # more make one change
 # A label that says when the file was written, and right after it a date with a time of day.
@@ -44,7 +43,6 @@ def read(body: Body, rules: PageRules) -> Data:
         text=text,
         name=body.name,
         delimiter=_delimiter(body, lines[:_SAMPLE]),
-        not_found=screen_text(text),
     )
 
 

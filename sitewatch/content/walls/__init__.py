@@ -1,6 +1,6 @@
 """Pages that stand in for the one that was asked for: walls, errors, shells and "not found".
 
-Only a short page can be one. The more it says, the more evidence it takes to doubt it.
+`classify` reads the signs on one page. `screen` then sets the page against its baseline.
 """
 
 import re
@@ -8,133 +8,87 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from sitewatch.content.noise.phrases import ACCEPT
-from sitewatch.content.values import Unreadable
-from sitewatch.content.walls import failures, refusals
-from sitewatch.content.walls.glance import BRIEF, MAX_PROSE, TERSE, Glance, glance_at
-from sitewatch.content.walls.machines import is_bot_wall, is_raw_failure
-from sitewatch.content.walls.saying import bare, headlines, says, speaks
-from sitewatch.content.walls.shells import is_shell
-from sitewatch.content.walls.wording import Wording, any_of, folded
-
-_MAX_TEXT = 20_000  # characters, with room for a cookie notice
+from sitewatch.content.html.builder import Marks, read_outline
+from sitewatch.content.html.outline import Outline
+from sitewatch.content.values import Unreadable, Version, Wall, WallKind
+from sitewatch.content.walls import phrases
+from sitewatch.content.walls.collapse import is_collapse
+from sitewatch.content.walls.signs import SCRIPT, SIGNS
+from sitewatch.content.walls.view import TERSE, View
 
 _LOGIN_PATH = re.compile(
     r"(?<![a-z])(log[-_]?[io]n|sign[-_]?(in|on|up)|regist(er|ration)|auth|sso|(my-?)?account|password"
-    r"|connexion|anmeld\w+|inloggen)(?![a-z])",
+    r"|connexion|anmeld\w+|inloggen)(?![a-z])[^/]*/?$",
     re.IGNORECASE,
 )
 _WAY_BACK = re.compile(r"(next|return|redirect|continue|dest|goto|from|service)\w*=", re.IGNORECASE)
+_QUOTE = 300  # characters of a wall that its fault shows
+_LOADING_TEXT = 50  # characters
 
-_BOT_WALL = (
-    "The site answered with a bot check or refused access. Ask its owner to allow sitewatch,"
-    " or raise `delay`."
-)
-_LOGIN_WALL = (
-    "The site asks for a login in place of the page. Give a read-only account's token or cookie in"
-    " `headers`, or leave the page out with `exclude`."
-)
-_CONSENT_WALL = (
-    "The site asks for consent in place of the page. Accept in a browser, and give the cookie that"
-    " it sets in `headers`."
-)
-_ERROR_PAGE = (
-    "The site shows an error or maintenance page. The next check will try again; if it lasts,"
-    " open the page in a browser."
-)
-_SHELL = 'The page is empty without JavaScript. Set `render = "auto"` to read it in a browser.'
-_EMPTY = "The page has no text. Open it in a browser; if it is meant to be empty, `exclude` it."
+MESSAGES: dict[WallKind | None, str] = {
+    "bot": "The site answered with a bot check or refused access. Ask its owner to allow"
+    " sitewatch, or raise `delay`.",
+    "login": "The site asks for a login in place of the page. Give a read-only account's token or"
+    " cookie in `headers`, or leave the page out with `exclude`.",
+    "consent": "The site asks for consent in place of the page. Accept in a browser, and give the"
+    " cookie that it sets in `headers`.",
+    "error": "The site shows an error or maintenance page. The next check will try again.",
+    "shell": 'The page is empty without JavaScript. Set `render = "auto"` to read it in a browser.',
+    "blank": "The page has no text. Open it in a browser; if it is meant to be so, `exclude` it.",
+    None: "The page has lost its content and the site's template. The next check will try again.",
+}
 
 
-def screen(tree: LexborHTMLParser, text: str, url: str) -> bool:
-    """Whether the page says "not found". Raises Unreadable for any other stand-in.
+def classify(outline: Outline, url: str) -> WallKind | None:
+    """What the page at `url` looks like. Raises Unreadable for one with nothing to read."""
+    page = View(outline)
+    kind = next((kind for kind, holds in SIGNS.values() if page.is_short and holds(page)), None)
+    if kind in ("shell", "blank"):
+        raise Unreadable("needs_js" if kind == "shell" else "empty", MESSAGES[kind])
+    address = urlsplit(url)
+    is_login_page = _LOGIN_PATH.search(address.path) and not _WAY_BACK.search(address.query)
+    return None if kind == "login" and is_login_page else kind
 
-    `text` is the page's visible text, and `url` the address that was asked for.
-    """
-    is_framed = not tree.body and tree.css_first("frameset > frame[src]")
-    page = None if is_framed or _is_long(text) else glance_at(tree)
-    if page is None:
-        return False
-    if is_bot_wall(page, tree):
-        raise Unreadable("blocked", _BOT_WALL)
-    if says(page, failures.NOT_FOUND):
-        return True
-    if says(page, failures.ERROR) or is_raw_failure(page):
-        raise Unreadable("blocked", _ERROR_PAGE)
-    if _asks_for_login(page) and not _is_login_page(url):
-        raise Unreadable("blocked", _LOGIN_WALL)
-    if _asks_for_consent(page):
-        raise Unreadable("blocked", _CONSENT_WALL)
-    if is_shell(page, tree):
-        raise Unreadable("needs_js", _SHELL)
-    if not (text.strip() or page.lines or page.typed_fields or tree.css_first("img[alt], a[href]")):
-        raise Unreadable("empty", _EMPTY)
-    return False
+
+def classify_text(text: str) -> WallKind | None:
+    """The kind of a plain text that is no more than a wall's headline."""
+    kinds: tuple[WallKind, ...] = ("bot", "error", "not_found")
+    has_words = len(text) < TERSE and any(map(str.isalpha, text))
+    return next((kind for kind in kinds if has_words and phrases.is_headline(text, kind)), None)
+
+
+def screen(page: Version, baseline: Version | None) -> Wall | None:
+    """The wall that `page` is, or None if it is content. `baseline` is known to be content."""
+    if not _is_wall(page, baseline):
+        return None
+    new = View.of(page)
+    text = " ".join(" ".join(new.content).split()) or new.title
+    quote = text if len(text) <= _QUOTE else f"{text[:_QUOTE]}…"
+    may_be_loading = not page.wall and len(text) < _LOADING_TEXT and bool(new.css(SCRIPT))
+    return Wall(MESSAGES[page.wall], quote, may_be_loading)
+
+
+def _is_wall(page: Version, baseline: Version | None) -> bool:
+    if baseline is None:
+        return page.wall is not None
+    if page.wall is None or (page.wall, page.title) == (baseline.wall, baseline.title):
+        return is_collapse(baseline, page)
+    template = View.of(baseline).template  # a wall may borrow its header or footer, but not most
+    return page.wall == "login" or 2 * len(template & View.of(page).texts) <= len(template)
+
+
+def wall_among(first: Version, second: Version) -> tuple[int, Wall] | None:
+    """Which of two captures without a history is a wall, by its index, and that wall."""
+    for index, page, other in ((0, first, second), (1, second, first)):
+        if wall := screen(page, None if other.wall else other):
+            return index, wall
+    return None
 
 
 def is_bot_check(body: bytes) -> bool:
     """Of an answer with status 503, which is far more often a plain error page."""
-    tree = LexborHTMLParser(body[:_MAX_TEXT])
-    page = glance_at(tree)
+    root = LexborHTMLParser(body[:20_000]).body
+    page = View(read_outline(root, [root], Marks(), "") if root else None)
+    kinds = {kind for kind, holds in SIGNS.values() if page.is_short and holds(page)}
     # Cloudflare's frame is the same around a refusal and around an origin that is down.
-    is_error = page is None or says(page, failures.ERROR) or tree.css_first("#cf-error-details")
-    return page is not None and not is_error and is_bot_wall(page, tree)
-
-
-def screen_text(text: str) -> bool:
-    """Whether a plain text only says "not found". Raises Unreadable if it only names an error."""
-    if not any(map(str.isalpha, text[:TERSE])):
-        return False
-    if _only_names(text, refusals.BOT):
-        raise Unreadable("blocked", _BOT_WALL)
-    if _only_names(text, failures.ERROR):
-        raise Unreadable("blocked", _ERROR_PAGE)
-    return says_not_found(text)
-
-
-def says_not_found(text: str) -> bool:
-    return _only_names(text, failures.NOT_FOUND)
-
-
-def _only_names(text: str, wording: Wording) -> bool:
-    return len(text) < TERSE and bool(any_of(wording.name).fullmatch(bare(folded(text))))
-
-
-def _is_long(text: str) -> bool:
-    """Without a look at the tree. Menus have no sentences, and only a cookie notice has many."""
-    if not 2 * MAX_PROSE < len(text) < _MAX_TEXT:
-        return len(text) >= _MAX_TEXT
-    return sum(map(text.count, (". ", ".\n", "。"))) > 10 and "ookie" not in text
-
-
-def _asks_for_consent(page: Glance) -> bool:
-    """Nothing but a cookie notice, with its buttons."""
-    prose = [line for line in page.lines if line not in page.headings]
-    can_accept = any(ACCEPT.search(text) for text in page.controls)
-    is_notice = bool(prose) and all("cookie" in line.lower() for line in prose)
-    return can_accept and is_notice and not page.has_furniture
-
-
-def _asks_for_login(page: Glance) -> bool:
-    has_password = "password" in page.fields
-    prose = sum(len(line) for line in page.lines if line not in page.headings[:1])
-    if (
-        has_password
-        and prose < TERSE / 4
-        and len(page.controls) < 8
-        and not re.search(r"\d", "".join(page.lines))
-    ):
-        return True
-    titles = headlines(page)
-    if any(map(any_of(refusals.LOGIN.hint).fullmatch, titles)):
-        return page.size < (2 * BRIEF if has_password else TERSE) and not page.has_code
-    return says(page, refusals.LOGIN) or (
-        has_password and page.size < TERSE and speaks(page.lines, refusals.LOGIN)
-    )
-
-
-def _is_login_page(url: str) -> bool:
-    """The site's own login page is a page like any other."""
-    parts = urlsplit(url)
-    last = parts.path.rstrip("/").rpartition("/")[2]
-    return bool(_LOGIN_PATH.search(last)) and not _WAY_BACK.search(parts.query)
+    return "bot" in kinds and "error" not in kinds and not page.css("#cf-error-details")
