@@ -48,6 +48,11 @@ def beside_the_content(box: Box, page: Layout) -> bool:
     return outside_the_marked_content(box, page) or not page.side_columns.isdisjoint(box.lineage())
 
 
+def before_the_text(box: Box, page: Layout) -> bool:
+    """What passes for the title may be the site's name, above its menu."""
+    return box.end <= page.bulk.start
+
+
 def after_the_text(box: Box, page: Layout) -> bool:
     return box.start >= page.text_span.stop
 

@@ -71,7 +71,7 @@ class Layout:
         return {
             sibling
             for box in self.bulk.lineage()
-            if box.parent and roles.COLUMN in self.roles.get(box, ())
+            if box.parent
             for sibling in self.outline.children(box.parent)
             if sibling is not box and roles.COLUMN in self.roles.get(sibling, ())
         }

@@ -41,6 +41,7 @@ RULES = (
     Rule(r.MENU, r.MENU, (f.around_the_content, f.mostly_linked)),
     Rule(r.MENU, r.MENU, (f.above_the_content, f.several_links)),
     Rule(r.MENU, r.MENU, (*_BESIDE, f.not_under_a_heading, f.leading_off_the_page)),
+    Rule(r.MENU, r.MENU, (f.before_the_text, f.many_links, f.leading_off_the_page)),
     Rule(r.MENU, r.PAGER, (f.short, f.with_controls)),
     Rule(r.HEADER, r.HEADER, (f.above_the_content, f.in_no_item, f.with_controls, f.no_headline)),
     Rule(r.FOOTER, r.FOOTER, (f.outside_the_content, f.in_no_item)),
