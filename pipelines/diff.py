@@ -30,7 +30,9 @@ class Diff:
         """
         rules, baseline = item.rules, item.baseline
         if baseline and _is_settled(item, baseline, version):
-            item.judgement = content.Judgement((), baseline.memory, wants_second_look=False)
+            item.judgement = content.Judgement(
+                (), baseline.memory.confirmed(), wants_second_look=False
+            )
             return
         if baseline and item.baseline_version is None:
             item.baseline_version = await stored_version(
@@ -42,8 +44,17 @@ class Diff:
             item.version, item.problem = None, item.wall
         elif baseline and before:
             after, again = (item.first_version, version) if item.first_version else (version, None)
+            # `doctor` empties the fingerprint, to have a known body read.
+            has_new_rules = baseline.fingerprint not in ("", content.fingerprint(rules))
+            memory = baseline.memory.without_figures() if has_new_rules else baseline.memory
             item.judgement = content.judge(
-                before, after, rules, seen=baseline.sighting, memory=baseline.memory, again=again
+                before,
+                after,
+                rules,
+                seen=baseline.sighting,
+                memory=memory,
+                again=again,
+                now=item.at,
             )
 
 

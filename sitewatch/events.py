@@ -189,3 +189,4 @@ class Event(Struct, frozen=True, kw_only=True):
     conclusion: str | None = None  # what it comes to, such as "61 of 61 pages are now noindex"
     aspect: Aspect | None = None  # what an edit is to: the text, the metadata, a link...
     follows: str | None = None  # for an echo, which is muted: the id of the event that it repeats
+    muted_evidence: str | None = None  # what the page's past adds to the reason in `muted`

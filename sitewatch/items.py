@@ -30,6 +30,7 @@ class CaptureItem:
     any_format: bool  # the configuration names the page, so it need not be a document
     staging: Staging  # where its site's results wait
     is_stored: bool = False  # it was taken in an earlier run
+    at: str = ""  # the time of the check
     baseline: Baseline | None = None  # what it is compared with
     baseline_body: bytes | None = None  # to be read in place of the baseline's own
     first_version: Version | None = None  # of the first fetch, if this is a check's second

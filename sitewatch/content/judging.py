@@ -1,39 +1,51 @@
 """Two versions of a page, and what is remembered of it, become changes."""
 
+import re
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import formats, walls
+from sitewatch.content.diff.counterparts import sides, unpaired_across_lists
 from sitewatch.content.diff.describing import Describer, groups_of
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.lines import line_changes
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.extraction import extract
 from sitewatch.content.fingerprints import fingerprint
-from sitewatch.content.formats.rotation import settle
+from sitewatch.content.formats import rotation as fields
+from sitewatch.content.formats.volatile import machine_values_muted
 from sitewatch.content.html.places import Places
-from sitewatch.content.metadata import metadata_changes
+from sitewatch.content.html.text import sentences, squeezed
+from sitewatch.content.metadata import metadata_changes, mute_repeats
 from sitewatch.content.noise.echoes import without_doubles
-from sitewatch.content.noise.flapping import mute_returns
+from sitewatch.content.noise.figures import NOMINATIONS, Figures
+from sitewatch.content.noise.memory import mute_returns
 from sitewatch.content.noise.muting import mute
 from sitewatch.content.noise.rebuilding import mute_rebuilt
-from sitewatch.content.noise.rotation import Rotation, SecondFetch
+from sitewatch.content.noise.rotation import Rotation
+from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.judging import judge_regions, last_read
 from sitewatch.content.regions.repeats import Repeats, with_addresses
 from sitewatch.content.values import (
+    REPEATS,
+    ROTATING,
     Capture,
     Change,
     Comparison,
     Data,
     Judgement,
     Memory,
-    RotatingSpot,
+    PlaceMemory,
     Sighting,
     Unreadable,
     Version,
 )
 
 UNSTABLE = "the page is marked `unstable`"
+
+_DIGIT = re.compile(r"\d")
 
 
 def compare(
@@ -71,13 +83,14 @@ def judge(
     seen: Sighting,
     memory: Memory = Memory(),  # noqa: B008 (it is frozen)
     again: Version | None = None,
+    now: str = "",
 ) -> Judgement:
     """The changes from `before` to `after`, muted ones too, and the memory to keep for the page.
 
     `seen` is when `before` was last confirmed, and `again` a second fetch just after `after`.
+    `now` is the time of this check.
     """
-    if memory.fingerprint not in ("", fingerprint(rules)):
-        memory = _still_watched(memory, before.text)
+    figures = Figures(memory, (seen.observed_at, now))
     named, reported = judge_regions(
         before.readings,
         after.readings,
@@ -91,18 +104,20 @@ def judge(
     repeats = Repeats(earlier, after.readings, rules)
     later_repeats = Repeats(after.readings, again.readings if again else (), rules)
     text, told, passages = _text_changes(
-        (before, after, again), (repeats, later_repeats), rules, seen, memory.passages
+        (before, after, again), (repeats, later_repeats), rules, seen, memory.passages, figures
     )
-    rotating = _other_changes(after, again, rules, text + told, later_repeats) if again else None
-    other, held = settle(
-        _other_changes(before, after, rules, text + told, repeats),
-        rotating,
+    found = _other_changes(before, after, rules, text + told, repeats)
+    if after.data:
+        found = [_weighed(change, figures) for change in found]
+    other, held = fields.sift(
+        found,
+        _other_changes(after, again, rules, [], later_repeats) if again else [],
+        _watched_fields(memory, found, before, rules),
         seen,
-        memory.held,
         after.data.delimiter if after.data else "",
     )
     if before.outline and after.outline:
-        other = [replace(change, aspect="metadata") for change in other]
+        other = [replace(each, aspect="metadata") for each in mute_repeats(other, text + told)]
         text, other = repeats.without_echoes(text, other, named), []
     changes = with_addresses(named, text + other)
     recent: tuple[str, ...] = ()
@@ -110,23 +125,77 @@ def judge(
         changes, recent = mute_returns(changes, memory.recent)
     if rules.unstable:
         changes = [c if c.muted or c.named else replace(c, muted=UNSTABLE) for c in changes]
-    later = Memory(passages, held, reported, recent, fingerprint(rules) if passages or held else "")
+    later = Memory(passages, held, reported, recent, fingerprint(rules) if held else "")
+    later = figures.remembered(replace(later, checks=memory.checks + 1))
+    changes = [_with_evidence(each, figures, later) if each.muted else each for each in changes]
     is_open = memory.unsettled or later.unsettled or any(not change.muted for change in changes)
     return Judgement(tuple(changes), later, wants_second_look=is_open and again is None)
 
 
-def _still_watched(memory: Memory, text: str) -> Memory:
-    """A rule that mutes a rotating passage must not make it look as if it had settled."""
+def _watched(
+    places: tuple[PlaceMemory, ...], is_watched: Callable[[str], bool]
+) -> list[PlaceMemory]:
+    """A rule that mutes a rotating place must not make it look as if it had settled."""
+    return [
+        place
+        if all(map(is_watched, place.shown))
+        else replace(place, told=(), shown=(), since=None)
+        for place in places
+    ]
 
-    def is_there(value: str | None) -> bool:
-        return value is not None and value in text
 
-    spots = (
-        replace(spot, owed=tuple(each for each in spot.owed if is_there(each.current_value)))
-        for spot in memory.passages
-    )
-    held = tuple(each for each in memory.held if is_there(each.current_value))
-    return replace(memory, passages=tuple(spots), held=held)
+def _watched_passages(
+    places: tuple[PlaceMemory, ...], edits: list[Edit], after: Version
+) -> list[PlaceMemory]:
+    edited = set(sides([each for each in edits if not each.muted])[0]) if places else set()
+    text = squeezed(after.text) if places else ""
+
+    def is_watched(line: str) -> bool:
+        cells = line.partition(" (http")[0].split("|")  # addresses are no part of the text
+        return line in edited or all(squeezed(cell) in text for cell in cells)
+
+    return _watched(places, is_watched)
+
+
+def _watched_fields(
+    memory: Memory, changes: list[Change], before: Version, rules: PageRules
+) -> list[PlaceMemory]:
+    muted = {each.previous_value for each in changes if each.muted not in (None, REPEATS)}
+    if memory.fingerprint in ("", fingerprint(rules)):
+        return _watched(memory.fields, lambda line: line not in muted)
+    metadata = "" if rules.select else repr(before.metadata)
+    text = Patterns(rules.ignore_text).strip(before.text + metadata)
+    return _watched(memory.fields, lambda line: line in text and line not in muted)
+
+
+def _weighed(change: Change, figures: Figures) -> Change:
+    """A data file's change, no longer muted if its figure had stood still."""
+    value = change.current_value or ""
+    if not _DIGIT.search(value):
+        return change
+    if change.previous_value is None or value.startswith(("{", "[")):
+        figures.note_arrival()
+        return change
+    return replace(change, muted=figures.judge(change.region, change.region, value, change.muted))
+
+
+def _with_evidence(change: Change, figures: Figures, memory: Memory) -> Change:
+    """The muted change, with what the page's past says of it."""
+    value = change.current_value or ""
+    if change.muted in NOMINATIONS:
+        found = map(figures.evidence.get, (value, *sentences(value)))
+        return replace(change, muted_evidence=next(filter(None, found), None))
+    waiting = (each for each in (*memory.passages, *memory.fields) if each.waiting)
+    if change.muted == ROTATING and any(line in value for each in waiting for line in each.shown):
+        return replace(change, muted_evidence="its rotation has shown this value before")
+    return change
+
+
+def _weigh(edits: list[Edit], figures: Figures) -> None:
+    for edit in edits:
+        if edit.new and not edit.is_move and _DIGIT.search(edit.new.text):
+            old, new = edit.old.text if edit.old else "", edit.new.text
+            edit.muted = figures.judge(old, new, new, edit.muted)
 
 
 def _text_changes(
@@ -134,25 +203,28 @@ def _text_changes(
     repeats: tuple[Repeats, Repeats],
     rules: PageRules,
     seen: Sighting,
-    known: tuple[RotatingSpot, ...],
-) -> tuple[list[Change], list[Change], tuple[RotatingSpot, ...]]:
+    known: tuple[PlaceMemory, ...],
+    figures: Figures,
+) -> tuple[list[Change], list[Change], tuple[PlaceMemory, ...]]:
     """The page's own changes, those that its regions tell of, and the passages that rotate."""
     before, after, again = versions
     if not (before.outline and after.outline):
         return [], [], ()
     old, new = Places(before.outline), Places(after.outline)
     edits, told = _edits(old, new, rules, repeats[0])
-    second_fetch = SecondFetch([], new, new)
+    _weigh(edits, figures)
+    turns: list[Edit] = []
     if again and again.outline and again.digest != after.digest:
-        second = Places(again.outline)
-        second_fetch = SecondFetch(_edits(new, second, rules, repeats[1])[0], new, second)
+        turns, _ = _edits(new, Places(again.outline), rules, repeats[1])
+    if turns or known:
+        edits, turns = unpaired_across_lists(edits), unpaired_across_lists(turns)
     describer = Describer(old, new, (before.base_url, after.base_url))
-    rotation = Rotation(known, seen, describer.one)
-    edits, settled = rotation.sift(edits, second_fetch)
+    watched = _watched_passages(known, edits, after)
+    edits, settled, places = Rotation(edits, turns, old, new).sift(watched, seen, describer.one)
     changes = without_doubles([*describer.all(edits), *settled])
     # Only JSON-LD is set against what the regions tell.
     echoed = told if after.metadata.json_ld else []
-    return changes, list(map(describer.group, groups_of(echoed))), rotation.memory
+    return changes, list(map(describer.group, groups_of(echoed))), places
 
 
 def _edits(
@@ -182,10 +254,10 @@ def _other_changes(
 
 
 def _data_changes(before: Data, after: Data, rules: PageRules, repeats: Repeats) -> list[Change]:
-    outside = formats.data_changes(before, after, rules)
+    outside = list(map(machine_values_muted, formats.data_changes(before, after, rules)))
     if not (before.claimed or after.claimed):
         return outside
     old, new = (replace(side, claimed=frozenset()) for side in (before, after))
-    changes = formats.data_changes(old, new, rules)
+    changes = list(map(machine_values_muted, formats.data_changes(old, new, rules)))
     told = repeats.among_values(changes, outside)
     return [change for change in changes if change not in told]

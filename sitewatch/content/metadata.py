@@ -18,14 +18,15 @@ from sitewatch.content.formats.volatile import without_tracking
 from sitewatch.content.html.text import composed
 from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.values import Capture, Change, Metadata
+from sitewatch.content.values import REPEATS, Capture, Change, Metadata
 
 _CRAWLERS = ("robots", "googlebot", "googlebot-news", "bingbot")
 _UNREAD_COUNT = re.compile(r"^\(\d+\+?\) ")
 
+_MODIFIED = r"(date|last)?_?(modified|updated)(_?(time|date|at))?|sdDatePublished"
 _NOISE = (
     (re.compile(r"\.@id$"), "token"),
-    (re.compile(r"\.dateModified$"), "timestamp"),
+    (re.compile(rf"\.(\w+:)?({_MODIFIED})(\.@value)?$", re.IGNORECASE), "timestamp"),
     (
         re.compile(r"\.interaction(Statistic|Count)\b|\.(review|rating|comment|word)Count$"),
         "counter",
@@ -84,6 +85,16 @@ def metadata_changes(
     changes = list(_tag_changes(before, after))
     changes += _json_ld_changes(before.json_ld, after.json_ld, [*visible, *changes])
     return list(map(Patterns(rules.ignore_text).muting, changes))
+
+
+def mute_repeats(changes: Sequence[Change], visible: Sequence[Change]) -> list[Change]:
+    """For a value of JSON-LD that is told late, after it has rotated."""
+    return [
+        replace(each, muted=_reason(each, visible))
+        if each.since and not each.muted and each.region.startswith("JSON-LD ")
+        else each
+        for each in changes
+    ]
 
 
 def _tags(tree: LexborHTMLParser, capture: Capture) -> list[LexborNode]:
@@ -202,7 +213,7 @@ def _reason(change: Change, visible: Sequence[Change]) -> str | None:
     was, now = amounts_of(change)
     if was is not None and was == now:
         return "same amount"
-    return "repeats the page" if any(_repeats(change, each) for each in visible) else None
+    return REPEATS if any(_repeats(change, each) for each in visible) else None
 
 
 def _repeats(change: Change, other: Change) -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitewatch.vocabulary import Aspect, Cause, Confidence, EditKind, Layer
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from sitewatch.content.html.outline import Outline
 
 ROTATING = "differs between two fetches"  # the one reason that needs a second fetch
+REPEATS = "repeats the page"  # of JSON-LD
 
 
 class Metadata(Struct, frozen=True):
@@ -43,29 +46,6 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     @property
     def is_empty(self) -> bool:
         return not self.shown
-
-
-class Reported(Struct, frozen=True):
-    """A region's last reported value, kept while the latest version shows another or none."""
-
-    name: str
-    rule: str  # a digest of how it was read: a value read another way is not comparable
-    items: tuple[str, ...] | None = None  # None: that of the latest version
-    evidence_ref: str = ""
-    observed_at: str = ""
-    variants: tuple[tuple[str, ...], ...] = ()  # reported together, when two fetches disagreed
-    agreed: int = 0  # checks since they last did
-
-
-class RotatingValue(Struct, frozen=True):
-    """A difference on which two fetches disagreed, kept until the value settles."""
-
-    region: str
-    previous_value: str | None
-    current_value: str | None
-    layer: Layer
-    evidence_ref: str
-    observed_at: str
 
 
 class Data(Struct, frozen=True, kw_only=True):
@@ -165,6 +145,7 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     current_amount: str | None = None
     currency: str | None = None
     muted: str | None = None  # the reason
+    muted_evidence: str | None = None  # what the page's past adds to it
     since: Sighting | None = None  # set when the previous value is older than the earlier version
     selector: str | None = None  # of the passage's container, for an `ignore` rule
     named: bool = False  # from a region in the configuration
@@ -174,33 +155,78 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     current_teasers: tuple[Teaser, ...] = ()
 
 
-class RotatingSpot(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A spot on a page whose text has differed between two fetches."""
+class PlaceMemory(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A place whose value has differed between two fetches, or from the one last told."""
 
-    spot: str
-    owed: tuple[Change, ...] = ()  # from the last values believed to those of the latest version
-    variants: tuple[str, ...] = ()  # digests of the values that it has shown
+    keys: tuple[str, ...] = ()  # where it is: marks of its markup, or a field's or region's name
+    about: Change | None = None  # a change in it, without its values
+    told: tuple[str, ...] = ()  # its lines as they were last told, without those that stand
+    since: Sighting | None = None  # when it last showed them
+    shown: tuple[str, ...] = ()  # what the latest version has in their place
+    seen: tuple[str, ...] = ()  # marks of the lines and words that have rotated, the latest first
     rounds: int = 0  # checks whose two fetches disagreed
-    calm: int = 0  # checks in a row since then that showed one value
+    is_rotating: bool = False  # those of the last check did
+    is_list: bool = False  # its lines are drawn from a pool
+    waiting: str = ""  # the mark of a known value that both fetches showed
+    stayed: int = 0  # for so many checks in a row
+
+    @classmethod
+    def of(cls, parts: list[PlaceMemory], keys: Iterable[str], about: Change | None) -> PlaceMemory:
+        """One place of all these parts, if any, with further keys and a later change in it."""
+        whole = max(parts, key=lambda part: part.rounds, default=cls())
+        sightings = [part.since for part in parts if part.since]
+        return replace(
+            whole,
+            keys=tuple(sorted({*keys, *(key for part in parts for key in part.keys)})),
+            about=replace(about, previous_value=None, current_value=None) if about else whole.about,
+            told=tuple(line for part in parts for line in part.told),
+            since=min(sightings, key=lambda each: each.observed_at, default=None),
+            shown=tuple(line for part in parts for line in part.shown),
+            seen=tuple(value for part in parts for value in part.seen),
+        )
+
+    @property
+    def region(self) -> str | None:
+        return self.about.region if self.about else None
+
+    @property
+    def is_unsettled(self) -> bool:
+        return self.is_rotating or bool(self.waiting)
+
+
+class Figure(Struct, frozen=True, array_like=True):
+    """A text with a figure or a date in it that has come or moved."""
+
+    mark: str
+    check: int  # the one that first saw it as it is
+    moves: int = 0  # that its shape made look like noise
+    pause: int = 0  # the most checks that it stood still between two of those
 
 
 class Memory(Struct, frozen=True, omit_defaults=True):
     """What two versions of a page cannot tell. It is stored as JSON."""
 
-    passages: tuple[RotatingSpot, ...] = ()
-    held: tuple[RotatingValue, ...] = ()
-    regions: tuple[Reported, ...] = ()
+    passages: tuple[PlaceMemory, ...] = ()
+    fields: tuple[PlaceMemory, ...] = ()  # of a data file, or of metadata
+    regions: tuple[PlaceMemory, ...] = ()
     recent: tuple[str, ...] = ()  # digests of past values, for `ignore_flapping`
-    fingerprint: str = ""  # of the rules under which `passages` and `held` were kept
+    fingerprint: str = ""  # of the rules under which `fields` were kept
+    checks: int = 0  # the number of the last one, counted from the first under today's rules
+    figures: tuple[Figure, ...] = ()
+    still_since: int = 0  # the check since which all other figures have stood still
 
     @property
     def unsettled(self) -> bool:
         """Whether something still rotates, so that even an unchanged page must be judged."""
-        return (
-            bool(self.held)
-            or any(region.variants for region in self.regions)
-            or any(passage.owed or not passage.calm for passage in self.passages)
-        )
+        return any(each.is_unsettled for each in (*self.passages, *self.fields, *self.regions))
+
+    def confirmed(self) -> Memory:
+        """After one more check."""
+        return replace(self, checks=self.checks + 1)
+
+    def without_figures(self) -> Memory:
+        """For new rules, which may watch figures that moved unseen."""
+        return replace(self, checks=0, figures=(), still_since=0)
 
 
 class Judgement(Struct, frozen=True):

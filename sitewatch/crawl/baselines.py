@@ -188,6 +188,7 @@ def _same_validator(earlier: Baseline, new: Baseline) -> bool:
 
 def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:
     """The baseline after the server has sent a 304, or the very same body."""
+    baseline = replace(baseline, memory=baseline.memory.confirmed())
     if answer.frames:
         baseline = replace(baseline, frames=answer.frames)
     if answer.status == HTTPStatus.NOT_MODIFIED:

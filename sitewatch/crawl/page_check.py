@@ -283,6 +283,7 @@ class PageCheck:
         )
         rules = rules or self._rules
         item = CaptureItem(capture, rules, self.page.named, self._staging, baseline=baseline)
+        item.at = self._now()
         item.baseline_body = frames.levelled_body(baseline, answer, self._staging)
         # A page that was never read has no part in the new state of its site.
         is_new_state = self._clues.accepts_walls and self.page.baseline is not None

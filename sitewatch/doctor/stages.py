@@ -1,13 +1,13 @@
 """From two looks at a page to the result of each stage: fetch, parse, normalise and hash."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sitewatch.config.model import Region, Site
 from sitewatch.content import Change, Sighting, judge, muted_passages
 from sitewatch.content.amounts import as_text
 from sitewatch.content.regions.reading import amounts_in
-from sitewatch.content.values import Reading
+from sitewatch.content.values import MutedPassage, Reading
 from sitewatch.doctor.diagnosis import (
     Diagnosis,
     RegionMatch,
@@ -42,11 +42,19 @@ def _stages(found: Diagnosis, site: Site, looks: list[Look]) -> Iterator[Stage]:
     yield _failure_at(first, "parse") or _parse_stage(first.item)
     yield _failure_at(first, "normalise") or _normalise_stage(found, first.item)
     yield _hash_stage(found, site, *looks)
+    found.muted[:0] = _muted_by_memory(first.outcome.changes)
     if edits := [change for change in first.outcome.changes if not change.muted]:
         found.notes.append(
             f"It differs from the stored version in {count(len(edits), 'place')}, such as"
             f" {one_line(edits[0].region, 80)!r}. The next check that reads it will judge that."
         )
+
+
+def _muted_by_memory(changes: Iterable[Change]) -> Iterator[MutedPassage]:
+    """The differences from the stored version that the page's past speaks against."""
+    for change in (each for each in changes if each.muted_evidence):
+        text = change.current_value or change.previous_value or ""
+        yield MutedPassage(text, f"{change.muted} ({change.muted_evidence})", change.selector or "")
 
 
 def _failure_at(look: Look, name: StageName) -> Stage | None:

@@ -11,13 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Site
-from sitewatch.content import Capture, Change, Sighting, Unreadable, extract, judge
+from sitewatch.content import Capture, Change, Memory, Sighting, Unreadable, extract, judge
 from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.content.walls import wall_among
 from sitewatch.errors import UsageError
 from sitewatch.events import Event, EventKind
 from sitewatch.history import queries
-from sitewatch.history.rotating import with_rotating_muted
+from sitewatch.history.rotating import with_rotating_muted, with_still_figures
 from sitewatch.history.versions import SHORTEST_REF, SHOWN_REF, capture_of
 from sitewatch.sitewide.state import Page
 from sitewatch.store import journal
@@ -147,7 +147,8 @@ def _compare(
     if not old[0].number and (walled := wall_among(*versions)):
         index, wall = walled
         return replace(blank, cause=wall.cause, error=f"{(old, new)[index][0].source}: {wall}")
-    found = judge(versions[0], versions[1], rules, seen=Sighting("", "")).changes
+    memory = with_still_figures(Memory(), recorded)
+    found = judge(versions[0], versions[1], rules, seen=Sighting("", ""), memory=memory).changes
     edits = [MarkedEdit.of(change) for change in with_rotating_muted(found, recorded)]
     changes, muted = [e for e in edits if not e.muted], [e for e in edits if e.muted]
     compared = replace(blank, changes=changes, muted=muted)

@@ -12,7 +12,7 @@ from sitewatch.config.model import Config, Site
 from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, judge
 from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.history import queries
-from sitewatch.history.rotating import RotatingRegions
+from sitewatch.history.rotating import with_still_figures, with_verdicts
 from sitewatch.history.versions import capture_of, one_page
 from sitewatch.sitewide.acts.reading import read_run
 from sitewatch.sitewide.events import MANY_PAGES
@@ -228,7 +228,7 @@ class _PageReplay:
         self._store, self._page, self._recorded = store, page, recorded
         self._rules = page.rules(site)
         self._memory = Memory()
-        self._rotating = RotatingRegions(journal.rotating_regions(store, page.doc_id))
+        self._rotating = set(journal.rotating_regions(store, page.doc_id))
         self._checks = queries.confirmed_times(store, page.doc_id)
         self.faults: dict[str, ReplayFault] = {}
 
@@ -315,9 +315,11 @@ class _PageReplay:
         """`outcome`, with the changes from the earlier version to the later."""
         (old, before), (new, after) = earlier, later
         seen = Sighting(old.capture, self._last_confirmed(old.at, new.at))
-        judgement = judge(before, after, self._rules, seen=seen, memory=self._memory)
+        recorded = self._recorded.of_version(new)
+        memory = with_still_figures(self._memory, recorded)
+        judgement = judge(before, after, self._rules, seen=seen, memory=memory, now=new.at)
         self._memory = judgement.memory
-        changes = self._rotating.resolve(judgement.changes, self._recorded.of_version(new), after)
+        changes = with_verdicts(judgement.changes, recorded, after, self._rotating)
         return replace(
             outcome,
             result="content",

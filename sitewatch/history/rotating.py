@@ -1,7 +1,7 @@
-"""Rotating text in stored captures.
+"""What runs knew of a page's places, and its stored captures do not show.
 
-Only a second fetch shows that text rotates. That fetch is not stored, so `diff` and `replay` reuse
-the verdicts that runs recorded.
+Neither a second fetch nor a check that found nothing new leaves a capture, so `diff` and `replay`
+reuse the verdicts that runs recorded.
 """
 
 import re
@@ -11,7 +11,10 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from sitewatch.content.values import ROTATING, Change, Sighting, Version
+from sitewatch.content.html.text import sentences
+from sitewatch.content.noise.figures import STILL
+from sitewatch.content.noise.memory import mark
+from sitewatch.content.values import ROTATING, Change, Figure, Memory, Sighting, Version
 from sitewatch.events import Event
 
 
@@ -24,47 +27,47 @@ def with_rotating_muted(changes: Iterable[Change], recorded: Sequence[Event]) ->
     ]
 
 
-class RotatingRegions:
-    """The regions of one page in which two fetches have disagreed.
+def with_still_figures(memory: Memory, recorded: Sequence[Event]) -> Memory:
+    """The memory, in which just those figures have stood still whose move the run reported."""
+    told = [event for event in recorded if not event.muted]
+    names = [name for e in told for name in (e.region, *sentences(e.previous_value or ""))]
+    figures = tuple(Figure(mark(name), 0) for name in names)
+    return replace(memory, figures=figures, checks=STILL, still_since=STILL)
 
-    There, two captures cannot tell a turn of the rotation from an edit. So what a run reported
-    stands unless today's rules mute it, and what it passed over in silence stays silent.
+
+def with_verdicts(
+    changes: Sequence[Change], recorded: Sequence[Event], version: Version, regions: set[str]
+) -> list[Change]:
+    """The changes that lead to `version`, with the run's own verdicts where the page rotates.
+
+    There, two captures cannot tell a turn from an edit. So what the run reported stands unless
+    today's rules mute it, and what it passed over stays silent. `regions` are the page's in which
+    two fetches have disagreed, and this adds those that `recorded` shows.
     """
-
-    def __init__(self, regions: Iterable[str]) -> None:
-        self._regions = set(regions)
-
-    def resolve(
-        self, changes: Sequence[Change], recorded: Sequence[Event], version: Version
-    ) -> list[Change]:
-        """The changes to report of `version`.
-
-        `changes` lead to it under today's rules, as the `recorded` events did in their day.
-        """
-        watched = _WatchedText(version)
-        rotating = [event for event in recorded if event.muted == ROTATING]
-        self._regions.update(event.region for event in rotating)
-        self._regions.update(e.region for e in recorded if _reports_two_variants(e, watched))
-        if not self._regions:
-            return list(changes)
-        known_to_rotate = _TextIndex(rotating)
-        muted_by_rule = _TextIndex(e for e in recorded if e.muted not in (None, ROTATING))
-        standing, overruling = [], []
-        for change in changes:
-            repeats_rotating_text = not change.named and known_to_rotate.overlaps(change)
-            may_rotate = change.region in self._regions or repeats_rotating_text
-            # Where a rule muted the edit, the run never said whether it rotates.
-            if change.muted or not may_rotate or muted_by_rule.overlaps(change):
-                standing.append(change)
-            if change.muted or (change.named and not may_rotate):
-                overruling.append(change)
-        overruled = _TextIndex(overruling)
-        reported = (e for e in recorded if e.region in self._regions and not e.muted)
-        return standing + [
-            _as_change(event)
-            for event in reported
-            if not overruled.overlaps(event) and _is_still_watched(event, watched)
-        ]
+    watched = _WatchedText(version)
+    rotating = [event for event in recorded if event.muted == ROTATING]
+    regions.update(event.region for event in rotating)
+    regions.update(e.region for e in recorded if _reports_two_variants(e, watched))
+    if not regions:
+        return list(changes)
+    known_to_rotate = _TextIndex(rotating)
+    muted_by_rule = _TextIndex(e for e in recorded if e.muted not in (None, ROTATING))
+    standing, overruling = [], []
+    for change in changes:
+        repeats_rotating_text = not change.named and known_to_rotate.overlaps(change)
+        may_rotate = change.region in regions or repeats_rotating_text
+        # Where a rule muted the edit, the run never said whether it rotates.
+        if change.muted or not may_rotate or muted_by_rule.overlaps(change):
+            standing.append(change)
+        if change.muted or (change.named and not may_rotate):
+            overruling.append(change)
+    overruled = _TextIndex(overruling)
+    reported = (e for e in recorded if e.region in regions and not e.muted)
+    return standing + [
+        _as_change(event)
+        for event in reported
+        if not overruled.overlaps(event) and _is_still_watched(event, watched)
+    ]
 
 
 class _WatchedText:

@@ -35,6 +35,7 @@ def edit_event(
         current_amount=change.current_amount,
         currency=change.currency,
         muted=change.muted,
+        muted_evidence=change.muted_evidence,
         selector=change.selector,
         aspect=change.aspect,
     )

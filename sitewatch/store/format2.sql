@@ -22,6 +22,7 @@ ALTER TABLE event_log ADD COLUMN priority TEXT NOT NULL DEFAULT 'normal';
 ALTER TABLE event_log ADD COLUMN conclusion TEXT;
 ALTER TABLE event_log ADD COLUMN aspect TEXT;
 ALTER TABLE event_log ADD COLUMN follows TEXT;
+ALTER TABLE event_log ADD COLUMN muted_evidence TEXT;
 UPDATE event_log SET
     priority = CASE
         WHEN muted IS NOT NULL THEN 'low'
@@ -72,7 +73,8 @@ SELECT
     priority,
     conclusion,
     aspect,
-    follows
+    follows,
+    muted_evidence
 FROM event_log;
 
 -- What differs on a changed page. An older line takes it from the page's events of that run.

@@ -4,6 +4,8 @@ from importlib.resources import files
 
 from sqlite_utils import Database, Migrations
 
+from sitewatch.store.format2_memory import convert_memories
+
 migrations = Migrations("sitewatch")
 
 
@@ -16,3 +18,4 @@ def first_schema(db: Database) -> None:
 @migrations()
 def second_schema(db: Database) -> None:
     db.executescript(files(__package__).joinpath("format2.sql").read_text(encoding="utf-8"))
+    convert_memories(db)

@@ -68,7 +68,8 @@ def event_lines(event: Event, indent: str = "") -> Iterator[Line]:
     if event.decision:
         yield Line(f"{indent}  Touches: {printable(event.decision)}", "detail")
     if event.muted:
-        yield Line(f"{indent}  Muted: {printable(event.muted)}", "detail")
+        evidence = f" ({event.muted_evidence})" if event.muted_evidence else ""
+        yield Line(f"{indent}  Muted: {printable(event.muted + evidence)}", "detail")
 
 
 def both_values(event: Event, limit: int) -> tuple[str, str]:

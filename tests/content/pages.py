@@ -1,8 +1,11 @@
 """Pages to compare, and a page watched over several checks without a crawler."""
 
+from datetime import UTC, datetime, timedelta
+
 import msgspec
 
 import sitewatch
+from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Memory, Sighting, extract, judge
 
@@ -42,17 +45,32 @@ def version_of(source, **rules):
     return extract(capture, PageRules(**rules))
 
 
-class Watch:
-    """Checks as the crawler makes them: the first fetch becomes the baseline."""
+def day(number):
+    """The time of a watch's check. The first, number 0, is at noon on 1 March 2026."""
+    return stamp(datetime(2026, 3, 1, 12, tzinfo=UTC) + timedelta(days=number))
 
-    def __init__(self, body, **rules):
-        self._rules, self._checks = rules, 0
-        self._version, self.memory = version_of(page(body), **rules), Memory()
+
+class Watch:
+    """Checks as the crawler makes them, one a day: the first fetch becomes the baseline.
+
+    A body is put in a page, unless its `kind` is another content type than HTML.
+    """
+
+    def __init__(self, body, kind=None, **rules):
+        self._rules, self._kind, self._checks = rules, kind, 0
+        self._version, self.memory = self._read(body), Memory()
+
+    def _read(self, body):
+        if self._kind is None:
+            return version_of(page(body), **self._rules)
+        capture = Capture("https://example.org/f", body.encode(), self._kind)
+        return extract(capture, PageRules(**self._rules))
 
     def check(self, first, second=None):
         """The changes that are not muted."""
-        after, again = (version_of(page(body), **self._rules) for body in (first, second or first))
-        known = {"seen": Sighting("", f"check {self._checks}"), "memory": self.memory}
+        after, again = self._read(first), self._read(first if second is None else second)
+        seen, now = Sighting("", day(self._checks)), day(self._checks + 1)
+        known = {"seen": seen, "now": now, "memory": self.memory}
         rules = PageRules(**self._rules)
         judgement = judge(self._version, after, rules, **known)
         if judgement.wants_second_look:

@@ -2,12 +2,20 @@
 
 import pytest
 
-from sitewatch.content.formats.rotation import settle
+from sitewatch import compare
+from sitewatch.content.formats.rotation import sift
 from sitewatch.content.values import Sighting
+from tests.content.pages import compared, page
 from tests.content.test_formats import JSON, TEXT, XML, changes, edits
 
 CSV = "text/csv"
+BUSTER, MACHINE = "tracking in a URL", "memory address or temporary path"
 EARLY, LATE = "2026-03-01T19:30:00Z", "2026-04-12T20:00:00Z"
+
+
+def reasons(text, old, new, kind):
+    result = compare(*(text.replace("@", each).encode() for each in (old, new)), content_type=kind)
+    return [change.muted for change in (*result.changes, *result.muted)]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +44,15 @@ EARLY, LATE = "2026-03-01T19:30:00Z", "2026-04-12T20:00:00Z"
         (JSON, '{"price": 9, "views": @}', "3", "4"),
         (JSON, '{"limits": {"visitors": @}}', "512", "1024"),
         (JSON, '{"pageview_count": @}', "50000", "20000"),
+        (JSON, '{"u": "https://v.example/watch?v=@"}', "dQw4w9WgXcQ", "9bZkp7q19f0"),
+        (JSON, '{"u": "https://x.example/fees.pdf?v=@"}', "2", "3"),
+        (JSON, '{"u": "https://cdn.example/lib/@/lib.min.js"}', "3.6.0", "3.7.1"),
+        (JSON, '{"u": "https://x.example/photo-@.jpg"}', "20260301", "20260402"),
+        (JSON, '{"flag": @}', "true", '"True"'),
+        (TEXT, "The timer's register is at @", "0x40021000", "0x40022000"),
+        (TEXT, "Pay to 0x@5474e89094c44da98b954eedeac495271d0f", "6b17", "7a01"),
+        (TEXT, "The socket is /tmp/@.sock", "mysql", "maria"),
+        (TEXT, "<Job at 0x7f3a2c1d9e@> failed", "50> ran, <Job at 0x7f3a2c1d9e50", "70"),
         (JSON, '{"shares": @}', "1234", "1301"),
         (JSON, '{"stock": @}', "71", "3"),
         (JSON, '{"processing_time": "@ days"}', "3", "30"),
@@ -80,8 +97,7 @@ EARLY, LATE = "2026-03-01T19:30:00Z", "2026-04-12T20:00:00Z"
     ],
 )
 def test_news_is_reported(kind, text, old, new):
-    found = changes(text.replace("@", old), text.replace("@", new), kind)
-    assert [change.muted for change in found] == [None]
+    assert reasons(text, old, new, kind) == [None]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +127,14 @@ def test_news_is_reported(kind, text, old, new):
         (JSON, '{"ETag": "@"}', "33a64df5", "5d8c72a5", "token"),
         (JSON, '{"odata.etag": "W/@"}', "33a64df5", "5d8c72a5", "token"),
         (JSON, '{"url": "/a?mtm_campaign=@"}', "spring", "autumn", "tracking in a URL"),
+        (JSON, '{"u": "https://x.example/a.png?width=600&v=@"}', "17", "18", BUSTER),
+        (JSON, '{"u": "https://x.example/logo.@.svg"}', "3fa9c01b", "9b2e7d41", BUSTER),
+        (JSON, '{"u": "https://x.example/ui/@/logo.png"}', "5.11.0", "5.12.0", BUSTER),
+        (JSON, '{"u": "https://x.example/card?v=@"}', "1767225607", "1767229242", BUSTER),
+        (JSON, '[{"url": "/a.png"}, {"url": "/b.png?v=@"}]', "1", "2", BUSTER),
+        (TEXT, "<Job object at @> ran", "0x7f3a2c1d9e50", "0x7fb81e40a3d0", MACHINE),
+        (TEXT, "Wrote /tmp/@/out.csv", "tmpk2j_x8ab", "tmpq7wzr0cd", MACHINE),
+        (JSON, '{"log": "Wrote /tmp/@/a"}', "RtmpAb3xYz", "RtmpQq9LmN", MACHINE),
         (JSON, '{"took": @}', "12", "7", "timing"),
         (JSON, '{"next_cursor": "@"}', "eyJpZCI6MX0=", "eyJpZCI6Mn0=", "token"),
         (JSON, '{"url": "/a?sid=@"}', "9f86d081884c", "60303ae22b99", "tracking in a URL"),
@@ -124,8 +148,23 @@ def test_news_is_reported(kind, text, old, new):
     ],
 )
 def test_noise_is_muted(kind, text, old, new, reason):
-    found = changes(text.replace("@", old), text.replace("@", new), kind)
-    assert [change.muted for change in found] == [reason]
+    assert reasons(text, old, new, kind) == [reason]
+
+
+@pytest.mark.parametrize(
+    ("value", "old", "new"),
+    [
+        ('"mainEntity": [{"name": "A", "dateModified": "§"}, {"name": "B"}]', EARLY, LATE),
+        ('"isPartOf": {"dateUpdated": "§"}', "2026-03-01", "2026-03-02"),
+        ('"dateModified": {"@value": "§"}', "2026-03-01", "2026-03-02"),
+        ('"publisher": {"logo": {"contentUrl": "https://x.example/l.png?ver=§"}}', "6.1", "6.2"),
+        ('"image": ["https://x.example/a.jpg?t=§", "https://x.example/b.jpg"]', "1", "2"),
+    ],
+)
+def test_modification_times_and_cache_busters_in_json_ld_are_muted(value, old, new):
+    script = f'<script type="application/ld+json">{{"@type": "WebPage", {value}}}</script>'
+    result = compared(*(page(script.replace("§", each)) for each in (old, new)))
+    assert (result.verdict, len(result.muted)) == ("unchanged", 1)
 
 
 def test_an_edit_beside_a_stamp_is_reported():
@@ -155,6 +194,6 @@ def test_a_rotating_field_does_not_hide_the_rest_of_its_row(name, price, reporte
     before = f"{name}2026-03-01 10:00:07,$20"
     first, second = (f"{name}2026-03-02 10:00:0{n},{price}" for n in (1, 2))
     found, shaky = changes(before, first, CSV), changes(first, second, CSV)
-    judged, _ = settle(found, shaky, Sighting("", ""), ())
+    judged, _ = sift(found, shaky, (), Sighting("", ""), ",")
     assert len(judged) == 1
     assert sum(not change.muted for change in judged) == reported

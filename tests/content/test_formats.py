@@ -6,7 +6,7 @@ import pytest
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats import data_changes, read_data
-from sitewatch.content.formats.rotation import settle
+from sitewatch.content.formats.rotation import sift
 from sitewatch.content.values import Capture, NotADocument, Sighting, Unreadable
 
 JSON, XML, TEXT, PDF = "application/json", "application/xml", "text/plain", "application/pdf"
@@ -166,14 +166,14 @@ def test_a_rotating_value_is_muted_until_it_settles():
             changes({"tip": before}, {"tip": first}),
             changes({"tip": first}, {"tip": second}),
         )
-        judged, held = settle(found, shaky, Sighting(before, ""), held)
+        judged, held = sift(found, shaky, held, Sighting(before, ""))
         return [(c.previous_value, c.current_value, c.since) for c in judged if not c.muted], held
 
     quiet, held = check("a", "b", "c", ())
     still_quiet, held = check("b", "d", "e", held)
     assert quiet == still_quiet == []
-    assert check("d", "d", "d", held) == ([("a", "d", Sighting("a", ""))], ())
-    assert check("d", "a", "a", held) == ([], ())
+    assert check("d", "f", "f", held)[0] == [("a", "f", Sighting("a", ""))]
+    assert check("d", "a", "a", held)[0] == []
 
 
 def test_page_numbers_that_skip_are_no_edit():

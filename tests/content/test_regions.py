@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.regions.judging import judge_regions
 from sitewatch.content.regions.markup import read_regions
-from sitewatch.content.values import Reported, Sighting
+from sitewatch.content.values import PlaceMemory, Sighting
 
 
 class Watch:
@@ -33,7 +33,7 @@ class Watch:
             again=again and self.read(again),
             texts=tuple(LexborHTMLParser(each).text() for each in (self.html, html)),
         )
-        self.memory = msgspec.json.decode(msgspec.json.encode(memory), type=tuple[Reported, ...])
+        self.memory = msgspec.json.decode(msgspec.json.encode(memory), type=tuple[PlaceMemory, ...])
         self.html, self.checks = html, self.checks + 1
         return changes
 
@@ -131,7 +131,7 @@ def test_two_prices_for_one_item_are_one_event():
     assert watch.see(r("$299"), again=r("$249")) == []
     assert watch.see(r("$299"), again=r("$299")) == [("$249", "$299")]
     assert [watch.see(r("$299")) for _ in range(5)] == [[]] * 5
-    assert watch.memory == ()
+    assert not any(place.is_unsettled for place in watch.memory)
 
 
 def test_nothing_is_muted_automatically():

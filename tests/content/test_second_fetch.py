@@ -3,7 +3,7 @@ import random
 import msgspec
 
 from sitewatch.content import ROTATING
-from tests.content.pages import Watch, values
+from tests.content.pages import Watch, day, values
 from tests.sites import sentences
 
 
@@ -49,7 +49,7 @@ def test_a_passage_is_reported_once_when_it_settles():
     watch.check("<p>Motto: all aboard</p>", "<p>Motto: heave to</p>")
     (change,) = watch.check("<p>Motto: home port</p>")
     assert values([change]) == [("Motto: steady on", "Motto: home port")]
-    assert change.since.observed_at == "check 0"
+    assert change.since.observed_at == day(0)
     assert not watch.memory.unsettled
     assert watch.check("<p>Motto: home port</p>") == []
 

@@ -43,3 +43,24 @@ def test_an_unmarked_box_that_changes_on_every_page_is_muted_as_template(server,
     assert user.check()["events"] == []
     (event,) = user.events("--muted")
     assert len(event["pages"]) == 3
+
+
+def test_a_count_that_stood_through_checks_with_nothing_new_is_news_and_replays(server, user):
+    def check(followers, views):
+        server["/"] = page(f"<p>{followers} followers</p>")
+        server["/post"] = page(f"<p>{views} views</p>")
+        return [(e["previous_value"], e["current_value"]) for e in user.check()["events"]]
+
+    user.configure(server.url(), crawl=False, pages=["/post"])
+    assert check(751, 11) == check(751, 12) == check(751, 13) == []
+    assert check(253, 14) == [("751 followers", "253 followers")]
+    assert "Muted: counter (it keeps moving: 3 times so far)" in user.run("events", "--muted").out
+    [replay] = user.json("replay")
+    assert (replay["kept"], replay["silenced"], replay["new"]) == (user.events(), [], [])
+    assert user.json("diff", server.url())["verdict"] == "changed"
+    server["/post"] = page("<p>15 views</p>")
+    muted = user.json("doctor", server.url("/post"))["muted"][0]
+    assert (muted["text"], muted["reason"]) == (
+        "15 views",
+        "counter (it keeps moving: 4 times so far)",
+    )

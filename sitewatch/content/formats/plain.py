@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from sitewatch.config.model import PageRules
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.diff.lines import REORDERED, edited_lines, value_change
-from sitewatch.content.formats.volatile import MOMENT
 from sitewatch.content.html.text import composed
+from sitewatch.content.moments import MOMENT
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 from sitewatch.content.sniffing import Body
 from sitewatch.content.values import Change, Data

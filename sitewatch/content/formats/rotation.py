@@ -1,116 +1,81 @@
-"""Rotating values of a data file or of metadata: those that differ between two fetches."""
+"""The places of a data file or of metadata, for the page's memory: each field is one."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sitewatch.content.amounts import with_amounts
-from sitewatch.content.diff.lines import value_change
-from sitewatch.content.formats.volatile import MOMENT
-from sitewatch.content.values import ROTATING, Change, RotatingValue, Sighting
+from sitewatch.content.diff.three_way import Lines, Words
+from sitewatch.content.noise import memory
+from sitewatch.content.values import REPEATS, ROTATING, Change, PlaceMemory, Sighting
 
-_FIELD = re.compile(rf"{MOMENT}|[^\s,;|]+", re.IGNORECASE)
+_OFFER_NAME = re.compile(r"(price|cost|stock|availab)\w*(\W(value|amount|#text))?$", re.IGNORECASE)
 
 
-def settle(
-    found: Sequence[Change],
-    rotating: Sequence[Change] | None,
+def sift(
+    changes: Sequence[Change],
+    turns: Sequence[Change],
+    known: Sequence[PlaceMemory],
     seen: Sighting,
-    held: tuple[RotatingValue, ...],
     delimiter: str = "",
-) -> tuple[list[Change], tuple[RotatingValue, ...]]:
-    """Mute what the second fetch contradicts, and report what was muted once it holds still.
+) -> tuple[list[Change], tuple[PlaceMemory, ...]]:
+    """The changes, with the rotating ones muted and the news among them; the places to keep.
 
-    `found` leads to the first fetch, and `rotating` from there to the second, if there was one.
-    Returns the changes, and the values to hold until the next check.
+    `changes` lead to the first fetch, and `turns` from there to the second.
     """
-    waiting = {(each.region, each.current_value): each for each in held}
-    turns = _by_first_line(change for change in rotating or () if not change.muted)
-    stories = [
-        (c, None if c.muted else waiting.pop((c.region, c.previous_value), None)) for c in found
-    ]
-    for each in waiting.values():
-        standing = value_change(each.region, each.current_value, each.current_value, each.layer)
-        stories.append((standing, each))
-    changes, still_held = [], []
-    for latest, earlier in stories:
-        change = _resumed(latest, earlier, delimiter) if earlier else latest
-        turn = None if change.muted else _contradiction(change, turns)
-        if turn is None:
-            if change.previous_value != change.current_value:
-                changes.append(change)
-            continue
-        since = change.since or seen
-        values = (change.previous_value, change.current_value)
-        still_held.append(
-            RotatingValue(
-                change.region, *values, change.layer, since.evidence_ref, since.observed_at
-            )
-        )
-        if not earlier and change.layer == "product" and _is_variant(change, turn):
-            changes.append(replace(change, current_value=f"{values[1]} or {turn.current_value}"))
-        elif latest.previous_value != latest.current_value:
-            changes.append(replace(latest, muted=ROTATING))
-    return changes, tuple(still_held)
+    found, turned, parts = defaultdict(list), defaultdict(list), defaultdict(list)
+    for change in changes:
+        found[change.region].append(change)
+    for turn in (each for each in turns if not each.muted):
+        turned[turn.region].append(turn)
+    for place in known:
+        parts[place.keys[0]].append(place)
+    places, judged, claimed = [], [], set()
+    for region in {**turned, **parts}:
+        about = next(iter(turned[region] + found[region]), None)
+        place, moved = PlaceMemory.of(parts[region], [region], about), _sides(turned[region])
+        doubted = {*place.seen, *map(memory.mark, (*place.shown, *moved[0], *moved[1]))}
+        own = [c for c in found[region] if c.muted in (None, REPEATS) and _touches(c, doubted)]
+        # A live rate is another at every fetch, so only the first two prices are told.
+        offers = _sides([] if place.is_rotating else list(filter(_is_offer, turned[region])))
+        pool = moved[0] if _is_order(region) else ()
+        look = memory.Look(_sides(own), moved, offers, pool, Words(delimiter))
+        place, news = memory.advance(place, look, seen)
+        places.append(place)
+        judged += [memory.as_change(each, place, "\n", delimiter) for each in news]
+        for change in own:
+            gone, come = _sides([change])
+            if not all(memory.is_told(line, place, news) for line in come or gone):
+                judged.append(replace(change, muted=ROTATING))
+        claimed.update(own)
+    return [each for each in changes if each not in claimed] + judged, memory.worth_keeping(places)
 
 
-def _resumed(latest: Change, earlier: RotatingValue, delimiter: str) -> Change:
-    """From the value before the rotation began."""
-    values = (earlier.previous_value, latest.current_value)
-    change = value_change(latest.region, *values, latest.layer, latest.confidence)
-    change = with_amounts(change, delimiter)
-    since = Sighting(earlier.evidence_ref, earlier.observed_at)
-    return replace(change, since=since, currency=change.currency or latest.currency)
+def _sides(changes: list[Change]) -> tuple[Lines, Lines]:
+    gone = tuple(line for each in changes for line in _lines(each.region, each.previous_value))
+    return gone, tuple(line for each in changes for line in _lines(each.region, each.current_value))
 
 
-def _by_first_line(rotating: Iterable[Change]) -> dict[tuple[str, str | None], Change]:
-    """By each line that the first fetch showed, and the second did not."""
-    return {(each.region, line): each for each in rotating for line in _lines(each.previous_value)}
+def _lines(region: str, value: str | None) -> list[str]:
+    """A new order has the same lines as the old, so it counts whole."""
+    if value is None:
+        return []
+    return [value] if _is_order(region) else list(filter(None, value.split("\n")))
 
 
-def _contradiction(change: Change, turns: dict[tuple[str, str | None], Change]) -> Change | None:
-    """Only if nothing of the new value held: a real edit beside a rotating line is reported."""
-    found = [turns.get((change.region, line)) for line in _lines(change.current_value)]
-    if change.current_value is None and found[0]:
-        return found[0] if found[0].current_value == change.previous_value else None
-    if not all(found) or _has_steady_edit(change, {turn for turn in found if turn}):
-        return None
-    return found[0]
+def _is_order(region: str) -> bool:
+    return region.endswith(" (order)")
 
 
-def _has_steady_edit(change: Change, turns: set[Change]) -> bool:
-    """Whether rows that rotate in a few fields have a new value, in both fetches, in another."""
-    if change.confidence != "positional" or change.kind != "changed":
-        return False
-    if any(_has_steady_figure(change, turn) for turn in turns):
-        return True
-    first = _fields(change.current_value)
-    steady = first & _fields(*(turn.current_value for turn in turns))
-    is_mostly_steady = 2 * steady.total() > first.total()
-    return is_mostly_steady and bool(steady - _fields(change.previous_value))
+def _touches(change: Change, marks: set[str]) -> bool:
+    """A field is one place. A text has many lines under one name, and most are no part of it."""
+    is_field = change.confidence == "anchored"
+    return is_field or any(memory.mark(line) in marks for side in _sides([change]) for line in side)
 
 
-def _has_steady_figure(change: Change, turn: Change) -> bool:
-    """Whether a column has the same new figure in both fetches, however many others rotate."""
-    rows = (change.previous_value, change.current_value, turn.current_value)
-    old, first, second = (_FIELD.findall(row or "") for row in rows)
-    if not len(old) == len(first) == len(second):
-        return False
-    columns = zip(old, first, second, strict=True)
-    return any(was != now == again and re.search(r"\d", now) for was, now, again in columns)
-
-
-def _fields(*values: str | None) -> Counter[str]:
-    return Counter(field for value in values for field in _FIELD.findall(value or ""))
-
-
-def _is_variant(change: Change, turn: Change) -> bool:
-    """Of a price or availability, rather than of which items are listed."""
-    is_offer = change.currency or re.search(r"price|cost|stock|availab", change.region, re.I)
-    return bool(is_offer) and change.kind == turn.kind == "changed"
-
-
-def _lines(value: str | None) -> Sequence[str | None]:
-    return [None] if value is None else value.split("\n")
+def _is_offer(turn: Change) -> bool:
+    """Whether it is between two prices or states of one item, rather than between two items."""
+    gone, come = _sides([turn])
+    is_priced = turn.currency or _OFFER_NAME.search(turn.region)
+    return turn.layer == "product" and bool(is_priced) and len(gone) == len(come) == 1

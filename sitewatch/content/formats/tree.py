@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.diff.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.diff.matching import Pair
-from sitewatch.content.formats.volatile import Field, noise_reason
+from sitewatch.content.formats.volatile import Field, bare_address, noise_reason
 from sitewatch.content.values import Change, Slot
 from sitewatch.vocabulary import Confidence, Layer
 
@@ -190,7 +190,7 @@ def _field_of(item: Any, key: str) -> str | None:
     value = item.get(key) if isinstance(item, dict) else None
     if isinstance(value, list) and len(value) == 1:  # as an XML element's child is
         value = value[0]
-    return str(value) if type(value) in (str, int) else None
+    return bare_address(str(value)) if type(value) in (str, int) else None
 
 
 def _label_of(item: Any, key: str | None) -> str | None:

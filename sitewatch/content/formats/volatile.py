@@ -8,23 +8,13 @@ import re
 from datetime import date
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from sitewatch.content.moments import DATE, EPOCH, MOMENT, TO_THE_SECOND
+from sitewatch.content.values import Change
 from sitewatch.urls import TRACKING_PARAMETER
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DATE = (
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
-    rf"|\d\d?[ -]{_MONTH}(?:[ -]\d{{4}})?|{_MONTH} \d\d?(?:,? \d{{4}})?)"
-)
-_ZONE = r"(?: ?[ap]m\b)?(?:z\b| ?\(?(?:utc|(?-i:[A-Z]{1,3}T))\b\)?)?"
-_OFFSET = r"(?: ?(?:\+(?:0\d|1[0-4])|-(?:0\d|1[0-2])):?(?:00|30|45)(?!:?\d))?"
-_TO_THE_SECOND = rf"(?:\d\d?:\d\d:\d\d(?:\.\d+)?|\d\d-\d\d-\d\d){_ZONE}{_OFFSET}"
-# Straight after minutes, "-12:00" ends a span of hours, and is no offset.
-_TO_THE_MINUTE = rf"\d\d?:\d\d(?:(?= ?-\d\d:|-)|{_ZONE}{_OFFSET})"
-# A date with a time of day. `date` and `ctime` put the year last.
-MOMENT = rf"{_DATE}(?:[T_-]|,? (?:at )?)(?>{_TO_THE_SECOND}|{_TO_THE_MINUTE})(?: 20\d\d\b)?"
-_EPOCH = r"1\d{9,18}(?:\.\d+)?"
-_TIMESTAMP = re.compile(rf"{MOMENT}|(?=\d\d:){_TO_THE_SECOND}|{_EPOCH}", re.IGNORECASE)
+_TIMESTAMP = re.compile(rf"{MOMENT}|(?=\d\d:){TO_THE_SECOND}|{EPOCH}", re.IGNORECASE)
 # People plan in whole minutes, and end a day at 23:59:59.
 _ODD_SECONDS = re.compile(r"\d:\d\d:(?!00|59)\d\d")
 
@@ -105,11 +95,29 @@ _MAYBE_SIGNING_NAME = re.compile(r"\w*token|sig|signature|policy|expires|cb|ts|t
 # So may these: ?sid=7, ?session_id=TALK-101.
 _MAYBE_SESSION_NAME = re.compile(r"_?sid|\w*session[_-]?id")
 _NAMING_VALUE = re.compile(r"([a-z]+[_-])?\d{1,7}|[a-z_-]{1,15}|\d{4}-\d\d-\d\d", re.IGNORECASE)
+_VERSION_NAME = (
+    r"_?(?:v|ver|version|rev|t|time|mtime|hash|itok|build|(?:no)?cache\w*|modified|updated)"
+)
+# A picture, style, script or font: what a build gives a new address, whether it changed or not.
+_ASSET = re.compile(r"[^?#]+\.(?:jpe?g|png|webp|avif|gif|svg|ico|css|js|woff2?)(?:[?#].*)?", re.I)
+_BUILD_HASH = r"(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}"
 _CACHE_BUSTER = re.compile(
-    r"(\.(?:jpe?g|png|webp|avif|gif|svg|css|js))\?"
-    r"(?:(?:v|ver|version|rev|t|h|hash)=[\w.-]*|[\da-f.]*)(?=&|$)",
+    rf"(?<=[?&])(?:{_VERSION_NAME}=[\w.:%-]*|h=\w{{6,}}|[\da-f.]+)(?:&|$)"
+    rf"|(?<=\w)[.-]{_BUILD_HASH}(?=\.\w+(?:\?|$))"
+    rf"|/(?:v|version)?{EPOCH}(?=/)"
+    # A script's release may be the news. That of the folder which a logo lies in is not.
+    r"|/v?\d+(?:\.\d+){2,}(?=/(?![^?]*\.(?:js|css)\b))",
     re.IGNORECASE,
 )
+_WEB_ADDRESS = re.compile(r"(?:https?:/)?/\S+")
+
+# Python prints an object so, and a 64-bit heap or stack lies at 0x55… to 0x7f…. A register's
+# address in a manual is shorter, and a wallet's longer.
+_MEMORY_ADDRESS = re.compile(r"\b0x(?:[\da-f]{6,16}(?=>)|0*[5-7][\da-f]{11}\b)", re.IGNORECASE)
+_TEMPORARY_PATH = re.compile(
+    r"(?:(?<![\w.])/(?:private/)?(?:tmp|var/tmp|var/folders)/|\\Temp\\)[\w./\\+-]+"
+)
+_MADE_UP_NAME = re.compile(r"R?tmp\.?\w{6,}|(?=[^\W_]*\d)[^\W_]{6,}|(?<=pytest-)\d+")
 _ROLLING_DAYS = 8  # a weekly check, a day late
 
 
@@ -152,6 +160,23 @@ def without_tracking(url: str) -> str:
     return re.sub(r"[?&;]+(?=#|$)", "", kept)
 
 
+def bare_address(value: str) -> str:
+    """A URL without tracking and cache-busters. Any other value stays as it is."""
+    if not _WEB_ADDRESS.fullmatch(value):
+        return value
+    url = _CACHE_BUSTER.sub("", value) if _ASSET.fullmatch(value) else value
+    return without_tracking(url).rstrip("?&")
+
+
+def machine_values_muted(change: Change) -> Change:
+    """The change, muted if nothing differs but memory addresses and temporary files' names."""
+    was, now = change.previous_value, change.current_value
+    if change.muted or was is None or now is None or was == now:
+        return change
+    is_rerun = _without_machine_values(was) == _without_machine_values(now)
+    return replace(change, muted="memory address or temporary path") if is_rerun else change
+
+
 def noise_reason(field: Field, old: Any, new: Any) -> str | None:
     """Why a field's move from one value to another is noise, or None if it may be news."""
     was, now = str(old), str(new)
@@ -164,7 +189,7 @@ def noise_reason(field: Field, old: Any, new: Any) -> str | None:
         return "timing"
     if _are_counts(field, was, now):
         return "counter"
-    if was.startswith(("http", "/")) and _address(was) == _address(now):
+    if _WEB_ADDRESS.fullmatch(was) and bare_address(was) == bare_address(now):
         return "tracking in a URL"
     return "rolling date" if field.name == "pricevaliduntil" and _has_rolled(was, now) else None
 
@@ -178,11 +203,13 @@ def _is_passing(name: str, value: str) -> bool:
         return not _NAMING_VALUE.fullmatch(value)
     if TRACKING_PARAMETER.fullmatch(name) or _SIGNING_NAME.fullmatch(name):
         return True
+    if re.fullmatch(_VERSION_NAME, name) and re.fullmatch(EPOCH, value):
+        return _is_read_off_a_clock(value)
     return bool(_MAYBE_SIGNING_NAME.fullmatch(name)) and _looks_random(value)
 
 
 def _looks_random(value: str) -> bool:
-    if len(value) < _SHORTEST_TOKEN or _READABLE.fullmatch(value) or re.match(_DATE, value):
+    if len(value) < _SHORTEST_TOKEN or _READABLE.fullmatch(value) or re.match(DATE, value):
         return False
     return len(_SWITCH.findall(value)) >= _FEWEST_SWITCHES or bool(_LONG_FIGURE.search(value))
 
@@ -219,7 +246,7 @@ def _are_stamps(field: Field, *values: str) -> bool:
 
 
 def _is_read_off_a_clock(moment: str) -> bool:
-    if re.fullmatch(_EPOCH, moment):
+    if re.fullmatch(EPOCH, moment):
         return int(moment[:10]) % 60 not in (0, 59)
     return bool(_ODD_SECONDS.search(moment))
 
@@ -247,8 +274,9 @@ def _is_chosen(figure: str) -> bool:
     return bool(_ROUND.fullmatch(figure)) or figure in _POWERS_OF_TWO
 
 
-def _address(url: str) -> str:
-    return without_tracking(_CACHE_BUSTER.sub(r"\1?", url)).removesuffix("?")
+def _without_machine_values(text: str) -> str:
+    text = _TEMPORARY_PATH.sub(lambda path: _MADE_UP_NAME.sub("*", path[0]), text)
+    return _MEMORY_ADDRESS.sub("0x", text)
 
 
 def _has_rolled(was: str, now: str) -> bool:

@@ -1,5 +1,6 @@
 """What a region's new value means, given the last one that was reported."""
 
+import json
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -11,15 +12,13 @@ from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import Price, as_text, first_difference, with_amounts, without_prices
 from sitewatch.content.diff.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.html.text import sentences
+from sitewatch.content.noise.memory import Look, advance
 from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.regions.reading import amounts_in
-from sitewatch.content.values import Change, Reading, Reported, Sighting
+from sitewatch.content.values import Change, PlaceMemory, Reading, Sighting
 from sitewatch.vocabulary import Confidence
 
 _CONTEXT = 30  # characters
-_MAX_VARIANTS = 8
-# Two fetches can agree by chance while a test runs, so its variants are remembered for a while.
-_CHECKS_TO_FORGET = 5
 
 Items = tuple[str, ...]
 SAME_AMOUNT = "same amount"
@@ -36,71 +35,83 @@ def judge_regions(
     rules: PageRules,
     *,
     seen: Sighting,
-    memory: tuple[Reported, ...] = (),
+    memory: tuple[PlaceMemory, ...] = (),
     again: Sequence[Reading] | None = None,
     texts: tuple[str, str] = ("", ""),
-) -> tuple[list[Change], tuple[Reported, ...]]:
+) -> tuple[list[Change], tuple[PlaceMemory, ...]]:
     """The regions' changes, and what to remember. `texts` are those of the two whole pages."""
     changes, remembered = [], []
     for region in rules.regions:
         old, new, second = (_reading(region, side) for side in (before, after, again or after))
-        last = _last_reported(_remembered(region, rules, memory), old, seen)
-        if last.items is None:
+        place = _remembered(region, rules, memory)
+        if not (place.told or old.is_empty):
+            place = replace(place, told=_as_line(old), since=seen)
+        if not place.told:
             continue
         if new.is_empty:
-            remembered.append(last)
+            remembered.append(replace(place, is_rotating=False))
             continue
-        change, kept = _verdict(region, last, new.items, (new if second.is_empty else second).items)
+        change, kept = _verdict(region, place, new, new if second.is_empty else second)
         if change and (change.muted is None or old.items != new.items):
-            if rules.ignore_order and sorted(last.items) == sorted(new.items):
+            if rules.ignore_order and sorted(_told(place)) == sorted(new.items):
                 change = replace(change, muted=REORDERED)
-            changes.append(_dated(_unless_only_moved(change, region, texts), last, seen))
+            since = None if place.since == seen else place.since
+            changes.append(replace(_unless_only_moved(change, region, texts), since=since))
         elif not old.is_empty and old.items == new.items:
             changes += _ignored(region, old, new)
-        if kept.items is not None or kept.variants:
+        if kept.told or kept.seen:
             remembered.append(kept)
     return changes, tuple(remembered)
 
 
 def last_read(
-    readings: Sequence[Reading], rules: PageRules, memory: tuple[Reported, ...]
+    readings: Sequence[Reading], rules: PageRules, memory: tuple[PlaceMemory, ...]
 ) -> list[Reading]:
     """The readings, with its last reported value for each region that matched nothing."""
 
     def filled(region: Region) -> Reading:
-        reading, last = _reading(region, readings), _remembered(region, rules, memory).items
+        reading, last = _reading(region, readings), _told(_remembered(region, rules, memory))
         return replace(reading, items=last) if reading.is_empty and last else reading
 
     return list(map(filled, rules.regions))
 
 
-def _remembered(region: Region, rules: PageRules, memory: tuple[Reported, ...]) -> Reported:
+def _remembered(region: Region, rules: PageRules, memory: tuple[PlaceMemory, ...]) -> PlaceMemory:
+    """By its name and by how it is read, since a value read another way is not comparable."""
     way = (region.css, region.xpath, region.json, region.attr, region.kind, region.decimal)
-    rule = f"{crc32(repr((way, rules.ignore, rules.ignore_text)).encode()):08x}"
-    known = (each for each in memory if (each.name, each.rule) == (region.name, rule))
-    return next(known, Reported(region.name, rule))
+    keys = region.name, f"{crc32(repr((way, rules.ignore, rules.ignore_text)).encode()):08x}"
+    return next((each for each in memory if each.keys == keys), PlaceMemory(keys=keys))
 
 
-def _last_reported(known: Reported, old: Reading, seen: Sighting) -> Reported:
-    if known.items is not None or old.is_empty:
-        return known
-    return replace(
-        known, items=old.items, evidence_ref=seen.evidence_ref, observed_at=seen.observed_at
-    )
+def _told(place: PlaceMemory) -> Items:
+    return tuple(item for line in place.told for item in json.loads(line))
+
+
+def _as_line(reading: Reading) -> Items:
+    """To the memory, all of a region's items are one line."""
+    return (json.dumps(reading.items),)
 
 
 def _verdict(
-    region: Region, last: Reported, first: Items, second: Items
-) -> tuple[Change | None, Reported]:
-    turn = edit_of(region, first, second)
-    if turn and not turn.muted and _is_an_offer(region, turn):
-        return _variants(region, last, first, second)
-    change = edit_of(region, last.items or (), first)
-    if last.variants:
-        is_over = last.agreed + 1 >= _CHECKS_TO_FORGET or first not in last.variants
-        last = replace(last, variants=() if is_over else last.variants, agreed=last.agreed + 1)
-    is_creeping = change and change.muted not in (None, SAME_AMOUNT)
-    return change, last if is_creeping else replace(last, items=None)
+    region: Region, place: PlaceMemory, first: Reading, second: Reading
+) -> tuple[Change | None, PlaceMemory]:
+    """Nothing in a region is muted for rotating, but two prices for one item are news only once."""
+    told, turn = _told(place), edit_of(region, first.items, second.items)
+    change = edit_of(region, told, first.items)
+    is_offer = turn is not None and not turn.muted and _is_an_offer(region, turn)
+    offers = (_as_line(first), _as_line(second)) if is_offer else ((), ())
+    look = Look((place.told, _as_line(first)), offers, offers, is_named=True)
+    assert place.since
+    later, news = advance(replace(place, shown=place.told), look, place.since)
+    if not is_offer:
+        is_creeping = change and change.muted not in (None, SAME_AMOUNT)
+        return change, replace(later, told=place.told, since=place.since) if is_creeping else later
+    change = change if _is_news(change) else edit_of(region, told, second.items)
+    later = replace(later, since=place.since)
+    if not (news and change):
+        return None, later
+    both = " or ".join(" ".join(each.items) for each in (first, second))
+    return replace(change, kind="changed", current_value=both, muted=None), later
 
 
 def _is_an_offer(region: Region, edit: Change) -> bool:
@@ -108,20 +119,6 @@ def _is_an_offer(region: Region, edit: Change) -> bool:
         return True
     words = f"{edit.previous_value} {edit.current_value}"
     return region.kind == "text" and bool(edit.currency or AVAILABILITY.search(words))
-
-
-def _variants(
-    region: Region, last: Reported, first: Items, second: Items
-) -> tuple[Change | None, Reported]:
-    """Two prices for one item are news, once."""
-    old, known = last.items or (), last.variants
-    change = edit_of(region, old, first if _is_news(edit_of(region, old, first)) else second)
-    if change is None or (first in known and second in known):
-        return None, replace(last, agreed=0)
-    both = " or ".join(" ".join(variant) for variant in (first, second))
-    known = (*(each for each in known if each not in (first, second)), first, second)
-    change = replace(change, kind="changed", current_value=both, muted=None)
-    return change, replace(last, variants=known[-_MAX_VARIANTS:], agreed=0)
 
 
 def _is_news(change: Change | None) -> bool:
@@ -156,11 +153,6 @@ def _unless_only_moved(change: Change, region: Region, texts: tuple[str, str]) -
 
 def _places(text: str, page: str) -> list[str]:
     return [before[-_CONTEXT:] for before in page.split(text)[:-1]]
-
-
-def _dated(change: Change, last: Reported, seen: Sighting) -> Change:
-    since = Sighting(last.evidence_ref, last.observed_at)
-    return change if since == seen else replace(change, since=since)
 
 
 def _reading(region: Region, readings: Sequence[Reading]) -> Reading:

@@ -1,0 +1,50 @@
+"""Dates and times in text."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+DATE = (
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
+    rf"|\d\d?[ -]{_MONTH}(?:[ -]\d{{4}})?|{_MONTH} \d\d?(?:,? \d{{4}})?)"
+)
+_ZONE = r"(?: ?[ap]m\b)?(?:z\b| ?\(?(?:utc|(?-i:[A-Z]{1,3}T))\b\)?)?"
+_OFFSET = r"(?: ?(?:\+(?:0\d|1[0-4])|-(?:0\d|1[0-2])):?(?:00|30|45)(?!:?\d))?"
+TO_THE_SECOND = rf"(?:\d\d?:\d\d:\d\d(?:\.\d+)?|\d\d-\d\d-\d\d){_ZONE}{_OFFSET}"
+# Straight after minutes, "-12:00" ends a span of hours, and is no offset.
+_TO_THE_MINUTE = rf"\d\d?:\d\d(?:(?= ?-\d\d:|-)|{_ZONE}{_OFFSET})"
+# A date with a time of day. `date` and `ctime` put the year last.
+MOMENT = rf"{DATE}(?:[T_-]|,? (?:at )?)(?>{TO_THE_SECOND}|{_TO_THE_MINUTE})(?: 20\d\d\b)?"
+EPOCH = r"1\d{9,18}(?:\.\d+)?"
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d)?")
+# As DATE, and with a month in any language if the year follows.
+_ANY_DATE = re.compile(
+    rf"\d\d?\w{{0,2}}\.? [^\W\d]+\.?,? \d{{4}}|[^\W\d]+\.? \d\d?\w{{0,2}},? \d{{4}}"
+    rf"|\d{{4}}年\d\d?月\d\d?|{DATE}",
+    re.IGNORECASE,
+)
+_ZONES = timedelta(days=1)  # a page's own zone is less than this from UTC
+
+
+def names_another_day(text: str, start: datetime, end: datetime) -> bool:
+    """Whether the text has dates, and none of them can be a day from `start` to `end`."""
+    days = [(start + timedelta(n) - _ZONES).date() for n in range((end - start).days + 4)]
+    days = [day for day in days if day <= (end + _ZONES).date()]
+    if re.fullmatch(EPOCH, text):
+        return datetime.fromtimestamp(int(text[:10]), UTC).date() not in days
+    dates = _ANY_DATE.findall(_TIME_OF_DAY.sub(" ", text))
+    return bool(dates) and not any(_may_be(each, day) for each in dates for day in days)
+
+
+def _may_be(written: str, day: date) -> bool:
+    """Whatever the order of its parts, since 1/2/26 is read in several ways."""
+    numbers = {int(number) for number in re.findall(r"\d+", written)}
+    month = re.search(rf"\b{_MONTH}", written, re.IGNORECASE)
+    if month and _MONTHS.index(month[0][:3].lower()) + 1 != day.month:
+        return False
+    has_month = day.month in numbers or bool(re.search(r"[^\W\d]{3}", written))
+    parts = {day.day, day.month, day.year, day.year % 100}
+    return has_month and day.day in numbers and numbers <= parts
