@@ -23,6 +23,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": 50,
     "sitewatch.middlewares.robots.RobotsMiddleware": 100,
     "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": 300,
+    "sitewatch.middlewares.frames.FramesMiddleware": 540,
     "sitewatch.middlewares.render.RenderMiddleware": 545,
     "sitewatch.middlewares.retries.RetryMiddleware": 550,
     "sitewatch.middlewares.redirects.RedirectMiddleware": 600,

@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import formats, walls
+from sitewatch.content.frames.placing import page_source
 from sitewatch.content.html import elements, links
 from sitewatch.content.html.builder import Marks, read_outline
 from sitewatch.content.html.headings import assign_headings
@@ -18,7 +19,6 @@ from sitewatch.content.noise.zones import mute_ignored, mute_zones
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.markup import read_regions
 from sitewatch.content.sections import cut_sections, with_sections
-from sitewatch.content.sniffing import encoding_and_text
 from sitewatch.content.summary import summary_of
 from sitewatch.content.values import Capture, Document, Section, Unreadable, Version
 
@@ -43,7 +43,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
             not_found=data.not_found or kind == "not_found",
             wall=kind,
         )
-    encoding, source = encoding_and_text(capture)
+    encoding, source = page_source(capture, rules.ignore)
     tree = _parse(source)
     base = links.base_of(tree, capture.url)
     readings, claimed = read_regions(tree, rules)
