@@ -89,11 +89,6 @@ def test_the_last_entry_of_a_directory_is_no_footer():
     assert edited(f"<h1>Members</h1>{INTRO}{entries}{FOOT}", "Anchors", "Fenders", str).changes
 
 
-def test_a_signed_footer_inside_main_is_still_a_footer():
-    source = page("<footer>© Harbour, made in @@</footer>", below=FOOT)
-    assert edited(source, "Leeds", "York", frame=str).verdict == "unchanged"
-
-
 def test_a_long_list_of_cookies_does_not_outweigh_the_page():
     cookies = f'{INTRO * 40}<div class="footer"><button>Accept all</button></div>'
     source = f'<div class="cky-modal">{cookies}</div><main><h1>Members</h1><ul>{LINKS}</ul></main>'

@@ -21,7 +21,9 @@ TABLES = [(zones, "RULES"), (shapes, "SHAPES")]
     ids=lambda each: getattr(each, "evidence", getattr(each, "reason", "")),
 )
 def test_a_pair_needs_each_rule(monkeypatch, request, module, table, rule):
-    monkeypatch.setattr(module, table, [each for each in getattr(module, table) if each != rule])
+    monkeypatch.setattr(
+        module, table, [each for each in getattr(module, table) if each is not rule]
+    )
     zones._rules_for.cache_clear()
     request.addfinalizer(zones._rules_for.cache_clear)
     muted = (pair for pair, reasons in zip(PAIRS, REASONS, strict=True) if rule.reason in reasons)

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from sitewatch.content.html.outline import Box
 from sitewatch.content.noise import lexicon, phrases, roles
-from sitewatch.content.noise.layout import Layout, kind_of, links_in
+from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, kind_of, links_in
 
 _LINK_DENSE = 0.6  # of a box's characters; lists of news have dates and headings between links
-_FEWEST_LINKS = 3
 _MOST_PICKED = 20  # links; an editor picks fewer for one page, and a section's menu has more
+_FOOTERS = 50  # the last so many marked boxes hold the page's own footer
 _LABEL = 40  # characters, on average, in the entries of a menu
 _SHORT = 600  # characters: a notice of a few sentences
 _CLOSING = 300  # characters outside links: a sign-off and an address
@@ -44,13 +44,13 @@ def around_the_content(box: Box, page: Layout) -> bool:
 
 
 def beside_the_content(box: Box, page: Layout) -> bool:
-    """In a side column, or outside what the page marks as its content."""
-    return outside_the_marked_content(box, page) or not page.side_columns.isdisjoint(box.lineage())
+    """A sidebar, in a side column, or outside what the page marks as its content."""
+    is_marked = roles.SIDEBAR in page.roles.get(box, ()) or outside_the_marked_content(box, page)
+    return is_marked or not page.side_columns.isdisjoint(box.lineage())
 
 
-def before_the_text(box: Box, page: Layout) -> bool:
-    """What passes for the title may be the site's name, above its menu."""
-    return box.end <= page.bulk.start
+def apart_from_the_text(box: Box, page: Layout) -> bool:
+    return not page.bulk.holds(box.start) or box.tag == "aside"
 
 
 def after_the_text(box: Box, page: Layout) -> bool:
@@ -58,9 +58,7 @@ def after_the_text(box: Box, page: Layout) -> bool:
 
 
 def above_the_menu(box: Box, page: Layout) -> bool:
-    """Before the site's first header or menu of some size."""
-    marked = (each for each, found in page.roles.items() if found & {roles.MENU, roles.HEADER})
-    menu = next((each for each in marked if each.count >= _FEWEST_LINKS), None)
+    menu = page.first_menu
     return menu is not None and box.end <= menu.start and above_the_content(menu, page)
 
 
@@ -69,24 +67,23 @@ def at_the_very_top(box: Box, page: Layout) -> bool:
 
 
 def below_the_footer(box: Box, page: Layout) -> bool:
-    footers = (each for each, reason in page.outline.zones.items() if reason == roles.FOOTER)
-    closing = (each for each in footers if each.tag == "footer" or several_links(each, page))
-    return any(page.bulk.end <= each.start < box.start for each in closing)
+    footers = (each for each in page.marked[roles.FOOTER][-_FOOTERS:] if each in page.outline.zones)
+    closing = (each for each in footers if page.bulk.end <= each.start < box.start)
+    return any(each.tag == "footer" or each.count >= FEWEST_LINKS for each in closing)
 
 
 def at_the_end(box: Box, page: Layout) -> bool:
     """With a few words after it at most, and not the end of a content that a footer follows."""
     rest = page.weight(replace(page.root, start=box.end))
-    footers = (each for each, found in page.roles.items() if roles.FOOTER in found)
     # A marked footer may have several parts.
     end = page.main.end if roles.FOOTER in page.roles.get(box, ()) else box.end
-    is_followed = any(each.start >= end for each in footers)
+    is_followed = any(each.start >= end for each in page.marked[roles.FOOTER][-1:])
     return rest < _CLOSING and (outside_the_content(box, page) or not is_followed)
 
 
 def in_no_item(box: Box, page: Layout) -> bool:
     """An article, a card or a quotation has a header and a footer of its own."""
-    is_listed = page.kinds[kind_of(box)] >= _FEWEST_LINKS and not outside_the_content(box, page)
+    is_listed = page.kinds[kind_of(box)] >= FEWEST_LINKS and not outside_the_content(box, page)
     return not (is_listed or any(each.tag in _ITEMS for each in box.lineage()))
 
 
@@ -103,11 +100,11 @@ def mostly_linked(box: Box, page: Layout) -> bool:
 
 
 def a_list_of_links(box: Box, page: Layout) -> bool:
-    return mostly_linked(box, page) and len(links_in(box)) >= _FEWEST_LINKS
+    return mostly_linked(box, page) and len(links_in(box)) >= FEWEST_LINKS
 
 
 def several_links(box: Box, page: Layout) -> bool:
-    return len(set(links_in(box))) >= _FEWEST_LINKS
+    return len(set(links_in(box))) >= FEWEST_LINKS
 
 
 def many_links(box: Box, page: Layout) -> bool:
@@ -115,7 +112,7 @@ def many_links(box: Box, page: Layout) -> bool:
 
 
 def short_labels(box: Box, page: Layout) -> bool:
-    return page.outline.size(box) < _LABEL * box.count + _LABEL * _FEWEST_LINKS
+    return page.outline.size(box) < _LABEL * box.count + _LABEL * FEWEST_LINKS
 
 
 def leading_off_the_page(box: Box, page: Layout) -> bool:
@@ -156,7 +153,7 @@ def no_headline(box: Box, page: Layout) -> bool:
 
 
 def about_cookies(box: Box, page: Layout) -> bool:
-    opening = " ".join(each.text for each in page.outline.within(box)[:_FEWEST_LINKS])
+    opening = " ".join(each.text for each in page.outline.within(box)[:FEWEST_LINKS])
     return bool(phrases.CONSENT.search(opening))
 
 
@@ -171,7 +168,7 @@ def asking_for_consent(box: Box, page: Layout) -> bool:
 def a_copyright_notice(box: Box, page: Layout) -> bool:
     """A few words of it, and not a paragraph or a section of the text under the title."""
     section = page.title.box.parent if page.title else page.bulk
-    is_apart = box.tag == "footer" or not (section and section.holds(box.start))
+    is_apart = not (section and section.holds(box.start))
     is_headed = page.outline.passages[box.start].box.level or not not_under_a_heading(box, page)
     is_brief = page.outline.prose(box) < _CLOSING and not is_headed
     if not (is_brief and (is_apart or mostly_linked(box, page))):
@@ -187,7 +184,7 @@ def legal_and_social_links(box: Box, page: Layout) -> bool:
 
 def dated_entries(box: Box, page: Layout) -> bool:
     dates = re.findall(_DATE, page.outline.text_of(box), re.IGNORECASE)
-    return min(len(dates), box.count) >= _FEWEST_LINKS
+    return min(len(dates), box.count) >= FEWEST_LINKS
 
 
 def headed_as_recommendations(box: Box, page: Layout) -> bool:
@@ -199,7 +196,7 @@ def headed_as_recommendations(box: Box, page: Layout) -> bool:
 
 
 def pictures_that_link(box: Box, page: Layout) -> bool:
-    return len(box.node.css("a img")) >= _FEWEST_LINKS
+    return len(box.node.css("a img")) >= FEWEST_LINKS
 
 
 def links_for_sharing(box: Box, page: Layout) -> bool:
@@ -220,9 +217,7 @@ def without_entries(box: Box, page: Layout) -> bool:
 def an_advertisement(box: Box, page: Layout) -> bool:
     """Labelled as one, or a box that can be closed or that asks for an e-mail address."""
     control = box.node.css_first("input[type=email], [data-dismiss], [data-bs-dismiss], .close")
-    return control is not None or bool(
-        phrases.ADVERT.fullmatch(page.outline.passages[box.start].text)
-    )
+    return bool(control or phrases.ADVERT.fullmatch(page.outline.passages[box.start].text))
 
 
 def with_controls(box: Box, page: Layout) -> bool:

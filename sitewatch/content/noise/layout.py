@@ -1,15 +1,19 @@
 """Where a lone page has its title and its content, and what stands around them."""
 
 import re
-from collections import Counter
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 
 from sitewatch.content.html.headings import is_a_name
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.noise import roles
 from sitewatch.content.noise.phrases import RECOMMENDED
+
+FEWEST_LINKS = 3  # in a list of them
 
 _FRAME_TAGS = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
 _LINKING = frozenset((roles.MENU, roles.HEADER, roles.SIDEBAR))
@@ -33,6 +37,10 @@ class Layout:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.root = outline, outline.boxes[0]
         self.roles = {box: found for box in outline.boxes if (found := roles.roles_of(box))}
+        self.marked: dict[str, list[Box]] = defaultdict(list)
+        for box, found in self.roles.items():
+            for role in found:
+                self.marked[role].append(box)
         self._linked = [0, *accumulate(map(_linked, outline.passages))]
         self._frame = list(self._marked_frame())
         self._weights = self._running_weights()
@@ -47,7 +55,8 @@ class Layout:
         return self.title is not None and box.holds(self.title.index)
 
     def is_framed(self, passage: Passage) -> bool:
-        return any(box.holds(passage.index) for box in self._frame)
+        after = bisect(self._frame, passage.index, key=attrgetter("start"))
+        return after > 0 and self._frame[after - 1].holds(passage.index)
 
     def weight(self, box: Box) -> float:
         return self._weights[box.end] - self._weights[box.start]
@@ -75,6 +84,13 @@ class Layout:
             for sibling in self.outline.children(box.parent)
             if sibling is not box and roles.COLUMN in self.roles.get(sibling, ())
         }
+
+    @cached_property
+    def first_menu(self) -> Box | None:
+        """The site's first header or menu of some size."""
+        marked = (*self.marked[roles.HEADER], *self.marked[roles.MENU])
+        menus = (box for box in marked if box.count >= FEWEST_LINKS)
+        return min(menus, key=attrgetter("start"), default=None)
 
     @cached_property
     def kinds(self) -> Counter[object]:

@@ -21,7 +21,7 @@ SHARING = "sharing buttons"
 FORM = "form outside the content"
 FALLBACK = "shown only without JavaScript"
 # These only say where a box stands.
-PAGER, COLUMN = "pager", "column"
+PAGER, COLUMN, ANY = "pager", "column", "any box off the text"
 
 _TAGS = {"nav": MENU, "search": MENU, "header": HEADER, "footer": FOOTER, "aside": SIDEBAR}
 _TAGS |= {"dialog": POPUP, "form": FORM, "noscript": FALLBACK, "table": CALENDAR, "td": COLUMN}

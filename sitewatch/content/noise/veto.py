@@ -11,7 +11,7 @@ from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.noise.shapes import COUNTER
 
 _STATE = 40  # characters; "Sold out" is a state, and a sentence that says so is a message
-_MOST_SEARCHED = 60  # passages of a box
+_MOST_SEARCHED = 60  # passages of a box, and sliders of a page
 _DOWNLOADS = 3  # a box is a list of downloads if one passage in so many has one
 _PRICE_TAG = 4  # passages in a bar with a product's price and its button
 _PLAN = 20  # passages; a plan's features are no farther from its price
@@ -31,7 +31,9 @@ def protects_box(box: Box, page: Layout, reason: str) -> bool:
     )
     if not is_in_a_bar and _is_mostly_slides(box, page):
         return True  # turnover.py tells an edited slide from one that took its turn
-    if reason in _QUOTING and features.around_the_content(box, page):
+    is_a_bill_of_fare = reason == roles.MENU and box.start >= page.main.end and box.tag != "nav"
+    is_quoted = not is_a_bill_of_fare or features.mostly_linked(box, page)
+    if reason in _QUOTING and is_quoted and features.around_the_content(box, page):
         return False
     passages = page.outline.within(box)
     if reason == roles.FOOTER:
@@ -72,7 +74,7 @@ def is_among_content(passage: Passage, outline: Outline) -> bool:
 
 
 def _is_mostly_slides(box: Box, page: Layout) -> bool:
-    sliders = (each for each, found in page.roles.items() if roles.CAROUSEL in found)
+    sliders = page.marked[roles.CAROUSEL][:_MOST_SEARCHED]
     return any(2 * (min(box.end, s.end) - max(box.start, s.start)) > box.count for s in sliders)
 
 

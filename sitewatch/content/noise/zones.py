@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cache
 
-from msgspec import Struct
-
 from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.noise import features as f
 from sitewatch.content.noise import roles as r
@@ -19,75 +17,75 @@ _MOST_READINGS = 30  # of the whole page, for larger candidates
 Feature = Callable[[Box, Layout], bool]
 
 
-class Rule(Struct, frozen=True):
-    """Mutes a box that has the role and all the features. Without a role, any box off the text."""
+class Rule:
+    """Mutes a box that has one of the roles and all the features. The first role is the reason."""
 
-    reason: str
-    role: str | None
-    features: tuple[Feature, ...]
-
-    @property
-    def evidence(self) -> str:
-        marked = [f"marked up as {self.role}"] if self.role else []
-        return ", ".join(marked + [each.__name__.replace("_", " ") for each in self.features])
+    def __init__(self, roles: str | tuple[str, ...], *features: Feature) -> None:
+        self.roles = (roles,) if isinstance(roles, str) else roles
+        self.reason, self.features = r.MENU if roles == r.PAGER else self.roles[0], features
+        marked = [] if r.ANY in self.roles else ["marked as such"]
+        self.evidence = ", ".join(marked + [each.__name__.replace("_", " ") for each in features])
 
 
-_BESIDE = (f.a_list_of_links, f.small_against_the_content)
+def unmarked(reason: str, *features: Feature) -> Rule:
+    """A rule for any box that stands off the page's text, as well as for those marked so."""
+    return Rule((reason, r.ANY), *features)
+
+
+_LINKS = (f.a_list_of_links, f.small_against_the_content)
 _LAST = (f.after_the_text, f.at_the_end, f.in_no_item)
+_LONG_MENU = (f.apart_from_the_text, f.a_list_of_links, f.short_labels, f.many_links)
 RULES = (
-    Rule(r.COOKIES, r.COOKIES, (f.around_the_content,)),
-    Rule(r.COOKIES, r.COOKIES, (f.asking_for_consent,)),
-    Rule(r.MENU, r.MENU, (f.outside_the_marked_content,)),
-    Rule(r.MENU, r.MENU, (f.around_the_content, f.mostly_linked)),
-    Rule(r.MENU, r.MENU, (f.above_the_content, f.several_links)),
-    Rule(r.MENU, r.MENU, (*_BESIDE, f.not_under_a_heading, f.leading_off_the_page)),
-    Rule(r.MENU, r.MENU, (f.before_the_text, f.many_links, f.leading_off_the_page)),
-    Rule(r.MENU, r.PAGER, (f.short, f.with_controls)),
-    Rule(r.HEADER, r.HEADER, (f.above_the_content, f.in_no_item, f.with_controls, f.no_headline)),
-    Rule(r.FOOTER, r.FOOTER, (f.outside_the_content, f.in_no_item)),
-    Rule(r.FOOTER, r.FOOTER, _LAST),
-    Rule(r.FOOTER, r.FOOTER, (f.after_the_text, f.a_copyright_notice)),
-    Rule(r.SIDEBAR, r.SIDEBAR, (f.around_the_content, f.mostly_linked)),
-    Rule(r.MENU, None, (f.mostly_linked, f.beside_the_content, f.short_labels, f.many_links)),
-    Rule(r.MENU, r.SIDEBAR, (*_BESIDE, f.short_labels, f.many_links)),
-    Rule(r.SIDEBAR, r.SIDEBAR, _BESIDE),
-    Rule(r.BANNER, r.BANNER, (f.around_the_content, f.in_no_item, f.short, f.no_headline)),
-    Rule(r.BANNER, r.BANNER, (f.short, f.an_advertisement, f.in_no_item)),
-    Rule(r.POPUP, r.POPUP, (f.around_the_content,)),
-    Rule(r.RELATED, r.RELATED, (f.several_links, f.small_against_the_content)),
-    Rule(r.CALENDAR, r.CALENDAR, (f.beside_the_content, f.a_grid_of_days)),
-    Rule(r.CALENDAR, r.CALENDAR, (f.a_grid_of_days, f.without_entries)),
-    Rule(r.EMBED, r.EMBED, (f.short, f.with_controls)),
-    Rule(r.SHARING, r.SHARING, (f.short, f.short_labels, f.links_for_sharing)),
-    Rule(r.FORM, r.FORM, (f.around_the_content, f.small_against_the_content)),
-    Rule(r.FALLBACK, r.FALLBACK, (f.short,)),
-    Rule(r.COOKIES, None, (f.short, f.about_cookies, f.asking_for_consent)),
-    Rule(r.RELATED, None, (f.headed_as_recommendations, f.small_against_the_content)),
-    Rule(r.MENU, None, (f.above_the_content, f.short_labels, f.a_list_of_links)),
-    Rule(r.BANNER, None, (f.short, f.above_the_menu)),
-    Rule(r.BANNER, None, (f.at_the_very_top, f.short, f.mostly_linked)),
-    Rule(r.FOOTER, None, (*_LAST, f.a_copyright_notice)),
-    Rule(r.FOOTER, None, (f.a_list_of_links, f.short_labels, *_LAST, f.legal_and_social_links)),
-    Rule(r.SIDEBAR, None, (*_BESIDE, f.beside_the_content)),
-    Rule(r.SIDEBAR, None, (f.outside_the_content, *_BESIDE, f.dated_entries)),
-    Rule(r.SIDEBAR, None, (f.tiny_against_the_text, f.a_list_of_links, f.pictures_that_link)),
-    Rule("hidden, outside the content", None, (f.hidden, f.outside_the_marked_content)),
-    Rule("below the footer", None, (f.below_the_footer,)),
+    Rule(r.COOKIES, f.around_the_content),
+    Rule(r.COOKIES, f.asking_for_consent),
+    Rule(r.MENU, f.outside_the_marked_content),
+    Rule(r.MENU, f.around_the_content, f.mostly_linked),
+    Rule(r.MENU, f.above_the_content, f.several_links),
+    Rule(r.MENU, *_LINKS, f.not_under_a_heading, f.leading_off_the_page),
+    Rule((r.MENU, r.SIDEBAR, r.COLUMN), *_LONG_MENU, f.leading_off_the_page),
+    Rule(r.PAGER, f.short, f.with_controls),
+    Rule(r.HEADER, f.above_the_content, f.in_no_item, f.with_controls, f.no_headline),
+    Rule(r.FOOTER, f.outside_the_content, f.in_no_item),
+    Rule(r.FOOTER, *_LAST),
+    Rule(r.SIDEBAR, f.around_the_content, f.mostly_linked),
+    Rule(r.BANNER, f.around_the_content, f.in_no_item, f.short, f.no_headline),
+    Rule(r.BANNER, f.short, f.an_advertisement, f.in_no_item),
+    Rule(r.POPUP, f.around_the_content),
+    Rule(r.RELATED, f.several_links, f.small_against_the_content),
+    Rule(r.CALENDAR, f.beside_the_content, f.a_grid_of_days),
+    Rule(r.CALENDAR, f.a_grid_of_days, f.without_entries),
+    Rule(r.EMBED, f.short, f.with_controls),
+    Rule(r.SHARING, f.short, f.short_labels, f.links_for_sharing),
+    Rule(r.FORM, f.around_the_content, f.small_against_the_content),
+    Rule(r.FALLBACK, f.short),
+    unmarked(r.COOKIES, f.short, f.about_cookies, f.asking_for_consent),
+    unmarked(r.RELATED, f.headed_as_recommendations, f.small_against_the_content),
+    unmarked(r.MENU, f.above_the_content, f.short_labels, f.a_list_of_links),
+    unmarked(r.BANNER, f.short, f.above_the_menu),
+    unmarked(r.BANNER, f.at_the_very_top, f.short, f.mostly_linked),
+    unmarked(r.FOOTER, *_LAST, f.a_copyright_notice),
+    unmarked(r.FOOTER, *_LAST, f.a_list_of_links, f.short_labels, f.legal_and_social_links),
+    unmarked(r.SIDEBAR, *_LINKS, f.beside_the_content),
+    unmarked(r.SIDEBAR, f.outside_the_content, *_LINKS, f.dated_entries),
+    unmarked(r.SIDEBAR, f.tiny_against_the_text, f.a_list_of_links, f.pictures_that_link),
+    unmarked("hidden, outside the content", f.hidden, f.outside_the_marked_content),
+    unmarked("below the footer", f.below_the_footer),
 )
 
 
 def mute_zones(outline: Outline, chosen: frozenset[int]) -> None:
     """`chosen` are the elements that `select` names, which are wanted whatever they look like."""
     page = Layout(outline)
-    outline.main, done = page.main, 0
+    outline.main, bulk, done = page.main, page.bulk, 0
     first, last, recommending = page.text_span.start, page.text_span.stop, page.recommending
     # Unclosed tags nest thousands of candidates, each of which holds the rest of the page.
     budget = _MOST_READINGS * len(outline.passages)
     for box in outline.boxes:
         if box.start < done or box.start == box.end:
             continue
-        is_off_the_text = box.end <= first or box.start >= last or box.start in recommending
-        is_off_the_text = is_off_the_text or box.end <= page.bulk.start
+        is_closing = box.parent is bulk and box.start >= last
+        is_outside = box.end <= first or not bulk.holds(box.start)
+        is_off_the_text = is_outside or is_closing or box.start in recommending
         rules = _rules_for(page.roles.get(box, frozenset()), is_off_the_text)
         if rules and box.count > _SMALL:
             budget -= box.count
@@ -111,4 +109,5 @@ def mute_ignored(outline: Outline, ignored: frozenset[int]) -> None:
 
 @cache
 def _rules_for(roles: frozenset[str], is_off_the_text: bool) -> tuple[Rule, ...]:
-    return tuple(each for each in RULES if (each.role in roles if each.role else is_off_the_text))
+    held = roles | {r.ANY} if is_off_the_text else roles
+    return tuple(each for each in RULES if not held.isdisjoint(each.roles))
