@@ -12,6 +12,7 @@ MENU = '<nav><a href="/">Home</a> <a href="/shop">Shop</a> <a href="/yard">Yard<
 TRANSLATED = '<nav><a href="/">Koti</a> <a href="/shop">Puoti</a> <a href="/yard">Telakka</a></nav>'
 PAGE = page("<p>Open daily.</p>", above=MENU)
 NOTICE = "<title>Hetkinen</title><p>Palaamme pian.</p>"
+SHEET = '<link rel="stylesheet" href="/a.css">'
 STOCK = json.dumps({"ropes": list(range(500))})
 
 
@@ -33,11 +34,13 @@ def read(body, **rules):
         (f"<title>Harbour</title>{INTRO * 12}", NOTICE, True),
         (f"<title>Hetkinen</title>{INTRO * 12}", NOTICE, False),
         (page(INTRO * 9, above=MENU), f"{TRANSLATED}<main>Suljettu.</main>", False),
+        (SHEET + page(INTRO * 12, below="<footer>© Harbour</footer>"), SHEET + NOTICE, True),
+        (SHEET + page(INTRO * 2, below="<footer>© Harbour</footer>"), SHEET + NOTICE, False),
         (NOTICE, PAGE, False),  # a launch is news
         ("<h1>Bad Gateway</h1><p>Node 1</p>", "<h1>Bad Gateway</h1><p>Node 2</p>", False),
         ("<h1>Down for maintenance</h1>", "<h1>Bad Gateway</h1>", True),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_page_against_its_baseline(before, after, is_wall):
     assert bool(screen(read(after), read(before))) is is_wall

@@ -1,7 +1,4 @@
-"""A collapse: a short page with neither the content nor the template of the baseline.
-
-It reads no word for its meaning, so it holds in any language.
-"""
+"""A collapse: a short page, in any language, without the content and template of its baseline."""
 
 from collections.abc import Callable
 
@@ -49,15 +46,14 @@ def _lost_links(old: View, new: View) -> bool:
 
 
 def _had_template(old: View, new: View) -> bool:
-    """Of a page with little or no template, the title and the style sheets must go too."""
+    """Of a page with little or no template, the title must go too, and more besides."""
     if len(old.template) >= _THIN:
         return True
+    has_shrunk = old.length > SHORT and new.length <= _SHRUNK * old.length
     was, now = ({link.html for link in page.css("link[rel=stylesheet]")} for page in (old, new))
-    if old.title == new.title or was & now:
-        return False
     if old.template or len(old.links) >= _THIN:
-        return old.length > _TINY
-    return old.length > SHORT and new.length <= _SHRUNK * old.length
+        return old.title != new.title and (has_shrunk or (old.length > _TINY and not was & now))
+    return old.title != new.title and has_shrunk and not was & now
 
 
 # All must hold. The cheapest come first.

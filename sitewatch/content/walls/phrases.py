@@ -47,20 +47,21 @@ def has_hint(kind: str, page: View) -> bool:
 def has_sentence(kind: str, page: View) -> bool:
     """In its first heading, or anywhere on a brief page that has no subject of its own."""
     has_messages = "email" in page.fields or len(page.controls) >= 2 * MENU  # a form, or a listing
-    if is_article(page) or (has_messages and kind in ("bot", "error")):
+    if has_messages and kind in ("bot", "error"):
         return False
     if _says(page.headings[:1], kind):
-        return page.is_bare or page.size < 2 * BRIEF
+        return (page.is_bare or page.size < 2 * BRIEF) and not is_article(page)
     # A wall is headed by an apology or by nothing, and a bare one also by the site's name.
     has_subject = not page.is_bare and any(map(_without_filler, page.headings[:1]))
-    return page.size < BRIEF and not has_subject and _says(page.lines, kind)
+    return (
+        page.size < BRIEF and not has_subject and _says(page.lines, kind) and not is_article(page)
+    )
 
 
 def is_article(page: View) -> bool:
     """Whether it explains errors, reports a status, or sells something."""
-    if any(map(find_prices, page.lines)):
-        return True
-    return any(_TOPIC.search(title.lower()) for title in (page.title, *page.headings[:1]))
+    has_topic = any(_TOPIC.search(title.lower()) for title in (page.title, *page.headings[:1]))
+    return has_topic or any(map(find_prices, page.lines))
 
 
 def _without_filler(text: str) -> str:

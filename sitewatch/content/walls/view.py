@@ -17,8 +17,8 @@ MENU = 10  # links: a wall has a few, to its vendor or a status page
 
 _DIRECTORY = 300  # links, which are content enough without any prose
 _CONTROLS = ("button", "label", "option", "textarea")
-_SHUT = re.compile(r"modal|dialog|pop-?up|drop-?down|drawer|display: *none", re.IGNORECASE)
-_CONSENT = re.compile(r"cookie|consent|gdpr|\bcmp\b", re.IGNORECASE)
+_SHUT = re.compile(r"modal|dialog|pop-?up|drop-?down|drawer|display: *none")
+_CONSENT = re.compile(r"cookie|consent|gdpr|\bcmp\b")
 _UNTYPED = ("hidden", "submit", "button", "checkbox")
 
 
@@ -28,6 +28,7 @@ class View:
     def __init__(self, outline: Outline | None, text: str = "") -> None:
         self._outline, self._text = outline, text
         self._passages = outline.passages if outline else []
+        self._shown: set[int] = set()  # elements that nothing hides, by `mem_id`
 
     @classmethod
     def of(cls, version: Version) -> Self:
@@ -62,8 +63,7 @@ class View:
 
     @cached_property
     def links(self) -> set[str]:
-        hrefs = self._outline.hrefs if self._outline else []
-        return {href for href in hrefs if href.partition("#")[0]}
+        return {h for h in self._outline.hrefs if h.partition("#")[0]} if self._outline else set()
 
     @cached_property
     def is_short(self) -> bool:
@@ -92,7 +92,7 @@ class View:
     @cached_property
     def fields(self) -> list[str]:
         """The type of each field that a visitor sees and types in."""
-        shown = (node for node in self.css("input, textarea") if not _is_hidden(node))
+        shown = (node for node in self.css("input, textarea") if not self._is_hidden(node))
         types = ((node.attrs.get("type") or "text").lower() for node in shown)
         return [kind for kind in types if kind not in _UNTYPED]
 
@@ -102,9 +102,18 @@ class View:
         return len(self.links) < MENU and not self.css("nav a, [role=navigation] a")
 
     def _prose(self) -> Iterator[Passage]:
-        for passage in self._passages:
-            if not (passage.noise or _is_control(passage) or _is_hidden(passage.box.node)):
-                yield passage
+        said = (each for each in self._passages if not (each.noise or _is_control(each)))
+        return (each for each in said if not self._is_hidden(each.box.node))
+
+    def _is_hidden(self, node: LexborNode | None) -> bool:
+        path = []
+        while node is not None and node.tag != "body" and node.mem_id not in self._shown:
+            if _hides(node):
+                return True
+            path.append(node.mem_id)
+            node = node.parent
+        self._shown.update(path)
+        return False
 
 
 def _line(passage: Passage) -> str:
@@ -117,16 +126,11 @@ def _is_control(passage: Passage) -> bool:
     return is_link or passage.box.tag in _CONTROLS
 
 
-def _is_hidden(element: LexborNode) -> bool:
-    """Whether it is in a cookie notice, a dialog, or something small that is not displayed."""
-    node: LexborNode | None = element
-    while node is not None and node.tag not in ("body", "html"):
-        attrs = node.attributes
-        names = f"{node.tag} {attrs.get('role')} {attrs.get('id')} {attrs.get('class')}"
-        if _CONSENT.search(names) and node.css_first("button") and not node.css_first("main, nav"):
-            return True
-        is_shut = "hidden" in attrs or _SHUT.search(f"{names} {attrs.get('style')}")
-        if is_shut and len(node.text(strip=True)) < SHORT:  # more is content behind a tab
-            return True
-        node = node.parent
-    return False
+def _hides(node: LexborNode) -> bool:
+    """Whether it is a cookie notice, a dialog, or something small that is not displayed."""
+    attrs = node.attributes
+    names = f"{node.tag} {attrs.get('role')} {attrs.get('id')} {attrs.get('class')}".lower()
+    if _CONSENT.search(names) and node.css_first("button") and not node.css_first("main, nav"):
+        return True
+    is_shut = "hidden" in attrs or _SHUT.search(f"{names} {attrs.get('style')}")
+    return bool(is_shut) and len(node.text(strip=True)) < SHORT  # more is content behind a tab
