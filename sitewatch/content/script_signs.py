@@ -4,9 +4,11 @@ A sign proves nothing. It earns the page one trial in a browser.
 """
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from sitewatch.content.html.elements import LEVELS
 from sitewatch.content.values import Version
 
 WAITING = (
@@ -20,32 +22,32 @@ _PLACEHOLDER = re.compile(
 )
 _UNFILLED = re.compile(r"\{\{ ?[\w.$]+[^{}]{0,40}\}\}")
 _STAND_IN = re.compile(r"[\W_]*(?:0+(?:[.,]0+)?|n/?a|tb[ad])?[\W_]*", re.I)  # a dash, or "$0.00"
-_LONGEST_PLACEHOLDER = 60  # characters, with its label
+_LONGEST_PLACEHOLDER = 80  # characters, with its label
+# These two spare nearly every passage a closer look.
+_MAY_WAIT = re.compile(r"…|\.\.\.|[lL](?:oading|OADING)")
+_MAY_STAND_IN = re.compile(r"[—–]|--|0[.,]00|^[-0]$|[ $£€][-0]$|N/A|TB[AD]")
 
 _SCRIPT = 'script:not([type*="json"]):not([type*="template"])'
 _BOXES = frozenset(
     ("div", "p", "section", "article", "ul", "ol", "dl", "dd", "table", "tbody", "td")
 )
 _INLINE = frozenset(("span", "strong", "b", "em", "output", "data", "li", "h2", "h3"))
-_BINDINGS = ("x-text", "x-html", "v-text", "v-html", "ng-bind", "data-bind", "hx-get", "data-src")
-_VALUES = ("price", "stock", "availab", "amount", "total", "status", "result")
-_BUSY = ("skeleton", "spinner", "shimmer", "placeholder", "loading", "loader")
-# Asked of the parser, so that Python sees only a few of a page's elements.
-_CANDIDATES = ", ".join(
-    [
-        *(f"{tag}[id]" for tag in sorted(_BOXES | _INLINE)),
-        ":empty:not(br, hr, img, input, a, path, use, td, i, span:not(p > *, td > *, div > *))",
-        *(f"[{name}]" for name in (*_BINDINGS, "aria-busy=true", "data-price", "data-url")),
-        *(f"[class*={word}]" for word in (*_VALUES, *_BUSY)),
-    ]
+_HOLDERS = _BOXES | _INLINE
+_NO_TEXT = "img, svg, iframe, video, canvas, input, button, a, hr, br, i"
+_BINDING = re.compile(r"data-(?!v-|astro-|drupal-)|[xv]-(?:text|html)|ng-bind|hx-get|aria-busy")
+_FILLED_NAME = re.compile(
+    r"price|stock|availab|amount|total|status|result|skeleton|spinner|shimmer|placeholder|loading"
+    r"|loader",
+    re.I,
 )
 _SHOWS_NO_TEXT = re.compile(
     r"(?<![a-z])(?:ads?|advert\w*|gpt|anchor|target|top|icon|spacer|clear\w*|divider|separator"
     r"|overlay|backdrop|modal|cookie\w*|consent|(?:re)?captcha|map|video|player|share|social"
-    r"|disqus|fb-root|progress|errors?|toc|search\w*)(?![a-z])",
+    r"|disqus|fb-root|progress|errors?|toc|img|image)(?![a-z])",
     re.I,
 )
 _MOST_SIGNS = 50
+_MOST_INSIDE = 10  # elements in a skeleton
 
 
 def script_signs(version: Version) -> frozenset[str]:
@@ -57,66 +59,79 @@ def script_signs(version: Version) -> frozenset[str]:
     page = body.parent or body
     if page.css_first(_SCRIPT) is None:
         return frozenset()
-    signs = {
-        passage.text
-        for passage in outline.passages
+    signs: set[str] = set()
+    has_braces = "{{" in version.text
+    vacant = (page.css_first("main, [role=main]") or body).css(":blank")
+    for passage in outline.passages:
+        text = passage.text
+        if passage.noise or (len(text) > _LONGEST_PLACEHOLDER and not has_braces):
+            continue
+        is_brief = len(text) <= _LONGEST_PLACEHOLDER
+        waits = is_brief and _MAY_WAIT.search(text) and _PLACEHOLDER.search(text)
+        if waits or (has_braces and _UNFILLED.search(text)):
+            if passage.box.node.css_first("pre, code") is None:
+                signs.add(text)
+        elif is_brief and passage.box.count == 1 and _MAY_STAND_IN.search(text):
+            vacant += filter(_is_vacant, passage.box.node.css("*"))
+    for node in vacant:
+        tag = node.tag or ""
         if (
-            "{{" in passage.text or len(passage.text) <= _LONGEST_PLACEHOLDER or "…" in passage.text
-        )
-        and not passage.noise
-        and _is_placeholder(passage.text)
-        and passage.box.tag != "pre"
-        and passage.box.node.css_first("code") is None
-    }
-    content = page.css_first("main, [role=main]") or body
-    for node in content.css(_CANDIDATES):
-        if len(signs) < _MOST_SIGNS and _is_vacant(node) and _awaits_text(node, page):
-            signs.add(node.html or "")
+            len(signs) < _MOST_SIGNS
+            and (tag in _HOLDERS or "-" in tag)
+            and (slot := _slot(node, page))
+        ):
+            signs.add(slot.html or "")
     return frozenset(signs)
 
 
-def _is_placeholder(text: str) -> bool:
-    return bool(_PLACEHOLDER.search(text) or _UNFILLED.search(text))
+def _slot(node: LexborNode, page: LexborNode) -> LexborNode | None:
+    """The vacant element that a script is to fill: this one, or the box around it."""
+    if _awaits_text(node, page):
+        return node
+    around = node.parent
+    may_be_skeleton = node.tag in _BOXES and around is not None and around.tag in _BOXES
+    if around and may_be_skeleton and _is_vacant(around) and _awaits_text(around, page):
+        return around
+    return None
 
 
 def _is_vacant(node: LexborNode) -> bool:
     """Whether it holds at most a few empty elements, or a dash or a zero."""
-    first = node.first_child
-    if first is None:
-        return True
-    if len(list(zip(node.traverse(), range(10), strict=False))) >= 10:
-        return False
-    has_media = node.css_first("img, svg, iframe, video, canvas, input, button, a, hr, br, i")
-    return has_media is None and bool(_STAND_IN.fullmatch(node.text()))
+    is_small = next(islice(node.traverse(), _MOST_INSIDE, None), None) is None
+    return is_small and bool(_STAND_IN.fullmatch(node.text())) and not node.css_first(_NO_TEXT)
 
 
 def _awaits_text(node: LexborNode, page: LexborNode) -> bool:
     """Whether a vacant element is marked for a script to find, and is no anchor or ornament."""
-    attributes, tag = node.attributes, node.tag or ""
+    attributes = node.attributes
     id_ = attributes.get("id") or ""
-    names = f"{id_} {attributes.get('class') or ''}".lower()
-    if _SHOWS_NO_TEXT.search(names) or attributes.get("aria-hidden") == "true" or _is_aside(node):
+    names = f"{id_} {attributes.get('class') or ''}"
+    is_bound = "-" in (node.tag or "") or any(map(_BINDING.match, attributes))
+    is_named = bool(_FILLED_NAME.search(names))
+    if not (id_ or is_bound or is_named) or (
+        _SHOWS_NO_TEXT.search(names) and "price" not in names.lower()
+    ):
         return False
-    if tag not in _BOXES | _INLINE and "-" not in tag:
+    if attributes.get("aria-hidden") == "true" or (id_ and _stands_before_a_heading(node)):
         return False
-    if any(word in names for word in (*_VALUES, *_BUSY)) or "aria-busy" in attributes:
-        return True
-    if any(name in _BINDINGS or name.startswith("data-") for name in attributes):
-        return True
-    return "-" in tag or (bool(id_) and not _is_anchor(node, id_, page))
+    return (is_bound or is_named or not _is_anchor(node, id_, page)) and not _is_aside(node)
+
+
+def _stands_before_a_heading(node: LexborNode) -> bool:
+    return node.tag == "span" and node.next is not None and node.next.tag in LEVELS
 
 
 def _is_anchor(node: LexborNode, id_: str, page: LexborNode) -> bool:
-    """Manuals put an empty element before or in whatever a link may lead to."""
-    is_plain = re.fullmatch(r"[\w-]+", id_)
-    if not is_plain or page.css_first(f'a[href="#{id_}"]') is not None:
+    """Manuals put an empty element before whatever a link may lead to."""
+    if not re.fullmatch(r"[\w-]+", id_):
         return True
-    if any(re.search(rf"\b{id_}\b", script.text()) for script in page.css(_SCRIPT)):
+    if any(re.search(rf"(?<![\w-]){id_}(?![\w-])", each.text()) for each in page.css(_SCRIPT)):
         return False
     before, after = node.prev, node.next
     follows_text = before is not None and before.is_text_node and bool(before.text().strip())
-    precedes_text = after is not None and bool(after.text().strip() or after.next)
-    return node.tag in _INLINE and precedes_text and not follows_text
+    precedes_text = after is not None and bool(after.next or after.text().strip())
+    is_marker = node.tag == "span" and precedes_text and not follows_text
+    return is_marker or page.css_first(f'a[href="#{id_}"]') is not None
 
 
 def _is_aside(node: LexborNode) -> bool:

@@ -9,8 +9,10 @@ from urllib.parse import urljoin
 from msgspec.structs import replace
 
 from sitewatch.content.values import Version
+from sitewatch.items import CaptureItem
 from sitewatch.sitewide.actions import nonces_of
-from sitewatch.sitewide.state import Links
+from sitewatch.sitewide.state import Links, Page
+from sitewatch.store import pages
 from sitewatch.urls import Address, address_of, identify
 
 MAX_LINKS = 100_000
@@ -44,6 +46,25 @@ def links_of(
         feeds=tuple(address.url for address in _resolve(version.base_url, version.feeds)),
         marked=tuple(address.url for address in marked),
     )
+
+
+def links_after(page: Page, item: CaptureItem, hosts: list[str], *, rendered: bool) -> Links | None:
+    """The links of the page's new capture, with the new ones marked as fresh. None: as stored."""
+    assert item.version
+    links = links_of(item.version, item.capture.url, hosts, rendered=rendered)
+    if page.baseline is None:
+        is_new = page.fresh and page.state != "unwatched"
+        return with_fresh(links, Links()) if is_new else links
+    earlier = pages.links_of(item.staging.store, page.doc_id)
+    if item.judgement and item.evidence_ref != page.baseline.capture:
+        links = with_fresh(links, earlier)
+        if links.fresh and (before := item.baseline_version):
+            # What the stored capture shows when read today was there, though not yet seen.
+            were_there = links_of(before, page.baseline.source_url, hosts, rendered=rendered).urls
+            links = replace(links, fresh=links.fresh - (set(were_there) - earlier.fresh))
+    else:
+        links = replace(links, fresh=earlier.fresh.intersection(links.urls))
+    return None if links == earlier else links
 
 
 def with_fresh(links: Links, earlier: Links) -> Links:

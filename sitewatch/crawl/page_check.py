@@ -20,7 +20,8 @@ from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, NotADocument, Sighting, Unreadable, Version, Wall
 from sitewatch.crawl import baselines, frames, unwatched
 from sitewatch.crawl.endless import with_ends_muted
-from sitewatch.crawl.links import links_of, with_fresh
+from sitewatch.crawl.further_fetches import FurtherFetches
+from sitewatch.crawl.links import links_after, links_of
 from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
@@ -31,7 +32,7 @@ from sitewatch.sitewide.cadence import is_audit_due
 from sitewatch.sitewide.moves import with_addresses_muted
 from sitewatch.sitewide.outcome import Failure, Outcome
 from sitewatch.sitewide.scope import Scope
-from sitewatch.sitewide.state import Baseline, Links, Page, Result, Validators
+from sitewatch.sitewide.state import Baseline, Page, Result, Validators
 from sitewatch.sitewide.transitions import never_read
 from sitewatch.sitewide.trials import Trials
 from sitewatch.store import pages
@@ -44,10 +45,6 @@ _NO_LONGER_A_DOCUMENT = (
     " watch its bytes, or stop checking it with `sitewatch forget`."
 )
 _EMPTY_IN_BROWSER = "The page is empty even in a browser. Name what to wait for with `wait_for`."
-_GONE_AT_SECOND_FETCH = (
-    'The page answered, and a moment later said "not found". If the site is being deployed, the'
-    " next check will read it."
-)
 _DROPPED = (
     "A Scrapy middleware, pipeline or spider dropped this page's request or capture, so it was not"
     " checked. Let it pass, with its `meta`, or `exclude` the page."
@@ -335,7 +332,16 @@ class PageCheck:
 
         `whole` is the `first` answer, with the stored body if that was a 304.
         """
-        read = await self._with_further_fetches(whole, item)
+        further = FurtherFetches(
+            self.page.baseline,
+            self._rules,
+            self._site.confirm,
+            self._fetch,
+            self._item,
+            self._read,
+            self._cut_off,
+        )
+        read = await further.settled(whole, item)
         if isinstance(read, Failure):
             self.item = item
             return self._failed(read)
@@ -347,93 +353,40 @@ class PageCheck:
         if item.version.not_found or is_home:
             return self._outcome("gone", first, reason="soft_404", shows_home=is_home)
         if answer.redirects != whole.redirects:  # a script has led on
-            further = landing_of(self.page, answer, self._scope, self._is_watched)
-            landing = further if further.kind == "here" else landing
+            onward = landing_of(self.page, answer, self._scope, self._is_watched)
+            landing = onward if onward.kind == "here" else landing
         outcome = self._new_version(first, answer, item, landing, is_replayed=whole is not first)
-        return await self._widened(outcome, first, item.version, landing)
+        assert outcome.baseline
+        is_tried = outcome.baseline.trial and (
+            self._has_trial or self._takes_trial(outcome.baseline)
+        )
+        if is_tried or baselines.is_first_screen(outcome.baseline):
+            return await self._widened(outcome, further, first, landing)
+        return outcome
 
     async def _widened(
-        self, outcome: Outcome, first: Answer, version: Version, landing: Landing
+        self, outcome: Outcome, further: FurtherFetches, first: Answer, landing: Landing
     ) -> Outcome:
-        """The outcome once a browser has had a thorough look, if the page is due one."""
-        baseline, earlier = outcome.baseline, self.page.baseline
-        assert baseline
-        trial = baseline.trial
-        is_tried = trial and (self._has_trial or self._takes_trial(baseline))
-        if not (is_tried or baselines.is_first_screen(baseline)):
-            return outcome
-        answer = await self._fetch(render=True, thorough=True, is_trial=True)
-        failure = answer if isinstance(answer, Failure) else None
-        if isinstance(answer, Answer) and answer.rendered and answer.status not in GONE_STATUSES:
-            item = await self._read(self._item(answer))
-            if item.problem:
-                failure = Failure(cause=item.problem.cause, message=item.problem.message)
-            wide = item.version
-            if wide and not wide.not_found and (not trial or trials.is_filled(version, wide)):
-                self.item = item
-                if trial and outcome.is_edited and trials.were_no_signs(earlier, self._rules):
-                    # What the page used to say may only have passed to its scripts.
-                    item = await self._read(self._item(answer, earlier))
-                    return self._new_version(first, answer, item, landing, is_replayed=False)
-                taken = baselines.taken(answer, wide, self._rules, item.evidence_ref, self._now())
-                links = links_of(wide, answer.url, self._hosts(), rendered=True)
-                return trials.carried_over(outcome, taken, links)
-        trial = trial and self._clues.trials.after(trial, failure, self._now())
-        return replace(outcome, baseline=replace(baseline, trial=trial))
-
-    async def _with_further_fetches(
-        self, answer: Answer, item: CaptureItem
-    ) -> tuple[Answer, CaptureItem] | Failure:
-        """The capture that counts, once a browser or a second fetch has had its say."""
-        is_plain_html = not answer.rendered and baselines.may_be_html(answer.content_type)
-        if self._rules.render == "auto" and is_plain_html and _gaps(item):
-            answer, item = await self._rendered_if_fuller(answer, item)
-        if item.judgement and item.judgement.wants_second_look and self._site.confirm:
-            return await self._confirmed(answer, item)
-        return answer, item
-
-    async def _rendered_if_fuller(
-        self, answer: Answer, plain: CaptureItem
-    ) -> tuple[Answer, CaptureItem]:
-        rendered = await self._fetch(render=True)
-        is_shell = plain.problem is not None and plain.problem.cause == "needs_js"
-        if isinstance(rendered, Failure):
-            if is_shell:
-                plain.problem = Unreadable(rendered.cause, rendered.message)
-        elif rendered.status == answer.status:
-            baseline = baselines.comparable(
-                self.page.baseline, rendered, self._rules, is_fallback=True
-            )
-            if plain.wall:
-                baseline = plain.baseline  # without it, the same wall would pass for content
-            item = await self._read(self._item(rendered, baseline))
-            was_loading = plain.wall is not None and str(item.wall) != str(plain.wall)
-            if is_shell or was_loading or (_gaps(item) < _gaps(plain) and not item.problem):
-                return rendered, item
-        return answer, plain
-
-    async def _confirmed(
-        self, answer: Answer, first: CaptureItem
-    ) -> tuple[Answer, CaptureItem] | Failure:
-        """The first capture, judged again beside a second one, which shows what only rotates."""
-        again = await self._fetch(render=answer.rendered)
-        if isinstance(again, Failure):
-            return again
-        if failure := self._cut_off(again):
-            return failure
-        second = self._item(again, first.baseline)
-        second.first_version, second.baseline_version = first.version, first.baseline_version
-        if again.status not in GONE_STATUSES or again.body == answer.body:
-            second = await self._read(second)
-        if second.problem:
-            return again, second
-        if not second.judgement:
-            return Failure(cause="http_error", status=again.status, message=_GONE_AT_SECOND_FETCH)
-        if _met_another_page(first.version, first.baseline_version, second.version):
-            item = await self._read(self._item(again, first.baseline))
-            return await self._with_further_fetches(again, item)
-        first.judgement = second.judgement
-        return answer, first
+        """The outcome once a browser has had a thorough look at the page."""
+        baseline, earlier, narrow = outcome.baseline, self.page.baseline, self.item
+        assert baseline and narrow and narrow.version
+        look, trial = await further.thorough(), baseline.trial
+        wide = look[1].version if isinstance(look, tuple) else None
+        if not (isinstance(look, tuple) and wide) or (
+            trial and not trials.is_filled(narrow.version, wide)
+        ):
+            failure = look if isinstance(look, Failure) else None
+            trial = trial and self._clues.trials.after(trial, failure, self._now())
+            return replace(outcome, baseline=replace(baseline, trial=trial))
+        answer, self.item = look
+        if trial and outcome.is_edited and trials.were_no_signs(earlier, self._rules):
+            # What the page used to say may only have passed to its scripts.
+            read = await further.settled(answer, await self._read(self._item(answer, earlier)))
+            if isinstance(read, tuple) and read[1].version and not read[1].problem:
+                return self._new_version(first, *read, landing, is_replayed=False)
+        taken = baselines.taken(answer, wide, self._rules, self.item.evidence_ref, self._now())
+        links = links_of(wide, answer.url, self._scope.hosts, rendered=True)
+        return trials.carried_over(outcome, taken, links)
 
     async def _shows_home(self, answer: Answer, version: Version) -> bool:
         """Whether this is the home page, which many servers send for any path they do not know."""
@@ -481,7 +434,7 @@ class PageCheck:
             baseline = replace(
                 baseline, trial=trials.trial_of(version, earlier.trial if earlier else None)
             )
-        links = self._links(item, version, answer.rendered)
+        links = links_after(self.page, item, self._scope.hosts, rendered=answer.rendered)
         if not (earlier and judgement):
             return replace(self._content(baseline, first, landing), links=links)
         baseline = baselines.succeeding(earlier, baseline, judgement, is_replayed)
@@ -500,35 +453,10 @@ class PageCheck:
             self._content(baseline, first, landing),
             links=links,
             changes=changes,
-            previous=Sighting(earlier.capture, last_seen)
-            if changes or not item.baseline_body
-            else None,
+            previous=Sighting(earlier.capture, last_seen),
+            is_widened=item.baseline_body is not None,
             gist=health.gist(before.text, version.text) if changes and before else None,
         )
-
-    def _links(self, item: CaptureItem, version: Version, rendered: bool) -> Links | None:
-        """The page's links, with those that are new marked as fresh. None if they are as stored."""
-        page = self.page
-        hosts = self._hosts()
-        links = links_of(version, item.capture.url, hosts, rendered=rendered)
-        if page.baseline is None:
-            is_new = page.fresh and page.state != "unwatched"
-            return with_fresh(links, Links()) if is_new else links
-        earlier = pages.links_of(self._staging.store, page.doc_id)
-        if item.judgement and item.evidence_ref != page.baseline.capture:
-            links = with_fresh(links, earlier)
-            if links.fresh and (before := item.baseline_version):
-                # What the stored capture shows when read today was there, though not yet seen.
-                were_there = set(
-                    links_of(before, page.baseline.source_url, hosts, rendered=rendered).urls
-                )
-                links = replace(links, fresh=links.fresh - (were_there - earlier.fresh))
-        else:
-            links = replace(links, fresh=earlier.fresh.intersection(links.urls))
-        return None if links == earlier else links
-
-    def _hosts(self) -> list[str]:
-        return [root.partition("/")[0] for root in self._scope.roots]
 
     def _unreadable(self, answer: Answer, item: CaptureItem) -> Outcome:
         problem = item.problem or Unreadable("unreadable", _DROPPED)
@@ -586,22 +514,3 @@ class PageCheck:
 
     def _now(self) -> str:
         return stamp(self._client.environment.clock())
-
-
-def _met_another_page(
-    first: Version | None, before: Version | None, second: Version | None
-) -> bool:
-    """Whether the first fetch met some other page, such as a notice during a deployment."""
-    if not (first and before and second and first.title != before.title == second.title):
-        return False
-    return set(first.text.splitlines()).isdisjoint(before.text.splitlines())
-
-
-def _gaps(item: CaptureItem) -> float:
-    """How much of what the rules ask for is absent, in ways that scripts could fill."""
-    if item.wall and item.wall.may_be_loading:
-        return float("inf")
-    if item.version:
-        return 0 if item.version.not_found else len(item.version.empty_regions)
-    is_fillable = item.problem is not None and item.problem.cause in ("needs_js", "region_empty")
-    return float("inf") if is_fillable else 0

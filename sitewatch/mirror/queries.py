@@ -64,7 +64,8 @@ def keys_with_news(store: Store, site: str, line: int) -> list[str]:
 def keys_let_go(store: Store, site: str) -> list[str]:
     """The keys of the pages that were read once, and are no longer watched."""
     sql = """SELECT key FROM page_states
-        WHERE site = ? AND state IN ('unwatched', 'forgotten') AND title IS NOT NULL"""
+        WHERE site = ? AND state IN ('unwatched', 'forgotten', 'skipped')
+        AND title IS NOT NULL"""
     return store.column(sql, [site])
 
 

@@ -55,6 +55,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     baseline: Baseline | None = None
     changes: tuple[Change, ...] = ()
     previous: Sighting | None = None
+    is_widened: bool = False  # more of the page was read than before, which is no edit
     links: Links | None = None  # None: as stored
     alias_key: str | None = None
     duplicate_of: str | None = None  # the URL of the page that this is another address of

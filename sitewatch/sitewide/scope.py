@@ -87,6 +87,10 @@ class Scope:
         if root not in self.roots:
             self.roots.append(root)
 
+    @property
+    def hosts(self) -> list[str]:
+        return [root.partition("/")[0] for root in self.roots]
+
     def is_under_root(self, address: Address) -> bool:
         return any(_under(address, root) for root in self.roots)
 

@@ -166,7 +166,7 @@ def _with_content(page: Page, outcome: Outcome, facts: RunFacts) -> Step:
         return Step(live, "restored", "page_restored")
     if facts.is_unreached:
         return _gone(replace(read, orphan=True), "not_discovered", facts)
-    return Step(live)
+    return Step(live, "baselined" if outcome.is_widened else None)
 
 
 def _duplicate(page: Page, outcome: Outcome) -> Step:

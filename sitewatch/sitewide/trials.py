@@ -98,5 +98,5 @@ def carried_over(outcome: Outcome, baseline: Baseline, links: Links) -> Outcome:
             baseline, asked_url=narrow.asked_url, memory=narrow.memory, taken_at=narrow.taken_at
         ),
         links=replace(links, fresh=fresh.intersection(links.urls)),
-        previous=outcome.previous if outcome.changes else None,
+        is_widened=True,
     )

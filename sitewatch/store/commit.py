@@ -216,7 +216,7 @@ class _Commit:
         elif outcome.changes:
             journal.add_version(self._store, page, "noise")
             captures.shrink(self._store, page.doc_id, baseline.capture)
-        elif is_another and outcome.previous is None:
+        elif is_another and (outcome.previous is None or outcome.is_widened):
             journal.add_version(self._store, page, "baseline")
 
     def _news(self, page: Page, kind: NewsKind, at: str, previous_at: str | None = None) -> News:

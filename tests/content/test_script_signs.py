@@ -23,6 +23,7 @@ def signs(markup, head="<script src=app.js></script>"):
         "<div id=plans>\n</div>",
         "<div data-widget=plans></div>",
         "<p>Team: <span data-plan=team></span></p>",
+        "<p>Today: <span class=share-price></span></p>",
         "<p class=product-price>$0.00</p>",
         "<table><tr><td>Team<td id=team>—</table>",
         "<p>Loading prices…</p>",

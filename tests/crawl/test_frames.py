@@ -56,7 +56,10 @@ def test_a_frame_that_is_newly_reached_is_baselined_with_its_links(user, server)
     del server["/robots.txt"]
     report = user.check()
     assert [event["region"] for event in report["events"]] == ["robots.txt"]
-    assert (paths(report["baselined"]), report["scrape_sessions"][0]["notes"]) == (["/terms"], [])
+    assert (paths(report["baselined"]), report["scrape_sessions"][0]["notes"]) == (
+        ["/", "/terms"],
+        [],
+    )
     assert len(server.requests("/fees")) == 1
 
 

@@ -29,6 +29,7 @@ _DOMAINS = tuple(
 
 _ADVERT = r"ads?|advert(?:s|isements?|ising)?|ad ?(?:frame|server|slot|unit|sense)|aswift|dfp"
 _CMP = r"cmpbox|sp message|cookiebot|(?:cookie|consent) ?(?:banner|consent|notice|bar|manager)"
+_CHAT = r"(?:live ?)?chat(?: widget)?|intercom|launcher"
 _MEDIA = r"(?:g|google ?)?maps?|videos?|(?:video ?)?player|you ?tube|vimeo"
 # A subdomain or a whole step of the path: /road-map and /job-ads are content.
 _STEP = re.compile(
@@ -40,9 +41,11 @@ _WRAPPER = re.compile(
     rf"(?:google |div gpt |banner )?(?:{_ADVERT}|{_CMP}|adsbygoogle)"
     r"(?:$| (?:\d|i?frame|container|wrap|banner|box|block|space|top|bottom|side|leader))"
 )
-_NAME = re.compile(rf"{_WRAPPER.pattern}|(?:{_MEDIA}|consent)(?: (?:i?frame|embed|player))?$")
+_NAME = re.compile(
+    rf"{_WRAPPER.pattern}|(?:{_MEDIA}|consent)(?: (?:i?frame|embed|player))?$|{_CHAT}\b"
+)
 _TITLE = re.compile(
-    rf"{_ADVERT}|{_MEDIA}|3rd party ad content|sponsored(?: content)?"
+    rf"{_ADVERT}|{_MEDIA}|{_CHAT}|3rd party ad content|sponsored(?: content)?"
     r"|(?:location )?map (?:of|to) .*"
     r"|.*\b(?:video player|google maps?|recaptcha)\b.*|(?:sp )?consent(?: manage\w+| message)?"
     r"|cookie (?:consent|banner|notice|settings|preferences)\b.*"

@@ -19,8 +19,8 @@ _BOXES = """
   const boxes = [document.scrollingElement, inner].filter(box => box && overflows(box));
   const painted = () => new Promise(requestAnimationFrame);
 """
-_HAS_MORE = f"""() => {{ {_BOXES}
-  return boxes.some(box => box.scrollHeight - box.clientHeight - box.scrollTop > 1);
+_HEIGHT = f"""() => {{ {_BOXES}
+  return boxes.reduce((sum, box) => sum + box.scrollHeight, 0);
 }}"""
 # A screen at a time, and only as far as a box reached when the round began, so that a round loads
 # the same on any machine.
@@ -48,12 +48,14 @@ async def scroll(
 
     The page is left at its top, where a list that keeps only the rows in view shows its first.
     """
-    rounds = 0
-    while (has_more := await dom.evaluate(page, _HAS_MORE)) and rounds < MAX_ROUNDS and may_go_on():
+    rounds, reached = 0, 0
+    while (height := await dom.evaluate(page, _HEIGHT)) > reached:
+        if rounds == MAX_ROUNDS or not may_go_on():
+            break
         await dom.evaluate(page, _DOWN)
         await rest()
-        rounds += 1
+        rounds, reached = rounds + 1, height
     if rounds:
         await dom.evaluate(page, _UP)
         await rest()
-    return not has_more
+    return bool(height <= reached)
