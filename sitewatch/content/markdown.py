@@ -28,7 +28,11 @@ def muted_passages(version: Version) -> list[MutedPassage]:
     if outline is None:
         return []
     zones = sorted(outline.zones.items(), key=lambda zone: zone[0].start)
-    return [MutedPassage(outline.text_of(box), why, selector_of(box.node)) for box, why in zones]
+    found = []
+    for box, reason in zones:
+        why = f"{reason} ({outline.evidence[box]})" if box in outline.evidence else reason
+        found.append(MutedPassage(outline.text_of(box), why, selector_of(box.node)))
+    return found
 
 
 def _blocks(outline: Outline) -> Iterator[str]:

@@ -101,7 +101,7 @@ def _section(section: SectionSeen) -> Line:
 
 def _muted(passage: MutedPassage) -> Line:
     place = f" [{one_line(passage.selector, 50)}]" if passage.selector else ""
-    return Line(f"{one_line(passage.reason, 80)}{place}: {one_line(passage.text, 70)}")
+    return Line(f"{one_line(passage.reason, 150)}{place}: {one_line(passage.text, 70)}")
 
 
 def _region(match: RegionMatch) -> Line:

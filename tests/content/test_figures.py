@@ -53,6 +53,8 @@ def test_a_figure_that_states_something_is_reported(text, old, new):
         ('<i class="fa fa-eye"></i> @@', "121", "133", "counter"),
         ("<dl><dt>By</dt><dd>Ann</dd> <dt>Visitas</dt> <dd>@@</dd></dl>", "121", "133", "counter"),
         ("<div><p>@@</p><p>Visitors</p></div>", "12,031", "12,099", "counter"),
+        ("瀏覽人次：@@", "18471", "19898", "counter"),
+        ("E.g., @@", "03/22/2026", "03/23/2026", "clock"),
         ("@@ unidades disponibles", "14", "9", "stock counter"),
         ("库存@@件", "14", "9", "stock counter"),
     ],

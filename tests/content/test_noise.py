@@ -206,3 +206,8 @@ def test_a_footer_is_known_when_one_box_wraps_the_whole_page(wrapper, content):
 )
 def test_the_contents_own_last_words_on_copyright_are_no_footer(markup):
     assert edited(markup, "Oar", "Cleat", "<main>{}".format).verdict == "changed"
+
+
+def test_a_muted_change_says_which_features_muted_it():
+    (muted,) = edited(f"<div>{LINKS}</div>", "Oars", "Sails", lambda menu: page("", menu)).muted
+    assert muted.muted_evidence == "above the content, short labels, a list of links"

@@ -20,7 +20,7 @@ def test_noise_moves_the_digest_and_not_the_text_digest():
     one, two = (version_of(page("", below=f"<footer>{name}</footer>")) for name in ("Ann", "Bo"))
     assert one.text_digest == two.text_digest and one.digest != two.digest
     assert [(each.text, each.reason, each.selector) for each in muted_passages(one)] == [
-        ("Ann", "footer", "footer")
+        ("Ann", "footer (marked as such, outside the content, in no item)", "footer")
     ]
 
 

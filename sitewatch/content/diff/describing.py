@@ -231,6 +231,7 @@ class Describer:
             aspect=_aspect(edits),
             confidence="anchored" if place.is_anchored else "positional",
             muted=edits[0].muted,
+            muted_evidence=_zone_evidence(edits[0].muted, units[0].passage, places.outline),
             selector=self._selector_for(units, places.outline),
             peripheral=main is not None and not main.holds(index) and not place.is_item,
         )
@@ -254,6 +255,12 @@ class Describer:
         # A rule for the whole of the content would mute far more than this.
         is_whole = box is None or box is outline.main or box.tag in ("html", "body")
         return self._selector(first.box if is_whole else box)
+
+
+def _zone_evidence(reason: str | None, passage: Passage, outline: Outline) -> str | None:
+    """The features for which the passage's zone is muted, if that is the reason."""
+    zones = (box for box in passage.box.lineage() if reason and outline.zones.get(box) == reason)
+    return next(map(outline.evidence.get, zones), None)
 
 
 def _sides(edits: Sequence[Edit]) -> tuple[list[Unit], list[Unit]]:

@@ -4,6 +4,7 @@ Each takes the box and its page. Its name, with spaces, is shown as evidence.
 """
 
 import re
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, kind_of, links_
 
 _LINK_DENSE = 0.6  # of a box's characters; lists of news have dates and headings between links
 _MOST_PICKED = 20  # links; an editor picks fewer for one page, and a section's menu has more
-_FOOTERS = 50  # the last so many marked boxes hold the page's own footer
+_LATEST = 50  # zones, among which a footer is looked for
 _LABEL = 40  # characters, on average, in the entries of a menu
 _SHORT = 600  # characters: a notice of a few sentences
 _CLOSING = 300  # characters outside links: a sign-off and an address
@@ -67,7 +68,8 @@ def at_the_very_top(box: Box, page: Layout) -> bool:
 
 
 def below_the_footer(box: Box, page: Layout) -> bool:
-    footers = (each for each in page.marked[roles.FOOTER][-_FOOTERS:] if each in page.outline.zones)
+    latest = islice(reversed(page.outline.zones.items()), _LATEST)
+    footers = (each for each, reason in latest if reason == roles.FOOTER)
     closing = (each for each in footers if page.bulk.end <= each.start < box.start)
     return any(each.tag == "footer" or each.count >= FEWEST_LINKS for each in closing)
 
@@ -195,8 +197,8 @@ def headed_as_recommendations(box: Box, page: Layout) -> bool:
     return all(level == 0 or level > heading.box.level for level in others)
 
 
-def pictures_that_link(box: Box, page: Layout) -> bool:
-    return len(box.node.css("a img")) >= FEWEST_LINKS
+def linked_pictures(box: Box, page: Layout) -> bool:
+    return mostly_linked(box, page) and len(box.node.css("a img")) >= FEWEST_LINKS
 
 
 def links_for_sharing(box: Box, page: Layout) -> bool:
@@ -218,6 +220,10 @@ def an_advertisement(box: Box, page: Layout) -> bool:
     """Labelled as one, or a box that can be closed or that asks for an e-mail address."""
     control = box.node.css_first("input[type=email], [data-dismiss], [data-bs-dismiss], .close")
     return bool(control or phrases.ADVERT.fullmatch(page.outline.passages[box.start].text))
+
+
+def a_question(box: Box, page: Layout) -> bool:
+    return page.outline.passages[box.start].text.endswith(("?", "？"))
 
 
 def with_controls(box: Box, page: Layout) -> bool:

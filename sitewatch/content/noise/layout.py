@@ -69,7 +69,8 @@ class Layout:
         """The passages from the title to the last paragraph of the main content."""
         start = max(self.title.index if self.title else 0, self.main.start)
         passages = reversed(self.outline.passages[start : self.bulk.end])
-        paragraphs = (each for each in passages if len(each.text) - each.linked > _PARAGRAPH)
+        long = (each for each in passages if len(each.text) - each.linked > _PARAGRAPH)
+        paragraphs = (each for each in long if not self.is_framed(each))
         section = (self.title and self.title.box.parent) or self.bulk
         end = min(section.end, self.bulk.end)
         return range(start, next((each.index + 1 for each in paragraphs), end))

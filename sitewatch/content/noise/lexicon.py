@@ -43,7 +43,7 @@ NOW = re.compile(
     r"|(?<!\bare )(?<!\bis )(?<!\bbe )(?:generated|rendered)|heure actuelle|hora actual|hora atual"
     r"|текущее время|aktuelle zeit|현재 시각"
     r"|last checked|refreshed|retrieved|printed|today is|today.s date|uhrzeit|généré|generiert"
-    r"|現在時刻|当前时间",
+    r"|\be\.g\.|\bexample:|現在時刻|当前时间",
     re.IGNORECASE,
 )
 BINDING = re.compile(
@@ -65,7 +65,8 @@ TRAFFIC = (
     r"|visitas|visitantes|visualiz\w+|weergaven|wyświetle\w+|visninge?a?r|zobrazení|katselua"
     r"|megtekintés|görüntüle\w+|lượt xem|dilihat|просмотр\w*|перегляд\w*|προβολές|مشاهد\w+|צפיות"
     r"|reads|shares|comments?|followers?|subscribers|downloads|commentaires?|kommentare|comentarios"
-    r"|回視聴|次观看|次浏览|人が閲覧|閲覧数?|浏览量?|阅读量?|조회수?)(?![a-z])"
+    r"|回視聴|次观看|次浏览|人が閲覧|閲覧数?|(?:[浏瀏][览覽]|[阅閱][读讀]|[点點][击擊閱]|[访訪][问問客])\w{0,2}"
+    r"|조회수?)(?![a-z])"
 )
 QUOTA = re.compile(
     r"\bper\b|/ ?[^\W\d]|up to|limit|includ|\bmax|\bmin|at least|a month|monthly|\bpro\b|\bpar\b"

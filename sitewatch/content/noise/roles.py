@@ -18,6 +18,7 @@ CAROUSEL = "carousel"
 CALENDAR = "calendar"
 EMBED = "embedded widget"
 SHARING = "sharing buttons"
+FEEDBACK = "feedback buttons"
 FORM = "form outside the content"
 FALLBACK = "shown only without JavaScript"
 # These only say where a box stands.
@@ -38,7 +39,8 @@ _NAMES = {
     CAROUSEL: r"carousel|slider|slideshow|swiper|slick|splide|ticker",
     CALENDAR: r"calendars?|datepicker",
     EMBED: r"twitter (?:timeline|follow)|fb (?:page|like)|instagram feed|goog (?:te|gt)|disqus"
-    r"|skiptranslate|weather|feedback|helpful",
+    r"|skiptranslate|mapboxgl ctrl|leaflet control|gmnoprint|(?:vjs|mejs|jw|plyr) controls?|rsbtn",
+    FEEDBACK: r"feedback|helpful|was this",
     SHARING: r"share|sharing|social|addthis",
     COLUMN: r"col(?:umns?|s)?|span|(?:left|right)\w*",
 }

@@ -24,7 +24,7 @@ class Turnover:
         """Whether slides only changed places, were cloned, or most were replaced by others."""
         if not all(self._is_on_a_slide(unit, side) for unit, side in self._units(edit)):
             return False
-        is_copy = all(edit.unit.text in texts for texts in self._texts())
+        is_copy = all(unit.text in text for unit, _ in self._units(edit) for text in self._texts())
         return edit.is_move or is_copy or self._are_replaced()
 
     def _in_zones(self, reason: str) -> bool:
