@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from sitewatch.vocabulary import Aspect, Cause, Confidence, Layer, MissingReason, Priority
+from sitewatch.vocabulary import (
+    Aspect,
+    Availability,
+    Cause,
+    Confidence,
+    Layer,
+    MissingReason,
+    Priority,
+)
 
 
 class Kind(Struct, frozen=True, kw_only=True):
@@ -190,3 +198,4 @@ class Event(Struct, frozen=True, kw_only=True):
     aspect: Aspect | None = None  # what an edit is to: the text, the metadata, a link...
     follows: str | None = None  # for an echo, which is muted: the id of the event that it repeats
     muted_evidence: str | None = None  # what the page's past adds to the reason in `muted`
+    availability: Availability | None = None  # for a change of stock: the state after it

@@ -12,6 +12,7 @@ MissingReason = Literal["404", "410", "soft_404", "moved", "not_discovered"]
 EditKind = Literal["changed", "added", "removed"]
 Priority = Literal["high", "normal", "low"]
 Aspect = Literal["text", "metadata", "link", "picture", "state", "appearance"]
+Availability = Literal["in_stock", "out_of_stock", "preorder"]
 Cause = Literal[
     "http_error",
     "timeout",

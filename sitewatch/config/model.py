@@ -30,7 +30,7 @@ from sitewatch.config.keys import (
 )
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
-from sitewatch.vocabulary import Layer, Priority
+from sitewatch.vocabulary import Aspect, Layer, Priority
 
 Render = Literal["auto", "always", "never"]
 RegionKind = Literal["text", "price", "number", "list"]
@@ -222,6 +222,9 @@ class Route(Struct, frozen=True, kw_only=True):
     ] = ()
     priorities: Annotated[
         tuple[Priority, ...], Key(many(choice(Priority)), "Only events of these priorities.")
+    ] = ()
+    aspects: Annotated[
+        tuple[Aspect, ...], Key(many(choice(Aspect)), "Only edits of these aspects.")
     ] = ()
     when: Annotated[When, Key(choice(When), "After each run, or by digest.")] = "now"
     to: Annotated[

@@ -12,6 +12,7 @@ from sitewatch.content.html.headings import assign_headings
 from sitewatch.content.html.line_numbers import line_numbers
 from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.outline import Outline
+from sitewatch.content.html.references import anchors_in_content
 from sitewatch.content.html.shadow import flatten_shadow_roots
 from sitewatch.content.html.text import digest
 from sitewatch.content.metadata import read_metadata
@@ -19,6 +20,7 @@ from sitewatch.content.noise.zones import mute_ignored, mute_zones
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.markup import read_regions
 from sitewatch.content.sections import cut_sections, with_sections
+from sitewatch.content.stock.marks import marks_digest
 from sitewatch.content.summary import summary_of
 from sitewatch.content.values import Capture, Document, Section, Unreadable, Version
 
@@ -152,7 +154,9 @@ def _everything(outline: Outline) -> str:
     files = [passage.files for passage in passages if passage.files]
     # A value that moves to the next column leaves the text as it was.
     gaps = [box.start for box in outline.boxes if box.start == box.end]
-    return "\n".join([passage.text for passage in passages]) + repr((files, gaps))
+    addresses = [anchor[:2] for anchor in anchors_in_content(outline)]
+    unseen = repr((files, gaps, addresses)) + marks_digest(outline)
+    return "\n".join([passage.text for passage in passages]) + unseen
 
 
 def _first_heading(outline: Outline | None) -> str:

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content import formats, walls
+from sitewatch.content.addresses import REBUILT
 from sitewatch.content.diff.counterparts import sides, unpaired_across_lists
 from sitewatch.content.diff.describing import Describer, groups_of
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.lines import line_changes
+from sitewatch.content.diff.references import mute_rebuilt_picture, reference_changes
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.extraction import extract
 from sitewatch.content.fingerprints import fingerprint
@@ -28,6 +30,8 @@ from sitewatch.content.noise.rotation import Rotation
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.judging import judge_regions, last_read
 from sitewatch.content.regions.repeats import Repeats, with_addresses
+from sitewatch.content.stock.changes import one_per_product
+from sitewatch.content.stock.shown import shown_changes
 from sitewatch.content.values import (
     REPEATS,
     ROTATING,
@@ -117,9 +121,11 @@ def judge(
         after.data.delimiter if after.data else "",
     )
     if before.outline and after.outline:
-        other = [replace(each, aspect="metadata") for each in mute_repeats(other, text + told)]
+        other = mute_repeats(other, text + told)
+        other = [replace(c, aspect="metadata") if c.aspect == "text" else c for c in other]
+        other = list(map(mute_rebuilt_picture, other))
         text, other = repeats.without_echoes(text, other, named), []
-    changes = with_addresses(named, text + other)
+    changes = one_per_product(with_addresses(named, text + other))
     recent: tuple[str, ...] = ()
     if rules.ignore_flapping:
         changes, recent = mute_returns(changes, memory.recent)
@@ -128,7 +134,9 @@ def judge(
     later = Memory(passages, held, reported, recent, fingerprint(rules) if held else "")
     later = figures.remembered(replace(later, checks=memory.checks + 1))
     changes = [_with_evidence(each, figures, later) if each.muted else each for each in changes]
-    is_open = memory.unsettled or later.unsettled or any(not change.muted for change in changes)
+    is_open = (
+        memory.unsettled or later.unsettled or any(c.muted in (None, REBUILT) for c in changes)
+    )
     return Judgement(tuple(changes), later, wants_second_look=is_open and again is None)
 
 
@@ -250,7 +258,19 @@ def _other_changes(
     if before.data or after.data:
         change = line_changes(after.title or "page", before.text, after.text)
         return [replace(change, layer="message")] if change else []
-    return [] if rules.select else metadata_changes(before.metadata, after.metadata, rules, visible)
+    unworded = _unworded_changes(before, after, rules)
+    if rules.select:
+        return unworded
+    return unworded + metadata_changes(before.metadata, after.metadata, rules, visible + unworded)
+
+
+def _unworded_changes(before: Version, after: Version, rules: PageRules) -> list[Change]:
+    """Those of stock, links and pictures, which leave the text of a page as it was."""
+    if not (before.outline and after.outline):
+        return []
+    sides = Places(before.outline), Places(after.outline), (before.base_url, after.base_url)
+    found = [*shown_changes(*sides), *reference_changes(*sides)]
+    return list(map(Patterns(rules.ignore_text).muting, found))
 
 
 def _data_changes(before: Data, after: Data, rules: PageRules, repeats: Repeats) -> list[Change]:

@@ -4,23 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import unquote_plus, urljoin
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
+from sitewatch.content.addresses import addresses_in, picture_likeness, picture_name
 from sitewatch.content.amounts import amounts_of
 from sitewatch.content.diff.lines import REORDERED, value_change
 from sitewatch.content.formats.json_values import parse
 from sitewatch.content.formats.tree import Location, TreeDiff
 from sitewatch.content.formats.volatile import without_tracking
 from sitewatch.content.html.text import composed
-from sitewatch.content.noise.phrases import AVAILABILITY
+from sitewatch.content.html.text import visible as visible_text
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.values import REPEATS, Capture, Change, Metadata
 
 _CRAWLERS = ("robots", "googlebot", "googlebot-news", "bingbot")
+_PREVIEW = ("og:title", "og:description", "og:image")
+_OPEN_GRAPH = (*_PREVIEW, "og:availability", "product:availability")
 _UNREAD_COUNT = re.compile(r"^\(\d+\+?\) ")
 
 _MODIFIED = r"(date|last)?_?(modified|updated)(_?(time|date|at))?|sdDatePublished"
@@ -40,6 +43,7 @@ _MAX_COMPARISONS = 250_000  # in looking for repeats
 def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) -> Metadata:
     titles, descriptions, robots = [], [], [capture.robots_header]
     links, json_ld, base = [], [], capture.url
+    open_graph: dict[str, str] = {}
     for node in _tags(tree, capture):
         tag, attrs = node.tag, node.attributes
         name = (attrs.get("name") or "").strip().lower()
@@ -53,6 +57,8 @@ def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) ->
             json_ld.append(node.text().strip())
         elif name == "description":
             descriptions.append(attrs.get("content") or "")
+        elif (key := attrs.get("property") or name) in _OPEN_GRAPH:
+            open_graph.setdefault(key, " ".join(composed(attrs.get("content") or "").split()))
         elif name in _CRAWLERS:
             robots += _directives(
                 attrs.get("content") or "", "" if name == "robots" else f"{name}: "
@@ -63,12 +69,17 @@ def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) ->
         for attrs in links
         if (language := attrs.get("hreflang")) and "alternate" in _relations(attrs)
     }
+    if open_graph.get("og:image"):
+        open_graph["og:image"] = _absolute(base, open_graph["og:image"].replace(" ", "%20"))
     return Metadata(
         title=" ".join(composed("".join(titles[:1])).split()),
         description=" ".join(composed("".join(descriptions[:1])).split()),
         canonical="\n".join(sorted(canonical)),
         robots=", ".join(sorted(set(_directives(",".join(robots))))),
         hreflang="\n".join(sorted(languages)),
+        lang=((tree.root and tree.root.attrs.get("lang")) or "").strip().lower().replace("_", "-"),
+        h1=_h1(tree),
+        open_graph=tuple(sorted(open_graph.items())),
         json_ld=tuple(json_ld),
     )
 
@@ -83,6 +94,8 @@ def metadata_changes(
     if before == after:
         return []
     changes = list(_tag_changes(before, after))
+    changes += _h1_change(before.h1, after.h1, visible)
+    changes += _open_graph_changes(before, after, [*changes, *visible])
     changes += _json_ld_changes(before.json_ld, after.json_ld, [*visible, *changes])
     return list(map(Patterns(rules.ignore_text).muting, changes))
 
@@ -109,13 +122,67 @@ def _tags(tree: LexborHTMLParser, capture: Capture) -> list[LexborNode]:
 
 
 def _tag_changes(before: Metadata, after: Metadata) -> Iterator[Change]:
-    for name in ("title", "description", "canonical", "robots", "hreflang"):
+    for name in ("title", "description", "canonical", "robots", "hreflang", "lang"):
         old, new = (getattr(side, name).splitlines() for side in (before, after))
         was, now = ("\n".join(x for x in a if x not in b) for a, b in ((old, new), (new, old)))
         if was != now:
             change = value_change(name, was or None, now or None, "site")
             is_count = _UNREAD_COUNT.sub("", was) == _UNREAD_COUNT.sub("", now)
             yield replace(change, muted="counter" if is_count else None)
+
+
+def _h1(tree: LexborHTMLParser) -> str:
+    h1 = tree.css_first("h1")
+    if h1 is None:
+        return ""
+    return " ".join(visible_text(h1.text(separator=" ")).split()) or "(without text)"
+
+
+def _h1_change(was: str, now: str, visible: Sequence[Change]) -> list[Change]:
+    """For an `h1` that came or went. Its words are compared with the page's text."""
+    if bool(was) == bool(now):
+        return []
+    change = value_change("h1", was or None, now or None, "site")
+    is_told = any(not each.muted and _repeats(change, each) for each in visible)
+    return [replace(change, muted="repeats the page" if is_told else None)]
+
+
+def _open_graph_changes(before: Metadata, after: Metadata, told: Sequence[Change]) -> list[Change]:
+    """Muted where they repeat the title, the description or the page, from which they are made."""
+    old, new = dict(before.open_graph), dict(after.open_graph)
+    changes = []
+    for name in _OPEN_GRAPH:
+        was, now = old.get(name) or None, new.get(name) or None
+        if was != now and not (name == "og:image" and _is_one_picture(was, now)):
+            change = value_change(name, was, now, "site")
+            is_told = any(not each.muted and _previews(change, each) for each in told)
+            changes.append(replace(change, muted="repeats the page" if is_told else None))
+    # Tags that come or go together are the work of one plug-in.
+    whole = [each for each in changes if each.kind != "changed" and not each.muted]
+    if len(whole) <= 1:
+        return changes
+    was, now = (
+        "\n".join(f"{each.region}: {value}" for each in whole if (value := _values(each)[side]))
+        for side in (0, 1)
+    )
+    rest = [each for each in changes if each not in whole]
+    return [*rest, value_change("Open Graph", was or None, now or None, "site")]
+
+
+def _is_one_picture(was: str | None, now: str | None) -> bool:
+    return was is not None and now is not None and picture_likeness(was, now) != "other"
+
+
+def _previews(change: Change, other: Change) -> bool:
+    if change.region != "og:image":
+        return _repeats(change, other)
+    name = picture_name(change.current_value or "")
+    if other.aspect == "picture":
+        return name in map(picture_name, addresses_in(other.current_value))
+    # Many sites draw the picture from the title, and name it so.
+    was, now = ({*re.findall(r"\w+", (each or "").casefold())} for each in _values(other))
+    said = {*re.findall(r"[^\W_]+", unquote_plus(change.current_value or "").casefold())}
+    return other.region == "title" and bool(now - was) and now - was <= said
 
 
 def _directives(content: str, crawler: str = "") -> list[str]:
@@ -220,8 +287,7 @@ def _repeats(change: Change, other: Change) -> bool:
     if any(amounts := amounts_of(change)):
         return amounts == amounts_of(other) and (not other.muted or other.named)
     if change.region.endswith(".availability"):
-        said = f"{other.previous_value} {other.current_value}"
-        return bool(AVAILABILITY.search(said)) and not (other.currency or other.muted)
+        return False  # stock/changes.py knows which product each change is of
     if change.kind != other.kind:
         return False
     values = [(a or "", b or "") for a, b in zip(_values(change), _values(other), strict=True)]

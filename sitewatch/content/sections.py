@@ -128,6 +128,17 @@ def _rebuilt(outline: Outline, replacements: Replacements, added: list[str]) -> 
     root.end = len(passages)
     kept = [box for box in boxes.values() if box is root or _is_shown(box)]
     copy = Outline(passages, kept, outline.hrefs)
+    copy.ignored = outline.ignored
+    copy.anchors = [
+        (
+            starts[index],
+            address,
+            next(boxes[b] for b in (*box.lineage(), outline.boxes[0]) if b in boxes),
+            node,
+        )
+        for index, address, box, node in outline.anchors
+        if groups[min(index, box.end - 1)]
+    ]
     copy.main = boxes.get(outline.main) if outline.main else None
     copy.zones = {boxes[box]: why for box, why in outline.zones.items() if boxes[box].count}
     copy.kept = {

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.vocabulary import Aspect, Cause, Confidence, EditKind, Layer
+from sitewatch.vocabulary import Aspect, Availability, Cause, Confidence, EditKind, Layer
 
 Slot = tuple[int, str | int]  # the id of an object or list, and a key or index in it
 WallKind = Literal["bot", "login", "consent", "error", "not_found", "shell", "blank"]
@@ -28,6 +28,9 @@ class Metadata(Struct, frozen=True):
     canonical: str = ""
     robots: str = ""
     hreflang: str = ""  # a line for each language, sorted
+    lang: str = ""
+    h1: str = ""  # the text of the first
+    open_graph: tuple[tuple[str, str], ...] = ()  # the properties that are compared, with values
     json_ld: tuple[str, ...] = ()  # as written: it is parsed only when it differs
 
 
@@ -140,6 +143,8 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     confidence: Confidence
     place: str  # `region` without what is particular to this page, such as its h1
     aspect: Aspect = "text"
+    availability: Availability | None = None  # for a change of stock: the state after it
+    product: str = ""  # whose stock it is, on a listing
     decision: str | None = None
     previous_amount: str | None = None
     current_amount: str | None = None

@@ -22,6 +22,7 @@ from sitewatch.crawl import baselines, frames, unwatched
 from sitewatch.crawl.endless import with_ends_muted
 from sitewatch.crawl.further_fetches import FurtherFetches
 from sitewatch.crawl.links import links_after, links_of
+from sitewatch.crawl.pictures import Pictures
 from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
@@ -60,6 +61,7 @@ class SiteClues:
     # The text digests of the start page: as stored, and as this run read it.
     stored_home: str | None = None
     home: set[str] = field(default_factory=set)
+    pictures: Pictures = field(default_factory=Pictures)
     frames: SharedFrames = field(default_factory=dict)
     trials: Trials = field(default_factory=Trials)
 
@@ -355,6 +357,9 @@ class PageCheck:
         if answer.redirects != whole.redirects:  # a script has led on
             onward = landing_of(self.page, answer, self._scope, self._is_watched)
             landing = onward if onward.kind == "here" else landing
+        if item.judgement:
+            changes = await self._clues.pictures.settled(item.judgement.changes, self._client)
+            item.judgement = replace(item.judgement, changes=changes)
         outcome = self._new_version(first, answer, item, landing, is_replayed=whole is not first)
         assert outcome.baseline
         is_tried = outcome.baseline.trial and (

@@ -42,7 +42,8 @@ logger = logging.getLogger("sitewatch.fetch")
 
 # What a request is for. A "part" is a script, style or data of a rendered page, a "navigation" is
 # where its script leads, and a "probe" asks whether a host that seems down still serves anything.
-Purpose = Literal["page", "frame", "listing", "robots", "part", "navigation", "probe"]
+# A "picture" is fetched to see whether it was replaced.
+Purpose = Literal["page", "frame", "listing", "robots", "part", "navigation", "probe", "picture"]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _default_clients: "WeakKeyDictionary[Crawler, Client]" = WeakKeyDictionary()

@@ -83,6 +83,7 @@ def wanted(route: Route, site: Site, events: Iterable[Event]) -> list[Event]:
         and _admits(route.kinds, event.kind)
         and _admits(route.regions, event.region)
         and _admits(route.priorities, event.priority)
+        and _admits(route.aspects, event.aspect or "")
     ]
 
 

@@ -38,6 +38,7 @@ def edit_event(
         muted_evidence=change.muted_evidence,
         selector=change.selector,
         aspect=change.aspect,
+        availability=change.availability,
     )
 
 

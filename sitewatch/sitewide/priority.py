@@ -10,7 +10,7 @@ from sitewatch.config.model import PageRules, Region, Site
 from sitewatch.content import Capture, Unreadable, extract
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.noise.layout import Layout
-from sitewatch.content.noise.phrases import AVAILABILITY
+from sitewatch.content.stock.wording import says_stock
 from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.sitewide.robots import RobotsRules, rules_text
 from sitewatch.urls import Address, address_of, bare_host, document_id, parse_url
@@ -18,7 +18,6 @@ from sitewatch.vocabulary import Priority
 
 _SEARCH_ENGINES = ("googlebot", "bingbot")
 _FOR_MACHINES = ("sitemap", "hreflang", "JSON-LD")  # how the regions of minor metadata begin
-_STATE_WORDS = 7  # "Sold out" is a state, and a sentence that says "available" is not
 _HEADLINE = 200  # characters quoted
 
 
@@ -54,7 +53,9 @@ class _Run:
     def ranked(self, event: Event) -> Event:
         conclusion = self._conclusion(event) if event.kind in EDIT_KINDS else None
         priority: Priority = "normal"
-        if conclusion or self._is_urgent(event):
+        if event.aspect in ("link", "picture") and not event.decision:
+            priority = "low"
+        elif conclusion or self._is_urgent(event):
             priority = "high"
         elif event.kind == "link_broken" or _is_for_machines(event):
             priority = "low"
@@ -126,7 +127,12 @@ class _Run:
         )
 
     def _new_headline(self, event: Event) -> str | None:
-        if event.layer == "site" or event.pages or not self._is_on_start_page(event):
+        if (
+            event.layer == "site"
+            or event.aspect != "text"
+            or event.pages
+            or not self._is_on_start_page(event)
+        ):
             return None
         was, now = (
             self._headline(event.source_url, ref)
@@ -193,11 +199,9 @@ def _is_price(event: Event) -> bool:
 
 
 def _is_availability(event: Event) -> bool:
-    if event.layer != "product":
-        return False
-    values = filter(None, (event.previous_value, event.current_value))
-    states = (value for value in values if len(value.split()) < _STATE_WORDS)
-    return event.region.endswith(".availability") or any(map(AVAILABILITY.search, states))
+    """A new state of stock, or other words for it, such as "Low stock"."""
+    is_worded = any(map(says_stock, (event.previous_value, event.current_value)))
+    return event.aspect == "state" or (event.layer == "product" and is_worded)
 
 
 def _is_for_machines(event: Event) -> bool:

@@ -23,6 +23,7 @@ ALTER TABLE event_log ADD COLUMN conclusion TEXT;
 ALTER TABLE event_log ADD COLUMN aspect TEXT;
 ALTER TABLE event_log ADD COLUMN follows TEXT;
 ALTER TABLE event_log ADD COLUMN muted_evidence TEXT;
+ALTER TABLE event_log ADD COLUMN availability TEXT;
 UPDATE event_log SET
     priority = CASE
         WHEN muted IS NOT NULL THEN 'low'
@@ -37,6 +38,11 @@ UPDATE event_log SET
             ('title', 'description', 'canonical', 'robots', 'hreflang', 'robots.txt', 'sitemap')
             THEN 'metadata'
         ELSE 'text' END;
+-- Of older changes of stock, only those in JSON-LD name their state beyond doubt.
+UPDATE event_log SET aspect = 'state', availability = CASE current_value
+    WHEN 'InStock' THEN 'in_stock' WHEN 'PreOrder' THEN 'preorder' ELSE 'out_of_stock' END
+WHERE kind = 'changed' AND region GLOB 'JSON-LD*.availability'
+    AND current_value IN ('InStock', 'PreOrder', 'OutOfStock', 'SoldOut');
 DROP INDEX event_log_for_inbox;
 CREATE INDEX event_log_for_inbox
     ON event_log (seq, observed_at, site, layer, kind, muted, priority);
@@ -74,7 +80,8 @@ SELECT
     conclusion,
     aspect,
     follows,
-    muted_evidence
+    muted_evidence,
+    availability
 FROM event_log;
 
 -- What differs on a changed page. An older line takes it from the page's events of that run.

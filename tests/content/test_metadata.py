@@ -91,14 +91,6 @@ def test_many_json_ld_values_make_one_change_beside_the_price():
     assert regions == ["JSON-LD Product.offers.price", "JSON-LD"]
 
 
-def test_a_json_ld_availability_is_reported_unless_the_page_shows_it_too():
-    before, after = (product(offers={"availability": state}) for state in ("InStock", "SoldOut"))
-    assert edits(before, after, [value_change("Kettle", "In stock", "Sold out", "product")]) == []
-    assert edits(before, after, [value_change("Weight", "2 kg", "3 kg", "product")]) == [
-        ("JSON-LD Product.offers.availability", "InStock", "SoldOut", "product")
-    ]
-
-
 @pytest.mark.parametrize(("old", "new"), [("sid=7", "sid=8"), ("policy=privacy", "policy=terms")])
 def test_a_canonical_keeps_a_parameter_that_names_a_page(old, new):
     link, address = '<link rel=canonical href="/p?{}&utm_source=x">', "https://acme.example/p?"

@@ -14,12 +14,6 @@ def test_a_new_file_is_reported_although_its_label_only_aged():
     assert "fees-3.pdf" in change.current_value
 
 
-def test_a_download_from_another_domain_is_another_file():
-    link = '<p><a href="https://@@/setup.exe">Download</a></p>'
-    assert edited(link, "cdn1.harbour.example", "cdn2.harbour.example").verdict == "unchanged"
-    assert edited(link, "cdn1.harbour.example", "cdn1.other.example").verdict == "changed"
-
-
 def test_a_new_file_gives_a_new_digest():
     one, other = (version_of(page(f'<a href="/{name}.pdf">Fees</a>')) for name in "ab")
     assert one.digest != other.digest

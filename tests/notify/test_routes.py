@@ -71,6 +71,7 @@ def test_several_sites_and_routes_give_one_message_per_target(user, new_server, 
         ({"regions": ("Head",)}, False),
         ({"priorities": ("high", "normal")}, True),
         ({"priorities": ("high",)}, False),
+        ({"aspects": ("link", "state")}, False),
         ({"layers": ("message",), "kinds": ("fault",)}, False),
     ],
 )

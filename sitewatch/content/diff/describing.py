@@ -17,7 +17,8 @@ from sitewatch.content.html.selectors import selector_of
 from sitewatch.content.html.struck import struck_out
 from sitewatch.content.html.teasers import Teasers
 from sitewatch.content.html.text import squeezed
-from sitewatch.content.noise import phrases
+from sitewatch.content.stock.products import product_at
+from sitewatch.content.stock.wording import said_in, says_stock
 from sitewatch.content.values import Change
 from sitewatch.vocabulary import Aspect, Layer
 
@@ -28,7 +29,6 @@ _ITEMS = frozenset(("li", "tr", "dt", "dd", "option"))
 
 _REWORDED = 80  # per cent alike; a heading that is less so names another item
 _FACT_LENGTH = 80  # characters; a longer text is prose, even with a price in it
-_STATE_WORDS = 7  # "Sold out" is a state, and a sentence that says so is a message
 _SELECTOR_BUDGET = 1_000_000  # boxes searched; each selector costs a search of the whole page
 _UNSPACED_END = ("。", "！", "？", "」")
 _PRODUCT_PLACE = re.compile(
@@ -53,7 +53,20 @@ def groups_of(edits: list[Edit]) -> Iterator[list[Edit]]:
         for reason in dict.fromkeys(edit.muted for edit in run):
             alike = [edit for edit in run if edit.muted == reason]
             is_one = reason or card or alike[0].is_move or _is_one_excerpt(alike)
-            yield from [alike] if is_one else _split(alike)
+            for group in [alike] if is_one else _split(alike):
+                yield from [group] if is_one else _by_product(group)
+
+
+def _by_product(group: list[Edit]) -> list[list[Edit]]:
+    """Neighbours in a list that each say a product's stock stand alone."""
+    is_listed = all(edit.old and edit.new and edit.new.passage.box.tag == "li" for edit in group)
+    is_stock = is_listed and all(_is_of_stock([edit]) for edit in group)
+    return [[edit] for edit in group] if is_stock else [group]
+
+
+def _is_of_stock(edits: Sequence[Edit]) -> bool:
+    units = (unit for edit in edits[:_MOST_ITEMS] for unit in (edit.old, edit.new) if unit)
+    return any(said_in(unit.text, in_sentence=True) for unit in units)
 
 
 def _is_one_excerpt(run: list[Edit]) -> bool:
@@ -166,12 +179,7 @@ def _listing_of(group: list[Edit]) -> tuple[object, object] | None:
 def _touches_an_offer(edit: Edit) -> bool:
     texts = [unit.text if unit else "" for unit in (edit.old, edit.new)]
     was, now = ([(p.amount, p.currency) for p in find_prices(text)] for text in texts)
-    return was != now or any(map(_is_a_state, texts))
-
-
-def _is_a_state(text: str) -> bool:
-    is_short = len(text) < _FACT_LENGTH and len(text.split()) < _STATE_WORDS
-    return is_short and bool(phrases.AVAILABILITY.search(text))
+    return was != now or any(map(says_stock, texts))
 
 
 class Describer:
@@ -229,6 +237,7 @@ class Describer:
             current_value=_value(new, old),
             layer=_layer(place, [*old, *new]),
             aspect=_aspect(edits),
+            product=product_at(units[0].passage.box, places) if _is_of_stock(edits) else "",
             confidence="anchored" if place.is_anchored else "positional",
             muted=edits[0].muted,
             muted_evidence=_zone_evidence(edits[0].muted, units[0].passage, places.outline),
@@ -323,7 +332,7 @@ def _layer(place: Place, units: list[Unit]) -> Layer:
         return "site"
     if place.has_prices or any(is_price(text) and find_prices(text) for text in short):
         return "product"
-    if any(map(_is_a_state, short)):
+    if any(map(says_stock, short)):
         return "product"
     is_fact = units[0].row or units[0].is_cell or units[0].passage.box.tag in ("li", "dd")
     has_figure = units[0].is_cell and any(text[0].isdigit() for text in short)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.content.html.links import file_identity
+from sitewatch.content.addresses import file_identity
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.html.struck import rebalanced, unmarked
 from sitewatch.content.html.tables import cells_of

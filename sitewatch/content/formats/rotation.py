@@ -26,9 +26,9 @@ def sift(
     """
     found, turned, parts = defaultdict(list), defaultdict(list), defaultdict(list)
     for change in changes:
-        found[change.region].append(change)
+        found[_key(change)].append(change)
     for turn in (each for each in turns if not each.muted):
-        turned[turn.region].append(turn)
+        turned[_key(turn)].append(turn)
     for place in known:
         parts[place.keys[0]].append(place)
     places, judged, claimed = [], [], set()
@@ -50,6 +50,11 @@ def sift(
                 judged.append(replace(change, muted=ROTATING))
         claimed.update(own)
     return [each for each in changes if each not in claimed] + judged, memory.worth_keeping(places)
+
+
+def _key(change: Change) -> str:
+    """A section's pictures may rotate while its links and its stock do not."""
+    return change.region if change.aspect == "text" else f"{change.region} ({change.aspect})"
 
 
 def _sides(changes: list[Change]) -> tuple[Lines, Lines]:

@@ -18,7 +18,7 @@ from sitewatch.content.html.elements import (
     UNSEEN,
 )
 from sitewatch.content.html.links import download_of
-from sitewatch.content.html.outline import CELLS, Box, Outline, Passage
+from sitewatch.content.html.outline import CELLS, Anchor, Box, Outline, Passage
 from sitewatch.content.html.text import SEAM, SIGNS, spaced, visible
 from sitewatch.content.html.walk import Enter, Leave, skip, walk
 
@@ -65,6 +65,7 @@ class _Reader:
 
     def outline(self) -> Outline:
         outline = self._builder.outline()
+        outline.anchors, outline.ignored = self._builder.anchors, self._marks.ignored
         for names, start, end in self._claims:
             # The second half of a price has joined the passage before it.
             for passage in outline.passages[max(min(start, end - 1), 0) : end]:
@@ -113,6 +114,8 @@ class _Reader:
             return builder.open_link(node, tag)
         if tag in STRUCK:
             return builder.strike(None)
+        if tag == "img":
+            builder.note_anchor(node, elements.picture_address(node))
         if node.mem_id in self._marks.listed_pictures:
             builder.open(node, tag)
             builder.parts.append(node.attrs.get("alt") or "")
@@ -157,6 +160,7 @@ class _Builder:
     def __init__(self, body: LexborNode, base: str) -> None:
         self.parts: list[str] = []  # of the passage that is being read
         self.hrefs: list[str] = []
+        self.anchors: list[Anchor] = []
         self._base = base
         self._box = Box(body, "html", {}, None, 0)
         self._boxes = [self._box]
@@ -236,6 +240,9 @@ class _Builder:
 
         return resume
 
+    def note_anchor(self, node: LexborNode, address: str) -> None:
+        self.anchors.append((len(self._passages), address, self._box, node))
+
     def break_line(self) -> None:
         if self._box.level or self._preformatted:
             self.parts.append("\n")
@@ -250,6 +257,7 @@ class _Builder:
             return None
         if self._links_end and self._follows_a_link():
             self._flush()
+        self.note_anchor(node, href)
         if download := download_of(node, href, self._base):
             self._files += (download,)
         self._link, self._link_from = node, len(parts)

@@ -61,10 +61,12 @@ class Cards:
 
     def around(self, passage: Passage) -> list[Card]:
         """The cards that hold the passage, outermost first."""
-        cards = [
-            self._card(box) for box in passage.box.lineage() if 1 < box.count <= _MOST_PASSAGES
-        ]
+        cards = [self.of(box) for box in passage.box.lineage()]
         return [card for card in reversed(cards) if card]
+
+    def of(self, box: Box) -> Card | None:
+        """The card that the box is, if it is one."""
+        return self._card(box) if 1 < box.count <= _MOST_PASSAGES else None
 
     def lone_title(self, passage: Passage) -> str | None:
         """The title over a price that has no cards beside it."""

@@ -41,6 +41,7 @@ ROLES = {
 }
 PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
 
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _MOST_WRAPPERS = 5
 _FEWEST_LOGOS = 3  # one or two pictures are an illustration
 _LINE = re.compile(r"(?<![\w-])text-decoration(?:-line)? *:[^;]*line-through")
@@ -67,6 +68,16 @@ def icon_in(element: LexborNode) -> str:
         return "✗" if _NO.search(markup) else "✓"
     drawing = "".join(path.attrs.get("d") or "" for path in icon.css("path"))
     return f"[icon {digest(squeezed(drawing), 4)}]" if drawing else ""
+
+
+def picture_address(picture: LexborNode) -> str:
+    """Under lazy loading, `src` is a placeholder."""
+    attributes = picture.attributes
+    for name in _SOURCES:
+        address = (attributes.get(name) or "").strip()
+        if address and not address.startswith("data:"):
+            return address.split()[0].rstrip(",") if name.endswith("set") else address
+    return ""
 
 
 def button_label(node: LexborNode) -> str:

@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.content.html.text import composed
-from sitewatch.urls import registered_domain
 
 _FILE = re.compile(
     r"\.(?:pdf|docx?|xlsx?|xlsm|pptx?|od[tspg]|rtf|epub|csv|tsv|txt|json|xml|ics|zip|7z|rar|tar"
@@ -128,9 +127,3 @@ def download_of(link: LexborNode, href: str, base: str) -> tuple[str, str] | Non
     path = parts.path.partition(";")[0]
     address = parts._replace(path=path, query=urlencode(query, safe="/:"), fragment="").geturl()
     return " ".join(composed(link.text()).split()), address
-
-
-def file_identity(address: str) -> str:
-    """The address by its registered domain, whose mirrors and shards serve the same files."""
-    host, _, path = address.partition("//")[2].partition("/")
-    return f"{registered_domain(host.lower())}/{path}"

@@ -17,6 +17,13 @@ _DEEPEST_SECTION = 4  # an h5 or h6 is a label more often than a title
 _FARTHEST_ANCESTOR = 100  # keeps the work linear on a page with thousands of unclosed tags
 
 
+def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+    """The element, then its ancestors."""
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
+
+
 class Box(Struct, eq=False, gc=False):
     """A block element. It holds the passages from `start` up to `end`."""
 
@@ -100,6 +107,11 @@ class SectionText(Struct, gc=False):
     passages: list[Passage]
 
 
+# A link or picture: the index of the passage that it is in or before, its address as written, and
+# its box and element. A plain tuple, since a page may have thousands.
+Anchor = tuple[int, str, Box, LexborNode]
+
+
 class Outline:
     """A page's passages in reading order, with the boxes that hold them."""
 
@@ -107,6 +119,8 @@ class Outline:
         self.passages = passages
         self.boxes = boxes  # those with text, and all cells; a parent comes before its children
         self.hrefs = hrefs  # of its links, image maps and frames, as written
+        self.anchors: list[Anchor] = []
+        self.ignored: frozenset[int] = frozenset()  # the elements that `ignore` matches
         self.main: Box | None = None
         self.zones: dict[Box, str] = {}  # the muted boxes, with the reason
         self.evidence: dict[Box, str] = {}  # for that reason
@@ -116,6 +130,9 @@ class Outline:
         self.zones[box] = reason
         for passage in self.within(box):
             passage.noise = reason
+
+    def is_ignored(self, node: LexborNode) -> bool:
+        return bool(self.ignored) and any(each.mem_id in self.ignored for each in lineage(node))
 
     def ignore_text(self, strip: Callable[[str], str]) -> None:
         self.kept = {passage: strip(passage.text) for passage in self.passages}

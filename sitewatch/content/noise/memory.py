@@ -22,7 +22,7 @@ _PROVEN = 2  # checks whose fetches disagreed; a single one may have met a deplo
 _PATIENCE = 3  # checks that a known value must stay, since two fetches often agree by chance
 _MOST_PLACES = 20  # of a page's; those that rotate or wait are kept beyond it
 _MOST_SEEN = 100  # values, of a place or of a page
-_OF_THE_PLACE = ("place", "aspect", "confidence", "selector", "peripheral")
+_OF_THE_PLACE = ("place", "aspect", "product", "confidence", "selector", "peripheral")
 
 
 class Look(NamedTuple):

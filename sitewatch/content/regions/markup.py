@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price
+from sitewatch.content.html.outline import lineage
 from sitewatch.content.html.walk import Leave, skip, walk
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.reading import amounts_in, reading_of, tidy
@@ -218,12 +219,6 @@ def is_struck(node: LexborNode) -> bool:
     if node.tag in ("del", "s", "strike") or "line-through" in (node.attrs.get("style") or ""):
         return True
     return bool(_OLD_PRICE.search(node.attrs.get("class") or ""))
-
-
-def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
-    while node is not None and node.is_element_node:
-        yield node
-        node = node.parent
 
 
 def is_within(node: LexborNode | None, elements: Container[int]) -> bool:

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Region
+from sitewatch.content.addresses import file_identity
 from sitewatch.content.amounts import amounts_of
 from sitewatch.content.diff.lines import edited_lines
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.html.links import file_identity
 from sitewatch.content.html.places import Places
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.judging import differing

@@ -40,11 +40,16 @@ def follow_listings(
         _Listings(edits, pages, recent, evidence).follow()
 
 
+def _is_only_an_address(edit: Finding) -> bool:
+    has_teasers = edit.change and (edit.change.previous_teasers or edit.change.current_teasers)
+    return edit.event.aspect in ("link", "picture") and not has_teasers
+
+
 class _Listings:
     def __init__(
         self, edits: list[Finding], pages: list[Finding], recent: list[Finding], evidence: Evidence
     ) -> None:
-        self._edits = [each for each in edits if each.is_open]
+        self._edits = [each for each in edits if each.is_open and not _is_only_an_address(each)]
         self._pages, self._recent, self._evidence = pages, recent, evidence
         self._edits_of: dict[str, list[Finding]] = defaultdict(list)
         for each in (*edits, *recent):

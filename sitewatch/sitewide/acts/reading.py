@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from sitewatch.events import Event
 from sitewatch.sitewide.acts.evidence import Evidence, Finding
+from sitewatch.sitewide.acts.links import follow_links
 from sitewatch.sitewide.acts.listings import follow_listings
 from sitewatch.sitewide.acts.redesign import find_redesign, follow_redesign
 from sitewatch.sitewide.acts.repeats import SAME_EDIT, fold, follow_metadata, follow_renames
@@ -60,6 +61,7 @@ def read_run(
         sightings = filter(None, (edit.event.previous_observed_at for edit in unmuted))
         recent = _as_findings(evidence.recent(min(sightings, default=None)))
         follow_listings(unmuted, pages, recent, evidence)
+        follow_links(unmuted, [*recent, *pages], evidence)
         follow_renames(unmuted, pages, evidence)
         find_frame(unmuted, evidence)
         acts = _follow_redesign(edits, pages, recent, evidence)

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sitewatch.content.html.outline import Outline
-from sitewatch.content.noise.phrases import AVAILABILITY
+from sitewatch.content.stock.wording import says_stock
 from sitewatch.content.values import Teaser
 from sitewatch.events import Event
 from sitewatch.sitewide.acts.evidence import (
@@ -130,11 +130,13 @@ def _is_new_fact(edit: Finding, evidence: Evidence) -> bool:
     event = edit.event
     old, new = event.previous_value or "", event.current_value or ""
     is_around = edit.change and edit.change.peripheral
+    if event.aspect == "state" and old and new:
+        return True
     if not (old and new) or "\n" in old + new or event.aspect != "text" or is_around:
         return False
     if not (edit.came and edit.went):
         return False
-    if AVAILABILITY.search(old) and AVAILABILITY.search(new):
+    if says_stock(old) and says_stock(new):
         return True
     if without_stamps(old) == without_stamps(new) != new:
         # A template may write the same day in another way, which keeps its figures.
@@ -147,8 +149,11 @@ def _is_new_fact(edit: Finding, evidence: Evidence) -> bool:
 
 def _lines(edit: Finding, evidence: Evidence) -> Iterator[_Line]:
     """Each line of an edit, set against the page's other version and a page that it leads to."""
-    if edit.event.region.startswith("JSON-LD") and edit.event.kind != "changed":
-        return  # a theme writes whole blocks of it
+    if (
+        edit.event.region.startswith(("JSON-LD", "Open Graph", "og:"))
+        and edit.event.kind != "changed"
+    ):
+        return  # a theme writes whole blocks of these
     for side, value, teasers in edit.sides():
         for teaser in teasers or (Teaser(value or ""),):
             if _is_pagination(teaser, side, evidence):

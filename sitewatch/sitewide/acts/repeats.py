@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
-from sitewatch.content.noise.phrases import AVAILABILITY
+from sitewatch.content.addresses import addresses_in, swap_of
 from sitewatch.sitewide.acts.evidence import Evidence, Finding, PageText
 from sitewatch.sitewide.acts.stamps import stamp_line, without_stamps
 from sitewatch.sitewide.acts.template import TEMPLATE
@@ -20,6 +20,7 @@ RENAMED = "the page's new address says the same"
 # These can take a page out of search, so their own words are the ones to show.
 FOR_SEARCH = ("robots", "canonical")
 _OFFER = re.compile(r"(?:price|availability)\"?:", re.IGNORECASE)  # in JSON-LD
+_TAGS = ("og:", "Open Graph", "h1")
 _CUT = re.compile(r"…|\.\.\.")
 _MOST_COMPARED = 200  # edits of one page that an excerpt is set against
 
@@ -30,6 +31,11 @@ def repeated_edit(copy: Finding, edits: Iterable[Finding], page: PageText) -> Fi
     Any edit may move the end of an excerpt, and the date or length that stands beside it.
     """
     event, came, went = copy.event, copy.came, copy.went
+    if event.availability:
+        alike = (each for each in edits if each.event.availability == event.availability)
+        since = event.previous_observed_at or ""
+        own = (each for each in alike if not (each.change and each.change.product))
+        return next((each for each in own if each.origin.event.observed_at >= since), None)
     new_prices = prices(event.current_value) - prices(event.previous_value)
     if not all(_is_cut_short(word, copy, page) for word in came - page.words):
         return None
@@ -75,7 +81,7 @@ def follow_metadata(edits: list[Finding], evidence: Evidence) -> None:
     """Mutes each title, description and JSON-LD value that repeats an edit of its page's text."""
     of_text: dict[str, list[Finding]] = defaultdict(list)
     for edit in edits:
-        if edit.event.aspect == "text" and not edit.origin.muted:
+        if edit.event.aspect in ("text", "state") and not edit.origin.muted:
             of_text[edit.page].append(edit)
     for edit in edits:
         event = edit.event
@@ -103,7 +109,8 @@ def follow_renames(edits: list[Finding], pages: list[Finding], evidence: Evidenc
             )
             value = edit.event.current_value or ""
             is_name = (
-                edit.event.region == "title" or value == evidence.text(edit.page, "after").headline
+                edit.event.region in ("title", "og:title")
+                or value == evidence.text(edit.page, "after").headline
             )
             is_address = urlsplit(edit.event.source_url).netloc in value
             was, now = (set(words(without_stamps(unquote(each)))) for each in _values(edit))
@@ -148,7 +155,7 @@ def _is_the_rest_of(earlier: Finding, edit: Finding) -> bool:
     A price or an availability is each page's own, and the template does not explain the content.
     """
     event = edit.event
-    is_offer = event.currency or AVAILABILITY.search(event.current_value or "")
+    is_offer = event.currency or event.aspect == "state"
     if is_offer or (earlier.origin.muted and not (edit.change and edit.change.peripheral)):
         return False
     return (event.previous_observed_at or "") < earlier.event.observed_at
@@ -162,6 +169,14 @@ def _wording(edit: Finding) -> Hashable:
 def _shape(edit: Finding) -> Hashable:
     """What was replaced by what, without the rest of the sentence or the page's own address."""
     event = edit.event
+    if event.aspect == "state":
+        return event.availability, edit.change and edit.change.product, _values(edit)
+    was, now = map(addresses_in, _values(edit))
+    is_address = event.aspect in ("link", "picture") or event.region == "og:image"
+    if is_address and was and len(was) == len(now):
+        return frozenset(map(swap_of, was, now))
+    if event.kind == "added" and event.region.startswith(_TAGS):
+        return event.kind, event.region  # a theme or a plug-in writes them for every page
     if event.kind == "changed":
         old, new = (sorted(prices(each)) for each in (event.previous_value, event.current_value))
         offers = (event.currency, *old, None, *new) if old != new else None

@@ -77,7 +77,7 @@ def follow_stamps(edits: list[Finding], recent: list[Finding], checked: int) -> 
 def _is_own(edit: Finding) -> bool:
     """Whether it is in the page's content, and no echo."""
     is_around = edit.change and edit.change.peripheral
-    return edit.event.aspect == "text" and not (edit.muted or is_around)
+    return edit.event.aspect in ("text", "state") and not (edit.muted or is_around)
 
 
 def without_stamps(text: str) -> str:
@@ -88,6 +88,8 @@ def without_stamps(text: str) -> str:
 def stamp_line(edit: Finding) -> str | None:
     """The text around the stamp, if nothing but a stamp differs and no offer hangs on it."""
     old, new = edit.event.previous_value, edit.event.current_value
+    if edit.event.aspect == "picture":
+        return None  # a date or a hash in its name tells of a new picture
     if not (old and new) or len(new) > _LONGEST or "%" in new or prices(new):
         return None
     line = without_stamps(new)
@@ -104,6 +106,9 @@ def _is_of_the_page(edit: Finding, line: str) -> bool:
     if _OF_THE_PAGE.search(f"{line} {event.region if event.aspect == 'metadata' else ''}"):
         return True
     value = event.current_value or ""
-    is_permalink = urlsplit(event.source_url).netloc in value and bool(_REVISION.search(value))
+    page = urlsplit(event.source_url)
+    is_permalink = page.netloc in value and bool(_REVISION.search(value))
+    if event.aspect == "link":  # it may lead to any other page of the site
+        return is_permalink and page.path.strip("/").rpartition("/")[2] in value
     is_length = _LENGTH.sub("", value) == _LENGTH.sub("", event.previous_value or "")
     return is_permalink or is_length or event.observed_at[:10] in value

@@ -1,0 +1,113 @@
+"""When two addresses lead to the same download or picture, and how an event shows one."""
+
+import re
+from typing import Literal
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+REBUILT = "a picture under another build hash"
+
+PICTURE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg|bmp|tiff?|heic|jxl)(?![a-z\d])", re.I)
+
+# Hexadecimal with both letters and digits, which a date is not, or a short run of base 64.
+_HEX = r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+_BASE64 = r"(?!\w*[A-Za-z][a-z]{2})(?=\w*[a-z])(?=\w*[A-Z])\w{8}"
+_HASH = re.compile(
+    rf"(?<=/)(?:{_HEX}|v(?:ersion)?\d{{9,}})/"  # a folder
+    rf"|(?<=[^/])[._-](?:{_HEX}|{_BASE64})(?=(?:_\w+)?(?:\.[a-zA-Z\d]{{2,5}}){{0,2}}$)"
+)
+_RELEASE = re.compile(r"(?<=/)v?\d+\.\d+\.\d+/")  # for a download, this is the news
+_DRAWN = re.compile(r"[/_-](?:random|rotating|rotator)/")  # a folder that each visit draws from
+_OPAQUE = re.compile(rf"/(?:{_HEX})(?:\.\w+)?$")
+_SIZE = re.compile(
+    r"(?:[-_.](?:\d{2,4}x\d{0,4}|x\d{2,4}|\d{3,4}w|w\d{2,4}|scaled|thumb(?:nail)?|small|medium|large"
+    r"|grande|compact|crop_center|(?:width|max|fill)-[\dx]+)|[@_-][123]x|_hu_?[\da-f]{6,}[^/]*)+$"
+)
+_SIZE_FOLDER = re.compile(
+    r"(?:(?:[a-z]{1,3}_|[a-z-]+[=:])[^/,]+,?)+|\d+x\d*|[swh]\d{2,4}(?:-[\w-]+)?"
+    r"|thumbs?|thumbnails?|small|medium|large|originals?|resized?|fit-in|cdn-cgi"
+)
+_TRANSFORM = re.compile(r"[,=:]|^(?:[whqc]|f|dpr)_(?:\d+|auto|fill|fit)$|^[^_]*$")
+_STYLE_FOLDER = re.compile(
+    r"/styles/[^/]+/public(?=/)|(?<=\d)-[a-z]+_default(?=/)"
+)  # Drupal, Presta
+_OF_THE_FILE = re.compile(r"(?!s(?:ession)?_?id)\w*id|file\w*|name|path|key|title|text|f", re.I)
+_IN_A_VALUE = re.compile(
+    r"\(((?:https?|ftp|mailto|tel):\S+)\)(?!\S)|^((?:https?|mailto|tel):\S+)$", re.M
+)
+_LONGEST_LABEL = 120  # characters; a link may hold a whole card
+_PARTS_OF_ORIGIN = 3  # of a URL that is split at its slashes
+
+Likeness = Literal["same", "rebuilt", "other"]
+
+
+def file_identity(url: str) -> str:
+    """What two addresses of one download share: its path and query, without build hashes."""
+    path, mark, query = url.partition("//")[2].partition("/")[2].partition("?")
+    return _without_hashes(f"/{path}") + mark + query
+
+
+def picture_likeness(old: str, new: str) -> Likeness:
+    """The same if only host, size, format or signature differ. Rebuilt if a build hash does."""
+    was, now = _picture_path(old), _picture_path(new)
+    if _is_one_path(was, now):
+        return "same"
+    if _DRAWN.search(was) and was.rpartition("/")[0] == now.rpartition("/")[0]:
+        return "same"
+    was, now = (_RELEASE.sub("", _without_hashes(each)) for each in (was, now))
+    return "rebuilt" if _is_one_path(was, now) else "other"
+
+
+def picture_name(url: str) -> str:
+    """The last part of a picture's address, without its size and format."""
+    return _picture_path(url).rpartition("/")[2]
+
+
+def _is_one_path(one: str, other: str) -> bool:
+    """A CDN, or a site's new base, puts folders before the path."""
+    return one.endswith(other) or other.endswith(one)
+
+
+def _without_hashes(path: str) -> str:
+    return path if _OPAQUE.search(path) else _HASH.sub("", path)
+
+
+def _picture_path(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return url
+    query = parse_qsl(parts.query)
+    # A service that resizes is given the picture's own address.
+    inner = next((value for _, value in query if PICTURE.search(value)), None)
+    is_file = PICTURE.search(parts.path) is not None
+    path = unquote(parts.path if is_file or not inner else inner.partition("?")[0])
+    path = _STYLE_FOLDER.sub("", "/" + re.sub(r".*https?:/+[^/]*", "", path).lstrip("/"))
+    if ending := PICTURE.search(path):
+        path = path[: ending.start()]  # also before "/220px-Name.jpg" and "/v1/fill/w_90/name.jpg"
+    *folders, name = path.split("/")
+    kept = [
+        _SIZE.sub("", each)
+        for each in folders
+        if not (_SIZE_FOLDER.fullmatch(each) and _TRANSFORM.search(each))
+    ]
+    name = _SIZE.sub("", re.sub(r"=[swh]\d+[\w-]*$", "", name)) or name
+    named = [] if ending else sorted(f"{k}={v}" for k, v in query if _OF_THE_FILE.fullmatch(k))
+    return "/".join([*kept, name]) + "".join(f"?{each}" for each in named)
+
+
+def value_of(label: str, url: str) -> str:
+    """A line of an event's value."""
+    return f"{label[:_LONGEST_LABEL]} ({url})" if label else url
+
+
+def addresses_in(value: str | None) -> list[str]:
+    """The addresses in the value of an edit of links or pictures."""
+    return [bracketed or bare for bracketed, bare in _IN_A_VALUE.findall(value or "")]
+
+
+def swap_of(old: str, new: str) -> tuple[str, str]:
+    """What took the place of what, without the folders and the name that both end in."""
+    was, now = old.rstrip("/").split("/"), new.rstrip("/").split("/")
+    while min(len(was), len(now)) > _PARTS_OF_ORIGIN and was[-1] == now[-1]:
+        del was[-1], now[-1]
+    return "/".join(was), "/".join(now)

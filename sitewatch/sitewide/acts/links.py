@@ -1,0 +1,53 @@
+"""Links that lead elsewhere only because their page moved, or a listing grew."""
+
+import re
+
+from sitewatch.content.addresses import addresses_in
+from sitewatch.content.html.references import link_identity
+from sitewatch.sitewide.acts.evidence import Evidence, Finding
+
+FOLLOWS_MOVE = "a link that follows a moved page"
+PAGER = "a link to the next page, which came or went"
+
+_PAGER = re.compile(
+    r"\W*(?:(?:next|prev(?:ious)?|older|newer|first|last)(?: (?:page|posts?|entries))?|\d+)?\W*"
+    r"(?:\(\S+\))?",
+    re.IGNORECASE,
+)
+
+
+def follow_links(edits: list[Finding], pages: list[Finding], evidence: Evidence) -> None:
+    """Mutes each edit of links whose every address is explained by an event of a whole page."""
+    moves = {
+        (link_identity(event.previous_value or ""), link_identity(event.current_value or "")): each
+        for each in pages
+        if (event := each.event).kind == "page_moved"
+    }
+    came_or_went = {each.page: each for each in pages if each.side}
+    for edit in edits if moves or came_or_went else ():
+        event = edit.event
+        old, new = addresses_in(event.previous_value), addresses_in(event.current_value)
+        if edit.is_open and (cause := _reached_by_pager(edit, came_or_went, evidence)):
+            edit.follow(cause, PAGER)
+        if not (edit.is_open and event.aspect == "link" and old and len(old) == len(new)):
+            continue
+        pairs = zip(map(link_identity, old), map(link_identity, new), strict=True)
+        causes = [moves.get(pair) for pair in pairs]
+        if causes[0] and all(causes):
+            edit.follow(causes[0], FOLLOWS_MOVE)
+
+
+def _reached_by_pager(
+    edit: Finding, came_or_went: dict[str, Finding], evidence: Evidence
+) -> Finding | None:
+    """The page that came or went, if the edit is one link to it with a label such as "Newer"."""
+    event = edit.event
+    values = [value for value in (event.current_value, event.previous_value) if value]
+    if not (came_or_went and all(map(_PAGER.fullmatch, values))):
+        return None
+    urls = [url for value in values for url in addresses_in(value)]
+    if event.kind != "changed":
+        bare = (teaser.bare_link for _, _, teasers in edit.sides() for teaser in teasers)
+        urls += [link.url for link in bare if link]
+    known = filter(None, map(evidence.find, urls))
+    return next(filter(None, (came_or_went.get(page.doc_id) for page in known)), None)
