@@ -134,11 +134,14 @@ def _unseen_cause(text: str, error: str) -> str | None:
 
 def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
     own = read_table(table, SITE_KEYS, where, nested=("region", "page"))
+    _refuse_unplayable(own, where)
     regions = _each_table(own.pop("region", []), "site.region", where)
     if isinstance(own.get("page"), str):
         raise _mistake(where, "page", "Did you mean `pages`? Page rules go under [[site.page]].")
     overrides = _each_table(own.pop("page", []), "site.page", where)
     values = defaults | own
+    if own.get("render") == "never":
+        values["steps"] = ()
     values["headers"] = _merged(defaults.get("headers", {}), own.get("headers", {}))
     url = values["url"] = _url(None, own["url"], where, "url")
     for key in ("pages", "sitemaps", "feeds"):
@@ -187,10 +190,17 @@ def _region(table: dict[str, Any], where: str, site_url: str) -> Region:
 
 
 def _override(table: dict[str, Any], where: str, site_url: str) -> PageOverride:
-    override = PageOverride.of(**read_table(table, PAGE_KEYS, where))
+    keys = read_table(table, PAGE_KEYS, where)
+    _refuse_unplayable(keys, where)
+    override = PageOverride.of(**keys)
     if not is_glob(override.match):
         _url(site_url, override.match, where, "match")
     return override
+
+
+def _refuse_unplayable(keys: dict[str, Any], where: str) -> None:
+    if keys.get("steps") and keys.get("render") == "never":
+        raise _mistake(where, "steps", 'They need a browser. Take out `render = "never"`.')
 
 
 def _route(table: dict[str, Any], where: str, site_names: list[str]) -> Route:

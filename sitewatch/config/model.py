@@ -28,6 +28,7 @@ from sitewatch.config.keys import (
     text,
     whole,
 )
+from sitewatch.config.steps import STEPS, Step
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
 from sitewatch.vocabulary import Aspect, Layer, Priority
@@ -96,6 +97,10 @@ class _SiteRules(Struct, frozen=True, kw_only=True):
     wait_for: Annotated[
         str | None, Key(_CSS, "A CSS selector that the browser waits for.", page="replaces")
     ] = None
+    steps: Annotated[
+        tuple[Step, ...],
+        Key(STEPS, "What to click or fill in, in a browser, before reading.", page="replaces"),
+    ] = ()
     quick_every: Annotated[
         timedelta, Key(DURATION, "How often `check --due` checks the known pages.", page="replaces")
     ] = timedelta(days=1)

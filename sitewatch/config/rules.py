@@ -30,7 +30,7 @@ def rules_for(site: Site, *urls: str) -> PageRules:
     for override in site.overrides:
         if any(_names(override.match, site, url) for url in urls):
             rules = _overridden(rules, override)
-    return rules
+    return _with_browser(rules)
 
 
 def rule_variants(site: Site) -> list[PageRules]:
@@ -39,7 +39,14 @@ def rule_variants(site: Site) -> list[PageRules]:
     Between them they hold every value that a key such as `render` takes on the site's pages.
     """
     own = _inherited(site)
-    return [own, *(_overridden(own, override) for override in site.overrides)]
+    variants = (own, *(_overridden(own, override) for override in site.overrides))
+    return list(map(_with_browser, variants))
+
+
+def texts_with_secrets(site: Site) -> list[str]:
+    """What the site's requests may send, and so its pages may repeat, with `${NAME}` unresolved."""
+    steps = (step.value for rules in rule_variants(site) for step in rules.steps)
+    return [*site.headers.values(), *dict.fromkeys(steps)]
 
 
 def named_urls(site: Site) -> tuple[str, ...]:
@@ -88,7 +95,13 @@ def _overridden(rules: PageRules, override: PageOverride) -> PageRules:
     for name, value in values.items():
         if PAGE_KEYS[name].page == "adds":
             values[name] = getattr(rules, name) + value
+    if values.get("render") == "never":
+        values["steps"] = ()
     return replace(rules, **values)
+
+
+def _with_browser(rules: PageRules) -> PageRules:
+    return replace(rules, render="always") if rules.steps else rules
 
 
 _absolute = lru_cache(maxsize=8192)(absolute_url)

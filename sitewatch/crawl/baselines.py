@@ -4,6 +4,7 @@ from http import HTTPStatus
 
 from msgspec.structs import replace
 
+from sitewatch.config import steps
 from sitewatch.config.model import PageRules
 from sitewatch.content import Judgement, Version, fingerprint
 from sitewatch.content.frames.bundle import unbundled
@@ -57,13 +58,17 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
     return (
         baseline.fingerprint == fingerprint(rules)
         and _same_envelope(answer, baseline)
-        and (not baseline.rendered or baseline.wait_for == rules.wait_for)
+        and (not baseline.rendered or _is_rendered_by(baseline, rules))
         and not _must_read(baseline, rules)
         and (
             (answer.status == HTTPStatus.NOT_MODIFIED and not answer.body)
             or captures.digest_of(answer.body) == baseline.capture
         )
     )
+
+
+def _is_rendered_by(baseline: Baseline, rules: PageRules) -> bool:
+    return (baseline.wait_for, baseline.steps) == (rules.wait_for, steps.digest_of(rules.steps))
 
 
 def _must_read(baseline: Baseline, rules: PageRules) -> bool:
@@ -91,9 +96,9 @@ def comparable(
     if baseline is None:
         return None
     if not answer.rendered:
-        is_unlike = baseline.rendered and rules.render == "never"
+        is_unlike = baseline.rendered and (rules.render == "never" or bool(baseline.steps))
     elif baseline.rendered:
-        is_unlike = rules.wait_for != baseline.wait_for
+        is_unlike = not _is_rendered_by(baseline, rules)
     else:
         rules_ask_for_it = not is_fallback or fingerprint(rules) != baseline.fingerprint
         is_unlike = rules_ask_for_it and may_be_html(baseline.content_type)
@@ -131,6 +136,7 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         thorough=answer.thorough,
         endless=answer.endless,
         wait_for=rules.wait_for if answer.rendered else None,
+        steps=steps.digest_of(rules.steps) if answer.rendered else "",
         fingerprint=fingerprint(rules),
         digest=version.digest,
         text_digest=version.text_digest,

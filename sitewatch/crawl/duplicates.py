@@ -21,6 +21,7 @@ from sitewatch.crawl.frontier import Age, Lead
 from sitewatch.crawl.page_check import PageCheck
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
+from sitewatch.fetch.play import Play
 from sitewatch.items import CaptureItem, run_pipelines, stored_version
 from sitewatch.sitewide import duplicates
 from sitewatch.sitewide.outcome import Findings, Outcome
@@ -143,7 +144,10 @@ class Duplicates:
         """No check, so that a canonical which leads nowhere makes no page and no broken link."""
         rules = member.page.rules(self._site)
         answer = await self._client.fetch(
-            target.url, render=member.baseline.rendered, wait_for=rules.wait_for
+            target.url,
+            render=member.baseline.rendered,
+            wait_for=rules.wait_for,
+            play=Play(rules.steps),
         )
         if not isinstance(answer, Answer) or answer.status in GONE_STATUSES:
             return False

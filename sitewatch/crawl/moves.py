@@ -154,7 +154,8 @@ class _Search:
         before, after = [await self._version(each, rules, new.named) for each in (was, now)]
         if before is None:
             return None
-        if after is None or (was.rendered, was.wait_for) != (now.rendered, now.wait_for):
+        ways = {(each.rendered, each.wait_for, each.steps) for each in (was, now)}
+        if after is None or len(ways) > 1:
             # It was not fetched as the old page's rules ask. The next check is, and compares.
             return MovedPage(old.key, new.key, memory, keeps_baseline=True)
         # A page that is given up often redirects to its category, which is no edit of it.

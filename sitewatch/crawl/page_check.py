@@ -27,6 +27,7 @@ from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
 from sitewatch.fetch.frames import FrameReader, SharedFrames
+from sitewatch.fetch.play import Play
 from sitewatch.items import CaptureItem, run_pipelines
 from sitewatch.sitewide import faults, health, trials
 from sitewatch.sitewide.cadence import is_audit_due
@@ -93,6 +94,7 @@ class PageCheck:
         self._validators = None if self._stub_target else self._trusted_validators()
         self._was_contradicted = self._was_gone = self._was_stub = False
         self._request: Request | None = None
+        self.play = Play(self._rules.steps)
         self._has_trial = page.baseline is not None and self._takes_trial(page.baseline)
 
     @property
@@ -112,6 +114,7 @@ class PageCheck:
                 self.page.baseline, self._rules, is_route=bool(self.page.address.route)
             ),
             wait_for=self._rules.wait_for,
+            play=self.play,
             thorough=not baselines.is_first_screen(self.page.baseline),
             documents_only=not self.page.named,
             stop_at=self._needs_no_following,
@@ -418,7 +421,9 @@ class PageCheck:
         return ours is not None and its is not None and ours.text_digest == its.text_digest
 
     async def _fetch(self, **meta: bool) -> Answer | Failure:
-        request = self._request or self._client.request(self.url, wait_for=self._rules.wait_for)
+        request = self._request or self._client.request(
+            self.url, wait_for=self._rules.wait_for, play=self.play
+        )
         return await self._client.answer_to(request.replace(meta=request.meta | meta))
 
     async def _read(self, item: CaptureItem) -> CaptureItem:

@@ -13,7 +13,7 @@ from sitewatch.store.staging import Staging
 from sitewatch.wording.text import count
 
 _MOST_NOTES = 10
-_ENDLESS = "The page still grew when the scrolling reached its limit. What lies below is unwatched."
+_ENDLESS = "The page still grew when scrolling or a step met its limit. The rest is unwatched."
 
 
 def with_gaps(baseline: Baseline, rules: PageRules, trials: Trials) -> Baseline:

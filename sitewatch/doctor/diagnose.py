@@ -4,7 +4,7 @@ import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 from shlex import quote
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -47,6 +47,7 @@ def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Dia
         found = Diagnosis(url=url, site=site.name or None, watched=bool(own) and is_watched)
         looks = look_twice(config, store, site, page, clock)
         add_stages(found, site, looks)
+        found.steps, found.picture = looks[-1].play.results, _saved(looks[-1].play.picture)
         if own:
             found.notes += _reasons_unread(store, site, page, is_watched)
             known = {passage.rule for passage in found.unstable}
@@ -55,6 +56,15 @@ def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Dia
             ]
         found.unstable = [_with_muted_text(passage, page, looks[0]) for passage in found.unstable]
         return found
+
+
+def _saved(picture: bytes | None) -> str | None:
+    """The path of a new temporary file with the picture, which only its owner can read."""
+    if picture is None:
+        return None
+    with NamedTemporaryFile(prefix="sitewatch-step-", suffix=".png", delete=False) as file:
+        file.write(picture)
+    return file.name
 
 
 def _url_and_site(
@@ -76,7 +86,7 @@ def _url_and_site(
 def _temporary_site(config: Config, url: str) -> Site:
     """A site for a URL that belongs to none.
 
-    It has the `[defaults]`, less their headers, which are meant for the configured origins.
+    It has the `[defaults]`, less their headers and steps, which are for the configured sites.
     """
     import tomlkit
 
@@ -84,7 +94,7 @@ def _temporary_site(config: Config, url: str) -> Site:
     defaults = tomllib.loads(text).get("defaults", {})
     document = tomlkit.dumps({"defaults": defaults, "site": [{"url": url}]})
     # No configured site has an empty name, so nothing that is stored applies.
-    return replace(parse_config(document, config.path).sites[0], name="", headers={})
+    return replace(parse_config(document, config.path).sites[0], name="", headers={}, steps=())
 
 
 def _page_at(store: Store, site: Site, url: str) -> tuple[Page, bool]:

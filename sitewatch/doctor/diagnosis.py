@@ -6,13 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from sitewatch.content.values import MutedPassage
+from sitewatch.fetch.play import StepResult
 from sitewatch.vocabulary import Cause
 from sitewatch.wording.terminal import Line, Tone
 from sitewatch.wording.text import count, one_line
 
 StageName = Literal["fetch", "parse", "normalise", "hash"]
 Result = Literal["ok", "warning", "failed"]
-_TONES: dict[Result, Tone] = {"ok": "good", "warning": "warning", "failed": "bad"}
+_TONES: dict[str, Tone] = {"ok": "good", "warning": "warning", "failed": "bad"}
 _SHOWN = 30  # lines in each list
 
 
@@ -53,6 +54,8 @@ class Diagnosis(Struct, kw_only=True):
     site: str | None  # whose rules applied
     watched: bool
     stages: list[Stage] = []  # up to the first that failed
+    steps: list[StepResult] = []
+    picture: str | None = None  # the path of a PNG of the page where a step failed
     notes: list[str] = []
     sections: list[SectionSeen] = []
     muted: list[MutedPassage] = []
@@ -75,6 +78,9 @@ def diagnosis_lines(found: Diagnosis) -> Iterator[Line]:
         yield Line(text, _TONES[stage.result])
     for note in found.notes:
         yield Line(f"  {one_line(note, 600)}")
+    yield from _listed("Steps", [_step(*each) for each in enumerate(found.steps, 1)])
+    if found.picture:
+        yield Line(f"  The page at that moment: {found.picture}")
     yield from _listed("Sections", [_section(section) for section in found.sections])
     yield from _listed("Muted", [_muted(passage) for passage in found.muted])
     yield from _listed("Regions", [_region(match) for match in found.regions])
@@ -90,6 +96,11 @@ def _listed(title: str, lines: Sequence[Line]) -> Iterator[Line]:
         yield Line(f"  {line.text}", line.tone)
     if len(lines) > _SHOWN:
         yield Line(f"  …and {len(lines) - _SHOWN:,} more, which `--json` lists.", "detail")
+
+
+def _step(number: int, step: StepResult) -> Line:
+    text = f"{number:>2} {step.result:<8} {one_line(step.step, 100)}  {one_line(step.message, 600)}"
+    return Line(text.rstrip(), _TONES.get(step.result, "detail"))
 
 
 def _section(section: SectionSeen) -> Line:

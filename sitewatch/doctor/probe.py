@@ -12,6 +12,7 @@ from sitewatch.config.model import Config, Site
 from sitewatch.config.secrets import Secrets
 from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.fetch.client import Client, Environment
+from sitewatch.fetch.play import Play
 from sitewatch.items import CaptureItem
 from sitewatch.runs.check import run_spider, stopping_on_signals
 from sitewatch.runs.run import Observer
@@ -28,6 +29,7 @@ class Look(Struct, frozen=True):
 
     outcome: Outcome
     item: CaptureItem | None  # the capture that decided it, if a body got as far as the pipelines
+    play: Play
 
 
 def look_twice(config: Config, store: Store, site: Site, page: Page, clock: Clock) -> list[Look]:
@@ -54,9 +56,10 @@ def look_twice(config: Config, store: Store, site: Site, page: Page, clock: Cloc
 
         async def site_requests(self, crawl: SiteCrawl) -> AsyncIterator[Request]:
             async for check in crawl.checks.run([page]):
+                check.play.wants_picture = True
                 yield self.page_request(check)
             assert check.outcome
-            looks.append(Look(check.outcome, check.item))
+            looks.append(Look(check.outcome, check.item, check.play))
 
     settings = project.load_settings(config.folder)
     settings.set("FEEDS", {}, "cmdline")  # there are no events to write over the last run's

@@ -29,6 +29,7 @@ from scrapy.settings import BaseSettings
 from sitewatch.clock import Clock, utc_now
 from sitewatch.config.conceal import SHORTEST_SECRET, Concealer, with_parts
 from sitewatch.config.model import Site
+from sitewatch.config.rules import texts_with_secrets
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import ConfigError
 from sitewatch.fetch.answers import Answer, FetchFailed, Redirect, answer_of, unusable_url
@@ -347,7 +348,7 @@ def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:
     """The reference to each. A value that is part of the site's address is no secret."""
     return {
         secret: reference
-        for text in site.headers.values()
+        for text in texts_with_secrets(site)
         for found in REFERENCE.finditer(text)
         for secret, reference in with_parts(found[1], resolve(found[0])).items()
         if len(secret) >= SHORTEST_SECRET and secret not in site.url

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config, Site
 from sitewatch.config.network import use_network_settings
+from sitewatch.config.rules import texts_with_secrets
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.events import Event
@@ -229,7 +230,7 @@ def _refuse_before_any_request(
     delivery.refuse_unusable(config, secrets)
     mirroring.refuse_unusable(config, secrets)
     for site in fetched_here:
-        for value in site.headers.values():
+        for value in texts_with_secrets(site):
             secrets.resolve(value)
     if request.report_file and is_url(request.report_file):
         raise UsageError("The report takes a path on this machine, not a URL. Upload it after.")

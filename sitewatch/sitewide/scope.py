@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from sitewatch.config.model import Site
-from sitewatch.config.rules import matches, named_urls, rules_for
+from sitewatch.config.rules import matches, named_urls, rule_variants, rules_for
+from sitewatch.config.steps import digest_of
 from sitewatch.sitewide import wikis
 from sitewatch.sitewide.actions import Actions, has_credentials
 from sitewatch.urls import Address, address_of, identify
@@ -36,6 +37,7 @@ class Reach(Struct, frozen=True):
     exclude: frozenset[str]
     ignore_params: frozenset[str]
     is_signed_in: bool = False
+    steps: frozenset[str] = frozenset()  # a digest of each list
 
     @classmethod
     def of(cls, site: Site) -> "Reach":
@@ -46,6 +48,7 @@ class Reach(Struct, frozen=True):
             exclude=frozenset(site.exclude),
             ignore_params=frozenset(site.ignore_params),
             is_signed_in=has_credentials(site),
+            steps=frozenset(digest_of(rules.steps) for rules in rule_variants(site) if rules.steps),
         )
 
     def lost_ground(self, site: Site) -> bool:
@@ -54,6 +57,7 @@ class Reach(Struct, frozen=True):
         return (
             (now.url, now.include, now.ignore_params, now.is_signed_in)
             != (self.url, self.include, self.ignore_params, self.is_signed_in)
+            or now.steps != self.steps
             or not now.listings >= self.listings
             or not now.exclude <= self.exclude
         )

@@ -97,6 +97,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     endless: bool = False  # the page went on below the scroll limit
     trial: Trial | None = None
     wait_for: str | None = None
+    steps: str = ""  # the digest of those that were played
     fingerprint: str  # of the extractor and the rules that it was read under
     digest: str  # a hash of all that was read, with noise, metadata and regions
     text_digest: str  # a hash of its sections' text alone

@@ -149,6 +149,13 @@ OPEN_ROOTS = """(() => {
   };
 })()"""
 
+# Links are read against the page's own address, from which a step has led away.
+KEEP_BASE = """() => {
+  const base = document.querySelector("base[href]") ?? document.createElement("base");
+  base.href = document.baseURI.split(/[?#]/)[0];
+  document.head?.prepend(base);
+}"""
+
 # Shadow roots are written in place of their hosts' children, as a reader sees them. With `frames`,
 # a frame without an address gets what scripts have written into it as its `srcdoc`.
 _WRITE = """([limit, frames]) => {
@@ -239,15 +246,15 @@ async def write(page: Page, limit: int, *, with_frames: bool) -> bytes:
 async def view(page: Page, scope: str | None) -> View:
     """The view of what the selector `scope` matches, or of the page's content."""
     roots = page.locator(f"css={scope or 'html > body'}")
-    return convert(await _unless_leaving(lambda: roots.evaluate_all(_VIEW, bool(scope))), View)
+    return convert(await unless_leaving(lambda: roots.evaluate_all(_VIEW, bool(scope))), View)
 
 
 async def evaluate(page: Page, script: str, argument: Any = None) -> Any:
     """What the script returns, in whichever document the page has come to."""
-    return await _unless_leaving(lambda: page.evaluate(script, argument))
+    return await unless_leaving(lambda: page.evaluate(script, argument))
 
 
-async def _unless_leaving(look: Callable[[], Awaitable[Any]]) -> Any:
+async def unless_leaving(look: Callable[[], Awaitable[Any]]) -> Any:
     """Looks again if the document was replaced meanwhile."""
     while True:
         try:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import partial
 
 from scrapy import Request
 from scrapy.http import Response
@@ -15,6 +16,7 @@ from sitewatch.fetch.answers import (
     timed_out,
 )
 from sitewatch.fetch.client import url_of
+from sitewatch.fetch.play import Play
 from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.writes import writes
@@ -47,13 +49,16 @@ class Parts:
         self._cache = network.client.scripts_and_styles
         # By request, since a page may post many queries to one address.
         self._losses: dict[tuple[str, str, bytes], Loss] = {}
+        self.play: Play | None = None  # while its steps are played
+        self._page: Url | None = None
 
     @property
     def losses(self) -> list[Loss]:
         return list(self._losses.values())
 
-    def forget_losses(self) -> None:
-        """For when the page is left: the next one has parts of its own."""
+    def turn_to(self, page: Url) -> None:
+        """For each document that the browser shows: it has parts of its own."""
+        self._page = page
         self._losses.clear()
 
     def lose_stream(self, url: str, kind: str, page: Url) -> None:
@@ -66,7 +71,19 @@ class Parts:
     def would_write(self, request: Request, *, navigates: bool = False) -> bool:
         signed_in = self._network.has_credentials(url_of(request))
         is_vouched_for = self._network.is_vouched_for(url_of(request))
-        return writes(request, signed_in=signed_in, navigates=navigates, vouched_for=is_vouched_for)
+        if self.play and self.play.may_send:
+            return not self.play.may_send(request)
+        # A step does not speak for a third party's script that posts at the same moment.
+        is_own = navigates or (
+            self._page is not None and is_first_party(self._page, url_of(request))
+        )
+        return writes(
+            request,
+            signed_in=signed_in,
+            navigates=navigates,
+            vouched_for=is_vouched_for,
+            by_step=self.play is not None and is_own,
+        )
 
     async def fetch(self, request: Request, kind: str, page: Url) -> Response | None:
         """The response at the end of any redirects. None if the request is to fail."""
@@ -101,20 +118,19 @@ class Parts:
             error_text=body[:_ERROR_TEXT_BYTES].decode(errors="replace").strip(),
         )
 
+    def leads_to_a_write(self, request: Request, url: str) -> bool:
+        """Whether it may act to follow the request's redirect to `url`."""
+        target, signed_in = parse_url(url) or url_of(request), self._network.has_credentials
+        # A 307 or 308 repeats a POST, and may take it to where the credentials go.
+        gains_credentials = signed_in(target) and not signed_in(url_of(request))
+        as_sent = request if gains_credentials else request.replace(method="GET", body=b"")
+        return self.would_write(as_sent.replace(url=target.href))
+
     async def _load(self, request: Request, own: bool) -> tuple[Response | None, Failure | None]:
-        signed_in = self._network.has_credentials(url_of(request))
-
-        def leads_to_a_write(url: str) -> bool:
-            target = parse_url(url) or url_of(request)
-            # A 307 or 308 repeats a POST, and may take it to where the credentials go.
-            gains_credentials = self._network.has_credentials(target) and not signed_in
-            as_sent = request if gains_credentials else request.replace(method="GET", body=b"")
-            return self.would_write(as_sent.replace(url=target.href))
-
         if self.would_write(request):
             return None, WOULD_WRITE
         allowed = request.meta["download_timeout"] * THIRD_PARTY_SHARE
-        request.meta["stop_at"] = leads_to_a_write
+        request.meta["stop_at"] = partial(self.leads_to_a_write, request)
         try:
             async with asyncio.timeout(None if own else allowed):
                 response = await self._network.download(request)

@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,12 +17,14 @@ from scrapy import Request
 from scrapy.http import Response
 
 from sitewatch.fetch.answers import (
+    GONE_STATUSES,
     NOT_FOLLOWED,
     EndlessRedirects,
     FetchFailed,
     Redirect,
     header,
     is_renderable,
+    status_failure,
 )
 from sitewatch.fetch.client import Purpose, Traffic, own_proxy, trusted_host_of, url_of
 from sitewatch.fetch.render.dom import Activity
@@ -63,6 +66,7 @@ class Relay:
         self.document = document
         self.traffic = Traffic()
         self.is_leaving = False
+        self.is_steered = False  # by steps: wherever they lead, it is still the same page
         self._request = request
         self._network = network
         self._parts = parts
@@ -72,6 +76,7 @@ class Relay:
         self._requests = 0
         self._navigations = 0
         self._open: set[asyncio.Task[bool]] = set()
+        self._overlooked: set[asyncio.Task[bool]] = set()
         # What was fetched at the end of a redirect, until the browser gets there.
         self._redirected: defaultdict[str, list[Response]] = defaultdict(list)
         self._seen: set[str] = set()
@@ -94,8 +99,12 @@ class Relay:
         return self._requests < MAX_REQUESTS / 2
 
     def activity(self) -> Activity:
-        loading = bool(self._open) or self._document_is_due
+        loading = bool(self._open - self._overlooked) or self._document_is_due
         return Activity(self._navigations, self._requests, loading)
+
+    def overlook_open_requests(self) -> None:
+        """Those that are open now no longer count as loading."""
+        self._overlooked = set(self._open)
 
     async def _route(self, route: Route) -> None:
         task = asyncio.create_task(self._answer(route))
@@ -104,7 +113,8 @@ class Relay:
         await asyncio.wait([task])
         if task.cancelled() or not task.result():
             with suppress(PlaywrightError):
-                await route.abort()
+                # Unlike a failure, this puts no error page in the document's place.
+                await route.abort("aborted" if route.request.is_navigation_request() else "failed")
 
     def close(self) -> None:
         self._closed = True
@@ -191,7 +201,8 @@ class Relay:
             is_reload = request.method == "GET" and address.href == self.url.href
             if not is_reload and self._parts.would_write(request, navigates=True):
                 # To stay would not do: the browser has stopped reading the page.
-                message = f"A script leads on to {address.path[:200]}."
+                subject = "It leads" if self._parts.play else "A script leads on"
+                message = f"{subject} to {address.path[:200]}."
                 self._end(
                     replace(WOULD_WRITE, message=f"{message} {WOULD_WRITE.message}", sent=True)
                 )
@@ -220,7 +231,7 @@ class Relay:
         if "html" not in headers.get("content-type", "").lower():
             headers["content-type"] = "text/html"
         self._document_is_due = False
-        self._parts.forget_losses()
+        self._parts.turn_to(self.url)
         body = _REFRESH.sub(b"data-", response.body)
         if is_thorough(self._request):
             body = _CLOSED_ROOT.sub(rb"\1open", body)
@@ -234,20 +245,39 @@ class Relay:
             raise EndlessRedirects(f"more than {MAX_NAVIGATIONS} times", 200)
         url, stop_at = request.url, self._request.meta.get("stop_at")
         redirects = self.document.meta.get("redirects", ())
+        if self.is_steered:
+            return await self._follow_step(request)
         if url != self.url.href:
             redirects += (Redirect(url, permanent=False),)
         if url != self.url.href and stop_at and await self._network.holds(stop_at, url):
             there = self.document.replace(flags=[NOT_FOLLOWED], request=request)
         else:
             request.meta["stop_at"] = stop_at
-            request.meta["documents_only"] = self._request.meta.get("documents_only")
-            self.is_leaving = True
-            try:
-                there = await self._network.download(request)
-            finally:
-                self.is_leaving = False
+            there = await self._download_document(request)
         there.meta["redirects"] = redirects + there.meta.get("redirects", ())
         return there
+
+    async def _follow_step(self, request: Request) -> Response:
+        """The next document, with no word of how it was reached. It is no sign of a moved page."""
+        request.meta["stop_at"] = partial(self._parts.leads_to_a_write, request)
+        there = await self._download_document(request)
+        if NOT_FOLLOWED in there.flags:
+            raise FetchFailed(WOULD_WRITE)
+        if failure := status_failure(there):
+            raise FetchFailed(failure)
+        if there.status in GONE_STATUSES or not there.body:
+            message = f"It leads to no document ({there.status}). Check the step against the page."
+            raise FetchFailed(Failure(cause="http_error", message=message))
+        there.meta["redirects"] = self.document.meta.get("redirects", ())
+        return there
+
+    async def _download_document(self, request: Request) -> Response:
+        request.meta["documents_only"] = self._request.meta.get("documents_only")
+        self.is_leaving = True
+        try:
+            return await self._network.download(request)
+        finally:
+            self.is_leaving = False
 
     async def _scrapy_request(self, asked: BrowserRequest, url: Url, purpose: Purpose) -> Request:
         """The browser's request, under the limits of the page's own and by the same proxy."""

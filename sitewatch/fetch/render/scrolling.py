@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from playwright.async_api import Page
+from playwright.async_api import Locator, Page
 
 from sitewatch.fetch.render import dom
 
@@ -34,6 +34,14 @@ _DOWN = f"""async () => {{ {_BOXES}
   }}
   await painted();
 }}"""
+_INTO_VIEW = """async box => {
+  const top = box.scrollTop;
+  box.scrollIntoView({block: "end", behavior: "instant"});
+  box.scrollTo({top: box.scrollHeight, behavior: "instant"});
+  await new Promise(requestAnimationFrame);
+  return box.scrollTop > top;
+}"""
+_IS_SCROLLED = f"() => {{ {_BOXES} return boxes.some(box => box.scrollTop > 0); }}"
 _UP = f"""async () => {{ {_BOXES}
   for (const box of boxes) box.scrollTo({{top: 0, behavior: "instant"}});
   await painted();
@@ -48,14 +56,34 @@ async def scroll(
 
     The page is left at its top, where a list that keeps only the rows in view shows its first.
     """
-    rounds, reached = 0, 0
-    while (height := await dom.evaluate(page, _HEIGHT)) > reached:
-        if rounds == MAX_ROUNDS or not may_go_on():
-            break
-        await dom.evaluate(page, _DOWN)
-        await rest()
-        rounds, reached = rounds + 1, height
-    if rounds:
+    is_at_end = await scroll_down(page, rest, may_go_on)
+    if await dom.evaluate(page, _IS_SCROLLED):
         await dom.evaluate(page, _UP)
         await rest()
+    return is_at_end
+
+
+async def scroll_down(
+    page: Page,
+    rest: Callable[[], Awaitable[object]],
+    may_go_on: Callable[[], bool],
+    most: int | None = None,
+) -> bool:
+    """As `scroll`, for at most this many rounds, and the page stays where it has got to."""
+    rounds, reached = most or MAX_ROUNDS, 0
+    while (height := await dom.evaluate(page, _HEIGHT)) > reached and rounds and may_go_on():
+        await dom.evaluate(page, _DOWN)
+        await rest()
+        rounds, reached = rounds - 1, height
     return bool(height <= reached)
+
+
+async def scroll_to(
+    target: Locator, rest: Callable[[], Awaitable[object]], most: int | None = None
+) -> None:
+    """Brings an element into view. If it scrolls by itself, it is scrolled to its end."""
+    for _ in range(most or MAX_ROUNDS):
+        has_moved = await target.evaluate(_INTO_VIEW, timeout=0)
+        await rest()
+        if not (has_moved and await target.count()):
+            return

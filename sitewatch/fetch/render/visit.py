@@ -23,6 +23,7 @@ from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.fetch.render.relay import Relay, is_thorough
+from sitewatch.fetch.render.steps import Player
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import route_of
 
@@ -46,7 +47,7 @@ def is_running(handler: Handler | None) -> bool:
 
 
 class Visit:
-    """Shows the document that `request` got, as its `wait_for` and page methods ask."""
+    """Shows the document that `request` got, as its steps, `wait_for` and page methods ask."""
 
     def __init__(self, request: Request, document: Response, network: Network) -> None:
         meta, site = request.meta, network.client.site
@@ -62,6 +63,19 @@ class Visit:
         self._seconds_left = self._timeout
         self._rests = True  # unlike a page with a ticker, which is not waited for again
         self._flags = [RENDERED, THOROUGH] if is_thorough(request) else [RENDERED]
+        self._player = None
+        if (play := meta.get("play")) and play.steps:
+            self._player = Player(
+                play,
+                network.client,
+                self._relay,
+                self._parts,
+                timeout=self._timeout,
+                patience=min(RESTLESS_SECONDS, self._timeout / 8),
+                is_scoped=bool(self._wait_for),
+                allow=self._allow,
+                end=self._end,
+            )
 
     async def run(self, handler: Handler) -> Response | Failure:
         """The rendered page, or what a script led to in its place. Raises `Crashed`."""
@@ -69,7 +83,13 @@ class Visit:
         context = uuid4().hex
         download = asyncio.create_task(handler.download_request(self._request(context)))
         try:
-            return await self._supervise(download, handler)
+            outcome = await self._supervise(download, handler)
+            if not self._player:
+                return outcome
+            download.cancel()  # or the steps would go on
+            if isinstance(outcome, Response) and self._player.step:
+                outcome = self._as_the_page(outcome, outcome.body, outcome.status)
+            return await self._player.concluded(outcome)
         finally:
             self._relay.close()
             download.cancel()
@@ -91,7 +111,10 @@ class Visit:
             "playwright_include_page": True,
             "playwright_page_init_callback": self._prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(self._capture)],
+            "playwright_page_methods": [
+                *(self._player.page_methods() if self._player else ()),
+                PageMethod(self._capture),
+            ],
         }
         return Request(url, meta=meta)
 
@@ -112,7 +135,13 @@ class Visit:
                 opening -= monotonic() - before
             elif traffic.flying or not (traffic.queued or self._relay.is_leaving):
                 self._seconds_left -= monotonic() - before
+        if self._player and self._player.step:
+            return self._own_loss() or self._player.timed_out()
         return self._own_loss() or self._timed_out()
+
+    def _allow(self, seconds: float) -> None:
+        """Starts the page's time afresh, as each step does."""
+        self._opened, self._seconds_left = True, seconds
 
     async def _prepare(self, page: Page, request: Request) -> None:
         await self._relay.attach(page)
@@ -122,12 +151,16 @@ class Visit:
 
     async def _capture(self, page: Page) -> None:
         self._opened = True
+        if self._player and self._player.stopped_short:
+            self._flags.append(ENDLESS)
         await self._apply_page_methods(page)
         while True:
             navigations = await self._await_content(page)
-            shown_url = page.url
-            is_gone = await routes.is_gone(page, self._parts.losses)
+            shown_url = self._player.first_url if self._player else page.url
+            is_gone = shown_url == page.url and await routes.is_gone(page, self._parts.losses)
             await self._scroll(page)
+            if shown_url != page.url and self._player:
+                await dom.evaluate(page, dom.KEEP_BASE)
             fault = None if is_gone else await self._fault(page)
             body = await dom.write(page, self._max_size, with_frames=THOROUGH in self._flags)
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
@@ -222,12 +255,17 @@ class Visit:
         document = self._relay.document
         if len(body) > self._max_size:
             return too_large(self._max_size, document.status)
+        status = HTTPStatus.NOT_FOUND.value if is_gone else document.status
+        page = self._as_the_page(document.replace(cls=HtmlResponse, encoding="utf-8"), body, status)
+        page.headers["Content-Type"] = "text/html; charset=utf-8"
+        return page
+
+    def _as_the_page(self, document: Response, body: bytes, status: int) -> Response:
+        """Without validators, which say nothing of what scripts and steps have made of it."""
         headers = document.headers.copy()
-        headers["Content-Type"] = "text/html; charset=utf-8"
         for of_the_shell in ("ETag", "Last-Modified", "Content-Length"):
             headers.pop(of_the_shell, None)
-        status = HTTPStatus.NOT_FOUND.value if is_gone else document.status
-        return HtmlResponse(document.url, status, headers, body, self._flags, document.request)
+        return document.replace(status=status, headers=headers, body=body, flags=self._flags)
 
     def _end(self, outcome: Response | Failure) -> None:
         if not self._outcome.done():

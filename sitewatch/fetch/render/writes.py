@@ -20,6 +20,7 @@ _METHOD_FIELDS = ("_method", "x-http-method-override", "x-http-method", "x-metho
 _OPERATION_FIELDS = ("action", "do", "op", "operation", "cmd", "command", "method", "task", "mode")
 _ACTS = "|".join(DESTROYING | {"vote"})
 _ACCOUNT_ACTS = "|".join(COMMITTING | CHANGING)  # these count only with credentials
+_ORDERS = "buy|buynow|purchase|checkout|pay|subscribe"  # not to be placed anew at each check
 _EDITS = "|".join(EDITING)
 _READS = "|".join(READING)
 _PROGRAM_SUFFIX = re.compile(r"\.(?:php|aspx?|ashx|jsp|cgi|do|action)$", re.I)
@@ -31,11 +32,17 @@ _FORM_PART = re.compile(r'; name="([^"]{1,100})"\r\n\r\n([^\r]*)')
 
 
 def writes(
-    request: Request, *, signed_in: bool, navigates: bool = False, vouched_for: bool = False
+    request: Request,
+    *,
+    signed_in: bool,
+    navigates: bool = False,
+    vouched_for: bool = False,
+    by_step: bool = False,
 ) -> bool:
     """Whether the request may act. A form that a script posts does, unless it is a search.
 
-    At an address that the user has `vouched_for`, only the method and a mutation count.
+    At an address that the user has `vouched_for`, only the method and a mutation count. A POST
+    that comes `by_step` is one that the user has asked for, so it need not show that it reads.
     """
     path, _, query = url_of(request).target.partition("?")
     fields = [*parse_qsl(query, keep_blank_values=True), *_body_fields(request.body)]
@@ -54,12 +61,13 @@ def writes(
         endpoint = _words(_FILE_SUFFIX.sub("", segment))
         if any(_is_led_or_ended_by(_ACTS, name) for name in (endpoint, *operations)):
             return True
-        if not (signed_in or navigates):
-            return False
-        if any(map(_names_a_write, (endpoint, *operations))):
-            return True
+        names_a_write = any(map(_names_a_write, (endpoint, *operations)))
+        if by_step:
+            orders = any(_is_led_or_ended_by(_ORDERS, name) for name in (endpoint, *operations))
+            return orders or (signed_in and names_a_write)
         reads = bool(graphql) or _has(_READS, endpoint)
-        return not (reads or (operations and all(_has(_READS, name) for name in operations)))
+        reads |= bool(operations) and all(_has(_READS, name) for name in operations)
+        return (signed_in or navigates) and (names_a_write or not reads)
     acts = f"{_ACTS}|{_ACCOUNT_ACTS}" if signed_in else _ACTS
     # On a public site, `/docs/api/delete` is a page. So is `delete.md` anywhere.
     if signed_in and not _FILE_SUFFIX.search(segment):
