@@ -13,6 +13,7 @@ from sitewatch.content.diff.describing import Describer, groups_of
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.lines import line_changes
 from sitewatch.content.diff.references import mute_rebuilt_picture, reference_changes
+from sitewatch.content.diff.three_way import Words
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.extraction import extract
 from sitewatch.content.fingerprints import fingerprint
@@ -220,10 +221,11 @@ def _text_changes(
         return [], [], ()
     old, new = Places(before.outline), Places(after.outline)
     edits, told = _edits(old, new, rules, repeats[0])
-    _weigh(edits, figures)
     turns: list[Edit] = []
     if again and again.outline and again.digest != after.digest:
         turns, _ = _edits(new, Places(again.outline), rules, repeats[1])
+        _mute_beside_turns(edits, turns, lambda rest: mute(rest, rules, old.outline, new.outline))
+    _weigh(edits, figures)
     if turns or known:
         edits, turns = unpaired_across_lists(edits), unpaired_across_lists(turns)
     describer = Describer(old, new, (before.base_url, after.base_url))
@@ -233,6 +235,22 @@ def _text_changes(
     # Only JSON-LD is set against what the regions tell.
     echoed = told if after.metadata.json_ld else []
     return changes, list(map(describer.group, groups_of(echoed))), places
+
+
+def _mute_beside_turns(
+    edits: list[Edit], turns: list[Edit], mute_all: Callable[[list[Edit]], None]
+) -> None:
+    """A clock or a counter is noise also in a sentence that has a rotating word."""
+    again = {(t.old.passage, t.old.key): t.unit.text for t in turns if t.old and not t.muted}
+    rests: dict[Edit, Edit] = {}
+    for edit in (each for each in edits if not (each.muted or each.is_move)):
+        if edit.old and (second := again.get((edit.unit.passage, edit.unit.key))):
+            text = Words().without_turns(edit.old.text, edit.unit.text, second)
+            if text not in (edit.old.text, edit.unit.text):
+                rests[edit] = Edit(edit.old, replace(edit.unit, text=text), edit.run)
+    mute_all(list(rests.values()))
+    for edit, rest in rests.items():
+        edit.muted = rest.muted
 
 
 def _edits(

@@ -62,7 +62,8 @@ class Words:
     """Compares lines by their words. `delimiter` parts a line's cells, if it has any."""
 
     def __init__(self, delimiter: str = "") -> None:
-        self._of = (_CELL_WORD if delimiter == "," else _WORD).findall
+        self._word = _CELL_WORD if delimiter == "," else _WORD
+        self._of = self._word.findall
 
     def shared(self, one: str, other: str) -> int:
         return LCSseq.similarity(self._of(one), self._of(other))
@@ -74,6 +75,15 @@ class Words:
     def differing(self, one: str, other: str) -> list[str]:
         old, new = self._of(one), self._of(other)
         return [word for was, now in edited_lines(old, new) for word in (*old[was], *new[now])]
+
+    def without_turns(self, earlier: str, first: str, second: str) -> str:
+        """`first`, with the words of `earlier` wherever the two fetches disagree."""
+        old, new, again = map(self._of, (earlier, first, second))
+        if not len(old) == len(new) == len(again):
+            return first
+        columns = zip(old, new, again, strict=True)
+        words = iter([now if now == later else was for was, now, later in columns])
+        return self._word.sub(lambda _: next(words), first)
 
     def steady(
         self, earlier: str, first: str, second: str, has_rotated: Callable[[str], bool]
