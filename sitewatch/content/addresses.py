@@ -1,10 +1,11 @@
 """When two addresses lead to the same download or picture, and how an event shows one."""
 
 import re
+from collections import Counter
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-REBUILT = "a picture under another build hash"
+REBUILT = "a picture under another build hash or folder"
 
 PICTURE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg|bmp|tiff?|heic|jxl)(?![a-z\d])", re.I)
 
@@ -17,6 +18,11 @@ _HASH = re.compile(
 )
 _RELEASE = re.compile(r"(?<=/)v?\d+\.\d+\.\d+/")  # for a download, this is the news
 _DRAWN = re.compile(r"[/_-](?:random|rotating|rotator)/")  # a folder that each visit draws from
+_DATED = re.compile(r"(?:19|20)\d\d[\d-]*")
+_RENDITION = re.compile(
+    rf"^[^/]*//[^/]*|{PICTURE.pattern}|\d+x\d*(?![a-z])|\b(?:[whq]|width|height|size)[=_]?\d+",
+    re.IGNORECASE,
+)
 _OPAQUE = re.compile(rf"/(?:{_HEX})(?:\.\w+)?$")
 _SIZE = re.compile(
     r"(?:[-_.](?:\d{2,4}x\d{0,4}|x\d{2,4}|\d{3,4}w|w\d{2,4}|scaled|thumb(?:nail)?|small|medium|large"
@@ -47,14 +53,18 @@ def file_identity(url: str) -> str:
 
 
 def picture_likeness(old: str, new: str) -> Likeness:
-    """The same if only host, size, format or signature differ. Rebuilt if a build hash does."""
+    """The same if only host, size, format or signature differ.
+
+    It is rebuilt if a build hash does, or a folder came or went: then its bytes can tell.
+    """
     was, now = _picture_path(old), _picture_path(new)
-    if _is_one_path(was, now):
-        return "same"
-    if _DRAWN.search(was) and was.rpartition("/")[0] == now.rpartition("/")[0]:
+    if was == now or (_DRAWN.search(was) and was.rpartition("/")[0] == now.rpartition("/")[0]):
         return "same"
     was, now = (_RELEASE.sub("", _without_hashes(each)) for each in (was, now))
-    return "rebuilt" if _is_one_path(was, now) else "other"
+    if not _is_refiled(was, now):
+        return "other"
+    # Another size, format or server makes other bytes of the same picture.
+    return "rebuilt" if _RENDITION.findall(old) == _RENDITION.findall(new) else "same"
 
 
 def picture_name(url: str) -> str:
@@ -62,9 +72,12 @@ def picture_name(url: str) -> str:
     return _picture_path(url).rpartition("/")[2]
 
 
-def _is_one_path(one: str, other: str) -> bool:
-    """A CDN, or a site's new base, puts folders before the path."""
-    return one.endswith(other) or other.endswith(one)
+def _is_refiled(one: str, other: str) -> bool:
+    """Whether one path only has more folders, such as a CDN's, and no year among them."""
+    short, long = sorted((path.split("/") for path in (one, other)), key=len)
+    more = Counter(long) - Counter(short)
+    is_within = short[-1] == long[-1] and not Counter(short) - Counter(long)
+    return is_within and not any(map(_DATED.fullmatch, more))
 
 
 def _without_hashes(path: str) -> str:

@@ -22,6 +22,8 @@ HOME = "https://example.org"
         (LINK, "/#/guide", "/#/manual"),
         (LINK, "/1.2.3/app.zip", "/1.2.4/app.zip"),
         (PICTURE, "/winter.png", "/summer.png"),
+        (PICTURE, "/times.png", "/2026/times.png"),
+        (PICTURE, "/winter/times.png", "/summer/times.png"),
         (PICTURE, "/2025/11/times.png", "/2026/03/times.png"),
         (PICTURE, "/times-20251101.png", "/times-20260301.png"),
         (PICTURE, "/3fa9c1d2e4b5.png", "/9b1e44aa07c3.png"),
@@ -49,6 +51,7 @@ def test_another_target_is_one_change_with_both_addresses(markup, old, new):
         (PICTURE, "/a/times.png?v=1", "https://cdn.example.net/site/a/times.png?sig=9f&w=3"),
         (PICTURE, "/times-300x200.jpg", "/times-1024x683.jpg.webp"),
         (PICTURE, "/files/times_600x.jpg", "/files/times_1200x@2x.jpg"),
+        (PICTURE, "/img/times.png", "/img/buses/times.png"),
         (PICTURE, "/times.3fa9c1d2.png", "/times.9b1e44aa.png"),
         (PICTURE, "/times-BxK3a9Zq.png", "/times-C7dW0pLm.png"),
         (PICTURE, "/times_hu3fa9c1d2_9_640x0_resize.png", "/times_hu_9b1e44aa07.webp"),
@@ -63,6 +66,11 @@ def test_another_target_is_one_change_with_both_addresses(markup, old, new):
 )
 def test_another_address_of_the_same_thing_is_no_change(markup, old, new):
     assert edited(markup, old, new).changes == ()
+
+
+def test_bytes_cannot_settle_a_new_hash_of_another_size():
+    assert edited(PICTURE, "/a.3fa9c1d2.png", "/a.9b1e44aa.png").muted
+    assert not edited(PICTURE, "/a.3fa9c1d2.png?w=300", "/a.9b1e44aa.png?w=600").muted
 
 
 def test_the_template_and_ignored_parts_are_not_content():

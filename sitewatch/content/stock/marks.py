@@ -36,9 +36,9 @@ _CONTROLS = ("button", "input", "a")
 _WRAPPERS = 3  # elements above a size that may name it as one
 _LONGEST_LABEL = 60  # characters
 
-_CURRENCY_SIGNS = f"{SIGNS}円元원"
+_PRICE = re.compile(rf"[{SIGNS}円元원](?:(?<=\d.)|(?<=[\d-] .)| ?\d)")
 _SHOP_WORDS = frozenset(
-    """stock sold available unavailable cart basket bag buy lager warenkorb panier carrito voorraad
+    """stock sold unavailable cart basket bag buy lager warenkorb panier carrito voorraad
     usd eur gbp chf kr kr. zł kč ft lei tl руб. грн""".split()  # noqa: SIM905
 )
 
@@ -71,15 +71,17 @@ def marks_in(outline: Outline) -> Iterator[Mark]:
 
 def marks_digest(outline: Outline) -> str:
     """A text that differs when the marks do. The search is spared where nothing is for sale."""
-    short = [each for each in outline.passages if len(each.text) <= _LONGEST_LABEL]
+    short = [
+        each for each in outline.passages if len(each.text) <= _LONGEST_LABEL and not each.noise
+    ]
     text = " ".join([each.text for each in short])
-    has_sign = any(sign in text for sign in _CURRENCY_SIGNS)
-    has_choice = any(each.box.tag == "option" for each in short)
-    if not (has_sign or has_choice) and _SHOP_WORDS.isdisjoint(text.lower().split()):
+    has_size = any(each.box.tag == "option" and SIZE.fullmatch(each.text) for each in short)
+    if not (has_size or _PRICE.search(text)) and _SHOP_WORDS.isdisjoint(text.lower().split()):
         return ""
+    marks = list(marks_in(outline))
     # A mark that goes from one card's "M" to the next card's differs only in its position.
-    boxes = {box.node.mem_id: box for box in outline.boxes}
-    return repr([(*mark[:3], box_around(mark.node, boxes).start) for mark in marks_in(outline)])
+    boxes = {box.node.mem_id: box for box in outline.boxes} if marks else {}
+    return repr([(*mark[:3], box_around(mark.node, boxes).start) for mark in marks])
 
 
 def box_around(node: LexborNode, boxes: dict[int, Box]) -> Box:
@@ -147,5 +149,5 @@ def _names(node: LexborNode) -> str:
 
 def _label(node: LexborNode) -> str:
     text = (node.attrs.get("value") or "") if node.tag == "input" else node.text()
-    text = " ".join(visible(text).split())
-    return text if len(text) <= _LONGEST_LABEL else ""
+    label = " ".join(text.split(maxsplit=_LONGEST_LABEL))
+    return visible(label) if len(label) <= _LONGEST_LABEL else ""
