@@ -20,8 +20,9 @@ from benchmarks.manuals import POSTGRES, PYTHON, pages_of
 
 BODIES = {POSTGRES: "body > div:not(.navheader):not(.navfooter)", PYTHON: "div.body"}
 CONTENT = "main, [role=main]"
-# What HTML itself sets apart from the content, and what no reader sees.
-APART = "nav, aside, header, footer, dialog, [role=navigation], form, script, style, svg, noscript"
+# What HTML itself sets apart from the content, and trails and pagers.
+APART = "nav, aside, header, footer, dialog, [role=navigation], form, svg, noscript"
+APART += ", [class*=breadcrumb], [class*=pagination], [class*=pager]"
 UNSEEN = "script, style, template, iframe"
 
 

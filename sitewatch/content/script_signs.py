@@ -34,7 +34,9 @@ _BOXES = frozenset(
 _INLINE = frozenset(("span", "strong", "b", "em", "output", "data", "li", "h2", "h3"))
 _HOLDERS = _BOXES | _INLINE
 _NO_TEXT = "img, svg, iframe, video, canvas, input, button, a, hr, br, i"
-_BINDING = re.compile(r"data-(?!v-|astro-|drupal-)|[xv]-(?:text|html)|ng-bind|(?:ng|ui)-view|hx-get|aria-busy")
+_BINDING = re.compile(
+    r"data-(?!v-|astro-|drupal-)|[xv]-(?:text|html)|ng-bind|(?:ng|ui)-view|hx-get|aria-busy"
+)
 _FILLED_NAME = re.compile(
     r"price|stock|availab|amount|total|status|result|skeleton|spinner|shimmer|placeholder|loading"
     r"|loader",

@@ -67,7 +67,7 @@ def _by_zone(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
     passage = edit.unit.passage
     if not all(unit.passage.noise for unit in (edit.old, edit.new) if unit):
         return None
-    if veto.protects_terms(passage, outline):
+    if veto.protects_terms(passage, outline) or veto.protects_wording(edit):
         return None
     if passage.noise in CHANGING and veto.is_among_content(passage, outline):
         return passage.noise if turnover.in_zones(passage.noise) else None

@@ -6,7 +6,7 @@ from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.noise import features, lexicon, roles
-from sitewatch.content.noise.layout import Layout
+from sitewatch.content.noise.layout import Layout, links_in
 from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.noise.shapes import COUNTER
 
@@ -16,6 +16,8 @@ _DOWNLOADS = 3  # a box is a list of downloads if one passage in so many has one
 _PRICE_TAG = 4  # passages in a bar with a product's price and its button
 _PLAN = 20  # passages; a plan's features are no farther from its price
 _ROUND = re.compile(r"(?<![\d.,])(?:[1-9]\d?0|[1-9]\d?(?:[,. ]?000?)+|[1-9]\d?[kM])\b(?![.,]\d)")
+_GUESSED = (roles.MENU, roles.HEADER, roles.SIDEBAR)
+_LANDMARKS = frozenset(("nav", "header", "aside", "search"))
 # Such parts quote prices that have their own place in some page's content.
 _QUOTING = frozenset((roles.MENU, roles.HEADER, roles.BANNER, roles.COOKIES))
 
@@ -47,6 +49,18 @@ def protects_terms(passage: Passage, outline: Outline) -> bool:
     is_near = passage.noise == roles.HEADER or is_among_content(passage, outline)
     is_label = 2 * passage.linked > len(passage.text)
     return is_near and not is_label and bool(lexicon.EFFECTIVE.search(passage.text))
+
+
+def protects_wording(edit: Edit) -> bool:
+    """Whether it rewords a label within `main`, in a part that only a guess sets apart from it."""
+    if not (edit.old and edit.new and edit.new.passage.noise in _GUESSED) or edit.is_move:
+        return False
+    lineage = list(edit.new.passage.box.lineage())
+    tags = {box.tag for box in lineage}
+    is_marked = tags & _LANDMARKS or any(roles.PAGER in roles.roles_of(box) for box in lineage)
+    return (
+        "main" in tags and not is_marked and links_in(edit.old.passage.box) == links_in(lineage[0])
+    )
 
 
 def protects_edit(edit: Edit, outline: Outline, reason: str) -> bool:
