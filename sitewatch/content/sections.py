@@ -137,7 +137,7 @@ def _rebuilt(outline: Outline, replacements: Replacements, added: list[str]) -> 
             node,
         )
         for index, address, box, node in outline.anchors
-        if groups[min(index, box.end - 1)]
+        if groups and groups[min(index, box.end - 1)]
     ]
     copy.main = boxes.get(outline.main) if outline.main else None
     copy.zones = {boxes[box]: why for box, why in outline.zones.items() if boxes[box].count}
