@@ -20,9 +20,10 @@ from benchmarks.manuals import POSTGRES, PYTHON, pages_of
 
 BODIES = {POSTGRES: "body > div:not(.navheader):not(.navfooter)", PYTHON: "div.body"}
 CONTENT = "main, [role=main]"
-# What HTML itself sets apart from the content, and trails and pagers.
+# What HTML itself sets apart from the content, and what a page's author names so.
 APART = "nav, aside, header, footer, dialog, [role=navigation], form, svg, noscript"
-APART += ", [class*=breadcrumb], [class*=pagination], [class*=pager]"
+APART += ", [class*=breadcrumb], [class*=pagination], [class*=pager], [id*=breadcrumb]"
+APART += ", .header, .footer"
 UNSEEN = "script, style, template, iframe"
 
 

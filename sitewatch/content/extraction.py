@@ -15,8 +15,9 @@ from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.references import anchors_in_content
 from sitewatch.content.html.shadow import flatten_shadow_roots
 from sitewatch.content.html.text import digest
+from sitewatch.content.ignoring import mute_ignored
 from sitewatch.content.metadata import read_metadata
-from sitewatch.content.noise.zones import mute_ignored, mute_zones
+from sitewatch.content.noise.zones import mute_zones
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.markup import read_regions
 from sitewatch.content.sections import cut_sections, with_sections

@@ -9,7 +9,7 @@ from sitewatch.config.model import PageRules
 from sitewatch.content import formats, walls
 from sitewatch.content.addresses import REBUILT
 from sitewatch.content.diff.counterparts import sides, unpaired_across_lists
-from sitewatch.content.diff.describing import Describer, groups_of
+from sitewatch.content.diff.describing import Describer, groups_of, without_doubles
 from sitewatch.content.diff.edits import edits_between
 from sitewatch.content.diff.lines import line_changes
 from sitewatch.content.diff.references import mute_rebuilt_picture, reference_changes
@@ -21,10 +21,9 @@ from sitewatch.content.formats import rotation as fields
 from sitewatch.content.formats.volatile import machine_values_muted
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.text import sentences, squeezed
+from sitewatch.content.ignoring import mute_returns
 from sitewatch.content.metadata import metadata_changes, mute_repeats
-from sitewatch.content.noise.echoes import without_doubles
 from sitewatch.content.noise.figures import NOMINATIONS, Figures
-from sitewatch.content.noise.memory import mute_returns
 from sitewatch.content.noise.muting import mute
 from sitewatch.content.noise.rebuilding import mute_rebuilt
 from sitewatch.content.noise.rotation import Rotation

@@ -18,6 +18,44 @@ _TO_THE_MINUTE = rf"\d\d?:\d\d(?:(?= ?-\d\d:|-)|{_ZONE}{_OFFSET})"
 MOMENT = rf"{DATE}(?:[T_-]|,? (?:at )?)(?>{TO_THE_SECOND}|{_TO_THE_MINUTE})(?: 20\d\d\b)?"
 EPOCH = r"1\d{9,18}(?:\.\d+)?"
 
+# As pages write them for people, in any language.
+_SOME = r"(?:\d+\+?|an?|one|a few|une?|eine[mr]|una?|uma?|een)"
+_UNIT = (
+    r"(?:s|m|h|d|w|j|mo|y|secs?|mins?|hrs?|se[ck]ond\w*|sekund\w*|segundos?|minu\w+|hours?|heures?"
+    r"|stunden?|std|horas?|or[ae]|uur|uren|godz\w*|timm\w+|days?|jours?|tag(?:en)?|d[ií]as?"
+    r"|giorn[oi]|dag(?:en|ar)?|dni|dzień|weeks?|semaines?|wochen?|semanas?|settiman[ae]|weken"
+    r"|months?|mois"
+    r"|monat(?:en)?|mes(?:es|[ei])?|maand(?:en)?|years?|ans?|jahr(?:en)?|a[ñn]os?|ann[oi]|jaar"
+    r"|saat|dakika|gün|секунд\w*|минут\w*|час\w*|дн\w+|день|недел\w+|месяц\w*"
+    r"|хвилин\w*|годин\w*|tim(?:e|er)|hodin\w+|dn(?:y|em)|tunti\w*|päivä\w*|zile|oră|hafta|ay"
+    r"|menit|jam|hari|minggu|bulan|phút|giờ|ngày|tuần|tháng|λεπτ\w+|ώρ\w+|η?μέρ\w+)"
+)
+_SPAN = rf"(?:(?:about|over|almost|less than) )?(?:{_SOME} ?{_UNIT}\b\.?,? ?){{1,3}}"
+AGO = (
+    rf"\b{_SPAN}(?:ago|fa|geleden|temu|sedan|siden|sitten|önce|назад|тому|atrás|(?:yang )?lalu"
+    r"|trước)\b|\b\d+ (?:perce|órája|napja|hete)\b|\d+ (?:मिनट|घंटे|दिन) पहले"
+    r"|\d+ ?(?:นาที|ชั่วโมง|วัน)ที่แล้ว"
+    r"|(?:(?<=posted )|(?<=updated )|(?<=added ))(?:today|last (?:week|month|year))\b"
+    rf"|(?<=posted: ){_SPAN}$"
+    rf"|\b(?:il y a|vor|hace|há|před|acum|πριν(?: από)?) {_SPAN}"
+    r"|\b(?:just now|moments ago|à l.instant|gerade eben)"
+    r"|\b(?:yesterday|gestern|ayer|ieri|ontem|gisteren|wczoraj|вчера)\b|昨[日天]"
+    r"|\d+ ?(?:秒|分钟?|分鐘|時間|小时|小時|日|天|週間|周|[かヶ个]月|초|분|시간|일|주|개월) ?[前전]"
+    r"(?![まかの以]| ?까지| ?부터)"  # "until 3 days before" is a deadline
+    r"|(?:منذ|قبل) (?:\d+ )?(?:ثا|ثو|دق|ساع|يوم|أيام)\w*\b(?! من)"
+    r"|לפני (?:\d+ )?(?:דק|שע|ימ|יום)\w*"
+)
+DAY = (
+    r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
+    r"|(?:[^\W\d]+,? )?(?:\d\d?\w{0,2}\.? [^\W\d]+\.?|[^\W\d]+\.? \d\d?\w{0,2}),? \d{4})"
+)
+TIME = r"(?: ?[ap]\.?m\b\.?)?(?: ?(?:Z|UTC|GMT))?(?: ?[+-]\d\d:?\d\d)?"
+ON_DAY = rf"(?:{DAY}(?:T|,? (?:\w{{1,2}} |- )?))?"
+MINUTE = rf"(?<![\d:])\d\d?:\d\d(?::\d\d(?:\.\d+)?)?{TIME}"
+SECOND = rf"(?<![\d:])\d\d?:\d\d:\d\d(?:\.\d+)?{TIME}"
+CTIME = r"\w{3} \w{3} \d\d? \d\d:\d\d:\d\d(?: [A-Z]{3,4})? \d{4}"
+YEARLESS_DAY = rf"\d\w{{0,2}}\.? {_MONTH}|\b{_MONTH} \d"
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d)?")
 # As DATE, and with a month in any language if the year follows.

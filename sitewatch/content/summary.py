@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain, takewhile
 
+from sitewatch.content import moments
 from sitewatch.content.html.outline import Box, Outline, Passage
-from sitewatch.content.noise import lexicon
 
 _MOST_PASSAGES = 200
 _SHORTEST_SENTENCE = 20  # characters outside links
@@ -18,7 +18,7 @@ _LARGEST_ASIDE = 15  # passages
 
 _SENTENCE_END = re.compile(r"[.!?:…。！？：؟।][\"'”’»)\]」]*$")
 _DIGIT = re.compile(r"\d")
-_DATE = re.compile(rf"{lexicon.DAY}|{lexicon.AGO}", re.IGNORECASE)
+_DATE = re.compile(rf"{moments.DAY}|{moments.AGO}", re.IGNORECASE)
 _ASIDES = frozenset(("aside", "nav", "footer", "form", "dialog", "figcaption", "button"))
 _NOTICE = re.compile(r"\b(?:admonition|alert|callout|notice|note|byline|comment)\b")
 

@@ -12,7 +12,7 @@ from sitewatch.config.keys import Key
 from sitewatch.config.load import read_table
 from sitewatch.config.model import PAGE_KEYS, REGION_KEYS, Config, PageOverride, Region, Site
 from sitewatch.content.diff.words import word_diff
-from sitewatch.content.noise.zones import IGNORED
+from sitewatch.content.ignoring import IGNORED
 from sitewatch.content.patterns import IGNORED_TEXT
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.events import EDIT_KINDS, Event

@@ -9,12 +9,11 @@ from sitewatch.content.amounts import find_prices, is_price, without_prices
 from sitewatch.content.diff.three_way import Lines, Words
 from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.outline import Box, Outline, Passage
-from sitewatch.content.noise.phrases import AVAILABILITY
+from sitewatch.content.stock.wording import says_stock
 
 Thing = TypeVar("Thing")
 
 _ITEM_TAGS = ("li", "div", "article", "tr")
-_LONGEST_STATE = 80  # characters; a longer text is prose, even if it says "in stock"
 _NAME = 4  # characters by which a name before a price is told from another
 _NEIGHBOURS = 10  # passages on either side, which reach into the next items of a list
 
@@ -125,7 +124,7 @@ def is_offer(edit: Edit) -> bool:
     is_renamed = texts[0][0].isalpha() and texts[0][:_NAME] != texts[1][:_NAME]
     if all(map(is_price, texts)) and not is_renamed:
         return True
-    return all(len(text) < _LONGEST_STATE and AVAILABILITY.search(text) for text in texts)
+    return all(map(says_stock, texts))
 
 
 def is_reworded(edit: Edit, unit: Unit, outline: Outline) -> bool:

@@ -266,6 +266,17 @@ class Describer:
         return self._selector(first.box if is_whole else box)
 
 
+def without_doubles(changes: list[Change]) -> list[Change]:
+    """Pages hold one price twice: for phones and desktops, or for eyes and screen readers."""
+    first: dict[object, Change] = {}
+    for change in changes:
+        values = change.previous_value, change.current_value
+        if change.currency and change.kind == "changed" and len(change.current_value or "") < 30:
+            values = change.previous_amount, change.current_amount
+        first.setdefault((change.region, change.muted, change.currency, values), change)
+    return list(first.values())
+
+
 def _zone_evidence(reason: str | None, passage: Passage, outline: Outline) -> str | None:
     """The features for which the passage's zone is muted, if that is the reason."""
     zones = (box for box in passage.box.lineage() if reason and outline.zones.get(box) == reason)

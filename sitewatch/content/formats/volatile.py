@@ -111,6 +111,7 @@ _CACHE_BUSTER = re.compile(
 )
 _WEB_ADDRESS = re.compile(r"(?:https?:/)?/\S+")
 
+MACHINE_VALUE = "memory address or temporary path"
 # Python prints an object so, and a 64-bit heap or stack lies at 0x55… to 0x7f…. A register's
 # address in a manual is shorter, and a wallet's longer.
 _MEMORY_ADDRESS = re.compile(r"\b0x(?:[\da-f]{6,16}(?=>)|0*[5-7][\da-f]{11}\b)", re.IGNORECASE)
@@ -173,8 +174,8 @@ def machine_values_muted(change: Change) -> Change:
     was, now = change.previous_value, change.current_value
     if change.muted or was is None or now is None or was == now:
         return change
-    is_rerun = _without_machine_values(was) == _without_machine_values(now)
-    return replace(change, muted="memory address or temporary path") if is_rerun else change
+    is_rerun = without_machine_values(was) == without_machine_values(now)
+    return replace(change, muted=MACHINE_VALUE) if is_rerun else change
 
 
 def noise_reason(field: Field, old: Any, new: Any) -> str | None:
@@ -274,7 +275,8 @@ def _is_chosen(figure: str) -> bool:
     return bool(_ROUND.fullmatch(figure)) or figure in _POWERS_OF_TWO
 
 
-def _without_machine_values(text: str) -> str:
+def without_machine_values(text: str) -> str:
+    """The text with one mark for every memory address, and for what is made up in a path."""
     text = _TEMPORARY_PATH.sub(lambda path: _MADE_UP_NAME.sub("*", path[0]), text)
     return _MEMORY_ADDRESS.sub("0x", text)
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from sitewatch.content.diff.units import Edit, Unit
-from sitewatch.content.values import Change
 
 _NUMBERING = re.compile(r"(?:[^\W\d]+ |§ ?)?\(?\d{1,3}(?:\.\d{1,3})*[.):]? (?=[^\W\da-z])")
 
@@ -60,14 +59,3 @@ ECHOES = (
     ("renumbered by an added or removed section", _renumbered),
     ("repeats the edit of a heading", _in_contents),
 )
-
-
-def without_doubles(changes: list[Change]) -> list[Change]:
-    """Pages hold one price twice: for phones and desktops, or for eyes and screen readers."""
-    first: dict[object, Change] = {}
-    for change in changes:
-        values = change.previous_value, change.current_value
-        if change.currency and change.kind == "changed" and len(change.current_value or "") < 30:
-            values = change.previous_amount, change.current_amount
-        first.setdefault((change.region, change.muted, change.currency, values), change)
-    return list(first.values())

@@ -8,8 +8,9 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from sitewatch.content import moments
 from sitewatch.content.html.outline import Box
-from sitewatch.content.noise import lexicon, phrases, roles
+from sitewatch.content.noise import lexicon, roles
 from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, kind_of, links_in
 
 _LINK_DENSE = 0.6  # of a box's characters; lists of news have dates and headings between links
@@ -20,7 +21,7 @@ _SHORT = 600  # characters: a notice of a few sentences
 _CLOSING = 300  # characters outside links: a sign-off and an address
 _MINOR, _TINY = 1 / 3, 0.05  # of the content's characters
 _ITEMS = frozenset(("article", "blockquote", "li", "figure"))
-_DATE = rf"{lexicon.DAY}|{lexicon.YEARLESS_DAY}|{lexicon.AGO}"
+_DATE = rf"{moments.DAY}|{moments.YEARLESS_DAY}|{moments.AGO}"
 _WEEK = (7, 8)  # cells, without or with the number of the week
 _MONTH = range(28, 300)  # passages, with entries on many days
 _DAYS = [str(day) for day in range(1, 29)]
@@ -156,7 +157,11 @@ def no_headline(box: Box, page: Layout) -> bool:
 
 def about_cookies(box: Box, page: Layout) -> bool:
     opening = " ".join(each.text for each in page.outline.within(box)[:FEWEST_LINKS])
-    return bool(phrases.CONSENT.search(opening))
+    return bool(lexicon.CONSENT.search(opening))
+
+
+def named_a_banner(box: Box, page: Layout) -> bool:
+    return not page.roles[box].isdisjoint((roles.BANNER, roles.POPUP))
 
 
 def asking_for_consent(box: Box, page: Layout) -> bool:
@@ -164,7 +169,7 @@ def asking_for_consent(box: Box, page: Layout) -> bool:
     if not around_the_content(box, page) and box.node.css_first("table, dl"):
         return False
     labels = (each.text().strip() for each in box.node.css("button, [role=button], a[class]"))
-    return any(len(label) < _LABEL and phrases.ACCEPT.search(label) for label in labels)
+    return any(len(label) < _LABEL and lexicon.ACCEPT.search(label) for label in labels)
 
 
 def a_copyright_notice(box: Box, page: Layout) -> bool:
@@ -175,18 +180,22 @@ def a_copyright_notice(box: Box, page: Layout) -> bool:
     is_brief = page.outline.prose(box) < _CLOSING and not is_headed
     if not (is_brief and (is_apart or mostly_linked(box, page))):
         return False
-    return bool(phrases.NOTICE.search(page.outline.text_of(box)))
+    return bool(lexicon.NOTICE.search(page.outline.text_of(box)))
 
 
 def legal_and_social_links(box: Box, page: Layout) -> bool:
     """Of several kinds: a directory links to the same page of each of its entries."""
-    kinds = {found[-1] for href in links_in(box) if (found := phrases.FOOTER_LINK.findall(href))}
+    kinds = {found[-1] for href in links_in(box) if (found := lexicon.FOOTER_LINK.findall(href))}
     return len(kinds) > 1
 
 
 def dated_entries(box: Box, page: Layout) -> bool:
     dates = re.findall(_DATE, page.outline.text_of(box), re.IGNORECASE)
     return min(len(dates), box.count) >= FEWEST_LINKS
+
+
+def under_its_heading(box: Box, page: Layout) -> bool:
+    return box.start in page.recommending
 
 
 def headed_as_recommendations(box: Box, page: Layout) -> bool:
@@ -203,7 +212,7 @@ def linked_pictures(box: Box, page: Layout) -> bool:
 
 def links_for_sharing(box: Box, page: Layout) -> bool:
     links = links_in(box)
-    return 2 * sum(bool(phrases.SHARING.search(href)) for href in links) >= max(len(links), 1)
+    return 2 * sum(bool(lexicon.SHARING.search(href)) for href in links) >= max(len(links), 1)
 
 
 def a_grid_of_days(box: Box, page: Layout) -> bool:
@@ -219,7 +228,7 @@ def without_entries(box: Box, page: Layout) -> bool:
 def an_advertisement(box: Box, page: Layout) -> bool:
     """Labelled as one, or a box that can be closed or that asks for an e-mail address."""
     control = box.node.css_first("input[type=email], [data-dismiss], [data-bs-dismiss], .close")
-    return bool(control or phrases.ADVERT.fullmatch(page.outline.passages[box.start].text))
+    return bool(control or lexicon.ADVERT.fullmatch(page.outline.passages[box.start].text))
 
 
 def a_question(box: Box, page: Layout) -> bool:

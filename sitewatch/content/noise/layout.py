@@ -11,7 +11,7 @@ from operator import attrgetter
 from sitewatch.content.html.headings import is_a_name
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.noise import roles
-from sitewatch.content.noise.phrases import RECOMMENDED
+from sitewatch.content.noise.lexicon import RECOMMENDED
 
 FEWEST_LINKS = 3  # in a list of them
 

@@ -4,7 +4,7 @@ A place is a passage, a list, a field or a region, and its value is some lines. 
 disagree on is rotating, and waits. What they agree on is told, from the value that was told last.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -16,12 +16,10 @@ from sitewatch.content.diff.three_way import LineEdit, Lines, Words, minus, pair
 from sitewatch.content.html.text import digest
 from sitewatch.content.values import Change, PlaceMemory, Sighting
 
-FLAPPING = "a return to a recent value (`ignore_flapping`)"
-
 _PROVEN = 2  # checks whose fetches disagreed; a single one may have met a deployment
 _PATIENCE = 3  # checks that a known value must stay, since two fetches often agree by chance
 _MOST_PLACES = 20  # of a page's; those that rotate or wait are kept beyond it
-_MOST_SEEN = 100  # values, of a place or of a page
+_MOST_SEEN = 100  # values of a place
 _OF_THE_PLACE = ("place", "aspect", "product", "confidence", "selector", "peripheral")
 
 
@@ -159,19 +157,3 @@ def worth_keeping(places: list[PlaceMemory]) -> tuple[PlaceMemory, ...]:
     unsettled = [each for each in places if each.is_unsettled]
     resting = [each for each in places if each.rounds >= _PROVEN and not each.is_unsettled]
     return (*unsettled, *resting[: max(_MOST_PLACES - len(unsettled), 0)])
-
-
-def mute_returns(changes: Sequence[Change], recent: Lines) -> tuple[list[Change], Lines]:
-    """For `ignore_flapping`: the changes, and the page's values to remember after them."""
-    judged, left = list(changes), []
-    for at, change in enumerate(changes):
-        if not change.muted:
-            left.append(_state(change, change.previous_value, change.current_value))
-            if _state(change, change.current_value, change.previous_value) in recent:
-                judged[at] = replace(change, muted=FLAPPING)
-    return judged, (*(each for each in recent if each not in left), *left)[-_MOST_SEEN:]
-
-
-def _state(change: Change, value: str | None, other: str | None) -> str:
-    """An absence is known by what is absent."""
-    return digest(repr((change.region, value or ("without", other))), 12)

@@ -1,28 +1,21 @@
 """Gives each edit its reason to be muted, if it has one. The first that applies wins."""
 
-from collections.abc import Iterator
-
 from sitewatch.config.model import PageRules
-from sitewatch.content.diff.lines import REORDERED
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Outline
-from sitewatch.content.html.text import squeezed
+from sitewatch.content.ignoring import mute_by_rules
 from sitewatch.content.noise import roles, veto
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.output import MACHINE_VALUES, rerun_output
 from sitewatch.content.noise.shapes import shape_of
 from sitewatch.content.noise.turnover import CHANGING, Turnover
-from sitewatch.content.noise.zones import IGNORED
-from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 
 
 def mute(edits: list[Edit], rules: PageRules, before: Outline, after: Outline) -> None:
-    patterns, turnover = Patterns(rules.ignore_text), Turnover(before, after)
+    turnover = Turnover(before, after)
+    mute_by_rules(edits, rules, before, after)
     for edit in edits:
-        outline = after if edit.new else before
-        edit.muted = _by_rule(edit, rules, patterns) or _by_zone(edit, outline, turnover)
-    for edit in _in_ignored_text(edits, before, after) if patterns else ():
-        edit.muted = edit.muted or IGNORED_TEXT
+        edit.muted = edit.muted or _by_zone(edit, after if edit.new else before, turnover)
     for edit in rerun_output(_unexplained(edits), after):
         edit.muted = MACHINE_VALUES
     for edit in edits:
@@ -34,33 +27,6 @@ def mute(edits: list[Edit], rules: PageRules, before: Outline, after: Outline) -
 
 def _unexplained(edits: list[Edit]) -> list[Edit]:
     return [edit for edit in edits if not (edit.muted or edit.is_move)]
-
-
-def _in_ignored_text(edits: list[Edit], before: Outline, after: Outline) -> Iterator[Edit]:
-    """An expression may span sentences, and then only whole passages show that it matched."""
-    was, now = ({"", *map(side.kept_text, side.passages)} for side in (before, after))
-    for edit in edits:
-        sides = ((edit.old, before, now), (edit.new, after, was))
-        kept = [
-            (unit.passage.text, own.kept_text(unit.passage), other)
-            for unit, own, other in sides
-            if unit
-        ]
-        if all(rest != text and rest in other for text, rest, other in kept) and not edit.is_move:
-            yield edit
-
-
-def _by_rule(edit: Edit, rules: PageRules, patterns: Patterns) -> str | None:
-    """The user's own rule that mutes it."""
-    old, new = edit.old, edit.new
-    if any(unit and unit.passage.noise == IGNORED for unit in (old, new)):
-        return IGNORED
-    if edit.is_move:
-        return REORDERED if rules.ignore_order else None
-    if not patterns or (old and new and old.files != new.files):
-        return None
-    was, now = (squeezed(patterns.strip(unit.text)) if unit else "" for unit in (old, new))
-    return IGNORED_TEXT if was.strip("|") == now.strip("|") else None
 
 
 def _by_zone(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:

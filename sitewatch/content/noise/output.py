@@ -9,11 +9,12 @@ from functools import cache
 from itertools import groupby, islice
 from operator import attrgetter
 
+from sitewatch.content import moments
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.formats.volatile import without_machine_values
 from sitewatch.content.html.outline import Outline, Passage
 from sitewatch.content.html.text import sentences, squeezed
-from sitewatch.content.noise import lexicon
 
 MACHINE_VALUES = "machine values in an example's output"
 
@@ -27,15 +28,12 @@ _MARGIN = re.compile(r"^(?:#>|##)? ?(?:\[\d+\])?")
 _LONGEST_LINE = 2000  # characters; bounds the search for values
 
 _VALUE = re.compile(
-    r"(?P<address>(?<=\bat )0x[\da-fA-F]{6,16}\b|\b0x[\da-fA-F]{6,16}(?=>)|\b0x[\da-f]{9,14}\b)"
-    r"|(?P<temporary>(?:(?<![\w.])/(?:private/)?(?:tmp|var/tmp|var/folders)/|\\Temp\\)[\w./\\+-]+)"
-    r"|(?P<path>(?<![\w./])/(?:opt|usr|home|root|Users|Library)/[\w./+-]+)"
-    rf"|(?P<clock>(?:{lexicon.CTIME}|(?:\d{{4}}[-/]\d\d[-/]\d\d[T ])?{lexicon.SECOND}"
+    r"(?P<path>(?<![\w./])/(?:opt|usr|home|root|Users|Library)/[\w./+-]+)"
+    rf"|(?P<clock>(?:{moments.CTIME}|(?:\d{{4}}[-/]\d\d[-/]\d\d[T ])?{moments.SECOND}"
     r"(?:,\d{3}\b)?(?: (?:[A-Z]{2,3}T)\b)?))"
     r"|(?P<duration>(?<![\w.])\d+(?:\.\d+)? ?(?:[nµμum]?s|secs?|seconds?)\b)"
     r"|(?P<decimal>(?<![\w.])-?\d+\.\d+(?:e[-+]?\d+)?(?!\.?\w))"
 )
-_MADE_UP = re.compile(r"R?tmp\.?\w{6,}|[^\W_]*\d[^\W_]*")
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 _PAST_THE_HOUR = re.compile(r"(?<=\d):\d\d:\d\d")
 _MEASURED = re.compile(
@@ -103,12 +101,14 @@ def _first_draw(outline: Outline) -> int:
 def _is_rerun(edits: list[Edit], is_random: bool) -> bool:
     was = " ".join(_MARGIN.sub("", edit.old.text) for edit in edits if edit.old)
     now = " ".join(_MARGIN.sub("", edit.new.text) for edit in edits if edit.new)
-    if _wording(was) != _wording(now):
+    is_same = was == now
+    was, now = without_machine_values(was), without_machine_values(now)
+    if is_same or _wording(was) != _wording(now):
         return False
     pairs = zip(_VALUE.finditer(was), _VALUE.finditer(now), strict=True)
     differing = [(old, new) for old, new in pairs if old[0] != new[0]]
     is_timed = bool(_MEASURED.search(now)) and not _LIMIT.search(now)
-    return bool(differing) and all(_varies(*pair, is_random, is_timed) for pair in differing)
+    return all(_varies(*pair, is_random, is_timed) for pair in differing)
 
 
 def _wording(text: str) -> object:
@@ -120,14 +120,10 @@ def _wording(text: str) -> object:
 def _varies(old: re.Match[str], new: re.Match[str], is_random: bool, is_timed: bool) -> bool:
     """Whether two values of one kind differ as those of two runs do."""
     match new.lastgroup:
-        case "temporary":
-            return _MADE_UP.sub("", old[0]) == _MADE_UP.sub("", new[0])
         case "path":
             return _VERSION.sub("", old[0]) == _VERSION.sub("", new[0])
         case "clock":  # a step of whole hours or days is another result, such as another zone
             return _PAST_THE_HOUR.findall(old[0]) != _PAST_THE_HOUR.findall(new[0])
         case "duration":
             return is_timed
-        case "decimal":
-            return is_random and any(_PRECISE.search(value[0]) for value in (old, new))
-    return new.lastgroup == "address"
+    return is_random and any(_PRECISE.search(value[0]) for value in (old, new))

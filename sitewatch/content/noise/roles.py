@@ -5,45 +5,43 @@ from functools import cache, lru_cache
 
 from sitewatch.content.html.outline import Box
 
-# Each role is also the reason that is given for muting such a box.
-COOKIES = "cookie banner"
-MENU = "navigation"
-HEADER = "site header"
-FOOTER = "footer"
-SIDEBAR = "sidebar of links"
-BANNER = "promotional banner"
-POPUP = "pop-up"
-RELATED = "recommendations"
-CAROUSEL = "carousel"
-CALENDAR = "calendar"
-EMBED = "embedded widget"
-SHARING = "sharing buttons"
-FEEDBACK = "feedback buttons"
-FORM = "form outside the content"
-FALLBACK = "shown only without JavaScript"
-# These only say where a box stands.
-PAGER, COLUMN, ANY = "pager", "column", "any box off the text"
+_TAGS: dict[str, str] = {}
+_NAMES: dict[str, str] = {}
 
-_TAGS = {"nav": MENU, "search": MENU, "header": HEADER, "footer": FOOTER, "aside": SIDEBAR}
-_TAGS |= {"dialog": POPUP, "form": FORM, "noscript": FALLBACK, "table": CALENDAR, "td": COLUMN}
-_NAMES = {
-    COOKIES: r"cookies?\w*|consent|gdpr|rgpd|cmp|onetrust|didomi|tarteaucitron\w*|usercentrics|cky",
-    MENU: r"\w*nav|nav(?:bar|ig)\w*|\w*menu",
-    PAGER: r"breadcrumbs?|pagination|pager|nav(?:header|footer)|prev next|skip ?(?:links?|to)",
-    HEADER: r"header|masthead|top ?bar",
-    FOOTER: r"(?<!card )(?<!panel )(?<!table )(?<!view )(?<!modal )\w*footer|colophon|copyright",
-    SIDEBAR: r"\w*side ?bar\w*|aside",
-    BANNER: r"promo(?!ted)\w*|banner|announce\w*|advert\w*|ads?|newsletter|(?:top|hello) ?bar",
-    POPUP: r"modal|dialog|pop ?up|overlay|drawer|off ?canvas|toast",
-    RELATED: r"recommend(?:ed|ations?)|recs|related|recently viewed|(?:up|cross) ?sells?|also like",
-    CAROUSEL: r"carousel|slider|slideshow|swiper|slick|splide|ticker",
-    CALENDAR: r"calendars?|datepicker",
-    EMBED: r"twitter (?:timeline|follow)|fb (?:page|like)|instagram feed|goog (?:te|gt)|disqus"
-    r"|skiptranslate|mapboxgl ctrl|leaflet control|gmnoprint|(?:vjs|mejs|jw|plyr) controls?|rsbtn",
-    FEEDBACK: r"feedback|helpful|was this",
-    SHARING: r"share|sharing|social|addthis",
-    COLUMN: r"col(?:umns?|s)?|span|(?:left|right)\w*",
-}
+
+def _role(name: str, tags: str = "", names: str = "") -> str:
+    """`names` is an expression for whole words of a class, an id or a custom tag."""
+    _TAGS.update(dict.fromkeys(tags.split(), name))
+    _NAMES.update({name: names} if names else {})
+    return name
+
+
+# A role's name is also the reason that is given for muting such a box.
+_CONSENT = r"cookie\w*|consent|gdpr|rgpd|cmp|onetrust|didomi|tarteaucitron\w*|usercentrics|cky"
+COOKIES = _role("cookie banner", "", _CONSENT)
+MENU = _role("navigation", "nav search", r"\w*nav|nav(?:bar|ig)\w*|\w*menu")
+HEADER = _role("site header", "header", r"header|masthead|top ?bar")
+FOOTER = _role("footer", "footer", r"(?<!card )(?<!panel )(?<!view )\w*footer|colophon|copyright")
+SIDEBAR = _role("sidebar of links", "aside", r"\w*side ?bar\w*|aside")
+_SELLING = r"promo(?!ted)\w*|banner|announce\w*|advert\w*|ads?|newsletter|(?:top|hello) ?bar"
+BANNER = _role("promotional banner", "", _SELLING)
+POPUP = _role("pop-up", "dialog", r"modal|dialog|pop ?up|overlay|drawer|off ?canvas|toast")
+RELATED = _role("recommendations", "", r"recommend\w+|recs|related|(?:up|cross) ?sells?")
+CAROUSEL = _role("carousel", "", r"carousel|slider|slideshow|swiper|slick|splide|ticker")
+CALENDAR = _role("calendar", "table", r"calendars?|datepicker")
+_EMBEDS = r"twitter (?:timeline|follow)|fb (?:page|like)|instagram feed|goog (?:te|gt)|disqus|rsbtn"
+_CONTROLS = r"skiptranslate|gmnoprint|(?:mapboxgl|leaflet|vjs|mejs|jw|plyr) (?:ctrl|controls?)"
+EMBED = _role("embedded widget", "", f"{_EMBEDS}|{_CONTROLS}")
+SHARING = _role("sharing buttons", "", r"share|sharing|social|addthis")
+FEEDBACK = _role("feedback buttons", "", r"feedback|helpful|was this")
+FORM = _role("form outside the content", "form")
+FALLBACK = _role("shown only without JavaScript", "noscript")
+# These only say where a box stands.
+_TRAILS = r"breadcrumbs?|pagination|pager|nav(?:header|footer)|prev next|skip ?(?:links?|to)"
+PAGER = _role("pager", "", _TRAILS)
+COLUMN = _role("column", "td", r"col(?:umns?|s)?|span|(?:left|right)\w*")
+ANY = _role("any box off the text")
+
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LONGEST_ID = 30  # a longer or dotted one is a heading's anchor, and names a section's subject
 

@@ -130,24 +130,19 @@ def _list_name(passage: Passage) -> tuple[str, ...]:
 def _is_same_item(edit: Edit, outline: Outline) -> bool:
     heading = edit.unit.passage.heading
     is_named = edit.unit.is_cell or (heading is not None and heading.level >= _ITEM_LEVEL)
-    return (is_named and counterparts.is_offer(edit)) or counterparts.is_reworded(
-        edit, edit.unit, outline
-    )
+    is_repriced = is_named and counterparts.is_offer(edit)
+    return is_repriced or counterparts.is_reworded(edit, edit.unit, outline)
 
 
 def _drawn_lists(turns: list[Edit], outline: Outline) -> Iterator[Box]:
     """The lists whose items are drawn anew for each fetch."""
     gone: Counter[Box] = Counter()
     for turn, old in ((turn, turn.old) for turn in turns if turn.old):
-        if not (
-            old.is_cell
-            or counterparts.is_offer(turn)
-            or counterparts.is_reworded(turn, old, outline)
-        ):
+        is_a_value = old.is_cell or counterparts.is_offer(turn)
+        if not (is_a_value or counterparts.is_reworded(turn, old, outline)):
             gone.update(dict.fromkeys(old.passage.box.lineage(), len(old.text)))
     replaced = (box for box, size in gone.items() if 2 * size >= outline.size(box))
     for box, count in Counter(item.parent for item in replaced if item.parent).items():
-        if counterparts.is_list(box, outline) and count >= _DRAWN_SHARE * len(
-            outline.children(box)
-        ):
+        is_drawn = count >= _DRAWN_SHARE * len(outline.children(box))
+        if is_drawn and counterparts.is_list(box, outline):
             yield box

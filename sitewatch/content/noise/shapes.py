@@ -11,10 +11,13 @@ from itertools import islice
 
 from msgspec import Struct
 
+from sitewatch.content import moments
 from sitewatch.content.diff.units import Unit
+from sitewatch.content.formats.volatile import MACHINE_VALUE, without_machine_values
 from sitewatch.content.html.text import squeezed
+from sitewatch.content.moments import DAY, MINUTE, ON_DAY, SECOND, TIME
 from sitewatch.content.noise import lexicon
-from sitewatch.content.noise.lexicon import COUNT, DAY, MINUTE, ON_DAY, SECOND, TIME
+from sitewatch.content.noise.lexicon import COUNT
 
 COUNTER = "counter"
 
@@ -26,7 +29,7 @@ _MOST_NODES = 200  # searched for a name
 _PLANNED = re.compile(r"\d:\d\d:00|23:59:59|00:00:01")
 _CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b")
 _SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
-_ABSOLUTE = rf"\d{{3}}|\d\D+\d|\d ?[ap]m|{lexicon.YEARLESS_DAY}"
+_ABSOLUTE = rf"\d{{3}}|\d\D+\d|\d ?[ap]m|{moments.YEARLESS_DAY}"
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»‘’‚‛‹›`´'", '"'))
 
 
@@ -96,12 +99,12 @@ def _counting(things: str) -> str:
 
 
 SHAPES = (
-    Shape("relative time", lexicon.AGO, (is_an_aside,)),
+    Shape("relative time", moments.AGO, (is_an_aside,)),
     Shape("clock", rf"{ON_DAY}{SECOND}", (is_a_stamp, is_no_deadline, is_unplanned)),
     Shape("clock", rf"(?:updated|as of|now)\W+(?:at )?{MINUTE}\W*$", (is_no_deadline,)),
     Shape(
         "clock",
-        rf"{lexicon.CTIME}|{ON_DAY}{MINUTE}|{DAY}",
+        rf"{moments.CTIME}|{ON_DAY}{MINUTE}|{DAY}",
         (tells_the_time, is_no_deadline, is_an_aside),
     ),
     Shape("clock", lexicon.COUNTDOWN, (is_unplanned,)),
@@ -114,8 +117,6 @@ SHAPES = (
     Shape(COUNTER, r"^\W*\d+(?:[,. ]\d{3})*(?= ?[^\W\d]*\W*$)", (is_named_a_counter, is_no_quota)),
     Shape("stock counter", lexicon.STOCK),
     Shape("token", lexicon.TOKEN, (is_no_checksum,)),
-    Shape("memory address", lexicon.ADDRESS, is_in_code=True),
-    Shape("temporary path", lexicon.TEMPORARY, is_in_code=True),
     Shape("loading text", lexicon.LOADING),
 )
 
@@ -126,6 +127,9 @@ def shape_of(old: Unit | None, new: Unit | None) -> str | None:
     is_code = any(unit.passage.box.tag == "pre" for unit in units)
     if old and new and not is_code and _differ_in_quotes(old, new):
         return "quotation marks"
+    plain = {without_machine_values(unit.text) for unit in units}
+    if old and new and old.text != new.text and len(plain) == 1:
+        return MACHINE_VALUE
     longest = _LONGEST if old and new else _LONGEST_ALONE
     if any(len(unit.text) > longest or unit.row for unit in units):
         return None
@@ -161,13 +165,13 @@ def _is_one_moment(old: Unit, new: Unit) -> bool:
 
 def _moments(unit: Unit) -> tuple[list[str], str]:
     """The instants that it shows other than by a date, and the rest of its text."""
-    moments, rest, box = [], unit.text, unit.passage.box
+    instants, rest, box = [], unit.text, unit.passage.box
     for node in box.node.css("[datetime*=':']") if box.count == 1 else ():
         text = " ".join(node.text().split())
         if text and text in rest and not _compiled(_ABSOLUTE).search(text):
-            moments.append(node.attrs.get("datetime") or "")
+            instants.append(node.attrs.get("datetime") or "")
             rest = rest.replace(text, "", 1)
-    return moments, rest
+    return instants, rest
 
 
 def _names(unit: Unit) -> str:

@@ -7,10 +7,9 @@ from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.noise import features, lexicon, roles
 from sitewatch.content.noise.layout import Layout, links_in
-from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.noise.shapes import COUNTER
+from sitewatch.content.stock.wording import says_stock
 
-_STATE = 40  # characters; "Sold out" is a state, and a sentence that says so is a message
 _MOST_SEARCHED = 60  # passages of a box, and sliders of a page
 _DOWNLOADS = 3  # a box is a list of downloads if one passage in so many has one
 _PRICE_TAG = 4  # passages in a bar with a product's price and its button
@@ -28,16 +27,14 @@ def protects_box(box: Box, page: Layout, reason: str) -> bool:
         return True
     if reason == roles.RELATED:  # which shows the prices of other pages
         return False
-    is_in_a_bar = page.is_framed(page.outline.passages[box.start]) or features.above_the_menu(
-        box, page
-    )
+    passages = page.outline.within(box)
+    is_in_a_bar = page.is_framed(passages[0]) or features.above_the_menu(box, page)
     if not is_in_a_bar and _is_mostly_slides(box, page):
         return True  # turnover.py tells an edited slide from one that took its turn
     is_a_bill_of_fare = reason == roles.MENU and box.start >= page.main.end and box.tag != "nav"
     is_quoted = not is_a_bill_of_fare or features.mostly_linked(box, page)
     if reason in _QUOTING and is_quoted and features.around_the_content(box, page):
         return False
-    passages = page.outline.within(box)
     if reason == roles.FOOTER:
         return box.count <= _PRICE_TAG and holds_an_offer(passages)
     has_downloads = _DOWNLOADS * sum(bool(each.files) for each in passages) >= box.count
@@ -58,9 +55,8 @@ def protects_wording(edit: Edit) -> bool:
     lineage = list(edit.new.passage.box.lineage())
     tags = {box.tag for box in lineage}
     is_marked = tags & _LANDMARKS or any(roles.PAGER in roles.roles_of(box) for box in lineage)
-    return (
-        "main" in tags and not is_marked and links_in(edit.old.passage.box) == links_in(lineage[0])
-    )
+    has_same_links = links_in(edit.old.passage.box) == links_in(lineage[0])
+    return "main" in tags and has_same_links and not is_marked
 
 
 def protects_edit(edit: Edit, outline: Outline, reason: str) -> bool:
@@ -95,4 +91,4 @@ def _is_mostly_slides(box: Box, page: Layout) -> bool:
 def holds_an_offer(passages: list[Passage]) -> bool:
     """Whether any of the first of them states a price or availability."""
     texts = (each.text for each in passages[:_MOST_SEARCHED])
-    return any(find_prices(t) or (len(t) < _STATE and AVAILABILITY.search(t)) for t in texts)
+    return any(find_prices(t) or says_stock(t) for t in texts)

@@ -9,8 +9,6 @@ from sitewatch.content.noise import roles as r
 from sitewatch.content.noise import veto
 from sitewatch.content.noise.layout import Layout
 
-IGNORED = "matches an `ignore` rule"
-
 _SMALL = 50  # passages
 _MOST_READINGS = 30  # of the whole page, for larger candidates
 
@@ -38,6 +36,7 @@ _LONG_MENU = (f.apart_from_the_text, f.a_list_of_links, f.short_labels, f.many_l
 RULES = (
     Rule(r.COOKIES, f.around_the_content),
     Rule(r.COOKIES, f.asking_for_consent),
+    Rule(r.COOKIES, f.short, f.named_a_banner),
     Rule(r.MENU, f.outside_the_marked_content),
     Rule(r.MENU, f.around_the_content, f.mostly_linked),
     Rule(r.MENU, f.above_the_content, f.several_links),
@@ -52,6 +51,7 @@ RULES = (
     Rule(r.BANNER, f.short, f.an_advertisement, f.in_no_item),
     Rule(r.POPUP, f.around_the_content),
     Rule(r.RELATED, f.several_links, f.small_against_the_content),
+    Rule(r.RELATED, f.under_its_heading, f.small_against_the_content),
     Rule(r.CALENDAR, f.beside_the_content, f.a_grid_of_days),
     Rule(r.CALENDAR, f.a_grid_of_days, f.without_entries),
     Rule(r.EMBED, f.short),
@@ -100,12 +100,6 @@ def mute_zones(outline: Outline, chosen: frozenset[int]) -> None:
     for passage in outline.passages[:first]:
         if passage.linked == len(passage.text) and passage.box.end > first and not passage.files:
             passage.noise = passage.noise or r.MENU
-
-
-def mute_ignored(outline: Outline, ignored: frozenset[int]) -> None:
-    for box in outline.boxes if ignored else ():
-        if box.node.mem_id in ignored:
-            outline.mute(box, IGNORED)
 
 
 @cache

@@ -13,8 +13,8 @@ from sitewatch.content.amounts import Price, as_text, first_difference, with_amo
 from sitewatch.content.diff.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.html.text import sentences
 from sitewatch.content.noise.memory import Look, advance
-from sitewatch.content.noise.phrases import AVAILABILITY
 from sitewatch.content.regions.reading import amounts_in
+from sitewatch.content.stock.wording import said_in
 from sitewatch.content.values import Change, PlaceMemory, Reading, Sighting
 from sitewatch.vocabulary import Confidence
 
@@ -118,7 +118,7 @@ def _is_an_offer(region: Region, edit: Change) -> bool:
     if region.kind == "price":
         return True
     words = f"{edit.previous_value} {edit.current_value}"
-    return region.kind == "text" and bool(edit.currency or AVAILABILITY.search(words))
+    return region.kind == "text" and bool(edit.currency or said_in(words, in_sentence=True))
 
 
 def _is_news(change: Change | None) -> bool:
