@@ -168,7 +168,7 @@ class SiteAttempt:
         outcomes = self._staging.outcomes()
         return any(
             (outcome.failure and outcome.failure.cause in ("needs_js", "region_empty"))
-            or (outcome.baseline and outcome.baseline.empty_regions)
+            or (outcome.baseline and outcome.baseline.awaits_browser)
             for outcome in outcomes
         )
 

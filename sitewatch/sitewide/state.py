@@ -123,6 +123,13 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return Capture(self.source_url, body, self.content_type, self.robots_header, self.asked_url)
 
     @property
+    def awaits_browser(self) -> bool:
+        """Whether a browser may show more of the page, or of a frame."""
+        trials = (self.trial, *(frame.trial for frame in self.frames))
+        has_shell = any(frame.cause == "needs_js" for frame in self.frames)
+        return bool(self.empty_regions) or has_shell or any(t and not t.at for t in trials)
+
+    @property
     def sighting(self) -> Sighting:
         return Sighting(self.capture, self.confirmed_at)
 

@@ -35,11 +35,12 @@ def comparable(value):
 def week(shop, docs):
     """Edits the sites, and yields each day's mode and exit status."""
     publish(shop, "/pricing", "/old")
-    shop["/pricing"] = html("Pricing", "<p>Team costs $249.</p>")
+    shop["/pricing"] = html("Pricing", "<iframe src=/plans></iframe>")
+    shop["/plans"] = "<p>Team costs $249.</p>"
     dates = dict.fromkeys(publish(docs, *numbered(6)), "2026-01-01")
     docs["/sitemap.xml"] = lambda request: urlset(docs, dates)
     yield "full", 0
-    shop["/pricing"] = html("Pricing", "<p>Team costs $299.</p>")
+    shop["/plans"] = "<p>Team costs $299.</p>"
     yield "quick", 0
     dates["/launch"], docs["/launch"] = "2026-03-04", html("Launch")
     docs["/robots.txt"] = Reply("User-agent: *\nDisallow: /drafts", type="text/plain")

@@ -1,8 +1,10 @@
 """On a rendered site, a hash route is a page."""
 
 import pytest
+from sqlite_utils import Database
 
 from sitewatch.config.rules import matches, same_page
+from sitewatch.store.migrations import first_schema, second_schema
 from sitewatch.urls import address_of
 from tests.reports import only
 from tests.sites import html, sentences
@@ -55,3 +57,13 @@ def test_a_plain_page_has_no_routes(user, server):
     server["/"] = html("Home", links=["#/tab", "/#!/other"])
     user.configure(server.url(), render="auto")
     assert len(user.check()["baselined"]) == 1
+
+
+@pytest.mark.parametrize("fragment", ["#/limits", "#!/limits?id=rate", "#/", "#/?id=top", "#top"])
+def test_the_migration_gives_a_named_route_its_own_key(fragment):
+    db, url = Database(memory=True), f"https://acme.example/{fragment}"
+    first_schema(db)
+    row = {column.name: "" for column in db["page_states"].columns}
+    db["page_states"].insert(row | {"key": "acme.example/", "url": url})
+    second_schema(db)
+    assert [page["key"] for page in db["page_states"].rows] == [address_of(url).key]

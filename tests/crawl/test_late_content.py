@@ -1,8 +1,12 @@
 """What scripts fill in, and what loads on scrolling."""
 
+from datetime import UTC, datetime
+
 from sitewatch.config.model import PageRules
 from sitewatch.content import Capture, Sighting, extract, judge
 from sitewatch.crawl.endless import with_ends_muted
+from sitewatch.sitewide.state import Trial
+from sitewatch.sitewide.trials import Trials
 from tests.reports import only, values
 from tests.sites import html, sentences
 
@@ -61,3 +65,15 @@ def test_only_what_slides_across_the_scroll_limit_is_muted():
     assert told(posts, posts[:-3]) == told(posts, [*posts, 30]) == []
     assert told(posts, posts[:-1], is_cut=False) == ["removed"]
     assert told(posts, [*posts, 30], was_cut=False) == ["added"]
+
+
+def test_trials_are_bounded_and_their_answers_last_a_month():
+    trials, rules, now = Trials(), PageRules(), datetime(2026, 3, 2, tzinfo=UTC)
+
+    def granted(trial):
+        return sum(trials.take(trial, rules, lambda: now) for _ in range(20))
+
+    assert granted(Trial(signs=1, at="2026-02-20T00:00:00.000Z")) == 0
+    assert granted(Trial(signs=1, problem="It timed out.")) == 3
+    assert granted(Trial(signs=1, at="2026-01-20T00:00:00.000Z")) == 10
+    assert granted(Trial(signs=1)) == 0

@@ -4,19 +4,19 @@ from tests.server import Reply
 from tests.sites import html, news, paths, publish, told, urlset
 
 
-def test_frames_a_base_and_unescaped_addresses_are_followed(server, user):
+def test_a_frame_s_links_its_base_and_unescaped_addresses_are_followed(server, user):
     frames = '<frame src="menu.html"><frame src="café.html">'
     server["/"] = f"<html><head><title>Manual</title></head><frameset>{frames}</frameset></html>"
     server["/menu.html"] = html(
         "Menu",
         '<a rel="nofollow" href="x">Terms</a>',
         head='<base href="/sub/">',
-        links=["/caf%c3%a9.html", "?q=é", " /a b "],
+        links=["/café.html", "?q=é", " /a b "],
     )
     linked = ["/a%20b", "/caf%C3%A9.html", "/sub/?q=%C3%A9", "/sub/x"]
     server.replies |= {path: html(path) for path in linked}
     user.configure(server.url())
-    assert paths(user.check()["baselined"]) == sorted(["/", "/menu.html", *linked])
+    assert paths(user.check()["baselined"]) == sorted(["/", *linked])
 
 
 def test_turning_the_crawl_on_follows_the_links_of_an_unchanged_start_page(server, user):
