@@ -64,6 +64,6 @@ def test_the_migration_gives_a_named_route_its_own_key(fragment):
     db, url = Database(memory=True), f"https://acme.example/{fragment}"
     first_schema(db)
     row = {column.name: "" for column in db["page_states"].columns}
-    db["page_states"].insert(row | {"key": "acme.example/", "url": url})
+    db["page_states"].insert(row | {"key": "acme.example/", "url": url, "baseline": None})
     second_schema(db)
     assert [page["key"] for page in db["page_states"].rows] == [address_of(url).key]
