@@ -29,7 +29,7 @@ _SIZE = re.compile(
     r"|grande|compact|crop_center|(?:width|max|fill)-[\dx]+)|[@_-][123]x|_hu_?[\da-f]{6,}[^/]*)+$"
 )
 _SIZE_FOLDER = re.compile(
-    r"(?:(?:[a-z]{1,3}_|[a-z-]+[=:])[^/,]+,?)+|\d+x\d*|[swh]\d{2,4}(?:-[\w-]+)?"
+    r"(?:(?:[a-z]{1,3}_|[a-z-]+[=:])[^/,]++,?)++|\d+x\d*|[swh]\d{2,4}(?:-[\w-]+)?"
     r"|thumbs?|thumbnails?|small|medium|large|originals?|resized?|fit-in|cdn-cgi"
 )
 _TRANSFORM = re.compile(r"[,=:]|^(?:[whqc]|f|dpr)_(?:\d+|auto|fill|fit)$|^[^_]*$")
@@ -40,6 +40,7 @@ _OF_THE_FILE = re.compile(r"(?!s(?:ession)?_?id)\w*id|file\w*|name|path|key|titl
 _IN_A_VALUE = re.compile(
     r"\(((?:https?|ftp|mailto|tel):\S+)\)(?!\S)|^((?:https?|mailto|tel):\S+)$", re.M
 )
+_LONGEST_URL = 2000  # characters; a longer one is taken as it is, since the search is quadratic
 _LONGEST_LABEL = 120  # characters; a link may hold a whole card
 _PARTS_OF_ORIGIN = 3  # of a URL that is split at its slashes
 
@@ -81,10 +82,12 @@ def _is_refiled(one: str, other: str) -> bool:
 
 
 def _without_hashes(path: str) -> str:
-    return path if _OPAQUE.search(path) else _HASH.sub("", path)
+    return path if len(path) > _LONGEST_URL or _OPAQUE.search(path) else _HASH.sub("", path)
 
 
 def _picture_path(url: str) -> str:
+    if len(url) > _LONGEST_URL:
+        return url
     try:
         parts = urlsplit(url)
     except ValueError:

@@ -28,7 +28,7 @@ from sitewatch.content.html.selectors import selector_of
 from sitewatch.content.values import Change
 
 _TELLING = 20  # characters; a shorter text, such as a badge or a price, may be any card's
-_MOST_SELECTORS = 50  # each costs a search of the whole page
+_MOST_APART = 20  # more links or pictures than this, on one page, make one event
 
 Pair = tuple[Reference, Reference]
 
@@ -42,18 +42,19 @@ def reference_changes(before: Places, after: Places, bases: tuple[str, str]) -> 
     old, new = (list(references_in(*side)) for side in zip(sides, bases, strict=True))
     texts = [Counter(each.text for each in side.passages) for side in sides]
     pictures = [{picture_name(r.url) for r in side if r.aspect == "picture"} for side in (old, new)]
-    groups: dict[Hashable, dict[Hashable, Pair]] = defaultdict(dict)
+    groups: dict[tuple[Hashable, Hashable], dict[Hashable, Pair]] = defaultdict(dict)
     for one, other in _pairs(old, new, texts):
         names = _name(one), _name(other)
         is_shuffled = names[0] != names[1] and names[0] in pictures[1] and names[1] in pictures[0]
         if not (_is_same(one, other) or is_shuffled):
             is_rebuilt = one.aspect == "picture" and _likeness(one, other) == "rebuilt"
             move = names if is_rebuilt else swap_of(one.url, other.url)
-            groups[one.aspect, is_rebuilt, move].setdefault(names, (one, other))
-    return [
-        _change(list(pairs.values()), after, has_selector=at < _MOST_SELECTORS)
-        for at, pairs in enumerate(groups.values())
-    ]
+            groups[(one.aspect, is_rebuilt), move].setdefault(names, (one, other))
+    sizes = Counter(kind for kind, _ in groups)
+    events: dict[Hashable, list[Pair]] = defaultdict(list)
+    for (kind, swap), pairs in groups.items():
+        events[kind, swap if sizes[kind] <= _MOST_APART else None] += pairs.values()
+    return [_change(pairs, after) for pairs in events.values()]
 
 
 def mute_rebuilt_picture(change: Change) -> Change:
@@ -151,7 +152,7 @@ def _has_only_moved(old: Reference, new: Reference, known: list[set[str]]) -> bo
     return all(elsewhere) if old.label and old.aspect == "link" else any(elsewhere)
 
 
-def _change(pairs: list[Pair], places: Places, has_selector: bool) -> Change:
+def _change(pairs: list[Pair], places: Places) -> Change:
     new = pairs[0][1]
     place, main = places.of(new.passage), places.outline.main
     values = (
@@ -162,6 +163,6 @@ def _change(pairs: list[Pair], places: Places, has_selector: bool) -> Change:
         confidence="anchored" if place.is_anchored else "positional",
         aspect=new.aspect,
         place=place.shared,
-        selector=selector_of(new.node) if has_selector else None,
+        selector=selector_of(new.node),
         peripheral=main is not None and not main.holds(new.passage.index) and not place.is_item,
     )

@@ -126,10 +126,14 @@ def _control(node: LexborNode, attributes: dict[str, str]) -> Mark | None:
 
 
 def _label_of(radio: LexborNode) -> LexborNode | None:
+    """The label around it, after it, or else before it."""
     parent = radio.parent
     if parent is None or parent.tag == "label":
         return parent
-    return next((each for each in parent.css("label") if each.attrs.get("for") == radio.id), None)
+    other = radio.next
+    while other is not None and other.tag != "label":
+        other = other.next
+    return other or parent.css_first("label")
 
 
 def _flagged(attributes: dict[str, str]) -> Availability | None:

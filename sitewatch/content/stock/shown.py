@@ -22,6 +22,8 @@ MICRODATA = "microdata availability"
 
 _WORDS = {"in_stock": "in stock", "out_of_stock": "out of stock", "preorder": "pre-order"}
 
+_MOST_SEARCHED = 200  # passages of a box, for the one that has a label
+
 Key = tuple[str, str]  # a product, and the label of one of its elements
 
 
@@ -62,9 +64,9 @@ class _Page:
         product = product_at(box, self._places)
         is_whole = mark.by == "class" and box.count > 1 and box.node.mem_id == mark.node.mem_id
         key = product, "" if is_whole else mark.label
-        content = [each for each in self._outline.within(box) if not each.noise]
+        content = [each for each in self._outline.within(box)[:_MOST_SEARCHED] if not each.noise]
         labelled = (each for each in content if _has(each, key[1] or product))
-        self._passages.setdefault(key, next(labelled, content[0]))
+        self._passages.setdefault(key, next(labelled, (content or self._content)[0]))
         if mark.by == "class" and key[1]:
             self.labels.append(key)
         if mark.by == "hiding":
@@ -94,6 +96,13 @@ class _Page:
             found.setdefault(product_at(each.box, self._places), []).append(each)
         return found
 
+    @cached_property
+    def _lines(self) -> set[Key]:
+        return {(name, each.text) for name, its in self._by_product.items() for each in its}
+
+    def has(self, key: Key) -> bool:
+        return key in self.states or key in self._lines or bool(self.count(key))
+
     def count(self, key: Key) -> int:
         """How many of the product's passages show the label."""
         return sum(_has(each, key[1]) for each in self._by_product.get(key[0], ()))
@@ -121,7 +130,7 @@ def _has(passage: Passage, label: str) -> bool:
 def _marked(old: _Page, new: _Page) -> Iterator[Change]:
     for key in {**old.states, **new.states}:
         was, now = (page.states.get(key, "in_stock") for page in (old, new))
-        if was != now and all(key in page.states or page.count(key) for page in (old, new)):
+        if was != now and old.has(key) and new.has(key):
             name = key[1] or key[0]
             values = (f"{name} ({_WORDS[each]})" if name else _WORDS[each] for each in (was, now))
             yield replace(new.change(key, next(values), next(values), old), availability=now)
@@ -130,7 +139,7 @@ def _marked(old: _Page, new: _Page) -> Iterator[Change]:
 def _reworded(old: _Page, new: _Page) -> Iterator[Change]:
     """A label whose words changed with its mark, which tells the state in any language."""
     gone, come = (
-        {key[0]: key for key in page.labels if not other.count(key)}
+        {key[0]: key for key in page.labels if not other.has(key)}
         for page, other in ((old, new), (new, old))
     )
     for product in filter(come.__contains__, gone):
