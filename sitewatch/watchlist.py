@@ -126,7 +126,7 @@ def pause(store: Store, site: Site) -> None:
 
 
 def resume(store: Store, site: Site, *, accept_state: bool) -> None:
-    """End a pause. `accept_state` takes an outage as the site's new state."""
+    """End a pause, or a refused login's. `accept_state` takes an outage as the new state."""
     with store.transaction():
         state = sites.state_of(store, site.name)
         if accept_state and state.health == "ok":  # with no outage, it is the walls that are meant
@@ -136,7 +136,7 @@ def resume(store: Store, site: Site, *, accept_state: bool) -> None:
         resumed = replace(
             state, paused_by_user=False, health=health, degraded_runs=0, accepting=accept_state
         )
-        sites.save_state(store, resumed)
+        sites.save_state(store, replace(resumed, refusal=None, resumes=state.resumes + 1))
 
 
 def _watched(config: Config, url: str) -> list[Page]:

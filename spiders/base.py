@@ -15,7 +15,7 @@ from scrapy.spiderloader import get_spider_loader
 from twisted.python.failure import Failure
 
 from sitewatch import project
-from sitewatch.clock import utc_now
+from sitewatch.clock import stamp, utc_now
 from sitewatch.config.load import find_config, load_config
 from sitewatch.crawl.page_check import PageCheck
 from sitewatch.crawl.site_crawl import SiteCrawl, follow_new_url
@@ -128,6 +128,28 @@ class SiteSpider(Spider):
         self, job: Job, client: Client, staging: Staging, on_check: Callable[[], None]
     ) -> Findings:
         """Makes one site's requests, and returns once all their outcomes are staged."""
+        if not job.site.login:
+            return await self._crawl_site(job, client, staging, on_check)
+        from sitewatch.login.keeper import Keeper
+
+        started = client.environment.clock()
+        keeper = Keeper(client, sites.state_of(staging.store, job.site.name))
+        await keeper.begin()
+        findings = (
+            None if keeper.problem else await self._crawl_site(job, client, staging, on_check)
+        )
+        login = keeper.end()
+        if findings is None or login.problem:
+            seconds = round((client.environment.clock() - started).total_seconds(), 3)
+            findings = Findings(
+                started_at=stamp(started), seconds=seconds, holds=dict(client.environment.holds)
+            )
+        findings.login, findings.requests, findings.bytes = login, client.requests, client.bytes
+        return findings
+
+    async def _crawl_site(
+        self, job: Job, client: Client, staging: Staging, on_check: Callable[[], None]
+    ) -> Findings:
         stored_as = await follow_new_url(job, client, staging)
         crawl = SiteCrawl(job, client, staging, on_check)
         crawl.findings.stored_as = stored_as

@@ -139,7 +139,7 @@ class WordPress:
 
 
 @contextmanager
-def _mariadb(folder):
+def mariadb(folder):
     """Yields the socket of a new server, which has an empty database named `test`."""
     options = ["--no-defaults", f"--datadir={folder}", f"--user={getpass.getuser()}"]
     install = ["mariadb-install-db", *options, "--auth-root-authentication-method=normal"]
@@ -152,7 +152,7 @@ def _mariadb(folder):
 
 @contextmanager
 def running(software, folder, origin, posts):
-    with _mariadb(folder / "mariadb") as database:
+    with mariadb(folder / "mariadb") as database:
         site = WordPress(software, folder / "wordpress", origin, database)
         site.save(*posts)
         with php_server(site.port, "router.php", cwd=site.folder):

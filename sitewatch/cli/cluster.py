@@ -63,7 +63,7 @@ def overview_for(app: App, given: str | None) -> "Overview | None":
 def worker(app: App, broker: str | None, sites: int) -> None:
     """Check the sites that `check --broker` hands out, until stopped.
 
-    It needs no configuration and keeps no state. It reads each ${NAME} in a site's headers from
+    It needs no configuration and keeps no state but sessions. It reads each ${NAME} of a site from
     its own environment or .env file.
     """
     found = broker_for(app, broker)

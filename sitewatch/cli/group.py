@@ -15,7 +15,7 @@ from sitewatch.errors import SitewatchError
 from sitewatch.wording.terminal import guard_standard_streams
 
 PURPOSES = {
-    "Start": ("demo", "init", "add", "import", "remove", "rename"),
+    "Start": ("demo", "init", "add", "login", "import", "remove", "rename"),
     "Check": ("check", "schedule", "accept", "pause", "resume", "forget", "worker"),
     "Read what changed": ("events", "report", "serve", "history", "diff", "evidence"),
     "Tell others": ("digest", "note", "test-route", "outbox"),

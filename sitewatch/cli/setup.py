@@ -85,10 +85,13 @@ def remove(app: App, site: str) -> None:
     Its history stays in the store.
     """
     from sitewatch.config.edit import remove_site
+    from sitewatch.login.files import SessionFiles
     from sitewatch.store.lookup import site_named
 
-    name = site_named(app.config, site).name
+    found = site_named(app.config, site)
+    name = found.name
     remove_site(app.config_path, name)
+    SessionFiles(app.config.folder, found).delete()
     say(f"Removed {name} from {app.config_path}. Its history stays in the store.")
 
 
@@ -101,9 +104,12 @@ def rename(app: App, old: str, new: str) -> None:
 
     If the configuration already has NEW, that site takes over the history stored under OLD.
     """
+    from sitewatch.login.files import follow_rename
     from sitewatch.store import renaming as site_names
 
+    before = app.config
     set_aside = site_names.rename(app.config_path, old, new)
+    follow_rename(before, old, new)
     say(f"Renamed {old} to {new}, with its history.")
     if set_aside:
         say(f"What was stored under {new} until now is kept as {set_aside}.")

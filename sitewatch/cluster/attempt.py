@@ -99,6 +99,8 @@ class SiteAttempt:
         findings = self._crawl(engine, secrets)
         site = self._order.job.site
         lacked_browser = not has_browser and site.render != "never" and self._missed_scripts()
+        problem = findings.login.problem if findings.login else None
+        lacked_browser |= not has_browser and problem is not None and problem.cause == "needs_js"
         done = Done(findings, self._send_results(), lacked_browser)
         self._channels.put(self._order.attempt, "results", done)
 

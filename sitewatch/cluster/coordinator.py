@@ -242,6 +242,8 @@ def _pending(store: Store, job: Job) -> PendingSite:
 
 def _needs_browser(store: Store, site: Site) -> bool:
     renders = {rules.render for rules in rule_variants(site)}
+    if site.login and site.login.steps:
+        return True
     return "always" in renders or ("auto" in renders and transfer.has_rendered(store, site.name))
 
 

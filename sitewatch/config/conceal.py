@@ -39,7 +39,7 @@ _COOKIE = re.compile(r"(?:^|;)\s*([^\s;=:/]+)=([^;]*)")
 _QUOTED_PARAMETER = re.compile(r'([\w-]+)="([^"]*)"')
 _LOGIN = re.compile(r"[^\s:;=]*:(?!//)(.+)")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,15}(?:[ _/-][A-Z]?[a-z]{2,15})*")
-_SECRET_NAME = re.compile(
+SECRET_NAME = re.compile(
     r"auth|bearer|token|key|secret|sess|sid|pass|login|remember|srf", re.IGNORECASE
 )
 
@@ -74,7 +74,7 @@ def with_parts(name: str, value: str) -> dict[str, str]:
 
 def _may_be_secret(key: str, text: str) -> bool:
     """False for the likes of `consent=accepted`: concealing those would garble a page's prose."""
-    return bool(_SECRET_NAME.search(key)) or not _WORDS.fullmatch(text)
+    return bool(SECRET_NAME.search(key)) or not _WORDS.fullmatch(text)
 
 
 class Concealer:

@@ -197,6 +197,12 @@ def remove_page(path: Path, site_name: str, url: str) -> bool:
         return bool(gone)
 
 
+def add_login(path: Path, site_name: str) -> None:
+    """Give the site a login that a person signs in to."""
+    with editing(path) as draft, draft.layout.editing(draft.blocks(site_name)[0]) as table:
+        table["login"] = toml_value({"url": draft.config.site(site_name).url})
+
+
 def add_region(path: Path, site_name: str, region: Region) -> None:
     keys = {
         field.name: value

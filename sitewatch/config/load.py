@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sitewatch.config.keys import Key, nearest
+from sitewatch.config.login import CODE, LOGIN_KEYS, Login
 from sitewatch.config.model import (
     DEFAULT_KEYS,
     LOCATORS,
@@ -46,6 +47,9 @@ _HOMES: dict[str, Iterable[str]] = {
     "under [[site]], above any [[site.region]] or [[site.page]]": SITE_KEYS,
     "under [[site.region]]": REGION_KEYS,
     "under [[site.page]]": PAGE_KEYS,
+    "under [site.login]": LOGIN_KEYS,
+    "in the `fields` of [site.login]": ["username", "password"],
+    "below its site, as [site.login]": ["login"],
     "under [[route]]": ROUTE_KEYS,
     "under [mirror]": MIRROR_KEYS,
     "at the top of the file, above every table": TOP_KEYS,
@@ -62,6 +66,8 @@ _SYNONYMS = {
     "url": ("page", "match", "webhook", "remote"),
     "path": ("page", "match"),
     "jmespath": ("json",),
+    "otp": ("totp",),
+    "totp_secret": ("totp",),
 }
 
 
@@ -133,7 +139,7 @@ def _unseen_cause(text: str, error: str) -> str | None:
 
 
 def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
-    own = read_table(table, SITE_KEYS, where, nested=("region", "page"))
+    own = read_table(table, SITE_KEYS, where, nested=("region", "page", "login"))
     _refuse_unplayable(own, where)
     regions = _each_table(own.pop("region", []), "site.region", where)
     if isinstance(own.get("page"), str):
@@ -147,6 +153,8 @@ def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
     for key in ("pages", "sitemaps", "feeds"):
         if key in values:
             values[key] = tuple(dict.fromkeys(_url(url, u, where, key) for u in values[key]))
+    if "login" in own:
+        values["login"] = _login(own["login"], f"{where}, [site.login]", url)
     if "name" not in values:
         values["name"] = default_name(url)
     site = Site(
@@ -157,6 +165,25 @@ def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
     for page in {region.page for region in site.regions}:
         _refuse_repeats((r.name for r in site.regions if r.page == page), "regions", where)
     return site
+
+
+def _login(table: object, where: str, site_url: str) -> Login:
+    keys = read_table(table, LOGIN_KEYS, where)
+    keys["url"] = _url(site_url, keys.get("url", site_url), where, "url")
+    login = Login(**keys)
+    if site_url.startswith("https:") and login.url.startswith("http:"):
+        raise _mistake(where, "url", "Credentials do not go down to http. Write its https address.")
+    if login.fields and login.steps:
+        raise ConfigError(
+            f"{where}: it has `fields` and `steps`. Keep one, since a step can `fill`."
+        )
+    if not login.totp and any(CODE in text for text in login.texts):
+        raise ConfigError(f"{where}: {CODE} needs the code's secret. Add it as `totp`.")
+    if login.totp and not login.fields and not any(CODE in step.value for step in login.steps):
+        raise _mistake(
+            where, "totp", f'Nothing enters the code. Add {{ fill = "#code", value = "{CODE}" }}.'
+        )
+    return login
 
 
 def _merged(defaults: dict[str, str], own: dict[str, str]) -> dict[str, str]:

@@ -28,6 +28,7 @@ from sitewatch.config.keys import (
     text,
     whole,
 )
+from sitewatch.config.login import Login
 from sitewatch.config.steps import STEPS, Step
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
@@ -208,6 +209,7 @@ class Site(_SiteRules, frozen=True, kw_only=True):
     heartbeat: Annotated[
         str | None, Key(_HTTP_TARGET, "A URL that is fetched after each healthy run.")
     ] = None
+    login: Login | None = None
     regions: tuple[Region, ...] = ()
     overrides: tuple[PageOverride, ...] = ()
 

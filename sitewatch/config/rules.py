@@ -46,7 +46,11 @@ def rule_variants(site: Site) -> list[PageRules]:
 def texts_with_secrets(site: Site) -> list[str]:
     """What the site's requests may send, and so its pages may repeat, with `${NAME}` unresolved."""
     steps = (step.value for rules in rule_variants(site) for step in rules.steps)
-    return [*site.headers.values(), *dict.fromkeys(steps)]
+    return [
+        *site.headers.values(),
+        *dict.fromkeys(steps),
+        *(site.login.texts if site.login else ()),
+    ]
 
 
 def named_urls(site: Site) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sitewatch.config import model
 from sitewatch.config.keys import Key
+from sitewatch.config.login import LOGIN_KEYS
 from sitewatch.config.units import format_duration
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -18,6 +19,7 @@ def config_schema() -> dict[str, Any]:
     route["anyOf"] = [{"required": ["to"]}, {"required": ["webhook"]}]
     site = _table(
         model.SITE_KEYS,
+        login={"description": "How to sign in.", **_table(LOGIN_KEYS)},
         region=_list("Values that are followed by name.", region),
         page=_list("Rules for some pages only.", _table(model.PAGE_KEYS)),
     )

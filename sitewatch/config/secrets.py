@@ -16,7 +16,7 @@ class Secrets:
     """The values of `${NAME}`: from the environment, or else from the `.env` in `folder`."""
 
     def __init__(self, folder: Path) -> None:
-        self._file = folder / ".env"
+        self.folder, self._file = folder, folder / ".env"
         self._references: dict[str, str] = {}  # by each value, and each part of one
         self._concealer: Concealer | None = None
 

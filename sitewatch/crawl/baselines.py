@@ -57,6 +57,7 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
     """Whether the answer is the baseline over again, under the same rules."""
     return (
         baseline.fingerprint == fingerprint(rules)
+        and baseline.account == answer.account
         and _same_envelope(answer, baseline)
         and (not baseline.rendered or _is_rendered_by(baseline, rules))
         and not _must_read(baseline, rules)
@@ -93,7 +94,7 @@ def comparable(
 
     A capture cannot be rendered afterwards. `is_fallback` says that the plain page fell short.
     """
-    if baseline is None:
+    if baseline is None or baseline.account != answer.account:
         return None
     if not answer.rendered:
         is_unlike = baseline.rendered and (rules.render == "never" or bool(baseline.steps))
@@ -137,6 +138,7 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         endless=answer.endless,
         wait_for=rules.wait_for if answer.rendered else None,
         steps=steps.digest_of(rules.steps) if answer.rendered else "",
+        account=answer.account,
         fingerprint=fingerprint(rules),
         digest=version.digest,
         text_digest=version.text_digest,

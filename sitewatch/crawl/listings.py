@@ -251,7 +251,7 @@ class Listings:
     async def _fetch(self, source: Source, validators: Validators | None) -> Source | Failure:
         limit = max(MAX_LISTING_BYTES, self._site.max_size)
         answer = await self._client.fetch(
-            source.url, "listing", validators=validators, download_maxsize=limit
+            source.url, "listing", source=source, validators=validators, download_maxsize=limit
         )
         if isinstance(answer, Failure):
             return answer

@@ -219,6 +219,7 @@ class PageCheck:
         baseline, now = self.page.baseline, self._client.environment.clock()
         if (
             not baseline
+            or baseline.account != self._client.account
             or self._clues.doubts_validators
             or is_audit_due(self._site, baseline.read_at, now)
         ):

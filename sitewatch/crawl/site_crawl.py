@@ -66,8 +66,10 @@ class SiteCrawl:
 
     @property
     def modes(self) -> tuple[Mode, ...]:
-        """Those to run, in order. A site's first run is always a full one."""
-        return self.job.modes if self.state.has_baseline_of(self.site) else ("full",)
+        """Those to run, in order. A site's first run is always a full one, as is an account's."""
+        state, site = self.state, self.site
+        is_known = state.has_baseline_of(site) and not state.has_new_account(site)
+        return self.job.modes if is_known else ("full",)
 
     def now(self) -> str:
         return stamp(self.client.environment.clock())

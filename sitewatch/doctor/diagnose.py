@@ -15,6 +15,7 @@ from sitewatch.config.network import use_network_settings
 from sitewatch.content import Unreadable, extract
 from sitewatch.content.diff.words import word_diff
 from sitewatch.doctor.diagnosis import Diagnosis, UnstablePassage
+from sitewatch.doctor.login import add_login
 from sitewatch.doctor.probe import Look, look_twice
 from sitewatch.doctor.stages import add_stages
 from sitewatch.history.queries import recent_check_times
@@ -45,7 +46,11 @@ def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Dia
         site = own or _temporary_site(config, url)
         page, is_watched = _page_at(store, site, url)
         found = Diagnosis(url=url, site=site.name or None, watched=bool(own) and is_watched)
-        looks = look_twice(config, store, site, page, clock)
+        looks, keeper = look_twice(config, store, site, page, clock)
+        if keeper:
+            add_login(found, keeper)
+        if found.has_failed:
+            return found
         add_stages(found, site, looks)
         found.steps, found.picture = looks[-1].play.results, _saved(looks[-1].play.picture)
         if own:

@@ -11,7 +11,7 @@ from sitewatch.vocabulary import Cause
 from sitewatch.wording.terminal import Line, Tone
 from sitewatch.wording.text import count, one_line
 
-StageName = Literal["fetch", "parse", "normalise", "hash"]
+StageName = Literal["login", "fetch", "parse", "normalise", "hash"]
 Result = Literal["ok", "warning", "failed"]
 _TONES: dict[str, Tone] = {"ok": "good", "warning": "warning", "failed": "bad"}
 _SHOWN = 30  # lines in each list
@@ -54,8 +54,9 @@ class Diagnosis(Struct, kw_only=True):
     site: str | None  # whose rules applied
     watched: bool
     stages: list[Stage] = []  # up to the first that failed
+    login_steps: list[StepResult] = []
     steps: list[StepResult] = []
-    picture: str | None = None  # the path of a PNG of the page where a step failed
+    picture: str | None = None  # the path of a PNG of the page where a step or the login failed
     notes: list[str] = []
     sections: list[SectionSeen] = []
     muted: list[MutedPassage] = []
@@ -78,6 +79,7 @@ def diagnosis_lines(found: Diagnosis) -> Iterator[Line]:
         yield Line(text, _TONES[stage.result])
     for note in found.notes:
         yield Line(f"  {one_line(note, 600)}")
+    yield from _listed("Login steps", [_step(*each) for each in enumerate(found.login_steps, 1)])
     yield from _listed("Steps", [_step(*each) for each in enumerate(found.steps, 1)])
     if found.picture:
         yield Line(f"  The page at that moment: {found.picture}")

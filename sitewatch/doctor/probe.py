@@ -14,6 +14,7 @@ from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.fetch.client import Client, Environment
 from sitewatch.fetch.play import Play
 from sitewatch.items import CaptureItem
+from sitewatch.login.keeper import Keeper
 from sitewatch.runs.check import run_spider, stopping_on_signals
 from sitewatch.runs.run import Observer
 from sitewatch.sitewide.outcome import Job, Outcome
@@ -32,8 +33,14 @@ class Look(Struct, frozen=True):
     play: Play
 
 
-def look_twice(config: Config, store: Store, site: Site, page: Page, clock: Clock) -> list[Look]:
-    """Once only if the page gives no content. It runs Scrapy, which a process can do once."""
+def look_twice(
+    config: Config, store: Store, site: Site, page: Page, clock: Clock
+) -> tuple[list[Look], Keeper | None]:
+    """The looks, and the keeper of the site's login. It runs Scrapy, which a process can do once.
+
+    There is one look only if the page gives no content, and none if signing in fails.
+    """
+    keeper: Keeper | None = None
     looks: list[Look] = []
     job = Job(site=replace(site, confirm=False), modes=())
     holds = sites.holds(store, clock())
@@ -47,9 +54,19 @@ def look_twice(config: Config, store: Store, site: Site, page: Page, clock: Cloc
         name = "doctor"
 
         async def work(self) -> None:
+            nonlocal keeper
             project.refuse_unusable(self.settings)
             client = Client(self.crawler, job.site, environment)
             project.filter_logs(environment.redact)
+            if site.login:
+                keeper = Keeper(client, sites.state_of(store, site.name))
+                await keeper.begin()
+            if not (keeper and keeper.problem):
+                await self._look(client)
+            if keeper:
+                keeper.end()
+
+        async def _look(self, client: Client) -> None:
             while not looks or (len(looks) == 1 and looks[0].outcome.baseline):
                 crawl = SiteCrawl(job, client, Staging(store, site.name), lambda: None)
                 await self.send(crawl, self.site_requests(crawl))
@@ -65,4 +82,4 @@ def look_twice(config: Config, store: Store, site: Site, page: Page, clock: Cloc
     settings.set("FEEDS", {}, "cmdline")  # there are no events to write over the last run's
     with stopping_on_signals(Observer()):
         run_spider(DoctorSpider, settings)
-    return looks
+    return looks, keeper

@@ -28,7 +28,7 @@ _BLOCKING_STATUSES = (451, 999)
 _SHOWN_CHARACTERS = 200
 _ASK_THE_OWNER = "Ask the site's owner to let sitewatch in, or `exclude` the page."
 _IF_IT_NEEDS_A_LOGIN = (
-    "If the page needs a login, give a read-only account's cookie or token in `headers`. "
+    "If the page needs a login, give the site a `login`, or a token in `headers`. "
     "Otherwise ask the site's owner to let sitewatch in, or `exclude` the page."
 )
 _NOT_THE_SERVERS_OWN = (
@@ -58,6 +58,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     rendered: bool = False
     thorough: bool = False
     endless: bool = False
+    account: str = ""  # whose view it is, on a site with a login
     frames: tuple[Frame, ...] = ()  # what they show is in `body`, also after a 304 if that is new
     elapsed_ms: int = 0
 
@@ -156,7 +157,7 @@ def _explain(status: int) -> tuple[Cause, str]:
     if status == 401:
         return (
             "blocked",
-            ". Give the site working credentials in `headers`, of a read-only account.",
+            ". Give the site a `login`, or a read-only account's credentials in `headers`.",
         )
     if status == 403:
         return "blocked", f". {_IF_IT_NEEDS_A_LOGIN}"

@@ -12,11 +12,12 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Hashable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from msgspec.structs import replace
 from scrapy import Request
@@ -34,17 +35,21 @@ from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import ConfigError
 from sitewatch.fetch.answers import Answer, FetchFailed, Redirect, answer_of, unusable_url
 from sitewatch.fetch.cookies import Cookies
+from sitewatch.fetch.session import Session, SessionSecrets
 from sitewatch.project import is_set
 from sitewatch.sitewide.actions import Actions
+from sitewatch.sitewide.logins import account_of
 from sitewatch.sitewide.outcome import Failure
-from sitewatch.urls import DEFAULT_PORTS, Url, parse_url, without_credentials
+from sitewatch.urls import DEFAULT_PORTS, Url, parse_url, registered_domain, without_credentials
 
 logger = logging.getLogger("sitewatch.fetch")
 
 # What a request is for. A "part" is a script, style or data of a rendered page, a "navigation" is
 # where its script leads, and a "probe" asks whether a host that seems down still serves anything.
 # A "picture" is fetched to see whether it was replaced.
-Purpose = Literal["page", "frame", "listing", "robots", "part", "navigation", "probe", "picture"]
+Purpose = Literal[
+    "page", "frame", "listing", "robots", "part", "navigation", "probe", "picture", "login"
+]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _default_clients: "WeakKeyDictionary[Crawler, Client]" = WeakKeyDictionary()
@@ -61,13 +66,18 @@ class Environment:
     # For each site's own host: the longest delay and the lowest concurrency of the sites on it.
     limits: dict[str, tuple[float, int]] = field(default_factory=dict)
 
+    with_sessions: "WeakSet[Client]" = field(default_factory=WeakSet)
+
     def add_site(self, site: Site, server: str) -> None:
         delay, concurrency = self.limits.get(server, (site.delay, site.concurrency))
         self.limits[server] = max(delay, site.delay), min(concurrency, site.concurrency)
 
     def redact(self, text: str) -> str:
         """The text without any secret or password."""
-        return self.secrets.redact(without_credentials(text))
+        text = self.secrets.redact(without_credentials(text))
+        for client in list(self.with_sessions):
+            text = client.conceal(text)
+        return text
 
 
 @dataclass
@@ -91,8 +101,13 @@ class Client:
         if self.home:
             environment.add_site(site, self.home.server)
         self.actions = Actions(site)
-        self.cookies = Cookies()
-        self._jars: dict[Hashable, Cookies] = defaultdict(Cookies, {None: self.cookies})
+        self.account = account_of(site)
+        self.session = Session()
+        self.extra_meta: dict[str, Any] = {}  # for each request
+        # While it signs in, this decides what a page's scripts may send.
+        self.may_send: Callable[[Request], bool] | None = None
+        self.owner = self  # whose counts its requests add to
+        self._jars: dict[Hashable, Cookies] = defaultdict(Cookies)
         self.requests = 0  # sent, with retries, redirects, robots.txt and what rendered pages load
         self.bytes = 0  # of body, before decompression
         self.certificates: dict[str, str] = {}  # when each origin's expires
@@ -101,10 +116,37 @@ class Client:
         resolve = environment.secrets.resolve
         self._homes = [self.home] if self.home else []
         self._headers = _resolved_headers(site, resolve)
-        self._concealer = Concealer(secrets) if (secrets := _secrets_of(site, resolve)) else None
+        secrets = _secrets_of(site, resolve)
+        self._of_configuration = Concealer(secrets) if secrets else None
+        self._of_sessions = SessionSecrets(secrets) if site.login else None
+        self._login_url = parse_url(site.login.url) if site.login else None
+        if site.login:
+            environment.with_sessions.add(self)
         regions = (region.page for region in site.regions if region.page)
         named = map(parse_url, (site.url, *site.pages, *site.sitemaps, *site.feeds, *regions))
         self._named = {url.href for url in named if url}
+
+    @property
+    def cookies(self) -> Cookies:
+        return self.session.cookies
+
+    @property
+    def _concealer(self) -> Concealer | None:
+        if self._of_sessions:
+            return self._of_sessions.concealer(self.session)
+        return self._of_configuration
+
+    def helper(self, session: Session) -> "Client":
+        """A client for the same site with this session, whose requests count as this one's."""
+        helper = copy(self)
+        helper.session, helper.extra_meta, helper._jars = session, {}, defaultdict(Cookies)
+        helper.scripts_and_styles, helper.last_served = {}, {}
+        if session is not self.session:
+            helper._of_sessions = SessionSecrets(
+                _secrets_of(self.site, self.environment.secrets.resolve)
+            )
+            self.environment.with_sessions.add(helper)
+        return helper
 
     def meta(self, url: str, purpose: Purpose = "page", **more: Any) -> dict[str, Any]:
         """The `meta` of a request that this site makes for `url`."""
@@ -117,6 +159,7 @@ class Client:
             # If this host or the site's own is private, so may be all that the request leads to.
             "trusted_host": named.host if named else None,
             "verbatim_url": True,
+            **self.extra_meta,
             **more,
         }
 
@@ -201,6 +244,7 @@ class Client:
         )
         return replace(
             answer,
+            account=self.account,
             url=conceal(answer.url),
             body=self._concealer.body(answer.body),
             content_type=conceal(answer.content_type),
@@ -214,6 +258,14 @@ class Client:
         """The text as `concealed` would leave it in a body."""
         return self._concealer.text(text) if self._concealer else text
 
+    def conceal_body(self, body: bytes) -> bytes:
+        return self._concealer.body(body) if self._concealer else body
+
+    def is_own(self, url: Url) -> bool:
+        """Whether the URL is where the site's session may count: its own domain, or its login's."""
+        homes = filter(None, (*self._homes, self._login_url))
+        return any(is_spelling_of(home, url) or _is_sister_host(home, url) for home in homes)
+
     def own_headers(self, url: Url) -> dict[str, str]:
         """The configured headers that this URL may see, and its own login. Names are lower case."""
         login = (
@@ -221,12 +273,16 @@ class Client:
             if url.login
             else {}
         )
-        is_home = any(_is_spelling_of(home, url) for home in self._homes)
+        is_home = any(is_spelling_of(home, url) for home in self._homes)
         return login | self._headers if is_home else login
 
     def cookies_for(self, request: Request) -> Cookies:
         """The site's own jar, unless `meta["cookiejar"]` names another."""
-        return self._jars[request.meta.get("cookiejar")]
+        if (name := request.meta.get("cookiejar")) is not None:
+            return self._jars[name]
+        # By the rules for cookies alone, a session would also go to other ports, and down to http.
+        is_withheld = self._login_url is not None and not self.is_own(url_of(request))
+        return self._jars[None] if is_withheld else self.cookies
 
     def follow_start(self, landed_at: str) -> None:
         """A site that sends its http visitors to https may do so on any port of its host."""
@@ -326,7 +382,7 @@ def _with_settings(site: Site, settings: BaseSettings) -> Site:
     return replace(site, **keys)
 
 
-def _is_spelling_of(home: Url, other: Url) -> bool:
+def is_spelling_of(home: Url, other: Url) -> bool:
     """The same origin, give or take `www.` and a step up from http to https."""
     if not _is_same_host(home, other):
         return False
@@ -334,6 +390,13 @@ def _is_spelling_of(home: Url, other: Url) -> bool:
         return home.port == other.port
     has_usual_ports = all(url.port == DEFAULT_PORTS[url.scheme] for url in (home, other))
     return has_usual_ports and _steps_up(home, other)
+
+
+def _is_sister_host(home: Url, other: Url) -> bool:
+    """Another name in the same registered domain, and no step down to http."""
+    is_named = home.host[-1:].isalpha() and ":" not in home.host and not _is_same_host(home, other)
+    is_sister = is_named and registered_domain(home.host) == registered_domain(other.host)
+    return is_sister and not _steps_up(other, home)
 
 
 def _is_same_host(one: Url, other: Url) -> bool:
@@ -346,7 +409,9 @@ def _steps_up(home: Url, other: Url) -> bool:
 
 def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:
     """The reference to each. A value that is part of the site's address is no secret."""
-    return {
+    written_out = (text for text in site.login.secrets if "${" not in text) if site.login else ()
+    passwords = {text: "${PASSWORD}" for text in written_out if len(text) >= SHORTEST_SECRET}
+    return passwords | {
         secret: reference
         for text in texts_with_secrets(site)
         for found in REFERENCE.finditer(text)

@@ -1,10 +1,12 @@
-"""One site's cookies for one run. Each goes back byte for byte as it came."""
+"""One site's cookies. Each goes back byte for byte as it came."""
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from email.message import Message
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from types import SimpleNamespace
+from typing import Any
 from urllib.parse import quote, unquote
 from urllib.request import Request
 
@@ -17,18 +19,34 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 # What the jar calls a cookie that has no name. No real name has a control character.
 _NAMELESS = "\x01"
 
+KeptCookie = dict[str, Any]  # the arguments of a `Cookie`
+
 
 class Cookies:
-    def __init__(self) -> None:
+    def __init__(self, kept: Iterable[KeptCookie] = ()) -> None:
         policy = DefaultCookiePolicy(
             strict_domain=True, strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain
         )
         self._jar = CookieJar(policy)
+        self.changes = 0  # how many Set-Cookie lines it has taken
+        for cookie in kept:
+            with suppress(TypeError, ValueError):  # the file was edited
+                self._jar.set_cookie(Cookie(**cookie))
+        self._jar.clear_expired_cookies()
+
+    def kept(self) -> list[KeptCookie]:
+        """All of them, also those that a browser would drop when it is closed."""
+        return [{name.lstrip("_"): value for name, value in vars(c).items()} for c in self._jar]
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """The name and value of each."""
+        return [(unquote(cookie.name), unquote(cookie.value or "")) for cookie in self._jar]
 
     def keep(self, url: str, lines: Iterable[bytes]) -> None:
         """Takes in the Set-Cookie lines of the answer from `url`."""
         for line in lines:
             if not _CONTROL.search(line):
+                self.changes += 1
                 headers = Message()
                 headers["Set-Cookie"] = _for_the_jar(line)
                 answer = SimpleNamespace(info=lambda headers=headers: headers)

@@ -106,7 +106,7 @@ class HttpHandler(BaseDownloadHandler):
         uses_tls = "https" in (transfer.url.scheme, (transfer.proxy or "")[:5].lower())
         tls = self._context if uses_tls and client.site.verify_tls else False
         started, result = monotonic(), "cancelled"
-        client.requests += 1
+        client.owner.requests += 1
         try:
             response = await transfer.run(self._session, tls)
             result = str(response.status)
@@ -117,7 +117,7 @@ class HttpHandler(BaseDownloadHandler):
             raise FetchFailed(failure) from None
         finally:
             request.meta["download_latency"] = seconds = monotonic() - started
-            client.bytes += transfer.received
+            client.owner.bytes += transfer.received
             if logger.isEnabledFor(logging.INFO):
                 asked = f"{request.method} {client.environment.redact(transfer.url.href)}"
                 logger.info(

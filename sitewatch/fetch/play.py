@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
-from scrapy import Request
 
 from sitewatch.config.steps import Step
 
@@ -23,8 +22,6 @@ class Play:
     steps: tuple[Step, ...]
     # The text to fill in, asked for at that moment. By default, the value with `${NAME}` resolved.
     value_of: Callable[[Step], str] | None = None
-    # Whether a request that the steps set off is sent. By default, `writes` decides.
-    may_send: Callable[[Request], bool] | None = None
     wants_picture: bool = False
     # Of the last rendering.
     results: list[StepResult] = field(default_factory=list)

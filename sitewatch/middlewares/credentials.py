@@ -38,6 +38,8 @@ class CredentialsMiddleware(Middleware):
         added = {name: value for name, value in own.items() if name not in headers}
         given_cookies = (headers.get("Cookie") or b"").decode(errors="surrogateescape")
         jar = client.cookies_for(request) if self._uses_jar(request) else Cookies()
+        # A late answer to a session that has ended must not overwrite the next one's cookies.
+        request.meta["jar"] = jar
         if request.cookies:
             jar.keep(url.href, _listed_cookies(request))
             request.meta["listed_cookies"] = True
@@ -53,7 +55,8 @@ class CredentialsMiddleware(Middleware):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if (lines := response.headers.getlist("Set-Cookie")) and self._uses_jar(request):
-            self.client(request).cookies_for(request).keep(url_of(request).href, lines)
+            jar: Cookies = request.meta.get("jar") or self.client(request).cookies_for(request)
+            jar.keep(url_of(request).href, lines)
         return response
 
     def _uses_jar(self, request: Request) -> bool:

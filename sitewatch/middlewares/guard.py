@@ -43,7 +43,7 @@ class GuardMiddleware(Middleware):
 
     async def process_request(self, request: Request) -> None:
         client, url = self.client(request), url_of(request)
-        if client.home and purpose_of(request) != "part":
+        if client.home and purpose_of(request) != "part" and not client.may_send:
             _refuse_action(request, url, client)
         timeout, proxy = client.site.timeout, _proxy_of(request)
         may_be_private = await self._may_be_private(request, client)

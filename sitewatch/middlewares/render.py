@@ -10,6 +10,7 @@ from scrapy.http import Response
 from sitewatch.fetch.answers import RENDERED, FetchFailed, is_renderable
 from sitewatch.fetch.client import purpose_of
 from sitewatch.middlewares import Middleware
+from sitewatch.middlewares.session import renewed
 
 if TYPE_CHECKING:
     from sitewatch.fetch.render.browser import Browser
@@ -33,18 +34,22 @@ class RenderMiddleware(Middleware):
             except FetchFailed as error:
                 raise FetchFailed(replace(error.failure, sent=False)) from None
 
-    async def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         is_asked = request.meta.get("render") or request.meta.get("playwright")
         if (
             not is_asked
-            or purpose_of(request) not in ("page", "frame")
+            or purpose_of(request) not in ("page", "frame", "login")
             or RENDERED in response.flags
         ):
             return response
         document = response.replace(request=request)
         if not is_renderable(document):
             return response
-        return await self._browser_for(request).render(document, self.client(request))
+        try:
+            return await self._browser_for(request).render(document, self.client(request))
+        except FetchFailed as error:
+            # Scrapy shows this exception to no other middleware.
+            return await renewed(request, error)
 
     def _browser_for(self, request: Request) -> "Browser":
         if self._browser is None:

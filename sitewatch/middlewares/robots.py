@@ -30,9 +30,21 @@ MAX_ROBOTS_REDIRECTS = 5
 class Robots:
     """One origin's robots.txt: the answer, or why it is unknown, and its rules."""
 
-    def __init__(self, outcome: Answer | Failure, user_agent: str) -> None:
+    def __init__(
+        self, outcome: Answer | Failure, user_agent: str, *, is_led_away: bool = False
+    ) -> None:
         self.outcome = outcome
+        self._is_led_away = is_led_away
         self.rules = RobotsRules(outcome.body if isinstance(outcome, Answer) else b"", user_agent)
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether a refusal, or the way to a login, came in the file's place."""
+        answer = self.outcome
+        is_another = isinstance(answer, Answer) and (
+            bool(answer.redirects) or (bool(answer.body) and "html" in answer.content_type)
+        )
+        return self._is_led_away or is_another or answer.status in (401, 403)
 
     def refusal(self, url: Url) -> Failure | None:
         """Why the URL may not be fetched, or None if it may."""
@@ -76,9 +88,17 @@ class RobotsMiddleware(Middleware):
         # Sites share a reading when the server could not tell their requests apart.
         key = url.origin, site.user_agent, site.verify_tls, hosts, *client.own_headers(url).items()
         files = self._files.setdefault(client.environment, {})
-        if key not in files:
-            files[key] = asyncio.create_task(_read(client, url, request))
-        return files[key].result() if files[key].done() else await asyncio.shield(files[key])
+
+        async def reading(key: Hashable, jar: str | None) -> Robots:
+            if key not in files:
+                files[key] = asyncio.create_task(_read(client, url, request, jar))
+            return files[key].result() if files[key].done() else await asyncio.shield(files[key])
+
+        # It must be known before signing in. A site may show it to members only.
+        robots = await reading(key, "robots" if site.login else None)
+        if "keeper" in request.meta and client.is_own(url) and robots.is_withheld:
+            return await reading((key, site.name), None)
+        return robots
 
 
 async def robots_of(client: Client, url: str) -> Robots:
@@ -88,7 +108,7 @@ async def robots_of(client: Client, url: str) -> Robots:
     return await middleware.robots_for(client.request(url))
 
 
-async def _read(client: Client, url: Url, cause: Request) -> Robots:
+async def _read(client: Client, url: Url, cause: Request, jar: str | None) -> Robots:
     """Fetches the file by the same way as the request that needs it."""
     address = cause.url[: cause.url.index("@") + 1] + url.server if url.login else url.origin
     request = client.request(
@@ -97,6 +117,7 @@ async def _read(client: Client, url: Url, cause: Request) -> Robots:
         trusted_host=trusted_host_of(cause),
         download_maxsize=MAX_ROBOTS_BYTES,
         keeps_start=True,
+        cookiejar=jar,
         redirect_max_times=MAX_ROBOTS_REDIRECTS,
         **own_proxy(cause),
     )
@@ -105,13 +126,13 @@ async def _read(client: Client, url: Url, cause: Request) -> Robots:
         response = await client.download(request)
     except EndlessRedirects:
         # The RFC lets a crawler take this for a file that does not exist.
-        return Robots(absent, client.site.user_agent)
+        return Robots(absent, client.site.user_agent, is_led_away=True)
     except FetchFailed as error:
         failure = error.failure
         leads_to_action = failure.forbidden == "action"  # such as a login with a nonce
         is_held = failure.cause == "rate_limited"
         outcome = absent if leads_to_action else failure if is_held else _reading(url, failure)
-        return Robots(outcome, client.site.user_agent)
+        return Robots(outcome, client.site.user_agent, is_led_away=leads_to_action)
     if CUT_OFF in response.flags:
         # A file past the limit is read up to it. Half a rule would be another rule.
         response = response.replace(body=response.body.rpartition(b"\n")[0], flags=[])

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from sitewatch.config.model import Site
 from sitewatch.config.rules import matches, named_urls
 from sitewatch.config.secrets import REFERENCE
+from sitewatch.sitewide.logins import is_console, is_login_page
 from sitewatch.sitewide.verbs import (
     AMBIGUOUS,
     CHANGING,
@@ -67,7 +68,7 @@ _VERB_AND_OBJECT = 2  # words
 
 def has_credentials(site: Site) -> bool:
     """Whether the site's requests may speak for an account."""
-    return any(
+    return site.login is not None or any(
         _CREDENTIAL_HEADER.search(name.lower()) or REFERENCE.search(value)
         for name, value in site.headers.items()
     )
@@ -78,7 +79,7 @@ class Actions:
 
     def __init__(self, site: Site) -> None:
         self.is_signed_in = has_credentials(site)
-        self._include = site.include
+        self._site, self._include = site, site.include
         chosen = (*named_urls(site), *site.sitemaps, *site.feeds)
         self._chosen = {address_of(url).key for url in chosen}
 
@@ -90,7 +91,11 @@ class Actions:
         """Whether the URL's words show an action that the configuration has not asked for."""
         if not (link.query or self.is_signed_in) or self.is_chosen(link):
             return False
+        if self._site.login and is_login_page(self._site, link):
+            return True  # on many sites, to open it ends the session
         signs = _verbs_of(link, self.is_signed_in) | (set() if allow_nonce else nonces_of(link))
+        if self._site.login and is_console(self._site, link):
+            signs.add("admin")
         # A glob that only happens to fit, as `/wiki/*` does a rollback link, asks for no action.
         return bool(signs) and not any(_spells_out(glob, signs) for glob in self._globs_for(link))
 

@@ -18,6 +18,7 @@ from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.vocabulary import Cause
 
 WHOLE_SITE = "site"
+LOGIN = "login"  # the subject of the fault of a site that is not signed in
 _FRAME = "frame"  # in place of a region's name
 _TOLD_AT_ONCE = ("region_empty", "robots", "degraded")
 _IN_OUTAGE = (
@@ -50,7 +51,7 @@ class Fault(Struct, frozen=True, kw_only=True):
     """Something that could not be read, for as long as that lasts."""
 
     site: str
-    subject: str  # a page's doc_id, a sitemap's or feed's URL, or WHOLE_SITE
+    subject: str  # a page's doc_id, a sitemap's or feed's URL, WHOLE_SITE or LOGIN
     region: str = ""  # a named region; for the whole site, the cause
     url: str
     doc_id: str | None = None
@@ -117,7 +118,8 @@ class FaultBook:
     def count(self, seen: Fault, pages: tuple[str, ...] | None = None) -> None:
         fault = self.note(seen)
         checks = fault.checks + 1
-        limit = 1 if fault.cause in _TOLD_AT_ONCE else self._fail_after
+        is_shut_out = (fault.subject, fault.cause) == (LOGIN, "blocked")
+        limit = 1 if fault.cause in _TOLD_AT_ONCE or is_shut_out else self._fail_after
         due = checks >= limit
         if (due and not fault.announced) or (fault.is_wall and checks == limit):
             event = _event(fault, fault.last_at)
@@ -183,6 +185,20 @@ class SiteFaults:
                 self._enter(self._fault(url, url, failure.cause, failure.message))
             else:
                 self.book.recover(url, "", self._now)
+
+    def after_login(self, problem: Failure | None) -> None:
+        """A refusal is told also where an outage has been, since it asks for something else."""
+        cause = problem.cause if problem else None
+        for region in self.book.regions(LOGIN):
+            if self._site.login and not problem:
+                self.book.recover(LOGIN, region, self._now)
+            elif not problem or (region == "blocked") != (cause == "blocked"):
+                self.book.drop(LOGIN, region)
+        if problem:
+            region = "blocked" if cause == "blocked" else "down"
+            self.book.count(
+                self._fault(LOGIN, self._site.url, problem.cause, problem.message, region)
+            )
 
     def site_is_healthy(self) -> None:
         """Closes an outage, and keeps one fault for all that robots.txt bars."""
@@ -321,7 +337,7 @@ def _never_there(outcome: Outcome) -> Failure:
 
 
 def _event(fault: Fault, at: str) -> Event:
-    whole_site = fault.subject == WHOLE_SITE
+    whole_site = fault.subject in (WHOLE_SITE, LOGIN)
     return Event(
         site=fault.site,
         kind="fault",

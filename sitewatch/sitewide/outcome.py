@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from sitewatch.config.model import Site
 from sitewatch.content.values import Change, Memory, Sighting
+from sitewatch.sitewide.logins import Refusal
 from sitewatch.sitewide.state import Baseline, Links, Result, Source
 from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
 
@@ -120,6 +121,11 @@ class Moves(Struct):
     pages: list[MovedPage] = []
 
 
+class LoginResult(Struct, frozen=True):
+    problem: Failure | None = None  # why the site is not signed in. Then no outcome counts.
+    refusal: Refusal | None = None
+
+
 class Findings(Struct, kw_only=True):
     """What a site's run found beside the outcome of each page."""
 
@@ -138,6 +144,7 @@ class Findings(Struct, kw_only=True):
     moves: Moves = field(default_factory=Moves)
     holds: dict[str, datetime] = {}
     certificates: dict[str, str] = {}  # when that of each of the site's origins expires
+    login: LoginResult | None = None
     robots: Source | None = None
     robots_edit: SourceEdit | None = None
     sources: list[Source] | None = None  # every sitemap and feed; None when they were not read

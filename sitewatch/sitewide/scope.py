@@ -12,6 +12,7 @@ from sitewatch.config.rules import matches, named_urls, rule_variants, rules_for
 from sitewatch.config.steps import digest_of
 from sitewatch.sitewide import wikis
 from sitewatch.sitewide.actions import Actions, has_credentials
+from sitewatch.sitewide.logins import account_of
 from sitewatch.urls import Address, address_of, identify
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ class Reach(Struct, frozen=True):
     exclude: frozenset[str]
     ignore_params: frozenset[str]
     is_signed_in: bool = False
+    account: str = ""  # whose view was read, on a site with a login
     steps: frozenset[str] = frozenset()  # a digest of each list
 
     @classmethod
@@ -48,6 +50,7 @@ class Reach(Struct, frozen=True):
             exclude=frozenset(site.exclude),
             ignore_params=frozenset(site.ignore_params),
             is_signed_in=has_credentials(site),
+            account=account_of(site),
             steps=frozenset(digest_of(rules.steps) for rules in rule_variants(site) if rules.steps),
         )
 
@@ -57,7 +60,7 @@ class Reach(Struct, frozen=True):
         return (
             (now.url, now.include, now.ignore_params, now.is_signed_in)
             != (self.url, self.include, self.ignore_params, self.is_signed_in)
-            or now.steps != self.steps
+            or (now.steps, now.account) != (self.steps, self.account)
             or not now.listings >= self.listings
             or not now.exclude <= self.exclude
         )

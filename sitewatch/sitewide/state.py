@@ -8,6 +8,7 @@ from msgspec import Struct
 from sitewatch.config.model import PageRules, Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content.values import Capture, Memory, Sighting
+from sitewatch.sitewide.logins import Refusal, account_of
 from sitewatch.sitewide.scope import Reach
 from sitewatch.urls import Address
 from sitewatch.vocabulary import Aspect, Cause, Health, MissingReason
@@ -98,6 +99,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     trial: Trial | None = None
     wait_for: str | None = None
     steps: str = ""  # the digest of those that were played
+    account: str = ""  # whose view it is, on a site with a login
     fingerprint: str  # of the extractor and the rules that it was read under
     digest: str  # a hash of all that was read, with noise, metadata and regions
     text_digest: str  # a hash of its sections' text alone
@@ -233,6 +235,12 @@ class SiteState(Struct, frozen=True, kw_only=True):
     reported_news: int = 0  # the last line of the journal that a full report has covered
     reported_at: str | None = None
     expiries_told: tuple[str, ...] = ()  # the ends of the certificates that have had their event
+    refusal: Refusal | None = None  # of the last sign-in
+    resumes: int = 0  # how often `resume` has been run
+
+    def has_new_account(self, site: Site) -> bool:
+        """Whether a login has been added, removed or given to another user since the last crawl."""
+        return self.reach is not None and self.reach.account != account_of(site)
 
     def has_baseline_of(self, site: Site) -> bool:
         return self.reach is not None and self.reach.url == site.url

@@ -68,6 +68,14 @@ def moved_by_content(page: Page, url: str) -> Step:
     )
 
 
+def in_another_view(step: Step) -> Step:
+    """The step without its news: another account sees other pages, though none has come or gone."""
+    page = step.page
+    if page.state == "missing" and step.news:
+        return Step(unwatched(page))
+    return Step(replace(page, fresh=False), "baselined" if page.result == "content" else None)
+
+
 def unwatched(page: Page) -> Page:
     """The page in the state `unwatched`.
 

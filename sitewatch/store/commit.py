@@ -68,6 +68,7 @@ class _Commit:
             "full" in findings.modes,
         )
         self._state = sites.state_of(self._store, site.name)  # before the run
+        self._has_new_account = self._state.has_new_account(site)
         self._scope = Scope(site, findings.roots)
         self._faults = SiteFaults(site, sites.faults_of(self._store, site.name), run_id, now)
         self._edited: list[News] = []  # still without what differs on each page
@@ -78,11 +79,16 @@ class _Commit:
     def write(self) -> list[Event]:
         """Writes all but the events, and returns those. A degraded run moves no baseline."""
         site, findings, faults = self._site, self._findings, self._faults
-        state = judge_health(self._state, findings)
+        state, login = judge_health(self._state, findings), findings.login
+        if login or not site.login:
+            state = replace(state, refusal=login.refusal if login else None)
+            faults.after_login(login.problem if login else None)
         # In an outage, robots.txt is gone like any other file.
         is_lost = state.health != "ok" and findings.robots is not None and findings.robots.absent
         found = [] if is_lost else self._robots_events()
-        if state.health != "ok" and findings.tally:
+        if login and login.problem:
+            self._staging.clear()
+        elif state.health != "ok" and findings.tally:
             faults.site_is_degraded(findings.tally, self._troubled_checks(), self._scope.start.key)
         elif not self._state.has_baseline_of(site) and not findings.answered:
             self._note_failed_start()
@@ -142,6 +148,8 @@ class _Commit:
     def _read_run(self, page_events: list[Event], checked: int) -> list[Event]:
         """The run's edits and `page_events`, with the echoes muted. Notes the edited pages."""
         moved = list(self._hand_over_moved_pages())
+        if self._has_new_account:
+            moved = []
         if not (page_events or moved or self._has_changes):
             return []
         from sitewatch.sitewide.acts.reading import read_run
@@ -190,6 +198,8 @@ class _Commit:
         )
 
     def _save(self, step: Step, before: Page, at: str) -> None:
+        if self._has_new_account:
+            step = transitions.in_another_view(step)
         pages.save_over(self._store, before, step.page)
         if step.news:
             journal.add_news(self._store, self._news(step.page, step.news, at))
@@ -331,7 +341,9 @@ class _Commit:
         if robots:
             self._staging.commit_capture(robots.capture)
             sites.save_robots(self._store, robots)
-        return [source_event(self._site.name, edit, edit.change)] if edit and edit.change else []
+        if not (edit and edit.change) or self._has_new_account:
+            return []
+        return [source_event(self._site.name, edit, edit.change)]
 
     def _sitemap_events(self) -> list[Event]:
         """A URL that entered or left is no news of its own when its page came or went."""
@@ -373,6 +385,7 @@ class _Commit:
 
     def _site_run(self, state: SiteState, totals: Counter[str]) -> SiteRun:
         findings = self._findings
+        is_read = findings.answered > 0 or findings.tried == 0
         return SiteRun(
             site=self._site.name,
             run_id=self._run_id,
@@ -380,7 +393,7 @@ class _Commit:
             started_at=findings.started_at,
             finished_at=self._now,
             health=state.health,
-            ok=state.health == "ok" and (findings.answered > 0 or findings.tried == 0),
+            ok=state.health == "ok" and is_read and not (findings.login and findings.login.problem),
             is_baseline=self._state.baselined_at is None and state.baselined_at is not None,
             checked=totals["checked"],
             failed=totals["failed"],

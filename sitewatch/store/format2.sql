@@ -107,3 +107,7 @@ WHERE url GLOB '*#/[^?]*' OR url GLOB '*#!/[^?]*';
 -- Links that led to no document may lead to an office file, which is read from now on. Met as for
 -- the first time, such a file is baselined, and is not told as a new page.
 DELETE FROM page_states WHERE state = 'skipped' AND result = 'no_document';
+
+-- The last sign-in, if the site refused it, and how often `resume` has been run.
+ALTER TABLE sites ADD COLUMN refusal JSON_TEXT;
+ALTER TABLE sites ADD COLUMN resumes INTEGER NOT NULL DEFAULT 0;

@@ -3,6 +3,7 @@
 import json
 
 from tests.docs.reader import Reader
+from tests.intranet import Intranet
 from tests.server import Reply
 from tests.sites import html, news, urlset
 
@@ -124,3 +125,14 @@ def test_a_rivals_price_is_mailed_at_once_and_its_messaging_weekly(server, user,
     reader.follow("The weekly briefing", then=on_monday)
     assert [sent["To"] for sent in mail.mails] == ["pricing@example.org", "team@example.org"]
     assert not reader.unread
+
+
+def test_an_intranet_is_watched_with_one_sign_in(server, user):
+    site = Intranet(server, Reply(status=403))
+    site.password = "a long password"
+    reader = Reader(user, "guide-intranet.md", "intranet.example", server)
+    for heading in ("Give it the login", "Try it", "Watch it"):
+        reader.follow(heading)
+    site.texts["/p2"] = "Room 2 is closed."
+    reader.follow("Hear of edits")
+    assert len(site.attempts) == 1 and not reader.unread

@@ -28,8 +28,8 @@ _LOADING_TEXT = 50  # characters
 MESSAGES: dict[WallKind | None, str] = {
     "bot": "The site answered with a bot check or refused access. Ask its owner to allow"
     " sitewatch, or raise `delay`.",
-    "login": "The site asks for a login in place of the page. Give a read-only account's token or"
-    " cookie in `headers`, or leave the page out with `exclude`.",
+    "login": "The site asks for a login in place of the page. Give the site a `login` with a"
+    " read-only account, or its token in `headers`, or leave the page out with `exclude`.",
     "consent": "The site asks for consent in place of the page. Accept in a browser, and give the"
     " cookie that it sets in `headers`.",
     "error": "The site shows an error or maintenance page. The next check will try again.",

@@ -16,6 +16,8 @@ from scrapy.http import Response
 
 from sitewatch.config.rules import matches
 from sitewatch.fetch.client import Client
+from sitewatch.fetch.render.storage import cookie_lines
+from sitewatch.fetch.session import Session, Storage
 from sitewatch.urls import Url
 
 T = TypeVar("T")
@@ -42,8 +44,21 @@ class Network:
         pairs = await self._call(lambda: self.client.cookies.for_scripts(url))
         return [f"{pair}; Path=/" for pair in pairs]
 
+    async def keep(self, session: Session, stored: dict[str, Storage], cookies: list[Any]) -> None:
+        """Adds to the session what a page's scripts have left in the browser."""
+
+        def add() -> None:
+            session.storage = session.storage | stored
+            names = {name for name, _ in session.cookies.pairs()}
+            for url, line in cookie_lines([each for each in cookies if each["name"] not in names]):
+                session.cookies.keep(url, [line])
+
+        await self._call(add)
+
     def has_credentials(self, url: Url) -> bool:
-        """Whether a request to this URL carries a configured header that may sign it in."""
+        """Whether a request to this URL carries a session, or a header that may sign it in."""
+        if self.client.site.login and self.client.is_own(url):
+            return True
         names = self.client.own_headers(url)
         return any(not name.startswith(("accept", "user-agent", "referer")) for name in names)
 

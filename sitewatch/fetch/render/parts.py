@@ -71,8 +71,8 @@ class Parts:
     def would_write(self, request: Request, *, navigates: bool = False) -> bool:
         signed_in = self._network.has_credentials(url_of(request))
         is_vouched_for = self._network.is_vouched_for(url_of(request))
-        if self.play and self.play.may_send:
-            return not self.play.may_send(request)
+        if may_send := self._network.client.may_send:
+            return not may_send(request)
         # A step does not speak for a third party's script that posts at the same moment.
         is_own = navigates or (
             self._page is not None and is_first_party(self._page, url_of(request))

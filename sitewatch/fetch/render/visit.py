@@ -18,7 +18,7 @@ from scrapy_playwright.page import PageMethod
 
 from sitewatch.fetch.answers import ENDLESS, RENDERED, THOROUGH, too_large
 from sitewatch.fetch.client import current_url
-from sitewatch.fetch.render import dom, routes, scrolling
+from sitewatch.fetch.render import dom, routes, scrolling, storage
 from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
@@ -63,6 +63,9 @@ class Visit:
         self._seconds_left = self._timeout
         self._rests = True  # unlike a page with a ticker, which is not waited for again
         self._flags = [RENDERED, THOROUGH] if is_thorough(request) else [RENDERED]
+        self._network, self._session = network, network.client.session
+        self._stored = self._session.storage  # as the page is given it
+        self._page: Page | None = None
         self._player = None
         if (play := meta.get("play")) and play.steps:
             self._player = Player(
@@ -84,6 +87,8 @@ class Visit:
         download = asyncio.create_task(handler.download_request(self._request(context)))
         try:
             outcome = await self._supervise(download, handler)
+            if self._page and self._network.client.site.login:
+                await self._keep_session(self._page)
             if not self._player:
                 return outcome
             download.cancel()  # or the steps would go on
@@ -144,10 +149,22 @@ class Visit:
         self._opened, self._seconds_left = True, seconds
 
     async def _prepare(self, page: Page, request: Request) -> None:
+        self._page = page
+        if on_page := self._asked.meta.get("on_page"):
+            on_page(page)
         await self._relay.attach(page)
+        await storage.restore(page, self._stored)
         await page.add_init_script(f"{dom.WATCH};{dom.WATCH_CALLS}")
         if THOROUGH in self._flags:
             await page.add_init_script(dom.OPEN_ROOTS)
+
+    async def _keep_session(self, page: Page) -> None:
+        """All that a sign-in leaves. Of a page, only new values for what it was given."""
+        stored = await storage.read(page)
+        if self._network.client.may_send:
+            await self._network.keep(self._session, stored, await storage.cookies_of(page))
+        elif renewed := storage.renewed(self._stored, stored):
+            await self._network.keep(self._session, renewed, [])
 
     async def _capture(self, page: Page) -> None:
         self._opened = True

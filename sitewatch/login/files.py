@@ -1,0 +1,85 @@
+"""The files of a site's session, in `.sessions/` beside the configuration.
+
+That is outside `data/`, so that nothing which copies, caches or publishes the store takes them.
+"""
+
+import re
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sitewatch.config.model import Config, Site
+from sitewatch.fetch.cookies import KeptCookie
+from sitewatch.fetch.session import Storage
+from sitewatch.sitewide.logins import Refusal
+from sitewatch.whole_files import draft_of
+
+FOLDER = ".sessions"
+
+
+class Witness(Struct, frozen=True):
+    """A page that shows whether the session lasts: it has `marks` that a visitor's view lacks."""
+
+    url: str
+    rendered: bool
+    marks: frozenset[str]
+    is_steady: bool = False  # its marks are lines of text, and none of its text rotates
+
+
+class Kept(Struct, kw_only=True):
+    user: str = ""  # whose session it is: another account does not inherit it
+    cookies: list[KeptCookie] = []
+    storage: dict[str, Storage] = {}
+    witness: Witness | None = None
+    refusal: Refusal | None = None
+    refused_mark: str = ""  # of the credentials that were refused
+
+
+class SessionFiles:
+    def __init__(self, folder: Path, site: Site) -> None:
+        self._folder = folder / FOLDER
+        # A worker may serve several configurations, each with its own site of this name.
+        digest = sha256(f"{site.name} {site.url.split('/')[2]}".encode()).hexdigest()[:8]
+        label = re.sub(r"[^a-z0-9]+", "-", site.name.lower())[:60]
+        self.file = self._folder / f"{label}-{digest}.json"
+        self.picture = self.file.with_suffix(".png")
+
+    def load(self) -> Kept:
+        """What was kept. Without a file that can be read, the site is signed in to anew."""
+        try:
+            return msgspec.json.decode(self.file.read_bytes(), type=Kept)
+        except (OSError, msgspec.DecodeError):
+            return Kept()
+
+    def save(self, kept: Kept) -> None:
+        """Raises `OSError`."""
+        self._write(self.file, msgspec.json.encode(kept))
+
+    def keep_picture(self, png: bytes | None) -> None:
+        """Of where the last sign-in failed. With none, an earlier one is deleted."""
+        with suppress(OSError):
+            self._write(self.picture, png) if png else self.picture.unlink()
+
+    def delete(self) -> None:
+        self.file.unlink(missing_ok=True)
+        self.picture.unlink(missing_ok=True)
+
+    def _write(self, file: Path, content: bytes) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        for path, data in ((self._folder / ".gitignore", b"*\n"), (file, content)):
+            with draft_of(path) as draft:
+                draft.chmod(0o600)
+                draft.write_bytes(data)
+
+
+def follow_rename(config: Config, old: str, new: str) -> None:
+    """Hands a session on to the site's new name. `config` may have the site under either."""
+    for site in (site for site in config.sites if site.name in (old, new)):
+        was, now = (SessionFiles(config.folder, replace(site, name=name)) for name in (old, new))
+        if was.file.exists() and not now.file.exists():
+            was.file.replace(now.file)
+            was.delete()
