@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from sitewatch.content.values import Version
-from sitewatch.content.walls.view import MENU, SHORT, View
+from sitewatch.content.walls.view import SHORT, View
 
 _LONGEST_BARE = 5000  # characters: a notice in several languages, or a debugging page
 _SHRUNK = 1 / 5  # of the content: no redesign cuts so much
 _KEPT = 1 / 3  # of the text or the links: a wall may repeat the site's name and a link or two
+_SMALL_MENU = 6  # passages or links
 _THIN = 3  # fewer passages, such as a byline or a date, do not show that there was a template
 _TINY = 200  # characters: a status page, which is replaced whole when the status changes
 _ERROR_FORMATS = ("text", "json", "xml")  # beside HTML, what servers write their errors in
@@ -25,7 +26,7 @@ def is_collapse(before: Version, after: Version) -> bool:
 
 def _is_kept(old: set[str], new: set[str]) -> bool:
     """A whole menu is enough, however large the rest of the template was."""
-    return bool(old) and len(old & new) >= min(_KEPT * len(old), MENU)
+    return bool(old) and len(old & new) >= min(_KEPT * len(old), _SMALL_MENU)
 
 
 def _is_notice(old: View, new: View) -> bool:
