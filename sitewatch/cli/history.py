@@ -103,10 +103,11 @@ def _is_file(text: str) -> bool:
 @click.argument("ref")
 @with_app
 def evidence(app: App, ref: str) -> None:
-    """Write a capture's exact bytes to standard output.
+    """Write a capture's or an attachment's exact bytes to standard output.
 
     REF is an event's `evidence_ref`, `previous_evidence_ref` or `id`, or a reference that `history`
-    shows. On a terminal, control characters are replaced: redirect to a file for the exact bytes.
+    shows; `history --json` lists each version's attachments. On a terminal, control characters are
+    replaced: redirect to a file for the exact bytes.
     """
     from sitewatch.history.versions import find_capture
 

@@ -86,7 +86,10 @@ def ever_read(store: Store, only: Filter, watched_sites: Sequence[str]) -> Itera
 
 
 def captures(store: Store, only: Filter, doc_ids: Sequence[str]) -> Iterator[Taken]:
-    """The captures, oldest first: every version, and once each, whatever else was content."""
+    """The captures, oldest first: every version, and once each, whatever else was content.
+
+    An attachment that was not fetched, such as a screenshot, goes by its role and its page's URL.
+    """
     sql = """WITH others (site, doc_id, url, at, digest, content_type) AS (
             SELECT site, doc_id, json_extract(baseline, '$.source_url'),
                 json_extract(baseline, '$.read_at'), json_extract(baseline, '$.capture'),
@@ -101,12 +104,24 @@ def captures(store: Store, only: Filter, doc_ids: Sequence[str]) -> Iterator[Tak
             SELECT site, doc_id, source_url, at, capture, content_type FROM versions
             UNION ALL SELECT site, doc_id, url, min(at), digest, content_type FROM others
                 WHERE digest NOT IN (SELECT capture FROM versions) GROUP BY site, url, digest
+        ), of_pages AS (
+            SELECT * FROM taken WHERE (:site IS NULL OR site = :site)
+                AND (:pages = '[]' OR doc_id IN (SELECT value FROM json_each(:pages)))
+        ), lists AS (
+            SELECT attachments.site, list, role, url, min(attachments.at) AS at
+            FROM of_pages JOIN attachments
+                ON capture = digest AND attachments.doc_id = of_pages.doc_id
+            WHERE max(attachments.at, of_pages.at) >= coalesce(:since, '')
+            GROUP BY attachments.site, list, role, url
+        ), chosen (url, at, digest, content_type) AS (
+            SELECT url, at, digest, content_type FROM of_pages WHERE at >= coalesce(:since, '')
+            UNION ALL SELECT coalesce(nullif(file.url, ''), 'urn:' || role || ':' || lists.url),
+                min(at), digest, NULL
+            FROM lists JOIN attached_files AS file USING (site, list) GROUP BY 1, digest
         )
         SELECT DISTINCT url, at, digest,
-            coalesce(taken.content_type, captures.content_type) AS content_type
-        FROM taken JOIN captures USING (digest)
-        WHERE (:site IS NULL OR site = :site) AND at >= coalesce(:since, '')
-            AND (:pages = '[]' OR doc_id IN (SELECT value FROM json_each(:pages)))
+            coalesce(chosen.content_type, captures.content_type) AS content_type
+        FROM chosen JOIN captures USING (digest)
         ORDER BY at, url"""
     return store.rows(Taken, sql, only._asdict() | {"pages": json.dumps(doc_ids)})
 

@@ -12,8 +12,9 @@ from sitewatch.content.values import Capture
 from sitewatch.errors import UsageError
 from sitewatch.events import Event
 from sitewatch.history import queries
+from sitewatch.sitewide.outcome import Attachment, Role
 from sitewatch.sitewide.state import Page, PageState
-from sitewatch.store import captures, journal, lookup
+from sitewatch.store import attachments, captures, journal, lookup
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
 from sitewatch.wording.events import headline
@@ -45,6 +46,7 @@ class PageVersion(Struct, frozen=True, kw_only=True):
     title: str
     section_count: int
     events: list[Event]  # with the muted ones
+    attachments: dict[Role, tuple[Attachment, ...]]
 
 
 class History(Struct, frozen=True, kw_only=True):
@@ -89,6 +91,7 @@ def history_of(store: Store, page: Page) -> History:
             title=version.title,
             section_count=version.section_count,
             events=queries.edits_in(store, version),
+            attachments=attachments.of_version(store, version),
         )
         for number, version in enumerate(journal.versions_of(store, page.doc_id), 1)
     ]

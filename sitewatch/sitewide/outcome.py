@@ -11,6 +11,8 @@ from sitewatch.sitewide.logins import Refusal
 from sitewatch.sitewide.state import Baseline, Links, Result, Source
 from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
 
+Role = Literal["style", "screenshot"]  # what an attachment is to its page
+
 
 class Job(Struct, frozen=True, kw_only=True):
     """One site's part of a run."""
@@ -37,6 +39,13 @@ class Failure(Struct, frozen=True, kw_only=True):
     forbidden: Literal["robots", "action", "middleware"] | None = None
 
 
+class Attachment(Struct, frozen=True):
+    """A further file that is kept with a page's capture."""
+
+    digest: str  # as `Staging.keep` gives it
+    url: str = ""  # where it came from, if it was fetched
+
+
 class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The result of one check."""
 
@@ -61,6 +70,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     alias_key: str | None = None
     duplicate_of: str | None = None  # the URL of the page that this is another address of
     gist: str | None = None  # of an edited page: what it has in common with a notice elsewhere
+    attachments: dict[Role, tuple[Attachment, ...]] = {}  # a role that is left out keeps its files
     # When it is gone, or leads elsewhere:
     reason: MissingReason | None = None
     target: str | None = None

@@ -18,7 +18,7 @@ from sitewatch.sitewide.outcome import Findings, Outcome, SiteRun
 from sitewatch.sitewide.scope import Reach, Scope
 from sitewatch.sitewide.state import News, NewsKind, Page, SiteState
 from sitewatch.sitewide.transitions import Step
-from sitewatch.store import captures, events, journal, pages, renaming, runs, sites
+from sitewatch.store import attachments, captures, events, journal, pages, renaming, runs, sites
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
 
@@ -217,6 +217,8 @@ class _Commit:
         is_another = earlier is None or earlier.capture != baseline.capture
         if is_another:
             self._staging.commit_capture(baseline.capture)
+        if is_another or outcome.attachments:
+            attachments.save(self._staging, page, earlier, outcome.attachments)
         if outcome.links is not None:
             links = replace(outcome.links, fresh=frozenset()) if self._is_full else outcome.links
             pages.save_links(self._store, page, links)

@@ -111,3 +111,28 @@ DELETE FROM page_states WHERE state = 'skipped' AND result = 'no_document';
 -- The last sign-in, if the site refused it, and how often `resume` has been run.
 ALTER TABLE sites ADD COLUMN refusal JSON_TEXT;
 ALTER TABLE sites ADD COLUMN resumes INTEGER NOT NULL DEFAULT 0;
+
+-- The further files of a page's capture, in one role. A later row takes an earlier one's place.
+CREATE TABLE attachments (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    doc_id TEXT NOT NULL,
+    capture TEXT NOT NULL,
+    role TEXT NOT NULL,
+    list TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE INDEX attachments_by_capture ON attachments (capture, doc_id);
+
+-- Most of a site's captures have the same style sheets, so a list is stored once, under its hash.
+-- The files themselves are in `captures`.
+CREATE TABLE attachment_lists (
+    site TEXT NOT NULL,
+    list TEXT NOT NULL,
+    files JSON_TEXT NOT NULL,
+    PRIMARY KEY (site, list)
+);
+CREATE VIEW attached_files AS
+SELECT site, list, json_extract(value, '$.digest') AS digest, json_extract(value, '$.url') AS url
+FROM attachment_lists, json_each(files);

@@ -220,10 +220,16 @@ def sweep_is_due(store: Store, rows_removed: int) -> bool:
 
 
 def sweep(store: Store) -> int:
-    """Delete and count the captures that are not in use, nor the base of one that is."""
-    sql = f"""SELECT digest FROM captures WHERE digest IN (
-        SELECT digest FROM captures EXCEPT SELECT digest FROM ({_IN_USE})) ORDER BY base IS NULL"""
+    """Delete and count the captures that are not in use, nor attached to or the base of one."""
+    store.execute("CREATE TEMP TABLE IF NOT EXISTS unused (digest TEXT PRIMARY KEY)")
+    store.execute("DELETE FROM unused")
+    store.execute(
+        f"INSERT INTO unused SELECT digest FROM captures EXCEPT SELECT digest FROM ({_IN_USE})"
+    )
+    _sweep_attachments(store)
     # Deltas go first, which frees their bases.
+    sql = """SELECT digest FROM captures WHERE digest IN (
+        SELECT digest FROM unused EXCEPT SELECT digest FROM attached_files) ORDER BY base IS NULL"""
     unused = [[digest] for digest in store.column(sql)]
     sql = """DELETE FROM captures WHERE digest = ?1
         AND NOT EXISTS (SELECT 1 FROM captures WHERE base = ?1)"""
@@ -231,6 +237,20 @@ def sweep(store: Store) -> int:
     kept = store.value("SELECT count(*) FROM captures")
     store.execute("UPDATE sweeps SET due_at = ?", [kept + (kept - _ALWAYS_SWEPT) // 10])
     return removed
+
+
+def _sweep_attachments(store: Store) -> None:
+    """Those of unused captures go. So do replaced ones, unless a version or an event has them."""
+    store.execute("""DELETE FROM attachments WHERE capture IN unused OR (
+        EXISTS (SELECT 1 FROM attachments AS later WHERE later.id > attachments.id
+            AND later.capture = attachments.capture AND later.doc_id = attachments.doc_id
+            AND later.role = attachments.role)
+        AND NOT EXISTS (SELECT 1 FROM versions
+            WHERE doc_id = attachments.doc_id AND +run_id = attachments.run_id)
+        AND NOT EXISTS (SELECT 1 FROM attached_files
+            WHERE site = attachments.site AND list = attachments.list AND digest NOT IN unused))""")
+    store.execute("""DELETE FROM attachment_lists WHERE (site, list) IN (
+        SELECT site, list FROM attachment_lists EXCEPT SELECT site, list FROM attachments)""")
 
 
 def free_bytes(store: Store) -> int:

@@ -12,7 +12,7 @@ from sitewatch.errors import UsageError
 from sitewatch.sitewide import transitions
 from sitewatch.sitewide.scope import Scope, relocated
 from sitewatch.sitewide.state import Links, News, Page
-from sitewatch.store import journal, locks, pages, sites
+from sitewatch.store import attachments, journal, locks, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.urls import Address, address_of, default_name
 
@@ -156,6 +156,7 @@ def _hand_over(store: Store, old: Page, to: Address, moved: Callable[[str], Addr
         new = replace(new, state="live", reason=None, moved_to=None)
     pages.save(store, transitions.forgotten(old, "unwatched"))
     pages.save(store, new)
+    attachments.hand_over(store, old, new)
     sites.drop_faults(store, old.site, old.doc_id)
     links = pages.links_of(store, old.doc_id)
     urls, fresh = ([moved(url).url for url in each] for each in (links.urls, links.fresh))

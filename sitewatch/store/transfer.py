@@ -16,10 +16,14 @@ Table = Literal[
     "sources",
     "faults",
     "news",
+    "attachments",
+    "attachment_lists",
     "staged_outcomes",
     "staged_captures",
 ]
 _Row = tuple[Any, ...]
+_OF_BASELINES = """(capture, doc_id) IN (
+    SELECT json_extract(baseline, '$.capture'), doc_id FROM page_states WHERE site = ?1)"""
 
 
 class Rows(Struct, frozen=True, tag=True):
@@ -39,6 +43,9 @@ def known_state(store: Store, site: str) -> Iterator[Rows]:
     yield from _pieces(store, "links", by_page, site)
     for table in ("page_states", "sources", "faults"):
         yield from _pieces(store, table, "site = ?", site)
+    yield from _pieces(store, "attachments", _OF_BASELINES, site)
+    listed = f"site = ?1 AND list IN (SELECT list FROM attachments WHERE {_OF_BASELINES})"
+    yield from _pieces(store, "attachment_lists", listed, site)
     of_moves = """site = ?1 AND kind IN ('missing', 'new', 'arrived')
         AND id > (SELECT reported_news FROM sites WHERE name = ?1)"""
     yield from _pieces(store, "news", of_moves, site)
