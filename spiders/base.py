@@ -69,10 +69,11 @@ class SiteSpider(Spider):
         raise NotImplementedError
 
     def page_request(self, check: PageCheck) -> Request:
-        """The GET of a page. Its `meta` must come back to `parse`."""
-        return Request(
+        """The GET of a page, or its POST. Its `meta` must come back to `parse`."""
+        request = Request(
             check.url, self.parse, errback=self.page_failed, meta=check.meta(), dont_filter=True
         )
+        return check.with_method(request)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
         """Yields the page's capture, unless the response is known to be the same as before."""

@@ -21,10 +21,12 @@ from sitewatch.config.model import (
     Config,
     Mirror,
     PageOverride,
+    PostKeys,
     Region,
     Route,
     Site,
 )
+from sitewatch.config.posted_pages import with_posts
 from sitewatch.config.rules import is_glob
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.urls import absolute_url, complete_url, default_name
@@ -65,6 +67,9 @@ _SYNONYMS = {
     "start_url": ("url",),
     "url": ("page", "match", "webhook", "remote"),
     "path": ("page", "match"),
+    "data": ("body",),
+    "payload": ("body",),
+    "browser_steps": ("steps",),
     "jmespath": ("json",),
     "otp": ("totp",),
     "totp_secret": ("totp",),
@@ -145,6 +150,8 @@ def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
     if isinstance(own.get("page"), str):
         raise _mistake(where, "page", "Did you mean `pages`? Page rules go under [[site.page]].")
     overrides = _each_table(own.pop("page", []), "site.page", where)
+    defaults = dict(defaults)
+    layers = _post_keys(defaults, where), _post_keys(own, where)
     values = defaults | own
     if own.get("render") == "never":
         values["steps"] = ()
@@ -157,14 +164,28 @@ def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
         values["login"] = _login(own["login"], f"{where}, [site.login]", url)
     if "name" not in values:
         values["name"] = default_name(url)
+    pages = [_override(table, at, url) for table, at in overrides]
     site = Site(
         **values,
         regions=tuple(_region(table, at, url) for table, at in regions),
-        overrides=tuple(_override(table, at, url) for table, at in overrides),
+        overrides=tuple(override for override, _ in pages),
     )
     for page in {region.page for region in site.regions}:
         _refuse_repeats((r.name for r in site.regions if r.page == page), "regions", where)
-    return site
+    try:
+        return with_posts(site, layers, [keys for _, keys in pages])
+    except UsageError as error:
+        raise _mistake(where, "body", error) from None
+
+
+def _post_keys(values: dict[str, Any], where: str, name: str | None = None) -> PostKeys:
+    """Takes `method` and `body` out of a table's values."""
+    keys = PostKeys(method=values.pop("method", None), body=values.pop("body", None), name=name)
+    if keys.method == "get" and keys.body is not None:
+        raise _mistake(where, "body", 'A GET has none. Write method = "POST", or take it out.')
+    if name and keys.body is None:
+        raise _mistake(where, "name", "It names a `body`. Add one, or take it out.")
+    return keys
 
 
 def _login(table: object, where: str, site_url: str) -> Login:
@@ -216,13 +237,14 @@ def _region(table: dict[str, Any], where: str, site_url: str) -> Region:
     return region
 
 
-def _override(table: dict[str, Any], where: str, site_url: str) -> PageOverride:
+def _override(table: dict[str, Any], where: str, site_url: str) -> tuple[PageOverride, PostKeys]:
     keys = read_table(table, PAGE_KEYS, where)
     _refuse_unplayable(keys, where)
+    post_keys = _post_keys(keys, where, keys.pop("name", None))
     override = PageOverride.of(**keys)
     if not is_glob(override.match):
         _url(site_url, override.match, where, "match")
-    return override
+    return override, post_keys
 
 
 def _refuse_unplayable(keys: dict[str, Any], where: str) -> None:

@@ -29,6 +29,8 @@ from sitewatch.config.keys import (
     whole,
 )
 from sitewatch.config.login import Login
+from sitewatch.config.posts import BODY, METHOD, Body, Method, Post
+from sitewatch.config.proxies import PROXY
 from sitewatch.config.steps import STEPS, Step
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
@@ -112,6 +114,20 @@ class _SiteRules(Struct, frozen=True, kw_only=True):
     ignore_flapping: Annotated[bool, Key(FLAG, "Mute a return to a recently seen value.")] = False
 
 
+class PostKeys(Struct, frozen=True, kw_only=True):
+    """A table's keys from which `posted_pages` makes a site's `posts`."""
+
+    method: Annotated[
+        Method | None, Key(METHOD, "GET, or POST for the addresses that are named here.")
+    ] = None
+    body: Annotated[
+        Body | None, Key(BODY, "What a POST sends: text, or a table for JSON. May hold ${NAME}.")
+    ] = None
+    name: Annotated[
+        str | None, Key(_TEXT, "Tells this body's page from the others at its address.")
+    ] = None
+
+
 class PageRules(_SiteRules, frozen=True, kw_only=True):
     """Everything that applies to one page: its site's keys, its overrides and its regions."""
 
@@ -119,6 +135,7 @@ class PageRules(_SiteRules, frozen=True, kw_only=True):
         False
     )
     regions: tuple[Region, ...] = ()
+    post: Post | None = None
 
 
 class PageOverride(Struct, frozen=True, kw_only=True):
@@ -181,6 +198,9 @@ class Site(_SiteRules, frozen=True, kw_only=True):
     headers: Annotated[
         dict[str, str], Key(HEADERS, "Sent to the site's own origin only. Values may hold ${NAME}.")
     ] = {}
+    proxy: Annotated[
+        str | None, Key(PROXY, "An HTTP or SOCKS5 proxy for the site's requests. May hold ${NAME}.")
+    ] = None
     verify_tls: Annotated[bool, Key(FLAG, "false accepts any certificate.")] = True
     confirm: Annotated[
         bool, Key(FLAG, "Fetch once more before believing a difference or a first 404.")
@@ -212,6 +232,7 @@ class Site(_SiteRules, frozen=True, kw_only=True):
     login: Login | None = None
     regions: tuple[Region, ...] = ()
     overrides: tuple[PageOverride, ...] = ()
+    posts: dict[str, Post] = {}  # by page key
 
 
 class Route(Struct, frozen=True, kw_only=True):
@@ -297,10 +318,12 @@ _HANDED_DOWN = keys_of(_SiteRules)
 TOP_KEYS = keys_of(Config)
 SITE_KEYS = {name: key for name, key in keys_of(Site).items() if name not in _HANDED_DOWN}
 SITE_KEYS |= _HANDED_DOWN  # last, so that lists of keys start with `name` and `url`
+SITE_KEYS |= {name: key for name, key in keys_of(PostKeys).items() if name != "name"}
 DEFAULT_KEYS = {name: key for name, key in SITE_KEYS.items() if name not in ("name", "url")}
 PAGE_KEYS = keys_of(PageOverride) | {
     name: key.without_default() for name, key in keys_of(PageRules).items() if key.page
 }
+PAGE_KEYS |= keys_of(PostKeys)
 REGION_KEYS = keys_of(Region)
 ROUTE_KEYS = keys_of(Route)
 MIRROR_KEYS = keys_of(Mirror)

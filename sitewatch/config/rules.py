@@ -11,7 +11,8 @@ from urllib.parse import parse_qsl, unquote
 from msgspec.structs import replace
 
 from sitewatch.config.model import PAGE_KEYS, SITE_KEYS, PageOverride, PageRules, Region, Site
-from sitewatch.urls import absolute_url, bare_host, route_of
+from sitewatch.config.posts import Post
+from sitewatch.urls import absolute_url, address_of, bare_host, route_of
 
 _RANGES = re.compile(r"(\[(?:0-[1-9]|[1-8]-[2-9]|[a-y]-[b-z]|[A-Y]-[B-Z])+\])")
 _ORIGIN = re.compile(r"https?://([^/?#]*)", re.IGNORECASE)
@@ -25,12 +26,20 @@ def rules_for(site: Site, *urls: str) -> PageRules:
 
     `urls` are all the addresses that the page has had, so that its rules follow it as it moves.
     """
+    post = post_for(site, urls[0]) if urls else None
+    if post:
+        urls += (urls[0].partition("#")[0],)  # the rules of an address are those of each body
     regions = (r for r in site.regions if any(_is_on(r, site, url) for url in urls))
     rules = _inherited(site, tuple(regions))
     for override in site.overrides:
-        if any(_names(override.match, site, url) for url in urls):
+        if any(names(override.match, site, url) for url in urls):
             rules = _overridden(rules, override)
-    return _with_browser(rules)
+    return _with_browser(replace(rules, post=post) if post else rules)
+
+
+def post_for(site: Site, url: str) -> Post | None:
+    """What is posted for the page at this URL. None if it is asked for by GET."""
+    return site.posts.get(address_of(url, site.ignore_params).key) if site.posts else None
 
 
 def rule_variants(site: Site) -> list[PageRules]:
@@ -49,6 +58,7 @@ def texts_with_secrets(site: Site) -> list[str]:
     return [
         *site.headers.values(),
         *dict.fromkeys(steps),
+        *(post.body for post in site.posts.values()),
         *(site.login.texts if site.login else ()),
     ]
 
@@ -56,10 +66,11 @@ def texts_with_secrets(site: Site) -> list[str]:
 def named_urls(site: Site) -> tuple[str, ...]:
     """The URLs that are watched whether or not anything links to them, the start URL first."""
     urls = dict.fromkeys((site.url, *site.pages))
+    posted = [url.partition("#")[0] for url in urls if post_for(site, url)]
     for region in site.regions:
         if region.page and not is_glob(region.page):
             url = _absolute(site.url, region.page)
-            if not any(same_page(url, named) for named in urls):
+            if not any(same_page(url, named) for named in (*urls, *posted)):
                 urls[url] = None
     return tuple(urls)
 
@@ -83,7 +94,8 @@ def _is_on(region: Region, site: Site, url: str) -> bool:
     return bare_host(named) == bare_host(site.url) and host not in map(bare_host, named_urls(site))
 
 
-def _names(match: str, site: Site, url: str) -> bool:
+def names(match: str, site: Site, url: str) -> bool:
+    """Whether the `match` of a `[[site.page]]` is for this URL."""
     if is_glob(match):
         return matches((match,), url)
     named = _absolute(site.url, match)

@@ -30,6 +30,9 @@ def trusted_validators(baseline: Baseline | None, rules: PageRules) -> Validator
     """The validators to send, or None if the body has to be read."""
     if baseline is None or baseline.validators_stuck or _must_read(baseline, rules):
         return None
+    # To a POST they would mean something else: that it is not to be carried out.
+    if rules.post or baseline.post:
+        return None
     # A frame's address that holds a secret is stored without it, so only the page can give it.
     if any("${" in frame.address for frame in baseline.frames):
         return None
@@ -58,6 +61,7 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
     return (
         baseline.fingerprint == fingerprint(rules)
         and baseline.account == answer.account
+        and baseline.post == _posted(rules)
         and _same_envelope(answer, baseline)
         and (not baseline.rendered or _is_rendered_by(baseline, rules))
         and not _must_read(baseline, rules)
@@ -66,6 +70,10 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
             or captures.digest_of(answer.body) == baseline.capture
         )
     )
+
+
+def _posted(rules: PageRules) -> str:
+    return rules.post.digest if rules.post else ""
 
 
 def _is_rendered_by(baseline: Baseline, rules: PageRules) -> bool:
@@ -94,7 +102,7 @@ def comparable(
 
     A capture cannot be rendered afterwards. `is_fallback` says that the plain page fell short.
     """
-    if baseline is None or baseline.account != answer.account:
+    if baseline is None or (baseline.account, baseline.post) != (answer.account, _posted(rules)):
         return None
     if not answer.rendered:
         is_unlike = baseline.rendered and (rules.render == "never" or bool(baseline.steps))
@@ -137,6 +145,7 @@ def taken(answer: Answer, version: Version, rules: PageRules, capture: str, now:
         thorough=answer.thorough,
         endless=answer.endless,
         wait_for=rules.wait_for if answer.rendered else None,
+        post=_posted(rules),
         steps=steps.digest_of(rules.steps) if answer.rendered else "",
         account=answer.account,
         fingerprint=fingerprint(rules),
@@ -189,7 +198,7 @@ def _same_validator(earlier: Baseline, new: Baseline) -> bool:
 
     Of the two, a server goes by the ETag (RFC 9110, 13.1.3), whatever the date does.
     """
-    if earlier.validators is None or earlier.source_url != new.source_url:
+    if earlier.validators is None or new.post or earlier.source_url != new.source_url:
         return False
     return earlier.etag == new.etag if new.etag else earlier.validators == new.validators
 

@@ -28,6 +28,7 @@ from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
 from sitewatch.fetch.frames import FrameReader, SharedFrames
 from sitewatch.fetch.play import Play
+from sitewatch.fetch.posts import as_post
 from sitewatch.items import CaptureItem, run_pipelines
 from sitewatch.sitewide import faults, health, trials
 from sitewatch.sitewide.cadence import is_audit_due
@@ -111,7 +112,9 @@ class PageCheck:
             check=self,
             validators=self._validators,
             render=baselines.wants_browser(
-                self.page.baseline, self._rules, is_route=bool(self.page.address.route)
+                self.page.baseline,
+                self._rules,
+                is_route=bool(self.page.address.route) and not self._rules.post,
             ),
             wait_for=self._rules.wait_for,
             play=self.play,
@@ -127,6 +130,10 @@ class PageCheck:
                 self._clues.trials,
             ),
         )
+
+    def with_method(self, request: Request) -> Request:
+        """The page's GET, or the POST that its rules make of it."""
+        return as_post(request, self._rules.post, self._client)
 
     def note_request(self, request: Request) -> None:
         """Keeps the request as the spider made it, so that a second fetch asks for the same."""
@@ -402,7 +409,8 @@ class PageCheck:
         page, clues, text = self.page, self._clues, version.text_digest
         if page.baseline is None or page.baseline.text_digest in (text, clues.stored_home):
             return False
-        if self._scope.is_home(page.address):
+        # Two queries may well have the same answer.
+        if self._scope.is_home(page.address) or self._rules.post:
             return False
         if text == clues.stored_home or (page.state == "missing" and text in clues.home):
             return True
@@ -410,7 +418,7 @@ class PageCheck:
             return False
         # A home page under its old title was edited. Under another, it may be a notice everywhere.
         home = pages.by_key(self._staging.store, self._site.name, self._scope.start.key)
-        if home is None or version.title != home.title:
+        if home is None or version.title != home.title or home.rules(self._site).post:
             return False
         now = await self._client.fetch(home.url, render=answer.rendered)
         if isinstance(now, Failure):
@@ -422,8 +430,8 @@ class PageCheck:
         return ours is not None and its is not None and ours.text_digest == its.text_digest
 
     async def _fetch(self, **meta: bool) -> Answer | Failure:
-        request = self._request or self._client.request(
-            self.url, wait_for=self._rules.wait_for, play=self.play
+        request = self._request or self.with_method(
+            self._client.request(self.url, wait_for=self._rules.wait_for, play=self.play)
         )
         return await self._client.answer_to(request.replace(meta=request.meta | meta))
 

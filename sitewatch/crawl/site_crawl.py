@@ -348,7 +348,11 @@ async def _has_moved(client: Client, staging: Staging, name: str, old_url: str) 
     """Whether the start page that was read at `old_url` is now at the site's `url`."""
     scope = Scope(client.site)
     old = pages.by_key(staging.store, name, scope.address(old_url).key)
-    if not (old and old.baseline) or old.key == scope.start.key:
+    if (
+        not (old and old.baseline)
+        or old.key == scope.start.key
+        or scope.start.key in client.site.posts
+    ):
         return False
     if address_of(old.baseline.source_url).key == scope.start.key:
         return True

@@ -12,6 +12,7 @@ from sitewatch.clock import Clock
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.config.network import use_network_settings
+from sitewatch.config.rules import named_urls, post_for, same_page
 from sitewatch.content import Unreadable, extract
 from sitewatch.content.diff.words import word_diff
 from sitewatch.doctor.diagnosis import Diagnosis, UnstablePassage
@@ -81,17 +82,27 @@ def _url_and_site(
     if not lookup.looks_like_url(typed):
         page = lookup.known_pages(config, store, typed, site_name)[0]
         return page.url, config.site(page.site)
-    url = complete_url(typed)
+    url = _first_body_at(complete_url(typed), config, site_name)
     watchers = [page.site for page in lookup.pages_named(config, store, url) if page.is_watched]
     naming = [s.name for s in config.sites if (scope := Scope(s)).address(url).key in scope.named]
     name = site_name or next(iter(watchers + naming), None)
     return url, config.site(name) if name else lookup.site_for(config, url)
 
 
+def _first_body_at(url: str, config: Config, site_name: str | None) -> str:
+    """The URL. An address with several bodies is no page itself, so the first stands for it."""
+    sites = [config.site(site_name)] if site_name else config.sites
+    named = [(site, each) for site in sites for each in named_urls(site)]
+    if any(same_page(url, each) for _, each in named):
+        return url
+    posted = (each for site, each in named if post_for(site, each))
+    return next((each for each in posted if same_page(url, each.partition("#")[0])), url)
+
+
 def _temporary_site(config: Config, url: str) -> Site:
     """A site for a URL that belongs to none.
 
-    It has the `[defaults]`, less their headers and steps, which are for the configured sites.
+    It has the `[defaults]`, less the headers, steps and body that are for the configured sites.
     """
     import tomlkit
 
@@ -99,7 +110,9 @@ def _temporary_site(config: Config, url: str) -> Site:
     defaults = tomllib.loads(text).get("defaults", {})
     document = tomlkit.dumps({"defaults": defaults, "site": [{"url": url}]})
     # No configured site has an empty name, so nothing that is stored applies.
-    return replace(parse_config(document, config.path).sites[0], name="", headers={}, steps=())
+    return replace(
+        parse_config(document, config.path).sites[0], name="", headers={}, steps=(), posts={}
+    )
 
 
 def _page_at(store: Store, site: Site, url: str) -> tuple[Page, bool]:

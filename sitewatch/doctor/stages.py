@@ -87,14 +87,14 @@ def _fetch_stage(look: Look, url: str) -> Stage:
     assert look.item
     outcome, capture = look.outcome, look.item.capture
     parts = [
-        f"HTTP {outcome.status}",
+        f"HTTP {outcome.status}" + (" to a POST" if look.item.rules.post else ""),
         capture.content_type or "no content type",
         f"{count(len(capture.body), 'byte')} in {outcome.elapsed_ms:,} ms",
     ]
     parts += [f"from {capture.url}"] if capture.url not in (url, url.partition("#")[0]) else []
     if (baseline := outcome.baseline) and baseline.rendered:
         parts.append("rendered in a browser")
-    elif baseline:
+    elif baseline and not baseline.post:
         names = {"ETag": baseline.etag, "Last-Modified": baseline.last_modified}
         validators = " and ".join(name for name, value in names.items() if value)
         parts.append(f"with {validators or 'no validators, so each check downloads it'}")

@@ -163,8 +163,13 @@ def _explain(status: int) -> tuple[Cause, str]:
         return "blocked", f". {_IF_IT_NEEDS_A_LOGIN}"
     if status in _BLOCKING_STATUSES:
         return "blocked", f". {_ASK_THE_OWNER}"
+    if status == 405:
+        return "http_error", ". If this is an API, check the page's `method` and `body`."
     if status == 407:
-        return "network", ". Put the proxy's user and password in HTTP_PROXY and HTTPS_PROXY."
+        return (
+            "network",
+            ". Put the proxy's login in the site's `proxy`, or in HTTP_PROXY and HTTPS_PROXY.",
+        )
     if status == 429:
         return "rate_limited", ". Raise the site's `delay`, or lower its `concurrency`."
     if status in (206, 304):

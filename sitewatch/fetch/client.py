@@ -30,6 +30,7 @@ from scrapy.settings import BaseSettings
 from sitewatch.clock import Clock, utc_now
 from sitewatch.config.conceal import SHORTEST_SECRET, Concealer, with_parts
 from sitewatch.config.model import Site
+from sitewatch.config.proxies import Proxy, proxy_of
 from sitewatch.config.rules import texts_with_secrets
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import ConfigError
@@ -50,6 +51,8 @@ logger = logging.getLogger("sitewatch.fetch")
 Purpose = Literal[
     "page", "frame", "listing", "robots", "part", "navigation", "probe", "picture", "login"
 ]
+
+SITE_PROXY = "the site's `proxy`"  # as `meta["proxy_variable"]`
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _default_clients: "WeakKeyDictionary[Crawler, Client]" = WeakKeyDictionary()
@@ -116,7 +119,8 @@ class Client:
         resolve = environment.secrets.resolve
         self._homes = [self.home] if self.home else []
         self._headers = _resolved_headers(site, resolve)
-        secrets = _secrets_of(site, resolve)
+        self.proxy = proxy_of(site.name, site.proxy, environment.secrets)
+        secrets = _secrets_of(site, resolve) | _secrets_of_proxy(self.proxy)
         self._of_configuration = Concealer(secrets) if secrets else None
         self._of_sessions = SessionSecrets(secrets) if site.login else None
         self._login_url = parse_url(site.login.url) if site.login else None
@@ -418,6 +422,12 @@ def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:
         for secret, reference in with_parts(found[1], resolve(found[0])).items()
         if len(secret) >= SHORTEST_SECRET and secret not in site.url
     }
+
+
+def _secrets_of_proxy(proxy: Proxy | None) -> dict[str, str]:
+    """A proxy's own pages may repeat its login."""
+    parts = with_parts("proxy", f"{proxy.user}:{proxy.password}") if proxy and proxy.user else {}
+    return {secret: name for secret, name in parts.items() if len(secret) >= SHORTEST_SECRET}
 
 
 def _resolved_headers(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:

@@ -10,9 +10,9 @@ import re
 import socket
 import ssl
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, partial
 from time import monotonic
 from typing import Any
 
@@ -26,6 +26,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, HtmlResponse, Response
 from yarl import URL
 
+from sitewatch.config.proxies import Proxy, parse_proxy
 from sitewatch.content.decompress import (
     ACCEPT_ENCODING,
     MAX_CODINGS,
@@ -44,7 +45,7 @@ from sitewatch.fetch.answers import (
     too_large,
 )
 from sitewatch.fetch.certificates import end_of, page_context, refusal
-from sitewatch.fetch.client import Client, client_of, deadline, url_of
+from sitewatch.fetch.client import SITE_PROXY, Client, client_of, deadline, url_of
 from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS, LenientConnector, certificate_of
 
 logger = logging.getLogger("sitewatch.fetch")
@@ -70,7 +71,7 @@ _LIST_ITEM = re.compile(rb'(?:"[^"]*"?|[^,"])+')
 _MEDIA_TYPE = re.compile(rb"\s*([\w.+-]+/[\w.+-]+)")
 _CHARSET = re.compile(rb";\s*charset=[^;]+", re.IGNORECASE)
 
-_vetted_ips: ContextVar[tuple[str, ...]] = ContextVar("vetted_ips")
+_meta: ContextVar[dict[str, Any]] = ContextVar("meta")  # of the request that is being sent
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -80,20 +81,8 @@ class HttpHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._session = aiohttp.ClientSession(
-            connector=LenientConnector(
-                resolver=_VettedResolver(),
-                use_dns_cache=False,
-                limit=0,
-                keepalive_timeout=_IDLE_SECONDS,
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            auto_decompress=False,
-            max_line_size=MAX_HEADER_BYTES,
-            max_field_size=MAX_HEADER_BYTES,
-            max_headers=MAX_HEADERS,
-        )
+        # One for each SOCKS proxy, or a connection made through one would be used for another.
+        self._sessions: dict[Proxy | None, aiohttp.ClientSession] = {}
 
     async def download_request(self, request: Request) -> Response:
         """A typed response of any status, with its body decompressed. Raises `FetchFailed`."""
@@ -102,13 +91,13 @@ class HttpHandler(BaseDownloadHandler):
         if not request.meta.get("vetted_ips"):
             message = "No address was vetted. Put GuardMiddleware back in DOWNLOADER_MIDDLEWARES."
             raise failed("blocked", message, sent=False)
-        _vetted_ips.set(request.meta["vetted_ips"])
+        _meta.set(request.meta)
         uses_tls = "https" in (transfer.url.scheme, (transfer.proxy or "")[:5].lower())
         tls = self._context if uses_tls and client.site.verify_tls else False
         started, result = monotonic(), "cancelled"
         client.owner.requests += 1
         try:
-            response = await transfer.run(self._session, tls)
+            response = await transfer.run(self._session(transfer.socks), tls)
             result = str(response.status)
             return response
         except FetchFailed as error:
@@ -125,12 +114,40 @@ class HttpHandler(BaseDownloadHandler):
                 )
 
     async def close(self) -> None:
-        await self._session.close()
+        for session in self._sessions.values():
+            await session.close()
+
+    def _session(self, socks: Proxy | None) -> aiohttp.ClientSession:
+        if socks not in self._sessions:
+            self._sessions[socks] = _new_session(socks)
+        return self._sessions[socks]
 
     @cached_property
     def _context(self) -> ssl.SSLContext:
         """Made on first use, since loading the authorities takes longer than many a request."""
         return page_context()
+
+
+def _new_session(socks: Proxy | None) -> aiohttp.ClientSession:
+    connector: Callable[..., LenientConnector] = LenientConnector
+    if socks:
+        from sitewatch.fetch.socks import SocksConnector
+
+        connector = partial(SocksConnector, socks, _meta.get)
+    return aiohttp.ClientSession(
+        connector=connector(
+            resolver=_VettedResolver(),
+            use_dns_cache=False,
+            limit=0,
+            keepalive_timeout=_IDLE_SECONDS,
+        ),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(),
+        auto_decompress=False,
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
+        max_headers=MAX_HEADERS,
+    )
 
 
 class _VettedResolver(AbstractResolver):
@@ -141,7 +158,7 @@ class _VettedResolver(AbstractResolver):
     ) -> list[ResolveResult]:
         return [
             ResolveResult(hostname=host, host=ip, port=port, family=family, proto=0, flags=0)
-            for ip in _vetted_ips.get()
+            for ip in _meta.get()["vetted_ips"]
         ]
 
     async def close(self) -> None:
@@ -154,7 +171,10 @@ class _Transfer:
     def __init__(self, request: Request, client: Client) -> None:
         self._request, self._crawler, meta = request, client.crawler, request.meta
         self.url = url_of(request)
-        self.proxy: str | None = meta.get("proxy") or None
+        proxy = parse_proxy(meta["proxy"]) if meta.get("proxy") else None
+        self.socks = proxy if proxy and proxy.is_socks else None
+        self.proxy = proxy.url if proxy and not self.socks else None
+        self.has_site_proxy = client.proxy is not None
         self.timeout = float(meta.get("download_timeout") or client.site.timeout)
         self.received = 0
         self._certificates = client.certificates
@@ -334,7 +354,8 @@ def _content_type(values: list[bytes]) -> bytes:
 def _explain(error: Exception, transfer: _Transfer) -> FetchFailed:
     """The library's own words stay out: they can quote the request's headers and the proxy."""
     server = transfer.url.server
-    check_proxy = "Check HTTP_PROXY, HTTPS_PROXY and NO_PROXY."
+    settings = SITE_PROXY if transfer.has_site_proxy else "HTTP_PROXY, HTTPS_PROXY and NO_PROXY"
+    check_proxy = f"Check {settings}."
     match error:
         case TimeoutError():
             return timed_out(transfer.timeout)

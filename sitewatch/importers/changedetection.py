@@ -15,15 +15,17 @@ from typing import IO, Any, NamedTuple
 
 from sitewatch.config.units import format_duration
 from sitewatch.importers import filters
+from sitewatch.importers.browser_steps import TEMPLATE, carry_steps
 from sitewatch.importers.input_file import InputFile, as_mapping, as_text, as_text_mapping, as_texts
 from sitewatch.importers.job import Job, JobList, Target
+from sitewatch.importers.sending import carry_proxy, carry_request
 
 MAX_JSON_BYTES = 500_000_000
-_NAMES = ("changedetection.json", "url-watches.json", "watch.json", "tag.json")
+_NAMES = ("changedetection.json", "url-watches.json", "watch.json", "tag.json", "proxies.json")
 _HEADER_FILE = re.compile(r"headers(-\w+)?\.txt")
 TITLE = "a changedetection.io backup"
 _LOST_IF_SET = (
-    *("browser_steps", "conditions", "trigger_text", "text_should_not_be_present", "proxy"),
+    *("conditions", "trigger_text", "text_should_not_be_present"),
     *("extract_text", "extract_lines_containing", "check_unique_lines", "remove_duplicate_lines"),
     *("webdriver_delay", "webdriver_js_execute_code", "ignore_status_codes", "link_to_open"),
     *("notification_title", "notification_body", "llm_intent", "price_change_threshold_percent"),
@@ -39,6 +41,7 @@ class Backup(NamedTuple):
     watches: dict[str, dict[str, Any]]  # by UUID
     tags: dict[str, dict[str, Any]]  # by UUID
     header_files: dict[str, dict[str, str]]  # by name, with UUID/ before that of a watch's
+    proxies: dict[str, str]  # the URL of each, by the key that a watch names it by
 
 
 def read_backup(source: InputFile) -> Backup:
@@ -56,6 +59,7 @@ def read_backup(source: InputFile) -> Backup:
                 headers[path] = _header_lines(source.decode(raw, str(path)))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise source.mistake("The zip is damaged or locked. Download a new backup.") from None
+    listed = next(iter(files.pop("proxies.json").values()), {})
     if not any(files.values()):
         raise source.mistake(
             "It is not a changedetection.io backup. If it is a workbook, save it as CSV."
@@ -75,7 +79,17 @@ def read_backup(source: InputFile) -> Backup:
             for path, lines in headers.items()
             if path.parent.name in watches or path.parent.name in roots
         },
+        _proxies(listed, settings),
     )
+
+
+def _proxies(listed: _Fields, settings: _Fields) -> dict[str, str]:
+    """Those of proxies.json, and those that were added in the settings."""
+    proxies = {key: as_text(as_mapping(proxy).get("url")) for key, proxy in listed.items()}
+    added = as_mapping(settings.get("requests")).get("extra_proxies")
+    for proxy in map(as_mapping, added if isinstance(added, list) else []):
+        proxies[f"ui-0{as_text(proxy.get('proxy_name'))}"] = as_text(proxy.get("proxy_url"))
+    return {key: url.strip() for key, url in proxies.items() if url.strip()}
 
 
 def _wanted_files(source: InputFile) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
@@ -145,6 +159,8 @@ def _job(watch_id: str, place: str, backup: Backup) -> Job:
     application = as_mapping(backup.settings.get("application"))
     _carry_fetching(job, watch, backup.settings)
     job.headers = _headers(watch_id, tags, backup)
+    carry_request(job, as_text(watch.get("method") or "GET"), as_text(watch.get("body")))
+    _carry_proxy(job, [watch, *tags], backup)
     _carry_filters(job, [watch, *tags], application)
     _carry_targets(job, watch, tags, application)
     _note_losses(job, watch)
@@ -155,10 +171,12 @@ def _why_not(watch: _Fields) -> str:
     """Why the watch cannot be imported, or nothing."""
     if watch.get("paused"):
         return "It is paused."
-    if as_text(watch.get("method") or "GET").upper() != "GET":
-        return "It uses a method other than GET, and sitewatch only reads pages."
-    if re.search(r"\{[{%]", as_text(watch.get("url"))):
+    if TEMPLATE.search(as_text(watch.get("url"))):
         return "Its address is a template. Add the address that it stands for."
+    if as_text(watch.get("method")).upper() == "POST" and TEMPLATE.search(
+        as_text(watch.get("body"))
+    ):
+        return "Its body is a template. Add it with the body that it stands for."
     return ""
 
 
@@ -175,9 +193,21 @@ def _carry_fetching(job: Job, watch: _Fields, settings: _Fields) -> None:
         backend = as_text(as_mapping(settings.get("application")).get("fetch_backend"))
     if backend not in ("", "html_requests"):
         job.set("render", "always")
+    carry_steps(job, watch.get("browser_steps"))
     own = not watch.get("time_between_check_use_default") and _interval(watch)
     if interval := own or _interval(as_mapping(settings.get("requests"))):
         job.set("quick_every", format_duration(interval))
+
+
+def _carry_proxy(job: Job, layers: list[_Fields], backup: Backup) -> None:
+    """The watch's own, or else a tag's, the default one, or the first that there is."""
+    own = next(filter(None, (as_text(layer.get("proxy")) for layer in layers)), "")
+    default = as_text(as_mapping(backup.settings.get("requests")).get("proxy"))
+    key = own or (default if default in (*backup.proxies, "no-proxy") else "")
+    if key in backup.proxies or not key:
+        carry_proxy(job, backup.proxies.get(key) or next(iter(backup.proxies.values()), ""))
+    elif key != "no-proxy":
+        job.proxy_name = key
 
 
 def _headers(watch_id: str, tags: list[_Fields], backup: Backup) -> dict[str, str]:

@@ -26,6 +26,11 @@ class Job(Struct, kw_only=True):
     home_url: str = ""
     keys: dict[str, Any] = {}
     headers: dict[str, str] = {}
+    # These three may hold secrets, as headers may.
+    body: str = ""
+    steps: list[dict[str, Any]] = []
+    proxy: str = ""
+    proxy_name: str = ""  # of a proxy whose URL the file does not give
     regions: list[dict[str, str]] = []
     targets: list[Target] = []
     notes: list[str] = []

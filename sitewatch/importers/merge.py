@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
+from copy import deepcopy
 from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qsl
@@ -12,17 +13,18 @@ from msgspec import Struct
 
 from sitewatch.config.edit import Draft, editing, free_name
 from sitewatch.config.keys import HEADERS
-from sitewatch.config.model import Site
+from sitewatch.config.model import SITE_KEYS, Site
 from sitewatch.config.rules import rule_variants
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
 from sitewatch.importers.formats import read_file
 from sitewatch.importers.job import Job, Target
+from sitewatch.importers.sending import sent_keys
 from sitewatch.urls import complete_url, default_name
 
 MAX_NAME_LENGTH = 80
 # These were written for one page, and would match nothing on the rest of a crawled site.
-_ONE_PAGE_KEYS = ("select", "wait_for")
+_ONE_PAGE_KEYS = ("select", "wait_for", "steps", "method", "body")
 _HARMLESS_HEADER = re.compile(r"accept.*|user-agent|content-type|origin|sec-.*", re.IGNORECASE)
 _SECRET_HEADER = re.compile(r"auth|token|key|secret|cookie|sess|pass|sign|cred|jwt|srf", re.I)
 _SECRET_VALUE = re.compile(
@@ -91,7 +93,8 @@ class _Merger:
             return JobResult("left_out", label, notes=(str(error),))
         name = name or default_name(url)
         rules = sorted((key, value) for key, value in job.keys.items() if key != "tags")
-        same_job = repr((url, credentials, rules, job.headers, job.regions, job.targets))
+        sent = job.headers, job.body, job.steps, job.proxy, job.proxy_name
+        same_job = repr((url, credentials, rules, sent, job.regions, job.targets))
         if known := self._name_of_job.get(same_job) or self._claim(url, name, job):
             self._name_of_job[same_job] = known
             return JobResult("present", known, url)
@@ -126,6 +129,7 @@ class _Merger:
 
     def _add_site(self, job: Job, name: str, url: str, credentials: str) -> None:
         keys = {"name": name, "url": url, "crawl": self._crawl, **job.keys}
+        keys |= sent_keys(job, name, self.references.standing_for)
         if headers := self._headers(job, name, credentials):
             keys["headers"] = headers
         own = {key: keys.pop(key) for key in list(keys) if self._crawl and key in _ONE_PAGE_KEYS}
@@ -183,7 +187,15 @@ def _clean_name(name: str) -> str:
 
 
 def _covers(site: Site, job: Job) -> bool:
-    """Whether the site already has the job's selectors and regions."""
+    """Whether the site already has the job's selectors and regions, and asks in the same way."""
+    sent = sent_keys(deepcopy(job), "", lambda *_: "${SECRET}")
+    steps = SITE_KEYS["steps"].kind.read(sent.get("steps", []))
+    bodies = {REFERENCE.sub("${SECRET}", post.body) for post in site.posts.values()}
+    asks_alike = sent.get("body", "") in bodies if "method" in job.keys else not bodies
+    if not asks_alike:
+        return False
+    if list(map(str, steps)) not in [list(map(str, each.steps)) for each in rule_variants(site)]:
+        return False
     selects = {rules.select for rules in rule_variants(site)}
     locators = {region.xpath or region.json for region in site.regions}
     wanted = {expression for region in job.regions for expression in region.values()}

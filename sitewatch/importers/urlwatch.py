@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlencode
 
 import yaml
 
+from sitewatch.config.posts import FORM, JSON, Post
 from sitewatch.importers import filters
 from sitewatch.importers.input_file import InputFile, as_mapping, as_text, as_text_mapping, as_texts
 from sitewatch.importers.job import Job, JobList, Target
+from sitewatch.importers.sending import carry_proxy, carry_request, carry_step
 
 TITLE = "urlwatch or webchanges jobs"
 _JOB_LINE = re.compile(r"^(?:- |  )?(?:url|navigate|command): ", re.MULTILINE | re.IGNORECASE)
@@ -26,6 +29,7 @@ _HANDLED = {
     *_RENAMED,
     *("url", "navigate", "use_browser", "name", "tags", "enabled", "kind", "method", "filter"),
     *("filters", "headers", "cookies", "referer", "ssl_no_verify", "ignore_https_errors"),
+    *("data", "data_as_json", "proxy", "http_proxy", "https_proxy", "wait_for_timeout"),
     *("_note", "index_number", "guid"),
 }
 _APPRISE_FORMS = {
@@ -164,10 +168,33 @@ def _job(fields: dict[str, Any], place: str, targets: list[Target]) -> Job:
         if value := fields.get(theirs):
             job.set(ours, _unquoted(as_mapping(value).get("selector", value)))
     job.headers = _headers(fields)
+    _carry_sending(job, fields)
     carry_filters(job, fields.get("filter") or fields.get("filters"))
     if lost := [key for key, value in fields.items() if value and key not in _HANDLED]:
         job.lose(", ".join(lost))
     return job
+
+
+def _carry_sending(job: Job, fields: dict[str, Any]) -> None:
+    """Both tools post `data` as a form unless told otherwise, whatever it looks like."""
+    data, kind = fields.get("data"), JSON if fields.get("data_as_json") else FORM
+    if not isinstance(data, dict | list):
+        body = as_text(data)
+    elif kind == JSON or isinstance(data, list):
+        body = json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=str)
+    else:
+        body = urlencode(data, doseq=True)
+    method = as_text(fields.get("method")) or ("GET" if data is None else "POST")
+    carry_request(job, method, body, "" if Post.of(body, "").content_type == kind else kind)
+    scheme = "http" if job.url.lower().startswith("http:") else "https"
+    keys = ("proxy", f"{scheme}_proxy")
+    carry_proxy(job, next(filter(None, (as_text(fields.get(key)).strip() for key in keys)), ""))
+    if unused := [k for k in ("http_proxy", "https_proxy") if fields.get(k) and not job.proxy]:
+        job.lose(
+            unused[0], "It is not for the job's scheme. Give the site a `proxy` if you want it."
+        )
+    if (seconds := fields.get("wait_for_timeout")) and job.keys.get("render"):
+        carry_step(job, {"wait_for": f"{seconds}s"})
 
 
 def _unquoted(value: object) -> object:
@@ -180,8 +207,6 @@ def _why_not(fields: dict[str, Any]) -> str:
         return "It runs a command, which sitewatch never does."
     if fields.get("enabled") is False:
         return "It is turned off."
-    if fields.get("data") or as_text(fields.get("method", "GET")).upper() != "GET":
-        return "It sends data or uses a method other than GET, and sitewatch only reads pages."
     return ""
 
 

@@ -14,12 +14,13 @@ from msgspec import Struct
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from sitewatch.config.proxies import Proxy, parse_proxy
 from sitewatch.fetch.answers import FetchFailed, failed
 from sitewatch.fetch.client import Client, purpose_of, trusted_host_of, url_of
 from sitewatch.middlewares import Middleware
 from sitewatch.middlewares.credentials import brings_credentials
 from sitewatch.sitewide.outcome import Failure
-from sitewatch.urls import Url, address_of, parse_url
+from sitewatch.urls import Url, address_of
 
 # IPv6 addresses that stand for the IPv4 address in their last 32 bits.
 _CARRIERS = [ip_network(n) for n in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
@@ -51,8 +52,16 @@ class GuardMiddleware(Middleware):
             ips = await self.resolver.ips(url.host, timeout)
             request.meta["vetted_ips"] = ips if may_be_private else _public(url, ips)
             return
-        if not may_be_private and not (client.home and url.host == client.home.host):
-            _public(url, await self._known_ips(url.host, timeout))
+        is_exempt = may_be_private or (client.home and url.host == client.home.host)
+        # With socks5:// the proxy is told an IP. Any other is told the name, and takes its pick.
+        takes_ip = proxy.scheme == "socks5"
+        ips = await self._known_ips(url.host, timeout) if takes_ip or not is_exempt else ()
+        if takes_ip and not may_be_private:
+            ips = _public(url, ips)
+        elif not is_exempt:
+            _public(url, tuple(filter(is_private, ips)))
+        ipv4_first = sorted(ips, key=lambda ip: ":" in ip)
+        request.meta["socks_host"] = ipv4_first[0] if takes_ip and ips else url.host
         request.meta["vetted_ips"] = await self.resolver.ips(proxy.host, timeout)
 
     async def _may_be_private(self, request: Request, client: Client) -> bool:
@@ -102,17 +111,19 @@ def _refuse_action(request: Request, url: Url, client: Client) -> None:
         raise FetchFailed(Failure(cause="blocked", message=message, sent=False, forbidden="action"))
 
 
-def _proxy_of(request: Request) -> Url | None:
+def _proxy_of(request: Request) -> Proxy | None:
     given: str | None = request.meta.get("proxy")
     if not given:
         return None
     request.meta["proxy"] = given if "://" in given else f"http://{given}"
-    proxy = parse_url(request.meta["proxy"])
-    if proxy is None:
-        source = request.meta.get("proxy_variable", 'A request\'s meta["proxy"]')
+    proxy = parse_proxy(request.meta["proxy"])
+    source = request.meta.get("proxy_variable", 'A request\'s meta["proxy"]')
+    # The environment's proxy also counts for webhooks, which cannot use SOCKS.
+    if proxy is None or (proxy.is_socks and source.endswith("_PROXY")):
         message = (
             f"{source} does not name an http or https proxy. "
             "Set it to one, such as http://proxy.example:3128, or unset it."
+            " SOCKS5 goes in a site's `proxy`."
         )
         raise failed("network", message, sent=False)
     return proxy

@@ -1,4 +1,4 @@
-"""Chooses the proxy that the environment names for a request that has none of its own."""
+"""Chooses the site's proxy, or else the environment's, for a request that has none of its own."""
 
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
@@ -10,24 +10,31 @@ from urllib.request import (  # type: ignore[attr-defined]
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from sitewatch.fetch.client import url_of
+from sitewatch.fetch.client import SITE_PROXY, url_of
 from sitewatch.middlewares import Middleware
 from sitewatch.urls import Url
 
 
 class ProxyMiddleware(Middleware):
-    switch = "HTTPPROXY_ENABLED"
+    """`HTTPPROXY_ENABLED` turns off the environment's alone: a site's own is never passed by."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._variables: dict[str, str] = getproxies_environment()
+        is_enabled = crawler.settings.getbool("HTTPPROXY_ENABLED")
+        self._variables: dict[str, str] = getproxies_environment() if is_enabled else {}
 
     def process_request(self, request: Request) -> None:
         meta = request.meta
         # What was chosen for an earlier hop of a redirect may not hold for this one.
         if meta.pop("proxy_variable", None) and meta.get("proxy") == meta.pop("chosen_proxy"):
             del meta["proxy"]
-        if "proxy" in meta or not self._variables:
+        if "proxy" in meta:
+            return
+        client = self.client(request)
+        if client.proxy:
+            meta["proxy"] = meta["chosen_proxy"] = client.proxy.url
+            meta["proxy_variable"] = SITE_PROXY
+        if client.site.proxy or not self._variables:
             return
         url = url_of(request)
         name = url.scheme if url.scheme in self._variables else "all"

@@ -16,10 +16,11 @@ from sitewatch.fetch.answers import (
     header,
     unusable_url,
 )
-from sitewatch.fetch.client import current_url, purpose_of, url_of
+from sitewatch.fetch.client import current_url, is_spelling_of, purpose_of, url_of
 from sitewatch.fetch.refresh import joined, refresh_target
 from sitewatch.middlewares import Middleware
 from sitewatch.middlewares.credentials import given_headers
+from sitewatch.sitewide.outcome import Failure
 from sitewatch.sitewide.state import Validators
 from sitewatch.urls import Url, parse_url, route_of
 
@@ -76,6 +77,8 @@ class RedirectMiddleware(Middleware):
         if len(meta["redirects"]) > most:
             raise EndlessRedirects(f"more than {most} times", response.status)
         hop = _next_hop(request, response.status, target)
+        if hop.method == "POST" and meta.get("is_query"):
+            _refuse_other_origin(url_of(request), target, response.status)
         hop.meta["visits"] = visits
         hop.dont_filter |= not is_new
         return hop
@@ -96,6 +99,15 @@ def _is_left_to_spider(request: Request, response: Response, spider: Spider | No
         response.status in each for each in (meta.get("handle_httpstatus_list", ()), of_spider)
     )
     return bool(is_handled) and response.status != 200
+
+
+def _refuse_other_origin(here: Url, target: Url, status: int) -> None:
+    if not is_spelling_of(here, target):
+        message = (
+            f"The POST is redirected to {target.origin}, and a `body` goes only where you name it."
+            " If that is right, watch the new address."
+        )
+        raise FetchFailed(Failure(cause="blocked", message=message, status=status))
 
 
 def _next_hop(request: Request, status: int, target: Url) -> Request:

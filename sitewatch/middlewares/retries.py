@@ -17,7 +17,7 @@ _PASSING_CAUSES = ("timeout", "network", "unreadable")
 
 
 class RetryMiddleware(Middleware):
-    """Only a GET is retried: a GET follows a failed HEAD anyway, and a POST may have acted."""
+    """Retries a GET, and a page's own POST. A GET follows a failed HEAD; other POSTs may act."""
 
     switch = "RETRY_ENABLED"
 
@@ -42,7 +42,7 @@ class RetryMiddleware(Middleware):
         """A copy of the request after a pause, or None if it has no tries left."""
         site, meta, stats = self.client(request).site, request.meta, self.crawler.stats
         assert stats
-        if request.method != "GET" or meta.get("dont_retry"):
+        if (request.method != "GET" and not meta.get("is_query")) or meta.get("dont_retry"):
             return None
         retries = meta.get("retry_times", 0)
         if retries >= meta.get("max_retry_times", site.retries):

@@ -86,7 +86,8 @@ class RobotsMiddleware(Middleware):
         client, url = self.client(request), url_of(request)
         site, hosts = client.site, (client.home and client.home.host, trusted_host_of(request))
         # Sites share a reading when the server could not tell their requests apart.
-        key = url.origin, site.user_agent, site.verify_tls, hosts, *client.own_headers(url).items()
+        sender = site.user_agent, site.verify_tls, site.proxy
+        key = url.origin, sender, hosts, *client.own_headers(url).items()
         files = self._files.setdefault(client.environment, {})
 
         async def reading(key: Hashable, jar: str | None) -> Robots:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config, Site
 from sitewatch.config.network import use_network_settings
+from sitewatch.config.proxies import proxy_of
 from sitewatch.config.rules import texts_with_secrets
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError, UsageError
@@ -232,6 +233,7 @@ def _refuse_before_any_request(
     for site in fetched_here:
         for value in texts_with_secrets(site):
             secrets.resolve(value)
+        proxy_of(site.name, site.proxy, secrets)
     if request.report_file and is_url(request.report_file):
         raise UsageError("The report takes a path on this machine, not a URL. Upload it after.")
     if request.report_file:

@@ -98,6 +98,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     endless: bool = False  # the page went on below the scroll limit
     trial: Trial | None = None
     wait_for: str | None = None
+    post: str = ""  # the digest of the body that was posted
     steps: str = ""  # the digest of those that were played
     account: str = ""  # whose view it is, on a site with a login
     fingerprint: str  # of the extractor and the rules that it was read under

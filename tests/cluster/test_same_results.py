@@ -122,6 +122,18 @@ def test_a_secret_is_resolved_on_the_worker_and_never_crosses_the_broker(cluster
     assert b"hunter2" not in b"".join(crossed)
 
 
+def test_a_worker_fills_in_the_secrets_of_steps_bodies_and_its_proxy(cluster, server, user):
+    cluster.worker(ZIP="worker-zip", KEY="worker-key", PROXY=f"ann:pw@127.0.0.1:{server.port}")
+    url = "http://127.0.0.2:9/"  # only the proxy answers for it
+    server[url] = html("Ask", "<form method=post action=/quote><input name=zip></form>")
+    server[url + "quote"], server[url + "api"] = html("Quote"), html("Prices")
+    steps = [{"fill": ["input", "${ZIP}"]}, {"press": "Enter"}]
+    tables = [{"match": "/", "steps": steps}, {"match": "/api", "body": "key=${KEY}"}]
+    user.configure(url, proxy="${PROXY}", page=tables, tables={"broker": cluster.url})
+    assert paths(user.check()["baselined"]) == ["/", "/api"]
+    assert {request.body for request in server.log} == {b"", b"zip=worker-zip", b"key=worker-key"}
+
+
 def test_a_secret_that_the_worker_lacks_costs_that_site_alone(cluster, new_server, user):
     cluster.worker()
     locked, other = new_server(), new_server()

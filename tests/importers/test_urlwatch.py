@@ -91,7 +91,7 @@ def test_commands_are_never_run(folder):
     assert "It runs a command" in folder.said and "shellpipe" in folder.said
 
 
-@pytest.mark.parametrize("key", ["enabled: false", "method: POST", "data: {q: 1}"])
+@pytest.mark.parametrize("key", ["enabled: false", "method: DELETE", "proxy: socks4://a.example:1"])
 def test_a_job_that_would_not_be_the_same_is_left_out(folder, key):
     assert folder.bring("urls.yaml", URL + key) == ()
     assert "1 left out" in folder.said

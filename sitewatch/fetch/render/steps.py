@@ -37,9 +37,11 @@ _LINES = r"() => (document.body?.innerText ?? '').toWellFormed().split('\n')"
 # A switch is mostly a hidden checkbox under a styled label.
 _SWITCHES = "input[type=checkbox], input[type=radio]"
 _DISABLED = ":disabled, [aria-disabled=true], .disabled"
-# There is only the one tab.
+# There is only the one tab, and a file is read where it is.
 _KEEP_IN_TAB = """() => {
   for (const each of document.querySelectorAll("[target=_blank]")) each.removeAttribute("target");
+  for (const each of document.querySelectorAll("a[download]:not([href^=blob], [href^=data])"))
+    each.removeAttribute("download");
 }"""
 
 
