@@ -8,10 +8,11 @@ from contextlib import suppress
 from threading import Thread
 from typing import Any
 
-from playwright.async_api import BrowserContext, async_playwright
+from playwright.async_api import BrowserContext, ProxySettings, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from sitewatch.config.model import Config, Site
+from sitewatch.config.proxies import proxy_of
 from sitewatch.config.rules import named_urls
 from sitewatch.config.secrets import Secrets
 from sitewatch.errors import SitewatchError
@@ -45,12 +46,14 @@ async def _watch(config: Config, site: Site, on_open: Callable[[], None]) -> Ses
         raise SitewatchError(
             f"The browser {named!r} was not found. Mend `browser` or {BROWSER_VARIABLE}."
         )
+    proxy = _browser_proxy(config, site)
     async with async_playwright() as playwright:
         try:
             # The person's own browsing: it reaches any host, as single sign-on needs.
             browser = await playwright.chromium.launch(
                 executable_path=path,
                 headless=False,
+                proxy=proxy,
                 chromium_sandbox=sys.platform != "linux" or os.geteuid() != 0,
             )
         except PlaywrightError as error:
@@ -64,6 +67,21 @@ async def _watch(config: Config, site: Site, on_open: Callable[[], None]) -> Ses
             await page.goto(site.login.url if site.login else site.url, wait_until="commit")
         on_open()
         return await _last_session(context, site)
+
+
+def _browser_proxy(config: Config, site: Site) -> ProxySettings | None:
+    """The site's own, since a session may hold only for the address that opened it."""
+    proxy = proxy_of(site.name, site.proxy, Secrets(config.folder))
+    if proxy is None:
+        return None
+    if proxy.is_socks and proxy.user:
+        raise SitewatchError(
+            "A browser window cannot give a SOCKS5 proxy its login. Use an HTTP `proxy`, or sign in"
+            " with `login.fields` or `login.steps`."
+        )
+    server = proxy._replace(scheme=proxy.scheme.removesuffix("h"), user="").url
+    login = ProxySettings(server=server, username=proxy.user, password=proxy.password)
+    return login if proxy.user else ProxySettings(server=server)
 
 
 async def _last_session(context: BrowserContext, site: Site) -> Session:
