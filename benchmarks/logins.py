@@ -102,6 +102,7 @@ def private_blog(software, folder):
     with wordpress.mariadb(folder / "mariadb") as database:
         blog = wordpress.WordPress(software, folder / "blog", f"http://127.0.0.1:{port}", database)
         blog.save(*POSTS[:3])
+        blog.php('wp_salt("auth"); wp_salt("logged_in");')  # or its first sign-in would make them
         with php_server(port, "router.php", cwd=blog.folder):
             # WordPress fills in some of its options as it shows its first page.
             wordpress.fetch(port, "/", blog.origin)

@@ -27,6 +27,7 @@ _POLL_SECONDS = 0.3
 
 def sign_in_by_hand(config: Config, site: Site, on_open: Callable[[], None]) -> None:
     """Returns once the person has pressed Enter or closed the window, and the session is kept."""
+    user = Secrets(config.folder).resolve(site.login.user) if site.login else ""
     session = asyncio.run(_watch(config, site, on_open))
     if not session.values():
         raise SitewatchError(
@@ -35,8 +36,7 @@ def sign_in_by_hand(config: Config, site: Site, on_open: Callable[[], None]) -> 
         )
     files = SessionFiles(config.folder, site)
     kept = files.load()
-    kept.user = Secrets(config.folder).resolve(site.login.user) if site.login else ""
-    kept.cookies, kept.storage = session.cookies.kept(), session.storage
+    kept.user, kept.cookies, kept.storage = user, session.cookies.kept(), session.storage
     files.save(kept)
 
 

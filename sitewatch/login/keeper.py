@@ -199,7 +199,10 @@ class Keeper:
         except Refused as refused:
             self._refuse(str(refused))
         except FetchFailed as error:
-            message = sign_in.attempt.redact(f"Signing in failed. {error.failure.message}")
+            reason = error.failure.message
+            if error.failure.forbidden == "robots":
+                reason = f"{reason.partition(', or `exclude`')[0]}. {sign_in.attempt.by_hand}"
+            message = sign_in.attempt.redact(f"Signing in failed. {reason}")
             self.problem = Failure(cause=error.failure.cause, message=message)
         else:
             self._client.session = sign_in.attempt.client.session
