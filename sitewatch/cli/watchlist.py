@@ -72,7 +72,10 @@ def pause(app: App, site: str) -> None:
 @click.option("--accept", is_flag=True, help="Take the site's new state as real, not as an outage.")
 @with_app
 def resume(app: App, site: str, accept: bool) -> None:
-    """Check a paused or degraded site normally again, or retry a refused login."""
+    """Check a paused or degraded site normally again.
+
+    A login that was refused is tried at the next check.
+    """
     from sitewatch import watchlist
     from sitewatch.store import lookup
 
