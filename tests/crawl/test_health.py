@@ -151,6 +151,8 @@ def test_resume_with_accept_takes_the_new_state_as_real(user, server, watched):
     user.run("resume", "acme", "--accept")
     report = user.check()
     assert (health(report), paths(report["changed"])) == ("ok", ["/", *PAGES[:6]])
+    (edit,) = (event for event in report["events"] if event["aspect"])
+    assert "moving our offices" in edit["current_value"] and len(edit["pages"]) == 7
     assert health(user.check("quick")) == "ok"
 
 

@@ -19,6 +19,7 @@ from sitewatch.sitewide.acts.listings import follow_listings
 from sitewatch.sitewide.acts.redesign import find_redesign, follow_redesign
 from sitewatch.sitewide.acts.repeats import SAME_EDIT, fold, follow_metadata, follow_renames
 from sitewatch.sitewide.acts.stamps import follow_stamps
+from sitewatch.sitewide.acts.take_down import follow_take_down
 from sitewatch.sitewide.acts.template import find_frame, find_own
 from sitewatch.sitewide.events import page_edits
 from sitewatch.sitewide.outcome import Outcome
@@ -64,7 +65,8 @@ def read_run(
         follow_links(unmuted, [*recent, *pages], evidence)
         follow_renames(unmuted, pages, evidence)
         find_frame(unmuted, evidence)
-        acts = _follow_redesign(edits, pages, recent, evidence)
+        if not follow_take_down(edits, pages, evidence):
+            acts = _follow_redesign(edits, pages, recent, evidence)
         follow_stamps(unmuted, recent, evidence.checked)
     kept = fold(edits, recent)
     follow_metadata(unmuted, evidence)
