@@ -141,6 +141,7 @@ def _rebuilt(outline: Outline, replacements: Replacements, added: list[str]) -> 
     ]
     copy.main = boxes.get(outline.main) if outline.main else None
     copy.zones = {boxes[box]: why for box, why in outline.zones.items() if boxes[box].count}
+    copy.evidence = {boxes[box]: why for box, why in outline.evidence.items()}
     copy.kept = {
         passages[starts[old.index] + groups[old.index].index(old)]: text
         for old, text in outline.kept.items()

@@ -75,7 +75,8 @@ def test_a_section_that_is_left_out_raises_nothing():
     one, two = (version(shop(wind=wind), without("Weather")) for wind in (5, 9))
     assert (one.digest, one.text) == (two.digest, two.text)
     assert "knots" not in as_markdown(one)
-    assert [each.reason for each in muted_passages(one)] == ["navigation", "footer"]
+    untouched = version(shop(), lambda sections: sections)
+    assert muted_passages(one) == muted_passages(untouched) != []
     changes = judged(shop(), shop(wind=9, tide="dusk", price=25), without("Weather"))
     assert [(each.region, each.current_value) for each in changes] == [
         ("Harbour › Tides", "High at dusk."),
