@@ -65,6 +65,38 @@ _ANY_DATE = re.compile(
     re.IGNORECASE,
 )
 _ZONES = timedelta(days=1)  # a page's own zone is less than this from UTC
+_DATED = re.compile(rf"(?:[^\W\d]+, )?(?:{_ANY_DATE.pattern})", re.IGNORECASE)  # with its weekday
+_DATELINE = 200  # characters
+# How the units of AGO begin, from seconds to years.
+_AGE = re.compile(
+    r"(\d+|\b[^\W\d]+ )\+? ?(?:(s\b|se[ckg]|секунд|秒|초)|(m\b|min|минут|分|분)"
+    r"|(h\b|h[or]|heure|st[ud]|or[ae]|uu?r|godz|час|時間|小[时時]|시간)"
+    r"|(d\b|d[aíinz][yagie]|jour|tag|giorn|дн|день|日|天|일)"
+    r"|(w\b|wee?k|woch|sem|settim|недел|週|周|주)|(mo|mes|maand|месяц|[かヶ个]月|개월)"
+    r"|(y\b|year|an|año|ja[ha]r))",
+    re.IGNORECASE,
+)
+
+
+def is_more_recent(text: str, other: str) -> bool:
+    """Whether the text's "3 hours ago" is less than the other's, which no waiting brings about."""
+    one, two = _age(text), _age(other)
+    return bool(one and two and one < two)
+
+
+def _age(text: str) -> tuple[int, int] | None:
+    """The rank of the unit in its first relative time, and how many of them."""
+    ago = re.search(AGO, text, re.IGNORECASE)
+    found = [*_AGE.finditer(ago[0])] if ago else []
+    age = next((each for each in found if each[1].isdigit()), found[-1] if found else None)
+    return age and (age.lastindex or 0, int(age[1]) if age[1].isdigit() else 1)
+
+
+def follows_the_calendar(old: str, new: str, start: datetime, end: datetime) -> bool:
+    """Whether they differ only in a date, which was that of `start` and is that of `end`."""
+    if old == new or len(new) > _DATELINE or _DATED.sub("\0", old) != _DATED.sub("\0", new):
+        return False
+    return not (names_another_day(old, start, start) or names_another_day(new, end, end))
 
 
 def names_another_day(text: str, start: datetime, end: datetime) -> bool:

@@ -129,6 +129,8 @@ def after_standing(body, old, new, checks=3, kind=None):
         (None, "<p>Generated @ 10:00:07</p>", "2026-01-05", "2026-06-09"),
         (JSON, '{"reviewCount": @}', "18", "17"),
         (JSON, '{"updated_at": "@T10:00:07Z"}', "2026-01-05", "2026-06-09"),
+        (None, "<p>Last incident: @ ago</p>", "2 months", "5 minutes"),
+        (None, "<p>Dernière panne il y a @ jours</p>", "40", "2"),
     ],
 )
 def test_a_figure_that_stood_still_for_three_checks_is_news(kind, body, old, new):
@@ -145,6 +147,10 @@ def test_a_figure_that_stood_still_for_three_checks_is_news(kind, body, old, new
         (None, "<p>Generated @, 10:00:07</p>", "5 janvier 2026", "3 mars 2026"),
         (None, "<p>Local time: @</p>", "9:41", "9:42"),
         (None, "<p>Posted @ days ago</p>", "2", "3"),
+        (None, "<p>Posted @ ago</p>", "11 months", "a year"),
+        (None, "<p>vor @</p>", "23 Stunden", "einem Tag"),
+        (None, "<p>hace @</p>", "59 minutos", "2 horas"),
+        (None, "<p>@前</p>", "6日", "1週間"),
         (None, "<p>© @ Harbour</p>", "2025", "2026"),
         (None, "<p>Build @</p>", "3fa9c01", "9b2e7d4"),
         (JSON, '{"updated_at": @}', "1767225607", "1772600407"),
@@ -153,6 +159,25 @@ def test_a_figure_that_stood_still_for_three_checks_is_news(kind, body, old, new
 def test_the_passing_of_time_and_a_new_token_are_no_news(kind, body, old, new):
     told, muted = after_standing(body, old, new, 3, kind)
     assert (told, len(muted)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    "line", ["Dziś jest {} marca 2026", "Stand: {:02}.03.2026", "2026年3月{}日"]
+)
+def test_a_date_that_is_always_that_of_the_check_is_told_once(line):
+    watch = Watch(line.format(1))
+    assert [len(watch.check(line.format(day))) for day in (2, 3, 4, 20)] == [1, 0, 0, 1]
+
+
+def test_paragraphs_that_differ_only_in_figures_and_a_token_keep_their_places():
+    chance = random.Random(1)
+
+    def body():
+        return "".join(
+            f"<p>Berth {n} is held by {chance.getrandbits(60):x}.</p>" for n in range(300)
+        )
+
+    assert Watch(body()).check(body(), body()) == []
 
 
 def test_a_slow_counter_is_told_until_it_has_shown_its_pace():

@@ -27,6 +27,7 @@ _COMMON_LABEL = 12  # characters; up to here, what is left of two unrelated figu
 _LINE_LENGTH = 200  # characters; a name, its prices and a button take less
 _SAMPLE = 600  # characters that a likeness is judged by
 _DIGITS = re.compile(r"[\d.,]+")
+_VALUES = re.compile(r"[\da-f]{8,}|[\d.,]+")  # the letters of two tokens may be equal by chance
 
 
 def edits_between(before: Places, after: Places) -> list[Edit]:
@@ -150,7 +151,7 @@ def _label(unit: Unit) -> str | None:
         return None
     if unit.row:
         return unit.row_label
-    label = _DIGITS.sub("", unmarked(unit.key))
+    label = _VALUES.sub("", unmarked(unit.key))
     return label if len(label) > _COMMON_LABEL else None
 
 
