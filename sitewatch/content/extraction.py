@@ -77,7 +77,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     return Document(
         base_url=base,
         outline=outline,
-        metadata=read_metadata(tree, capture, rules),
+        metadata=read_metadata(tree, capture, rules, whole),
         readings=readings,
         links=links.references(whole.hrefs, encoding),
         action_links=links.actions(tree, base, encoding),

@@ -16,14 +16,17 @@ from sitewatch.content.diff.lines import REORDERED, value_change
 from sitewatch.content.formats.json_values import parse
 from sitewatch.content.formats.tree import Location, TreeDiff
 from sitewatch.content.formats.volatile import without_tracking
+from sitewatch.content.html.outline import Outline, lineage
 from sitewatch.content.html.text import composed
 from sitewatch.content.html.text import visible as visible_text
+from sitewatch.content.noise import roles
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.values import REPEATS, Capture, Change, Metadata
 
 _CRAWLERS = ("robots", "googlebot", "googlebot-news", "bingbot")
 _PREVIEW = ("og:title", "og:description", "og:image")
 _OPEN_GRAPH = (*_PREVIEW, "og:availability", "product:availability")
+_FOREIGN = (roles.EMBED, roles.POPUP, roles.COOKIES, roles.FALLBACK, roles.HIDDEN)
 _UNREAD_COUNT = re.compile(r"^\(\d+\+?\) ")
 
 _MODIFIED = r"(date|last)?_?(modified|updated)(_?(time|date|at))?|sdDatePublished"
@@ -40,7 +43,10 @@ _MAX_SINGLE_VALUES = 3
 _MAX_COMPARISONS = 250_000  # in looking for repeats
 
 
-def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) -> Metadata:
+def read_metadata(
+    tree: LexborHTMLParser, capture: Capture, rules: PageRules, whole: Outline | None = None
+) -> Metadata:
+    """`whole` is the page's outline, which shows the headings that are not its own."""
     titles, descriptions, robots = [], [], [capture.robots_header]
     links, json_ld, base = [], [], capture.url
     open_graph: dict[str, str] = {}
@@ -78,7 +84,7 @@ def read_metadata(tree: LexborHTMLParser, capture: Capture, rules: PageRules) ->
         robots=", ".join(sorted(set(_directives(",".join(robots))))),
         hreflang="\n".join(sorted(languages)),
         lang=((tree.root and tree.root.attrs.get("lang")) or "").strip().lower().replace("_", "-"),
-        h1=_h1(tree),
+        h1=_h1(tree, whole),
         open_graph=tuple(sorted(open_graph.items())),
         json_ld=tuple(json_ld),
     )
@@ -131,8 +137,12 @@ def _tag_changes(before: Metadata, after: Metadata) -> Iterator[Change]:
             yield replace(change, muted="counter" if is_count else None)
 
 
-def _h1(tree: LexborHTMLParser) -> str:
-    h1 = tree.css_first("h1")
+def _h1(tree: LexborHTMLParser, whole: Outline | None) -> str:
+    """The first that no widget or dialog brought along. One in the masthead counts."""
+    zones = whole.zones.items() if whole else ()
+    foreign = {box.node.mem_id for box, reason in zones if reason in _FOREIGN}
+    own = (h for h in tree.css("h1") if foreign.isdisjoint(each.mem_id for each in lineage(h)))
+    h1 = next(own, None)
     if h1 is None:
         return ""
     return " ".join(visible_text(h1.text(separator=" ")).split()) or "(without text)"

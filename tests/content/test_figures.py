@@ -24,6 +24,7 @@ MOMENT = 'datetime="2026-01-01T10:00:00Z"'
         ("Each post may hold @@ comments", "45", "32"),
         ("每天可阅读@@篇", "12", "24"),
         ("Next session: @@", "2026-05-03", "2026-06-07"),
+        ("<p>$29</p><ul><li>Five seats<li>@@ reviews<li>Support</ul>", "25", "15"),
         ("Coupon token: @@", "SAVE10", "SAVE25"),
         ('<span class="rating-num">@@</span>', "4", "3"),
         (f"<time {MOMENT}>@@ May</time>", "3", "9"),
@@ -56,6 +57,9 @@ def test_a_figure_that_states_something_is_reported(text, old, new):
         ("瀏覽人次：@@", "18471", "19898", "counter"),
         ("E.g., @@", "03/22/2026", "03/23/2026", "clock"),
         ("@@ unidades disponibles", "14", "9", "stock counter"),
+        ("@@ vorrätig", "14", "9", "stock counter"),
+        ("(@@ customer reviews)", "14", "15", "counter"),
+        ("@@", "Loading, please wait...", "", "loading text"),
         ("库存@@件", "14", "9", "stock counter"),
     ],
 )

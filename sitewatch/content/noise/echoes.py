@@ -5,33 +5,23 @@ from collections.abc import Iterator
 
 from sitewatch.content.diff.units import Edit, Unit
 
+_MOST_SHIFTED = 3  # places: "Version 2" to "Version 30" is no renumbering
 _NUMBERING = re.compile(r"(?:[^\W\d]+ |§ ?)?\(?\d{1,3}(?:\.\d{1,3})*[.):]? (?=[^\W\da-z])")
 
 
 def _renumbered(edits: list[Edit]) -> Iterator[Edit]:
-    if not any(
-        _title(edit.unit) != edit.unit.text for edit in edits if not (edit.old and edit.new)
-    ):
-        return
-    for edit in edits:
-        if edit.old and edit.new and edit.old.files == edit.new.files:
-            is_numbered = (
-                edit.new.passage.is_heading or _is_link(edit.new) or "." in edit.new.text[:4]
-            )
-            if (
-                is_numbered
-                and _title(edit.old) == _title(edit.new)
-                and _is_next(edit.old, edit.new)
-            ):
+    lone = (edit.unit for edit in edits if not (edit.old and edit.new))
+    for edit in edits if any(_title(unit) != unit.text for unit in lone) else ():
+        if (old := edit.old) and (new := edit.new) and old.files == new.files:
+            is_numbered = new.passage.is_heading or _is_link(new) or "." in new.text[:4]
+            if is_numbered and _title(old) == _title(new) and _is_next(old, new):
                 yield edit
 
 
 def _is_next(old: Unit, new: Unit) -> bool:
-    """A step of a few places, which "Version 2" to "Version 30" is not."""
     was, now = (re.findall(r"\d+", unit.text.removesuffix(_title(unit))) for unit in (old, new))
-    return len(was) == len(now) and all(
-        abs(int(a) - int(b)) < 4 for a, b in zip(was, now, strict=True)
-    )
+    steps = (abs(int(a) - int(b)) for a, b in zip(was, now, strict=True))
+    return len(was) == len(now) and all(step <= _MOST_SHIFTED for step in steps)
 
 
 def _title(unit: Unit) -> str:

@@ -3,12 +3,10 @@
 Each takes the box and its page. Its name, with spaces, is shown as evidence.
 """
 
-import re
 from itertools import islice
 
 from msgspec.structs import replace
 
-from sitewatch.content import moments
 from sitewatch.content.html.outline import Box
 from sitewatch.content.noise import lexicon, roles
 from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, kind_of, links_in
@@ -21,7 +19,6 @@ _SHORT = 600  # characters: a notice of a few sentences
 _CLOSING = 300  # characters outside links: a sign-off and an address
 _MINOR, _TINY = 1 / 3, 0.05  # of the content's characters
 _ITEMS = frozenset(("article", "blockquote", "li", "figure"))
-_DATE = rf"{moments.DAY}|{moments.YEARLESS_DAY}|{moments.AGO}"
 _WEEK = (7, 8)  # cells, without or with the number of the week
 _MONTH = range(28, 300)  # passages, with entries on many days
 _DAYS = [str(day) for day in range(1, 29)]
@@ -137,19 +134,18 @@ def small_against_the_content(box: Box, page: Layout) -> bool:
     return size < _MINOR * (content + size if outside_the_content(box, page) else content)
 
 
-def tiny_against_the_text(box: Box, page: Layout) -> bool:
-    return page.outline.size(box) < _TINY * page.outline.prose(page.main)
-
-
 def not_under_a_heading(box: Box, page: Layout) -> bool:
     return not (box.start and page.outline.passages[box.start - 1].box.level)
 
 
 def no_headline(box: Box, page: Layout) -> bool:
-    """Some pages keep their first screen's claim in their header."""
-    headings = (each for each in page.outline.within(box) if each.box.level in (1, 2))
-    claims = (each for each in headings if 2 * len(each.text) > _LABEL and not each.linked)
-    return all(map(page.is_framed, claims))
+    """A header or a banner may be the page's first screen, the more so below the site's menu."""
+    is_below = page.first_menu is not None and page.first_menu.end <= box.start
+    if is_below and box.tag == "header" and not mostly_linked(box, page):
+        return box.node.css_first("a img, a svg, input, nav") is not None  # a logo, or a search
+    levels, least = ((1, 2, 3), 0) if is_below else ((1, 2), _LABEL / 2)
+    headings = (each for each in page.outline.within(box) if each.box.level in levels)
+    return all(page.is_framed(p) for p in headings if len(p.text) > least and not p.linked)
 
 
 # Role, where the markup does not name it
@@ -189,11 +185,6 @@ def legal_and_social_links(box: Box, page: Layout) -> bool:
     return len(kinds) > 1
 
 
-def dated_entries(box: Box, page: Layout) -> bool:
-    dates = re.findall(_DATE, page.outline.text_of(box), re.IGNORECASE)
-    return min(len(dates), box.count) >= FEWEST_LINKS
-
-
 def under_its_heading(box: Box, page: Layout) -> bool:
     return box.start in page.recommending
 
@@ -206,8 +197,9 @@ def headed_as_recommendations(box: Box, page: Layout) -> bool:
     return all(level == 0 or level > heading.box.level for level in others)
 
 
-def linked_pictures(box: Box, page: Layout) -> bool:
-    return mostly_linked(box, page) and len(box.node.css("a img")) >= FEWEST_LINKS
+def a_few_linked_pictures(box: Box, page: Layout) -> bool:
+    is_tiny = page.outline.size(box) < _TINY * page.outline.prose(page.main)
+    return is_tiny and mostly_linked(box, page) and len(box.node.css("a img")) >= FEWEST_LINKS
 
 
 def links_for_sharing(box: Box, page: Layout) -> bool:
@@ -229,10 +221,6 @@ def an_advertisement(box: Box, page: Layout) -> bool:
     """Labelled as one, or a box that can be closed or that asks for an e-mail address."""
     control = box.node.css_first("input[type=email], [data-dismiss], [data-bs-dismiss], .close")
     return bool(control or lexicon.ADVERT.fullmatch(page.outline.passages[box.start].text))
-
-
-def a_question(box: Box, page: Layout) -> bool:
-    return page.outline.passages[box.start].text.endswith(("?", "？"))
 
 
 def with_controls(box: Box, page: Layout) -> bool:

@@ -169,8 +169,9 @@ def _linked(passage: Passage) -> int:
 
 
 def kind_of(box: Box) -> object:
-    """What the items of one list have in common."""
-    return box.parent, box.tag, box.attributes.get("class") or box.count
+    """What the items of one list have in common, and so do the same parts of such items."""
+    around = box.parent and (box.parent.attributes.get("class") or box.parent)
+    return around, box.tag, box.attributes.get("class") or box.count
 
 
 def links_in(box: Box) -> list[str]:

@@ -22,7 +22,7 @@ BINDING = _any(
 # What visitors do of their own accord, and no plan sells.
 REACTIONS = (
     r"(?:likes?|votes?|reviews?|ratings?|notes|évaluations|avis|bewertungen|opiniones|recensioni"
-    r"|отзыв\w*|sold|watching|online"
+    r"|(?:kunden)?rezensionen|customer reviews?|отзыв\w*|sold|watching|online"
     r"|(?:other )?(?:people|persons?|users|members|guests|customers|others|shoppers)"
     r"(?: are| have| is)?(?: currently)? (?:online|view|look|watch|bought|found|read|like)\w*)\b"
 )
@@ -48,16 +48,14 @@ COUNTER_NAME = _any(
 LOADING = (
     r"^\W*(?:loading|please wait|chargement|wird geladen|lädt|laden|cargando|carregando|caricamento"
     r"|ładowanie|laddar|yükleniyor|загрузка|読み込み中|加载中|로딩 ?중)"
-    r"(?:\W*|(?: \w+){1,3} ?(?:…|\.\.\.))$"
+    r"(?:\W*|(?:,? \w+){1,4} ?(?:…|\.\.\.))$"
     r"|^tweets by @?\w+$"
 )
-FINGERPRINT = _any(
-    r"sha-?\d|md5|checksum|fingerprint|wallet|address|\bkey\b|\bcode\b|coupon|voucher"
-)
+FINGERPRINT = _any(r"sha-?\d|md5|checksum|fingerprint|wallet|address|\b(key|code)\b|coupon|voucher")
 STOCK = (
     r"(?<![\d.,])[1-9][\d,]*\+? (?:(?:items?|units?|pieces?|pcs|stück|unidades|pezzi) )?"
-    r"(?:left\b|in stock|(?:available|disponib\w+|verfügbar)\W*$|remaining in stock|en stock"
-    r"|auf lager|op voorraad|в наличии)"
+    r"(?:left\b|in stock|(?:available|disponib\w+|verfügbar|vorrätig)\W*$|remaining in stock"
+    r"|en stock|auf lager|op voorraad|в наличии)"
     r"|(?:stock|nur noch|plus que|quedan|restam|disponibili|na stanie|осталось"
     r"|残り|仅剩|库存|在庫|재고)"
     r"[:：]? ?\(?[1-9]\d*(?! ?(?:days|tage|jours|d[ií]as|дн|日|天|\d))"
@@ -89,7 +87,7 @@ TOKEN = (
 
 # For features.py
 NOTICE = _any(
-    r"(?:©|\(c\)|copyright).{0,60}?(?:19|20)\d\d|^©|\d ?©"
+    r"(?:©|\(c\)|copyright).{0,60}?(?:19|20)\d\d|^©|(?:\d|copyright) ?©"
     r"|rights reserved|droits réservés|Rechte vorbehalten"
 )
 CONSENT = _any(

@@ -4,7 +4,7 @@ from sitewatch.config.model import PageRules
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.ignoring import mute_by_rules
-from sitewatch.content.noise import roles, veto
+from sitewatch.content.noise import veto
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.output import MACHINE_VALUES, rerun_output
 from sitewatch.content.noise.shapes import shape_of
@@ -33,7 +33,7 @@ def _by_zone(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
     passage = edit.unit.passage
     if not all(unit.passage.noise for unit in (edit.old, edit.new) if unit):
         return None
-    if veto.protects_terms(passage, outline) or veto.protects_wording(edit):
+    if veto.protects_terms(passage, outline) or veto.protects_wording(edit, outline):
         return None
     if passage.noise in CHANGING and veto.is_among_content(passage, outline):
         return passage.noise if turnover.in_zones(passage.noise) else None
@@ -42,5 +42,5 @@ def _by_zone(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
 
 def _by_shape(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
     reason = None if edit.is_move else shape_of(edit.old, edit.new)
-    reason = reason or (roles.CAROUSEL if turnover.in_a_slider(edit) else None)
+    reason = reason or turnover.reason(edit)
     return None if reason and veto.protects_edit(edit, outline, reason) else reason

@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from sitewatch.content import moments
 from sitewatch.content.amounts import find_prices
-from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.diff.units import Edit
 from sitewatch.content.formats.volatile import without_machine_values
 from sitewatch.content.html.outline import Outline, Passage
 from sitewatch.content.html.text import sentences, squeezed
@@ -53,7 +53,7 @@ def rerun_output(edits: list[Edit], after: Outline) -> Iterator[Edit]:
     in_output = [
         edit
         for edit in edits
-        if all(squeezed(unit.text) in printed(unit.passage) for unit in _units(edit))
+        if all(squeezed(u.text) in printed(u.passage) for u in (edit.old, edit.new) if u)
     ]
     first_draw = _first_draw(after) if in_output else 0
     for _, group in groupby(in_output, attrgetter("run")):
@@ -64,10 +64,6 @@ def rerun_output(edits: list[Edit], after: Outline) -> Iterator[Edit]:
             yield from run
         else:
             yield from (edit for edit in run if _is_rerun([edit], is_random))
-
-
-def _units(edit: Edit) -> list[Unit]:
-    return [unit for unit in (edit.old, edit.new) if unit]
 
 
 def _printed_in(passage: Passage) -> set[str]:

@@ -1,18 +1,18 @@
 """What a box's tag, ARIA role, class or id says that it is. That alone mutes nothing."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from sitewatch.content.html.outline import Box
 
 _TAGS: dict[str, str] = {}
-_NAMES: dict[str, str] = {}
+_NAMES: dict[str, re.Pattern[str]] = {}
 
 
 def _role(name: str, tags: str = "", names: str = "") -> str:
     """`names` is an expression for whole words of a class, an id or a custom tag."""
     _TAGS.update(dict.fromkeys(tags.split(), name))
-    _NAMES.update({name: names} if names else {})
+    _NAMES.update({name: re.compile(rf"\b(?:{names})\b", re.IGNORECASE)} if names else {})
     return name
 
 
@@ -27,19 +27,20 @@ _SELLING = r"promo(?!ted)\w*|banner|announce\w*|advert\w*|ads?|newsletter|(?:top
 BANNER = _role("promotional banner", "", _SELLING)
 POPUP = _role("pop-up", "dialog", r"modal|dialog|pop ?up|overlay|drawer|off ?canvas|toast")
 RELATED = _role("recommendations", "", r"recommend\w+|recs|related|(?:up|cross) ?sells?")
-CAROUSEL = _role("carousel", "", r"carousel|slider|slideshow|swiper|slick|splide|ticker")
+CAROUSEL = _role("carousel", "", r"carousel|\w*slider|slides(?:how)?|swiper|slick|splide|ticker")
 CALENDAR = _role("calendar", "table", r"calendars?|datepicker")
 _EMBEDS = r"twitter (?:timeline|follow)|fb (?:page|like)|instagram feed|goog (?:te|gt)|disqus|rsbtn"
 _CONTROLS = r"skiptranslate|gmnoprint|(?:mapboxgl|leaflet|vjs|mejs|jw|plyr) (?:ctrl|controls?)"
 EMBED = _role("embedded widget", "", f"{_EMBEDS}|{_CONTROLS}")
 SHARING = _role("sharing buttons", "", r"share|sharing|social|addthis")
-FEEDBACK = _role("feedback buttons", "", r"feedback|helpful|was this")
 FORM = _role("form outside the content", "form")
 FALLBACK = _role("shown only without JavaScript", "noscript")
+HIDDEN = _role("hidden, outside the content")
 # These only say where a box stands.
 _TRAILS = r"breadcrumbs?|pagination|pager|nav(?:header|footer)|prev next|skip ?(?:links?|to)"
 PAGER = _role("pager", "", _TRAILS)
 COLUMN = _role("column", "td", r"col(?:umns?|s)?|span|(?:left|right)\w*")
+HERO = _role("first screen", "", r"hero|jumbotron")
 ANY = _role("any box off the text")
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -60,10 +61,5 @@ def _roles(tag: str, classes: str | None, id_: str | None) -> frozenset[str]:
     # A utility class such as `lg:pt-nav` or `top-[var(--header)]` names no part of the page.
     names = [name for name in f"{classes or ''} {id_ or ''}".split() if not {*":[("} & {*name}]
     words = " ".join(_WORD.findall(" ".join([tag, *names] if "-" in tag else names)))
-    named = [role for role, pattern in _patterns() if words and pattern.search(words)]
+    named = [role for role, pattern in _NAMES.items() if words and pattern.search(words)]
     return frozenset([*named, _TAGS[tag]] if tag in _TAGS else named)
-
-
-@cache
-def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(role, re.compile(rf"\b(?:{names})\b", re.I)) for role, names in _NAMES.items()]

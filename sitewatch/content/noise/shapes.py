@@ -29,6 +29,7 @@ _MOST_NODES = 200  # searched for a name
 _PLANNED = re.compile(r"\d:\d\d:00|23:59:59|00:00:01")
 _CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b")
 _SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
+_ANY_TIME = rf"{moments.CTIME}|{ON_DAY}{MINUTE}|{DAY}"
 _ABSOLUTE = rf"\d{{3}}|\d\D+\d|\d ?[ap]m|{moments.YEARLESS_DAY}"
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»‘’‚‛‹›`´'", '"'))
 
@@ -102,11 +103,7 @@ SHAPES = (
     Shape("relative time", moments.AGO, (is_an_aside,)),
     Shape("clock", rf"{ON_DAY}{SECOND}", (is_a_stamp, is_no_deadline, is_unplanned)),
     Shape("clock", rf"(?:updated|as of|now)\W+(?:at )?{MINUTE}\W*$", (is_no_deadline,)),
-    Shape(
-        "clock",
-        rf"{moments.CTIME}|{ON_DAY}{MINUTE}|{DAY}",
-        (tells_the_time, is_no_deadline, is_an_aside),
-    ),
+    Shape("clock", _ANY_TIME, (tells_the_time, is_no_deadline, is_an_aside)),
     Shape("clock", lexicon.COUNTDOWN, (is_unplanned,)),
     Shape("clock", lexicon.TIME_TAKEN),
     Shape("copyright year", lexicon.COPYRIGHT_YEAR),

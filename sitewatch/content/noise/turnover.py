@@ -1,15 +1,17 @@
-"""Within the content, a slider or a box of teasers is noise only while its items take turns."""
+"""A slider or a box of teasers is noise only while its items take turns, as their links show."""
 
 from collections.abc import Iterable
 from functools import cache
 
-from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.noise import roles
-from sitewatch.content.noise.layout import links_in
+from sitewatch.content.noise.layout import FEWEST_LINKS, links_in
 
 # Zones that may be the content's own, and whose items have links to tell them by.
 CHANGING = frozenset((roles.SIDEBAR, roles.RELATED, roles.BANNER, roles.SHARING))
+
+_TEASER = range(-1, 3)  # passages around a link: a date before it, and a summary after
 
 
 class Turnover:
@@ -17,51 +19,76 @@ class Turnover:
 
     def __init__(self, before: Outline, after: Outline) -> None:
         self._sides = before, after
-        self.in_zones, self._sliders = cache(self._in_zones), cache(_sliders)
-        self._are_replaced, self._texts = cache(self._slides_are_replaced), cache(self._slide_texts)
+        self.in_zones, self._rolled = cache(self._in_zones), cache(self._rolled_teasers)
+        self._slides, self._texts = cache(self._slide_passages), cache(self._slide_texts)
+        self._are_replaced = cache(self._slides_are_replaced)
 
-    def in_a_slider(self, edit: Edit) -> bool:
-        """Whether slides only changed places, were cloned, or most were replaced by others."""
-        if not all(self._is_on_a_slide(unit, side) for unit, side in self._units(edit)):
-            return False
-        is_copy = all(unit.text in text for unit, _ in self._units(edit) for text in self._texts())
-        return edit.is_move or is_copy or self._are_replaced()
+    def reason(self, edit: Edit) -> str | None:
+        """Why the edit is only a turn, in a slider or in a list of news beside the content."""
+        if _is_among(edit, self._slides()):
+            texts = (unit.text for unit in (edit.old, edit.new) if unit)
+            is_copy = all(text in side for text in texts for side in self._texts())
+            return roles.CAROUSEL if edit.is_move or is_copy or self._are_replaced() else None
+        return roles.SIDEBAR if _is_among(edit, self._rolled()) else None
 
     def _in_zones(self, reason: str) -> bool:
         """A list of the latest things loses a link for each that it gains. An editor's need not."""
         was, now = (
-            _links(box for box, why in side.zones.items() if why == reason and _is_in(box, side))
+            _links(
+                b for b, r in side.zones.items() if r == reason and _content(side).holds(b.start)
+            )
             for side in self._sides
         )
-        if not (was and now):
-            return True
         has_rolled = bool(set(was) - set(now)) and bool(set(now) - set(was))
-        return has_rolled or (was != now and (reason != roles.SIDEBAR or len(was) == len(now)))
+        may_be_a_turn = was != now and (len(was) == len(now) or reason == roles.SHARING)
+        return not (was and now) or has_rolled or may_be_a_turn
 
-    def _units(self, edit: Edit) -> list[tuple[Unit, Outline]]:
-        pairs = zip((edit.old, edit.new), self._sides, strict=True)
-        return [(unit, side) for unit, side in pairs if unit]
+    def _rolled_teasers(self) -> list[set[int]]:
+        """In each version, the passages of the links that came at the top and left at the end."""
+        was, now = map(_links_beside, self._sides)
+        gone, come = (
+            {rank: own[href] for rank, href in enumerate(own) if href not in other}
+            for own, other in ((was, now), (now, was))
+        )
+        if not (gone and come and (min(come) < min(gone) or len(come) >= FEWEST_LINKS)):
+            return [set(), set()]
+        return [{at + step for at in side.values() for step in _TEASER} for side in (gone, come)]
 
-    def _is_on_a_slide(self, unit: Unit, side: Outline) -> bool:
-        return any(box.holds(unit.passage.index) for box in self._sliders(side))
+    def _slide_passages(self) -> list[set[int]]:
+        return [{p.index for b in _sliders(side) for p in side.within(b)} for side in self._sides]
 
     def _slide_texts(self) -> list[str]:
-        return ["\n".join(map(side.text_of, self._sliders(side))) for side in self._sides]
+        return ["\n".join(map(side.text_of, _sliders(side))) for side in self._sides]
 
     def _slides_are_replaced(self) -> bool:
-        was, now = (set(_links(self._sliders(side))) for side in self._sides)
+        was, now = (set(_links(_sliders(side))) for side in self._sides)
         return len(was) > 1 and len(now) > 1 and 2 * len(was & now) < min(len(was), len(now))
 
 
+def _is_among(edit: Edit, passages: list[set[int]]) -> bool:
+    return all(u.passage.index in passages[at] for at, u in enumerate((edit.old, edit.new)) if u)
+
+
 def _sliders(outline: Outline) -> list[Box]:
-    """One that is most of the content is its listing."""
-    most = outline.size(outline.main or outline.boxes[0]) / 2
-    named = (box for box in outline.boxes if roles.CAROUSEL in roles.roles_of(box))
-    return [box for box in named if outline.size(box) < most]
+    """The outermost ones. One that is most of the content is its listing."""
+    most, found = outline.size(_content(outline)) / 2, outline.boxes[:0]
+    for box in (each for each in outline.boxes if roles.CAROUSEL in roles.roles_of(each)):
+        if outline.size(box) < most and not (found and box.start < found[-1].end):
+            found.append(box)
+    return found
 
 
-def _is_in(box: Box, outline: Outline) -> bool:
-    return outline.main is not None and outline.main.holds(box.start)
+def _links_beside(outline: Outline) -> dict[str, int]:
+    """The passage of each unmuted link outside the content, if the content outweighs them."""
+    main = _content(outline)
+    rest = outline.passages[: main.start] + outline.passages[main.end :]
+    sizes = {each.index: len(each.text) for each in rest if not each.noise}
+    links = {href: at for at, href, _, node in outline.anchors if at in sizes and node.tag == "a"}
+    return links if sum(sizes.values()) < outline.prose(main) else {}
+
+
+def _content(outline: Outline) -> Box:
+    return outline.main or outline.boxes[0]
 
 
 def _links(boxes: Iterable[Box]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 from sitewatch.content.amounts import find_prices
+from sitewatch.content.diff.three_way import Words
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.noise import features, lexicon, roles
@@ -13,9 +14,10 @@ from sitewatch.content.stock.wording import says_stock
 _MOST_SEARCHED = 60  # passages of a box, and sliders of a page
 _DOWNLOADS = 3  # a box is a list of downloads if one passage in so many has one
 _PRICE_TAG = 4  # passages in a bar with a product's price and its button
-_PLAN = 20  # passages; a plan's features are no farther from its price
+_FEATURES, _PLAN = 3, 20  # passages: a plan's shortest list, and the farthest from its price
 _ROUND = re.compile(r"(?<![\d.,])(?:[1-9]\d?0|[1-9]\d?(?:[,. ]?000?)+|[1-9]\d?[kM])\b(?![.,]\d)")
-_GUESSED = (roles.MENU, roles.HEADER, roles.SIDEBAR)
+_OF_LABELS = (roles.MENU, roles.HEADER, roles.SIDEBAR)
+_OF_SENTENCES = (roles.BANNER, roles.RELATED, roles.POPUP, roles.FORM)
 _LANDMARKS = frozenset(("nav", "header", "aside", "search"))
 # Such parts quote prices that have their own place in some page's content.
 _QUOTING = frozenset((roles.MENU, roles.HEADER, roles.BANNER, roles.COOKIES))
@@ -29,7 +31,7 @@ def protects_box(box: Box, page: Layout, reason: str) -> bool:
         return False
     passages = page.outline.within(box)
     is_in_a_bar = page.is_framed(passages[0]) or features.above_the_menu(box, page)
-    if not is_in_a_bar and _is_mostly_slides(box, page):
+    if not is_in_a_bar and _is_on_show(box, page):
         return True  # turnover.py tells an edited slide from one that took its turn
     is_a_bill_of_fare = reason == roles.MENU and box.start >= page.main.end and box.tag != "nav"
     is_quoted = not is_a_bill_of_fare or features.mostly_linked(box, page)
@@ -48,15 +50,21 @@ def protects_terms(passage: Passage, outline: Outline) -> bool:
     return is_near and not is_label and bool(lexicon.EFFECTIVE.search(passage.text))
 
 
-def protects_wording(edit: Edit) -> bool:
-    """Whether it rewords a label within `main`, in a part that only a guess sets apart from it."""
-    if not (edit.old and edit.new and edit.new.passage.noise in _GUESSED) or edit.is_move:
+def protects_wording(edit: Edit, outline: Outline) -> bool:
+    """Whether it rewords a text of the content, in a part that only a guess sets apart from it."""
+    if not (edit.old and edit.new) or edit.is_move:
         return False
-    lineage = list(edit.new.passage.box.lineage())
+    old, new, lineage = edit.old, edit.new, list(edit.new.passage.box.lineage())
     tags = {box.tag for box in lineage}
-    is_marked = tags & _LANDMARKS or any(roles.PAGER in roles.roles_of(box) for box in lineage)
-    has_same_links = links_in(edit.old.passage.box) == links_in(lineage[0])
-    return "main" in tags and has_same_links and not is_marked
+    if tags & _LANDMARKS or any(roles.PAGER in roles.roles_of(box) for box in lineage):
+        return False
+    if new.passage.noise in _OF_LABELS:
+        is_long = lineage[0].count > _MOST_SEARCHED
+        return "main" in tags and (is_long or links_in(old.passage.box) == links_in(lineage[0]))
+    is_inside = "main" in tags or is_among_content(new.passage, outline)
+    was, now = (re.sub(r"\d", "", unit.text) for unit in (old, new))  # figures move by themselves
+    is_reworded = was != now and Words().are_alike(was, now)
+    return is_inside and is_reworded and new.passage.noise in _OF_SENTENCES
 
 
 def protects_edit(edit: Edit, outline: Outline, reason: str) -> bool:
@@ -69,26 +77,26 @@ def protects_edit(edit: Edit, outline: Outline, reason: str) -> bool:
         return False
     if len(units) > 1 and all(_ROUND.search(unit.text) for unit in units):
         return True  # people pick such figures, and a count seldom goes from one to another
-    at = edit.unit.passage.index
-    near = outline.passages[max(at - _PLAN, 0) : at + _PLAN]
-    is_for_sale = not re.search(lexicon.REACTIONS, edit.unit.text, re.IGNORECASE)
+    own = edit.unit.passage
+    near = outline.passages[max(own.index - _PLAN, 0) : own.index + _PLAN]
+    is_a_feature = own.box.tag == "li" and (own.box.parent or own.box).count >= _FEATURES
+    is_for_sale = is_a_feature or not re.search(lexicon.REACTIONS, edit.unit.text, re.IGNORECASE)
     return is_for_sale and any(find_prices(each.text) for each in near if not each.noise)
 
 
 def is_among_content(passage: Passage, outline: Outline) -> bool:
     """Whether it stands within the main content, once that has begun."""
     main = outline.main
-    if main is None or not main.holds(passage.index):
-        return False
-    return any(not outline.passages[at].noise for at in range(main.start, passage.index))
+    before = range(main.start, passage.index) if main and main.holds(passage.index) else ()
+    return any(not outline.passages[at].noise for at in before)
 
 
-def _is_mostly_slides(box: Box, page: Layout) -> bool:
-    sliders = page.marked[roles.CAROUSEL][:_MOST_SEARCHED]
-    return any(2 * (min(box.end, s.end) - max(box.start, s.start)) > box.count for s in sliders)
+def _is_on_show(box: Box, page: Layout) -> bool:
+    """Whether most of it is a slider or the page's first screen."""
+    shown = (page.marked[roles.HERO] + page.marked[roles.CAROUSEL])[:_MOST_SEARCHED]
+    return any(2 * (min(box.end, s.end) - max(box.start, s.start)) > box.count for s in shown)
 
 
 def holds_an_offer(passages: list[Passage]) -> bool:
     """Whether any of the first of them states a price or availability."""
-    texts = (each.text for each in passages[:_MOST_SEARCHED])
-    return any(find_prices(t) or says_stock(t) for t in texts)
+    return any(find_prices(p.text) or says_stock(p.text) for p in passages[:_MOST_SEARCHED])

@@ -55,7 +55,6 @@ RULES = (
     Rule(r.CALENDAR, f.beside_the_content, f.a_grid_of_days),
     Rule(r.CALENDAR, f.a_grid_of_days, f.without_entries),
     Rule(r.EMBED, f.short),
-    Rule(r.FEEDBACK, f.short, f.a_question, f.with_controls),
     Rule(r.SHARING, f.short, f.short_labels, f.links_for_sharing),
     Rule(r.FORM, f.around_the_content, f.small_against_the_content),
     Rule(r.FALLBACK, f.short),
@@ -67,9 +66,8 @@ RULES = (
     unmarked(r.FOOTER, *_LAST, f.a_copyright_notice),
     unmarked(r.FOOTER, *_LAST, f.a_list_of_links, f.short_labels, f.legal_and_social_links),
     unmarked(r.SIDEBAR, *_LINKS, f.beside_the_content),
-    unmarked(r.SIDEBAR, f.outside_the_content, *_LINKS, f.dated_entries),
-    unmarked(r.SIDEBAR, f.after_the_text, f.tiny_against_the_text, f.linked_pictures),
-    unmarked("hidden, outside the content", f.hidden, f.outside_the_marked_content),
+    unmarked(r.SIDEBAR, f.after_the_text, f.a_few_linked_pictures),
+    unmarked(r.HIDDEN, f.hidden, f.outside_the_marked_content),
     unmarked("below the footer", f.below_the_footer),
 )
 

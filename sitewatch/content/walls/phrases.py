@@ -53,9 +53,8 @@ def has_sentence(kind: str, page: View) -> bool:
         return (page.is_bare or page.size < 2 * BRIEF) and not is_article(page)
     # A wall is headed by an apology or by nothing, and a bare one also by the site's name.
     has_subject = not page.is_bare and any(map(_without_filler, page.headings[:1]))
-    return (
-        page.size < BRIEF and not has_subject and _says(page.lines, kind) and not is_article(page)
-    )
+    has_room = page.size < BRIEF and not has_subject
+    return has_room and _says(page.lines, kind) and not is_article(page)
 
 
 def is_article(page: View) -> bool:

@@ -74,9 +74,8 @@ class Template:
         above = (each for each in children if title and each.end <= title.index)
         menu = next(filter(self._is_menu, reversed(list(above))), None)
         closing = list(takewhile(self._is_a_repeated_part, reversed(children)))
-        return menu and replace(
-            core, start=menu.end, end=closing[-1].start if closing else core.end
-        )
+        end = closing[-1].start if closing else core.end
+        return menu and replace(core, start=menu.end, end=end)
 
     def _is_a_repeated_part(self, box: Box) -> bool:
         return box.tag in _PARTS and self._is_mostly_repeated(box)
