@@ -12,7 +12,7 @@ from sitewatch.cli.output import say
 @click.argument("site")
 @with_app
 def login(app: App, site: str) -> None:
-    """Sign in to a site yourself, in a browser, and keep that session.
+    """Sign in yourself, in a browser, and keep the session.
 
     It is for single sign-on, captchas and the like. A site without a [site.login] is given one.
     """

@@ -1,11 +1,13 @@
 """The `[site.login]` table."""
 
 import re
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Annotated, Any
 
 from msgspec import Struct
 
+from sitewatch.config.conceal import SHORTEST_SECRET
 from sitewatch.config.keys import Key, Kind, check_references, keys_of, text
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.config.steps import STEPS, Step
@@ -16,6 +18,7 @@ CODE = "{totp}"  # in the value of a field or a step, it stands for the time-bas
 _PASSWORD = re.compile(
     r"pass|pwd|(?<![a-z])(?:pw|pin)\b|secret|kennwort|senha|contrase|wachtwoord", re.IGNORECASE
 )
+_SHORT_PASSWORD = re.compile(r"(?=.*[A-Za-z])(?=.*[^A-Za-z]).{6,}")  # neither word nor number
 _USER = re.compile(r"user|login|mail|account|^(?:name|log|id|uid)$", re.IGNORECASE)
 
 
@@ -90,6 +93,18 @@ class Login(Struct, frozen=True, kw_only=True):
             for name, value in typed
             if value and value != self.user and (is_password(name) or REFERENCE.search(value))
         ]
+
+    def passwords(self, resolve: Callable[[str], str]) -> dict[str, str]:
+        """The reference for each of `secrets` that no page would hold by chance."""
+        references = {
+            resolve(text): text if REFERENCE.fullmatch(text) else "${PASSWORD}"
+            for text in self.secrets
+        }
+        return {
+            value: reference
+            for value, reference in references.items()
+            if len(value) >= SHORTEST_SECRET or _SHORT_PASSWORD.fullmatch(value)
+        }
 
 
 def is_password(name: str) -> bool:

@@ -413,8 +413,7 @@ def _steps_up(home: Url, other: Url) -> bool:
 
 def _secrets_of(site: Site, resolve: Callable[[str], str]) -> dict[str, str]:
     """The reference to each. A value that is part of the site's address is no secret."""
-    written_out = (text for text in site.login.secrets if "${" not in text) if site.login else ()
-    passwords = {text: "${PASSWORD}" for text in written_out if len(text) >= SHORTEST_SECRET}
+    passwords = site.login.passwords(resolve) if site.login else {}
     return passwords | {
         secret: reference
         for text in texts_with_secrets(site)

@@ -52,3 +52,11 @@ def test_what_is_stored_of_a_login_does_not_depend_on_its_password():
 def test_the_crawl_keeps_off_the_login_and_the_administration(login, path, acts):
     actions = Actions(site(f'url = "{login}"', 'include = ["/*", "/admin/*"]'))
     assert actions.acts(address_of(f"https://acme.example{path}")) is acts
+
+
+@pytest.mark.parametrize(
+    ("password", "is_concealed"), [("hunter2", True), ("secret", False), ("opensesame", True)]
+)
+def test_a_short_password_is_concealed_unless_it_is_a_word(password, is_concealed):
+    login = site(f'fields = {{ username = "watcher", password = "{password}" }}').login
+    assert login.passwords(str) == ({password: "${PASSWORD}"} if is_concealed else {})
