@@ -83,7 +83,7 @@ def at_the_end(box: Box, page: Layout) -> bool:
 
 def in_no_item(box: Box, page: Layout) -> bool:
     """An article, a card or a quotation has a header and a footer of its own."""
-    is_listed = page.kinds[kind_of(box)] >= FEWEST_LINKS and not outside_the_content(box, page)
+    is_listed = not outside_the_content(box, page) and page.kinds[kind_of(box)] >= FEWEST_LINKS
     return not (is_listed or any(each.tag in _ITEMS for each in box.lineage()))
 
 
