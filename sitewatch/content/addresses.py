@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from string import ascii_letters, digits
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -14,8 +15,13 @@ _HEX = r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f
 _BASE64 = r"(?!\w*[A-Za-z][a-z]{2})(?=\w*[a-z])(?=\w*[A-Z])\w{8}"
 _HASH = re.compile(
     rf"(?<=/)(?:{_HEX}|v(?:ersion)?\d{{9,}})/"  # a folder
-    rf"|(?<=[^/])[._-](?:{_HEX}|{_BASE64})(?=(?:_\w+)?(?:\.[a-zA-Z\d]{{2,5}}){{0,2}}$)"
+    rf"|(?<=[^/])(?:[._-](?:{_HEX}|{_BASE64})|\.1\d{{9}})"  # or a time, before the ending
+    r"(?=(?:_\w+)?(?:\.[a-zA-Z\d]{2,5}){0,2}$)"
 )
+_RUN = re.compile(r"[A-Z]+|[a-z]+|\d+")
+_SHORTEST_HASH = 6  # letters and digits
+_MOST_IN_COMMON = 2  # characters that two hashes have in the same place
+_WIDTHS = "320|480|640|768|800|1024|1200|1280|1600|1920"  # the usual ones, of screens
 _RELEASE = re.compile(r"(?<=/)v?\d+\.\d+\.\d+/")  # for a download, this is the news
 _DRAWN = re.compile(r"[/_-](?:random|rotating|rotator)/")  # a folder that each visit draws from
 _DATED = re.compile(r"(?:19|20)\d\d[\d-]*")
@@ -26,11 +32,12 @@ _RENDITION = re.compile(
 _OPAQUE = re.compile(rf"/(?:{_HEX})(?:\.\w+)?$")
 _SIZE = re.compile(
     r"(?:[-_.](?:\d{2,4}x\d{0,4}|x\d{2,4}|\d{3,4}w|w\d{2,4}|scaled|thumb(?:nail)?|small|medium|large"
-    r"|grande|compact|crop_center|(?:width|max|fill)-[\dx]+)|[@_-][123]x|_hu_?[\da-f]{6,}[^/]*)+$"
+    rf"|{_WIDTHS}|grande|compact|crop_center|(?:width|max|fill)-[\dx]+)"
+    r"|[@_-][123]x|_hu_?[\da-f]{6,}[^/]*)+$|^\d{2,4}px-"
 )
 _SIZE_FOLDER = re.compile(
     r"(?:(?:[a-z]{1,3}_|[a-z-]+[=:])[^/,]++,?)++|\d+x\d*|[swh]\d{2,4}(?:-[\w-]+)?"
-    r"|thumbs?|thumbnails?|small|medium|large|originals?|resized?|fit-in|cdn-cgi"
+    rf"|{_WIDTHS}|thumbs?|thumbnails?|small|medium|large|originals?|resized?|fit-in|cdn-cgi"
 )
 _TRANSFORM = re.compile(r"[,=:]|^(?:[whqc]|f|dpr)_(?:\d+|auto|fill|fit)$|^[^_]*$")
 _STYLE_FOLDER = re.compile(
@@ -54,15 +61,16 @@ def file_identity(url: str) -> str:
 
 
 def picture_likeness(old: str, new: str) -> Likeness:
-    """The same if only host, size, format or signature differ.
+    """How alike two pictures' addresses are.
 
-    It is rebuilt if a build hash does, or a folder came or went: then its bytes can tell.
+    "same": only the host, size, format or signature differs.
+    "rebuilt": a build hash differs, or a folder came or went, so only the bytes can tell.
     """
-    was, now = _picture_path(old), _picture_path(new)
+    was, now = picture_path(old), picture_path(new)
     if was == now or (_DRAWN.search(was) and was.rpartition("/")[0] == now.rpartition("/")[0]):
         return "same"
-    was, now = (_RELEASE.sub("", _without_hashes(each)) for each in (was, now))
-    if not _is_refiled(was, now):
+    unhashed = (_RELEASE.sub("", _without_hashes(each)) for each in (was, now))
+    if not (_is_refiled(*unhashed) or _is_rehashed(was, now)):
         return "other"
     # Another size, format or server makes other bytes of the same picture.
     return "rebuilt" if _RENDITION.findall(old) == _RENDITION.findall(new) else "same"
@@ -70,7 +78,7 @@ def picture_likeness(old: str, new: str) -> Likeness:
 
 def picture_name(url: str) -> str:
     """The last part of a picture's address, without its size and format."""
-    return _picture_path(url).rpartition("/")[2]
+    return picture_path(url).rpartition("/")[2]
 
 
 def _is_refiled(one: str, other: str) -> bool:
@@ -81,11 +89,33 @@ def _is_refiled(one: str, other: str) -> bool:
     return is_within and not any(map(_DATED.fullmatch, more))
 
 
+def _is_rehashed(one: str, other: str) -> bool:
+    """Whether the paths differ only in a folder or a name's end that is random, and drawn anew.
+
+    Many a hash could be a word when seen alone. Beside the one that it replaces, it cannot.
+    """
+    pairs = enumerate(zip(one, other, strict=False))
+    parting = next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+    head = one[:parting].rstrip(ascii_letters + digits)
+    one, other = one[len(head) :], other[len(head) :]
+    (was, _, rest), (now, _, other_rest) = one.partition("/"), other.partition("/")
+    is_whole_name = head.endswith("/") and not rest
+    if is_whole_name or rest != other_rest or "?" in head + one + other:
+        return False
+    runs = [_RUN.findall(each) for each in (was, now)]
+    sizes = [len("".join(each)) for each in runs]
+    is_random = any(2 * len(each) >= size for each, size in zip(runs, sizes, strict=True))
+    in_common = sum(a == b and a.isalnum() for a, b in zip(was, now, strict=False))
+    is_alike_in_form = min(sizes) >= _SHORTEST_HASH and abs(len(was) - len(now)) <= 1
+    return is_random and is_alike_in_form and in_common <= _MOST_IN_COMMON
+
+
 def _without_hashes(path: str) -> str:
     return path if len(path) > _LONGEST_URL or _OPAQUE.search(path) else _HASH.sub("", path)
 
 
-def _picture_path(url: str) -> str:
+def picture_path(url: str) -> str:
+    """A picture's path, without its size and format."""
     if len(url) > _LONGEST_URL:
         return url
     try:
@@ -113,7 +143,8 @@ def _picture_path(url: str) -> str:
 
 def value_of(label: str, url: str) -> str:
     """A line of an event's value."""
-    return f"{label[:_LONGEST_LABEL]} ({url})" if label else url
+    label = label[:_LONGEST_LABEL]
+    return f"{label} ({url})" if label and url else label or url
 
 
 def addresses_in(value: str | None) -> list[str]:

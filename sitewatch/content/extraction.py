@@ -56,7 +56,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         claimed=claimed,
         listed_pictures=elements.listed_pictures(tree),
         cells=elements.cells_by_role(tree, source),
-        struck=elements.struck_by_style(tree),
+        struck=elements.struck_by_style(tree, source),
         line_numbers=line_numbers(tree),
     )
     outline = _outline(tree, _selected(tree, rules, ignored), marks, base)

@@ -4,6 +4,7 @@ A sign proves nothing. It earns the page one trial in a browser.
 """
 
 import re
+from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -52,18 +53,33 @@ _MOST_SIGNS = 50
 _MOST_INSIDE = 10  # elements in a skeleton
 
 
+class _Page:
+    """What a page's scripts and links name. It is looked up once, and only if needed."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self.root = root
+
+    @cached_property
+    def scripts(self) -> str:
+        return "\n".join(each.text() for each in self.root.css(_SCRIPT))
+
+    @cached_property
+    def fragments(self) -> set[str | None]:
+        return {each.attrs.get("href") for each in self.root.css('a[href^="#"]')}
+
+
 def script_signs(version: Version) -> frozenset[str]:
     """The placeholders and empty containers in the page's content, if it has any script."""
     outline = version.outline
     if outline is None:
         return frozenset()
     body = outline.boxes[0].node
-    page = body.parent or body
-    if page.css_first(_SCRIPT) is None:
+    page = _Page(body.parent or body)
+    if page.root.css_first(_SCRIPT) is None:
         return frozenset()
     signs: set[str] = set()
     has_braces = "{{" in version.text
-    vacant = (page.css_first("main, [role=main]") or body).css(":blank")
+    vacant = (page.root.css_first("main, [role=main]") or body).css(":blank")
     for passage in outline.passages:
         text = passage.text
         if passage.noise or (len(text) > _LONGEST_PLACEHOLDER and not has_braces):
@@ -86,7 +102,7 @@ def script_signs(version: Version) -> frozenset[str]:
     return frozenset(signs)
 
 
-def _slot(node: LexborNode, page: LexborNode) -> LexborNode | None:
+def _slot(node: LexborNode, page: _Page) -> LexborNode | None:
     """The vacant element that a script is to fill: this one, or the box around it."""
     if _awaits_text(node, page):
         return node
@@ -103,7 +119,7 @@ def _is_vacant(node: LexborNode) -> bool:
     return is_small and bool(_STAND_IN.fullmatch(node.text())) and not node.css_first(_NO_TEXT)
 
 
-def _awaits_text(node: LexborNode, page: LexborNode) -> bool:
+def _awaits_text(node: LexborNode, page: _Page) -> bool:
     """Whether a vacant element is marked for a script to find, and is no anchor or ornament."""
     attributes = node.attributes
     id_ = attributes.get("id") or ""
@@ -123,17 +139,17 @@ def _stands_before_a_heading(node: LexborNode) -> bool:
     return node.tag == "span" and node.next is not None and node.next.tag in LEVELS
 
 
-def _is_anchor(node: LexborNode, id_: str, page: LexborNode) -> bool:
+def _is_anchor(node: LexborNode, id_: str, page: _Page) -> bool:
     """Manuals put an empty element before whatever a link may lead to."""
     if not re.fullmatch(r"[\w-]+", id_):
         return True
-    if any(re.search(rf"(?<![\w-]){id_}(?![\w-])", each.text()) for each in page.css(_SCRIPT)):
+    if id_ in page.scripts and re.search(rf"{id_}(?<![\w-]{id_})(?![\w-])", page.scripts):
         return False
     before, after = node.prev, node.next
     follows_text = before is not None and before.is_text_node and bool(before.text().strip())
     precedes_text = after is not None and bool(after.next or after.text().strip())
     is_marker = node.tag == "span" and precedes_text and not follows_text
-    return is_marker or page.css_first(f'a[href="#{id_}"]') is not None
+    return is_marker or f"#{id_}" in page.fragments
 
 
 def _is_aside(node: LexborNode) -> bool:

@@ -26,6 +26,9 @@ HOME = "https://example.org"
         (PICTURE, "/winter/times.png", "/summer/times.png"),
         (PICTURE, "/2025/11/times.png", "/2026/03/times.png"),
         (PICTURE, "/times-20251101.png", "/times-20260301.png"),
+        (PICTURE, "/times-Dec2026A.png", "/times-Jan2027B.png"),
+        (PICTURE, "/times-winter.png", "/times-summer.png"),
+        ('<p>Map</p><a href="@@.png"><img src="@@-300x200.png"></a>', "/winter", "/summer"),
         (PICTURE, "/3fa9c1d2e4b5.png", "/9b1e44aa07c3.png"),
         (PICTURE, "/_next/image?url=%2Fa.png&w=640", "/_next/image?url=%2Fb.png&w=640"),
         (PICTURE, "/picture.php?id=7", "/picture.php?id=8"),
@@ -54,6 +57,11 @@ def test_another_target_is_one_change_with_both_addresses(markup, old, new):
         (PICTURE, "/img/times.png", "/img/buses/times.png"),
         (PICTURE, "/times.3fa9c1d2.png", "/times.9b1e44aa.png"),
         (PICTURE, "/times-BxK3a9Zq.png", "/times-C7dW0pLm.png"),
+        (PICTURE, "/times-DiwrgTda.png", "/times-CHdo91hT.png"),
+        (PICTURE, "/build/ab12cd3/times.png", "/build/9f8e7d6/times.png"),
+        (PICTURE, "/times.1700000001.png", "/times.1700000999.png"),
+        (PICTURE, "/800/times-800.png", "/1200/times-1200.png"),
+        (PICTURE, "/300px-Map.png", "/600px-Map.png"),
         (PICTURE, "/times_hu3fa9c1d2_9_640x0_resize.png", "/times_hu_9b1e44aa07.webp"),
         (PICTURE, "/static/version1700000001/a.png", "/static/version1700000999/a.png"),
         (PICTURE, "/upload/w_300,c_fill/a.png", "/upload/w_600/a.png"),
@@ -154,3 +162,11 @@ OG = '<meta property="og:{}" content="@@">'
 def test_what_a_page_tells_search_engines(markup, old, new, regions):
     found = edited(markup + "<p>Ropes are sold by the metre.</p>" * 9, old, new, frame=str).changes
     assert [change.region for change in found] == regions
+
+
+def test_a_link_that_comes_or_goes_on_the_same_words_is_a_change():
+    plain, linked = "the guide", '<a href="/guide">the guide</a>'
+    told = ("the guide", f"the guide ({HOME}/guide)")
+    [added] = edited("<p>Read @@ first.</p>", plain, linked).changes
+    assert (added.aspect, values([added])) == ("link", [told])
+    assert values(edited("<p>Read @@ first.</p>", linked, plain).changes) == [told[::-1]]

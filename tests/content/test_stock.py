@@ -19,6 +19,12 @@ SIGNS = {
     "swatch": ('<p><span class="swatch">41</span> <span class="swatch %s">42</span></p>', "disabled", ""),
     "class": ('<ul><li>S</li><li class="size %s">M</li></ul>', "sold-out", ""),
     "class of the whole": ('<div class="product %s"><p>Wool</p><p>Blue</p></div>', "outofstock", "instock"),
+    "button with a name": ("<button %s>Add the jacket to cart</button>", "disabled", ""),
+    "button of a cart's form": ('<form action="/cart/add"><button type="submit" %s>Mine!</button></form>', "disabled", ""),
+    "button with an icon": ('<p>Wool</p><button aria-label="Buy for $40" %s></button>', "disabled", ""),
+    "swatch with a name": ('<div class="swatches"><button title="Blue" %s></button></div>', "disabled", ""),
+    "data": ('<ul><li>XS</li><li data-stock="%s">XL</li></ul>', "out-of-stock", "in-stock"),
+    "invisible badge": ('<p>Silk <b style="%s">Esaurito</b></p>', "", "visibility: hidden"),
     "empty badge": ("<p>Wool %s</p>", '<span class="badge--soldout"></span>', ""),
     "hidden": ("%s", "<p hidden>In stock</p><p>Sold out</p>", "<p>In stock</p><p hidden>Sold out</p>"),
     "hidden badge": ('<p>Wool <b style="%s">Agotado</b></p>', "", "display: none"),
@@ -182,3 +188,26 @@ def test_a_restock_that_the_second_fetch_lacks_waits():
     watch = Watch(out)
     assert watch.check(back, out) == []
     assert [change.availability for change in watch.check(back)] == ["in_stock"]
+
+
+@pytest.mark.parametrize("name", ["option", "class", "hidden badge", "microdata", "radio"])
+def test_a_sign_changes_the_digest_also_of_a_page_without_a_price(name):
+    """A check compares two versions only if their digests differ."""
+    markup, *values = SIGNS[name]
+    assert len({version_of(page(markup % each)).digest for each in values}) == 2
+
+
+@pytest.mark.parametrize(
+    ("markup", "flag"),
+    [
+        ('<div class="size-guide"><button role="tab" %s>cm</button></div>', "disabled"),
+        ('<div class="variant-slider"><button %s>‹</button></div>', "disabled"),
+        ("<select><option selected %s>Choose</option><option>Oslo</option></select>", "disabled"),
+        (
+            '<button aria-controls="x" aria-expanded>Oslo</button><p id="x" %s>Sold out</p>',
+            "hidden",
+        ),
+    ],
+)
+def test_tabs_arrows_prompts_and_panels_say_nothing_of_stock(markup, flag):
+    assert states(markup % flag, markup % "") == []

@@ -1,4 +1,4 @@
-"""Links that lead elsewhere, and pictures that were replaced, where the text around them stayed.
+"""Links that came, went or lead elsewhere, and replaced pictures, where the text stayed.
 
 One that came or went with its item has no counterpart, and is part of that item's edit.
 """
@@ -13,10 +13,12 @@ from sitewatch.content.addresses import (
     addresses_in,
     picture_likeness,
     picture_name,
+    picture_path,
     swap_of,
     value_of,
 )
 from sitewatch.content.diff.lines import value_change
+from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.references import (
     Reference,
@@ -25,6 +27,7 @@ from sitewatch.content.html.references import (
     references_in,
 )
 from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.html.text import squeezed
 from sitewatch.content.values import Change
 
 _TELLING = 20  # characters; a shorter text, such as a badge or a price, may be any card's
@@ -43,7 +46,7 @@ def reference_changes(before: Places, after: Places, bases: tuple[str, str]) -> 
     texts = [Counter(each.text for each in side.passages) for side in sides]
     pictures = [{picture_name(r.url) for r in side if r.aspect == "picture"} for side in (old, new)]
     groups: dict[tuple[Hashable, Hashable], dict[Hashable, Pair]] = defaultdict(dict)
-    for one, other in _pairs(old, new, texts):
+    for one, other in _each_picture_once(_pairs(old, new, texts)):
         names = _name(one), _name(other)
         is_shuffled = names[0] != names[1] and names[0] in pictures[1] and names[1] in pictures[0]
         if not (_is_same(one, other) or is_shuffled):
@@ -54,7 +57,12 @@ def reference_changes(before: Places, after: Places, bases: tuple[str, str]) -> 
     events: dict[Hashable, list[Pair]] = defaultdict(list)
     for (kind, swap), pairs in groups.items():
         events[kind, swap if sizes[kind] <= _MOST_APART else None] += pairs.values()
-    return [_change(pairs, after) for pairs in events.values()]
+    changes = [_change(pairs, after) for pairs in events.values()]
+    if linked := _only_linked_here(new, before.outline, texts):
+        changes.append(_change([(replace(each, url=""), each) for each in linked], after))
+    if unlinked := _only_linked_here(old, after.outline, texts):
+        changes.append(_change([(each, replace(each, url="")) for each in unlinked], before))
+    return changes
 
 
 def mute_rebuilt_picture(change: Change) -> Change:
@@ -64,6 +72,43 @@ def mute_rebuilt_picture(change: Change) -> Change:
     old, new = addresses_in(change.previous_value), addresses_in(change.current_value)
     is_rebuilt = len(old) == len(new) and set(map(picture_likeness, old, new)) == {"rebuilt"}
     return replace(change, muted=REBUILT) if is_rebuilt else change
+
+
+def _each_picture_once(pairs: Iterator[Pair]) -> Iterator[Pair]:
+    """A thumbnail and its link to the full size are one picture."""
+    seen: set[tuple[str, str]] = set()
+    for old, new in pairs:
+        if old.aspect == "picture":
+            paths = picture_path(old.url), picture_path(new.url)
+            if paths in seen:
+                continue
+            seen.add(paths)
+        yield old, new
+
+
+def _only_linked_here(
+    references: list[Reference], other: Outline, texts: list[Counter[str]]
+) -> list[Reference]:
+    """The links whose passage the other page has too, with no link on their words."""
+    linked: dict[int, list[str]] = defaultdict(list)
+    for index, written, _, node in other.anchors:
+        if written.strip() not in ("", "#"):
+            linked[index].append(squeezed(node.text()))
+    plain = {
+        each.text: "".join(linked[each.index])
+        for each in other.passages
+        if not (each.noise or each.linked == len(each.text))
+        and all(c[each.text] == 1 for c in texts)
+    }
+    return [
+        each
+        for each in references
+        if (text := each.passage.text) in plain
+        and each.aspect == "link"
+        and (words := squeezed(each.label))
+        and words in squeezed(text)
+        and words not in plain[text]
+    ]
 
 
 def _name(reference: Reference) -> str:

@@ -44,7 +44,8 @@ PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _MOST_WRAPPERS = 5
 _FEWEST_LOGOS = 3  # one or two pictures are an illustration
-_LINE = re.compile(r"(?<![\w-])text-decoration(?:-line)? *:[^;]*line-through")
+_LINE = re.compile(r"(?<![\w-])text-decoration(?:-line)? *:[^;]*line-through", re.IGNORECASE)
+_LINE_CLASSES = ".line-through, .text-decoration-line-through, .strikethrough, .strike-through"
 _YES = re.compile(r"(?<![a-z])(?:check(?!box)|tick(?!et)|yes\b|included)", re.IGNORECASE)
 _NO = re.compile(
     r"(?<![a-z])(?:cross|times|xmark|close|minus|dash\b|not-included)|-(?:x|no)\b(?!-)", re.I
@@ -98,14 +99,18 @@ def cells_by_role(tree: LexborHTMLParser, source: str) -> frozenset[int]:
     return frozenset(cell.mem_id for cell in cells)
 
 
-def struck_by_style(tree: LexborHTMLParser) -> frozenset[int]:
+def struck_by_style(tree: LexborHTMLParser, source: str) -> frozenset[int]:
+    """The elements that an inline style strikes out, or a class that means nothing else."""
+    if "-through" not in source and "strikethrough" not in source:
+        return frozenset()
     styled = tree.css('[style*="line-through"]')
-    return frozenset(each.mem_id for each in styled if _LINE.search(each.attrs.get("style") or ""))
+    lined = [each for each in styled if _LINE.search(each.attrs.get("style") or "")]
+    return frozenset(each.mem_id for each in lined + tree.css(_LINE_CLASSES))
 
 
 def is_plain_code(pre: LexborNode) -> bool:
     """Whether its text can be taken whole, which spares a walk over every highlighted token."""
-    return pre.css_first("br, a, div, button, script, style, svg, s, del") is None
+    return pre.css_first("br, a, div, button, script, style, svg, s, del, strike, tr") is None
 
 
 def listed_pictures(tree: LexborHTMLParser) -> frozenset[int]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_NAME = re.compile(r"line-?n(?:o|um)|\blnt?\b|gutter|\bnums\b", re.IGNORECASE)
+_NAME = re.compile(r"line[-_]?n(?:o|um|r)|\bln(?:t|um|r)?\b|gutter|\bnums\b", re.IGNORECASE)
 # Without classes, Chroma and Shiki make a number unselectable, and Pygments pads it.
 _STYLE = re.compile(r"user-select: ?none|padding-left: ?5px")
 _NUMBER = re.compile(r"\s*\d{1,6}[.:]?\s*")

@@ -100,8 +100,18 @@ class _Page:
     def _lines(self) -> set[Key]:
         return {(name, each.text) for name, its in self._by_product.items() for each in its}
 
+    @cached_property
+    def _swatches(self) -> set[Key]:
+        """The elements that have a name in place of a text."""
+        return {
+            (product_at(box_around(node, self._boxes), self._places), name)
+            for node in self._outline.boxes[0].node.css("[aria-label], [title]")
+            if (name := node.attrs.get("aria-label") or node.attrs.get("title"))
+        }
+
     def has(self, key: Key) -> bool:
-        return key in self.states or key in self._lines or bool(self.count(key))
+        is_known = key in self.states or key in self._lines
+        return is_known or bool(self.count(key)) or key in self._swatches
 
     def count(self, key: Key) -> int:
         """How many of the product's passages show the label."""

@@ -50,7 +50,10 @@ _BUTTONS: dict[Availability, str] = {
     "out_of_stock": r"(?:notify|e-?mail|alert) me(?: when .*)?|join (?:the )?wait(?:ing )?list"
     r"|benachrichtig\w+(?: mich)?|(?:me )?préven\w+(?:-moi)?|avísame|avvisami|avise-me",
     "in_stock": r"add to (?:\w+ )?(?:cart|basket|bag|trolley)|buy(?: it)?(?: now| tickets?)?"
-    r"|(?:order|book) now|in den (?:warenkorb|einkaufswagen)(?: legen)?|(?:jetzt )?kaufen"
+    r"|(?:order|book) now|purchase|reserve(?: now)?|(?:get|book) tickets?"
+    r"|in den (?:warenkorb|einkaufswagen)(?: legen)?|zum warenkorb hinzufügen"
+    r"|(?:jetzt )?(?:kaufen|bestellen|buchen)|osta|προσθήκη στο καλάθι|thêm vào giỏ(?: hàng)?"
+    r"|commander|réserver"
     r"|ajouter au panier|acheter|(?:añadir|agregar) a(?:l| la) (?:carrito|cesta|bolsa)"
     r"|comprar(?: ahora| agora)?|aggiungi al carrello|acquista(?: ora)?|adicionar ao carrinho"
     r"|(?:toevoegen aan|in) winkel(?:wagen|mand)\w*|lägg (?:till )?i (?:varu|kund)\w+|køb|kjøp|köp"
@@ -66,6 +69,8 @@ _VALUES: dict[str, Availability] = {
     **dict.fromkeys(("preorder", "presale", "backorder", "madetoorder", "pending"), "preorder"),
     "availablefororder": "preorder",
 }
+# As in "Add the jacket to cart", "Buy for $40" and "Add to cart (1)".
+_PARTICULARS = re.compile(r"(?<=^add ).*(?=\bto \w+\W*$)|(?: for)? [^\w\s]*\d.*", re.IGNORECASE)
 # Scripts without spaces have no edge of a word.
 _START, _END = r"(?<![a-zß-ÿа-я])", r"(?![a-zß-ÿа-я])"
 
@@ -112,7 +117,8 @@ def says_stock(text: str | None) -> bool:
 
 
 def is_buy_button(label: str) -> bool:
-    saying = said_in(label)
+    """Also for one that names its product or its price."""
+    saying = said_in(_PARTICULARS.sub("", label))
     return saying is not None and not saying.rest and saying.availability != "out_of_stock"
 
 

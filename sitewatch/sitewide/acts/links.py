@@ -7,6 +7,7 @@ from sitewatch.content.html.references import link_identity
 from sitewatch.sitewide.acts.evidence import Evidence, Finding
 
 FOLLOWS_MOVE = "a link that follows a moved page"
+FOLLOWS_PAGE = "a link to a page that came or went"
 PAGER = "a link to the next page, which came or went"
 
 _PAGER = re.compile(
@@ -29,12 +30,19 @@ def follow_links(edits: list[Finding], pages: list[Finding], evidence: Evidence)
         old, new = addresses_in(event.previous_value), addresses_in(event.current_value)
         if edit.is_open and (cause := _reached_by_pager(edit, came_or_went, evidence)):
             edit.follow(cause, PAGER)
-        if not (edit.is_open and event.aspect == "link" and old and len(old) == len(new)):
+        if not (edit.is_open and event.aspect == "link" and (old or new)):
             continue
-        pairs = zip(map(link_identity, old), map(link_identity, new), strict=True)
-        causes = [moves.get(pair) for pair in pairs]
+        if len(old) == len(new):
+            pairs = zip(map(link_identity, old), map(link_identity, new), strict=True)
+            causes, reason = [moves.get(pair) for pair in pairs], FOLLOWS_MOVE
+        elif not (old and new):
+            targets = map(evidence.find, old or new)
+            causes = [came_or_went.get(each.doc_id) if each else None for each in targets]
+            reason = FOLLOWS_PAGE
+        else:
+            continue
         if causes[0] and all(causes):
-            edit.follow(causes[0], FOLLOWS_MOVE)
+            edit.follow(causes[0], reason)
 
 
 def _reached_by_pager(

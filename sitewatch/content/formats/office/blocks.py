@@ -8,7 +8,8 @@ from decimal import Decimal
 from msgspec import Struct
 
 from sitewatch.content.formats.office.limits import Budget
-from sitewatch.content.html.text import plain, visible
+from sitewatch.content.html.struck import OPENS, with_marks
+from sitewatch.content.html.text import SEAM, plain, visible
 
 Row = dict[int, str]  # the filled cells, by their column from 0
 
@@ -39,6 +40,9 @@ Block = Paragraph | Table
 
 
 def tidy(text: str) -> str:
+    """The text on one line. What stands between OPENS and CLOSES is marked as struck out."""
+    if OPENS in text:
+        text = with_marks(text, 0).replace(SEAM, "")
     return plain(visible(text))
 
 

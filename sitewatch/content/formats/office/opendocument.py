@@ -22,6 +22,7 @@ from sitewatch.content.formats.office.blocks import (
 )
 from sitewatch.content.formats.office.excel import currency_in
 from sitewatch.content.formats.office.limits import Budget, needs_password, unpacked
+from sitewatch.content.html.struck import CLOSES, OPENS
 
 _OFFICE, _TEXT, _TABLE, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -54,6 +55,7 @@ def read_odf(raw: bytes, budget: Budget) -> list[Block]:
     if _name(body) == "spreadsheet":
         tables = body.iterfind(f"{_TABLE}table")
         return [block for table in tables for block in _sheet(table, budget)]
+    _mark_struck_text(body)
     if _name(body) != "text":
         return [block for page in _within(body, ("page",)) for block in _slide(page, budget)]
     blocks = _blocks(body, budget)
@@ -67,6 +69,20 @@ def read_odf(raw: bytes, budget: Budget) -> list[Block]:
         ]
         blocks += margin(f"Page {kind}", [b for each in shown for b in _blocks(each, budget)])
     return blocks
+
+
+def _mark_struck_text(body: Any) -> None:
+    """Puts OPENS and CLOSES around the text of each element whose own style strikes it out."""
+    lines = body.getroottree().iterfind(f".//{_STYLE}text-properties")
+    struck = {
+        each.getparent().get(f"{_STYLE}name")
+        for each in lines
+        if each.get(f"{_STYLE}text-line-through-style", "none") != "none"
+    }
+    for element in body.iter(f"{_TEXT}span", f"{_TEXT}p", f"{_TEXT}h") if struck else ():
+        if element.get(f"{_TEXT}style-name", "") in struck:
+            element.text = OPENS + (element.text or "")
+            etree.SubElement(element, f"{_TEXT}bookmark").tail = CLOSES
 
 
 def _parsed(xml: bytes) -> Any:

@@ -15,6 +15,7 @@ from docx.oxml.parser import parse_xml
 
 from sitewatch.content.formats.office.blocks import Block, margin, paragraph, text_of, text_table
 from sitewatch.content.formats.office.limits import Budget, repacked
+from sitewatch.content.html.struck import CLOSES, OPENS
 
 _VALUE = qn("w:val")
 _WIDEST_SPAN = 63  # Word's own limit of columns
@@ -117,7 +118,11 @@ class _Reader:
             elif name in ("footnoteReference", "endnoteReference"):
                 asides += self._note(name.removesuffix("Reference"), element.get(qn("w:id")))
             elif not _is_unseen(element):
-                yield from self._text(element, asides)
+                text = "".join(self._text(element, asides))
+                is_struck = name == "r" and (
+                    _is_on(element, "strike") or _is_on(element, "dstrike")
+                )
+                yield f"{OPENS}{text}{CLOSES}" if is_struck else text
 
     def _follow_field(self, element: Any) -> None:
         mark = element.get(qn("w:fldCharType"))
@@ -168,10 +173,11 @@ def _is_unseen(element: Any) -> bool:
     name = _name(element)
     if name == "fldSimple":
         return bool(_AUTOMATIC.match(element.get(qn("w:instr"), "")))
-    if name == "r":
-        hidden = element.find(f"{qn('w:rPr')}/{qn('w:vanish')}")
-        return hidden is not None and hidden.get(_VALUE) not in ("0", "false", "off")
-    return name in _UNSEEN
+    return _is_on(element, "vanish") if name == "r" else name in _UNSEEN
+
+
+def _is_on(run: Any, switch: str) -> bool:
+    return _setting(run, "w:rPr", f"w:{switch}") not in (None, "0", "false", "off")
 
 
 def _setting(element: Any, *path: str) -> str | None:
