@@ -51,9 +51,7 @@ _ALREADY_NORMAL = re.compile(
 )
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _ROUTE = re.compile(r"[^#]*#(!?/[^?#]*)\??([^#]*)")
-# docsify names a place in a page by a heading's slug, and react-router marks each visit with `_k`.
-# A slug never starts with a digit, nor has a capital, as the id of a record may.
-_PLACE_IN_ROUTE = re.compile(r"_k=.*|id=(?!\d|[a-f]+\d[\da-f]{4})(?:%[\dA-F]{2}|[^A-Z])*")
+_VISIT_MARK = "_k="  # react-router's, in a hash route's query
 _FOLDERS_OWN_FILE = re.compile(r"(?<=/)README(?:\.md)?$")
 # What copying from a mail, a chat or a spreadsheet leaves around an address.
 _PADDING = ' \t\r\n\u00a0\u3000\u200b\u200e\u200f\u2060\ufeff<>"“”'
@@ -200,7 +198,7 @@ def route_of(url: str, ignore_params: tuple[str, ...] = ()) -> str:
     pairs = [
         pair
         for pair in query.split("&")
-        if pair and not _PLACE_IN_ROUTE.fullmatch(pair) and _identifies(pair, ignore_params)
+        if pair and not pair.startswith(_VISIT_MARK) and _identifies(pair, ignore_params)
     ]
     route = _FOLDERS_OWN_FILE.sub("", path) + _query(pairs)
     return "" if route in ("/", "!/") else f"#{route}"

@@ -7,6 +7,7 @@ from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 REBUILT = "a picture under another build hash or folder"
+SAME_BYTES = "the same picture at another address"
 
 PICTURE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif|svg|bmp|tiff?|heic|jxl)(?![a-z\d])", re.I)
 

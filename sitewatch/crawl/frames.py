@@ -2,13 +2,12 @@
 
 from msgspec.structs import replace
 
+from sitewatch.content.frames import TOLD_THERE
 from sitewatch.content.frames.bundle import bundled, unbundled
 from sitewatch.fetch.answers import Answer
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Baseline
 from sitewatch.store.staging import Staging
-
-_TOLD_THERE = "in a frame that is watched as a page of its own"
 
 
 def levelled_body(baseline: Baseline | None, answer: Answer, staging: Staging) -> bytes | None:
@@ -37,7 +36,7 @@ def mute_repeats(staging: Staging, scope: Scope) -> None:
             if not change.muted
         }
         changes = tuple(
-            replace(change, muted=change.muted or _TOLD_THERE)
+            replace(change, muted=change.muted or TOLD_THERE)
             if (change.previous_value, change.current_value) in told and not change.named
             else change
             for change in outcome.changes

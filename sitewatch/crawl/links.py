@@ -19,6 +19,9 @@ MAX_LINKS = 100_000
 
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?:[A-Za-z0-9]{12,}|[0-9a-fA-F-]{36})")
 _SESSION = re.compile(r"sess(?:ion)?=(?!(?:19|20)\d\d(?!\w)).+", re.IGNORECASE)  # not a year's
+_DOCSIFY = "article.markdown-section"
+# A heading's slug. The id of a record may start with a digit, or have a capital.
+_SLUG = re.compile(r"(?!\d|[a-f]+\d[\da-f]{4})(?:%[\dA-F]{2}|[^A-Z&])*")
 _WEBCAL = re.compile(r"^webcals?://", re.IGNORECASE)
 _NEEDS_WHOLE_BASE = ("", "?", ";", "#")
 _SLASHES_IN_ORIGIN = 2  # those of "https://"
@@ -33,7 +36,9 @@ def links_of(
     """
     own = {address_of(source_url).host, *hosts}
     found = [a for a in _resolve(version.base_url, version.links[:MAX_LINKS]) if a.host in own]
-    if not rendered:
+    if rendered:
+        found = _without_places(found, address_of(source_url), version)
+    else:
         found = [a.document if "#" in a.key else a for a in found]
     marked = [a for a in _resolve(version.base_url, version.action_links) if a.host in own]
     if marked:
@@ -71,6 +76,25 @@ def with_fresh(links: Links, earlier: Links) -> Links:
     """`links`, with those marked as fresh that `earlier` lacked, or had as fresh."""
     settled = set(earlier.urls) - earlier.fresh
     return replace(links, fresh=frozenset(links.urls) - settled)
+
+
+def _without_places(found: list[Address], own: Address, version: Version) -> list[Address]:
+    """The addresses, without each `id` of a hash route that only names a place in its page.
+
+    In docsify any does. Elsewhere a slug does, if the route is known to be a page without it.
+    """
+    outline = version.outline
+    is_docsify = bool(outline and outline.boxes[0].node.css_first(_DOCSIFY))
+    known = {own.key, *(each.key for each in found)}
+
+    def page_of(address: Address) -> Address:
+        url, mark, place = address.url.rpartition("?id=")
+        if not (mark and "#" in url):
+            return address
+        page = address_of(url)
+        return page if is_docsify or (page.key in known and _SLUG.fullmatch(place)) else address
+
+    return list(map(page_of, found))
 
 
 def _resolve(base: str, references: Iterable[str]) -> list[Address]:

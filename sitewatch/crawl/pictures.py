@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sitewatch.content.addresses import REBUILT, addresses_in
+from sitewatch.content.addresses import REBUILT, SAME_BYTES, addresses_in
 from sitewatch.content.values import Change
 from sitewatch.fetch.answers import Answer
 from sitewatch.fetch.client import Client
-
-SAME_BYTES = "the same picture at another address"
 
 _MOST_FETCHED = 200  # for a site in a run; a new build may rename thousands
 _LARGEST = 10_000_000  # bytes

@@ -11,6 +11,8 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from sitewatch.content.addresses import REBUILT, SAME_BYTES
+from sitewatch.content.frames import TOLD_THERE
 from sitewatch.content.html.text import sentences
 from sitewatch.content.noise.figures import STILL
 from sitewatch.content.noise.memory import mark
@@ -44,7 +46,7 @@ def with_verdicts(
     today's rules mute it, and what it passed over stays silent. `regions` are the page's in which
     two fetches have disagreed, and this adds those that `recorded` shows.
     """
-    watched = _WatchedText(version)
+    changes, watched = _with_fetched_verdicts(changes, recorded), _WatchedText(version)
     rotating = [event for event in recorded if event.muted == ROTATING]
     regions.update(event.region for event in rotating)
     regions.update(e.region for e in recorded if _reports_two_variants(e, watched))
@@ -68,6 +70,19 @@ def with_verdicts(
         for event in reported
         if not overruled.overlaps(event) and _is_still_watched(event, watched)
     ]
+
+
+def _with_fetched_verdicts(changes: Sequence[Change], recorded: Sequence[Event]) -> list[Change]:
+    """The changes, as the run settled them by a picture's bytes or by a frame's own page."""
+    verdicts = {(each.previous_value, each.current_value): each.muted for each in recorded}
+
+    def settled(change: Change) -> Change:
+        verdict = verdicts.get((change.previous_value, change.current_value), change.muted)
+        is_open = change.muted in (None, REBUILT)
+        is_settled = is_open and verdict in (None, SAME_BYTES, TOLD_THERE)
+        return replace(change, muted=verdict) if is_settled else change
+
+    return list(map(settled, changes))
 
 
 class _WatchedText:

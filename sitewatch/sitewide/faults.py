@@ -64,6 +64,7 @@ class Fault(Struct, frozen=True, kw_only=True):
     last_at: str
     checks: int = 0
     announced: bool = False
+    frames_unread: bool = False  # last seen by a release that read no frames
 
     @property
     def is_wall(self) -> bool:
@@ -100,6 +101,9 @@ class FaultBook:
 
     def regions(self, subject: str) -> list[str]:
         return list(self._open.get(subject, ()))
+
+    def get(self, subject: str, region: str) -> Fault | None:
+        return self._open.get(subject, {}).get(region)
 
     def note(self, seen: Fault) -> Fault:
         """Lists a fault, and returns it with the history of the one that it continues.
@@ -164,6 +168,9 @@ class SiteFaults:
     def after_check(self, page: Page, outcome: Outcome) -> None:
         is_read = page.state in ("live", "unread") or page.orphan or page.named
         if outcome.baseline:
+            known = self.book.get(page.doc_id, "")
+            if known and known.frames_unread and outcome.baseline.frames:
+                self.book.drop(page.doc_id, "")  # the page is as it was, and only now read whole
             self.book.recover(page.doc_id, "", outcome.at, outcome.baseline.capture)
             self._frames(page, outcome, outcome.baseline)
             self._regions(page, outcome, outcome.baseline)

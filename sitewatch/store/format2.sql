@@ -101,8 +101,12 @@ ALTER TABLE sites ADD COLUMN expiries_told JSON_TEXT NOT NULL DEFAULT '[]';
 
 -- A hash route is a page of its own. One that the configuration named had its document's key.
 UPDATE OR IGNORE page_states
-SET key = key || substr(url, instr(url, '#'), instr(url || '?id=', '?id=') - instr(url, '#'))
-WHERE url GLOB '*#/[^?]*' OR url GLOB '*#!/[^?]*';
+SET key = key || substr(url, instr(url, '#'))
+WHERE url GLOB '*#/?*' OR url GLOB '*#!/?*';
+
+-- A page that seemed to have no text may have it in a frame, which is read from now on.
+ALTER TABLE faults ADD COLUMN frames_unread INTEGER NOT NULL DEFAULT 0;
+UPDATE faults SET frames_unread = cause IN ('empty', 'needs_js');
 
 -- Links that led to no document may lead to an office file, which is read from now on. Met as for
 -- the first time, such a file is baselined, and is not told as a new page.

@@ -265,3 +265,14 @@ def test_an_old_workbook_whose_sectors_run_in_a_circle_is_a_fault():
     directory = entry("Root Entry", 5, 1, 3) + entry("Workbook", 2, free, 0)
     body = header + sector(-3, end, end, end) + directory.ljust(512, b"\0") + sector(0) + sector()
     assert "not whole, valid Excel (reading it raised ValueError)" in refusal(body)
+
+
+def test_struck_out_text_reads_so_in_word_and_opendocument():
+    runs = [run("Now "), run("$4", "<w:strike/>"), run("0", "<w:strike/>"), run(" $35")]
+    parts = parts_of(
+        odf("text", '<text:p>Now <text:span text:style-name="T1">$40</text:span> $35</text:p>')
+    )
+    style = '<style:text-properties style:text-line-through-style="solid"/>'
+    style = f'<style:style style:name="T1">{style}</style:style><office:body>'
+    parts["content.xml"] = parts["content.xml"].replace(b"<office:body>", style.encode())
+    assert text(word(p(*runs))) == text(zipped(parts)) == "Now ~~$40~~ $35"

@@ -16,6 +16,7 @@ def changes(before, after):
         "<li><strike>Early\n bird: $60</strike></li>",
         '<li><span style="text-decoration: line-through">Early bird: $60</span></li>',
         '<li style="color:red;text-decoration-line:line-through">Early bird: $60</li>',
+        '<li class="text-sm line-through">Early bird: $60</li>',
         "<li><del><p>Early bird: $60</p></del></li>",
     ],
 )

@@ -69,3 +69,5 @@ def test_a_frame_that_is_also_a_page_has_one_event(user, server):
     user.check()
     server["/fees"] = fees(55)
     assert only(user.check(), "changed")["source_url"] == server.url("/fees")
+    [replayed] = user.json("replay", "--json")
+    assert (len(replayed["kept"]), replayed["new"]) == (1, [])

@@ -4,8 +4,10 @@ import pytest
 from sqlite_utils import Database
 
 from sitewatch.config.rules import matches, same_page
+from sitewatch.crawl.links import links_of
 from sitewatch.store.migrations import first_schema, second_schema
 from sitewatch.urls import address_of
+from tests.content.pages import page, version_of
 from tests.reports import only
 from tests.sites import html, sentences
 
@@ -13,7 +15,7 @@ APP = """<!doctype html><title>Guide</title><div id=app></div><script>
   if (!location.hash) history.replaceState(null, "", "#/welcome");
   fetch(location.hash.slice(1) + ".md").then(part => part.text()).then(text => app.innerHTML =
     `<nav><a href="#/welcome">Welcome</a> <a href="#/limits?id=rate">Limits</a>
-     <a href="#top">Top</a></nav><main>${text}</main>`);</script>"""
+     <a href="#/limits">All</a> <a href="#top">Top</a></nav><main>${text}</main>`);</script>"""
 
 
 @pytest.mark.parametrize(
@@ -21,10 +23,11 @@ APP = """<!doctype html><title>Guide</title><div id=app></div><script>
     [
         ("#/limits", "#/limits"),
         ("#!/limits#rate", "#!/limits"),
-        ("#/限度?id=%e9%99%90-2", "#/%E9%99%90%E5%BA%A6"),
+        ("#/限度?_k=x7", "#/%E9%99%90%E5%BA%A6"),
+        ("#/item?id=red-jug", "#/item?id=red-jug"),
         ("#/item?id=7&utm_source=x", "#/item?id=7"),
         ("#/guide/README", "#/guide/"),
-        *((same, "") for same in ("#/", "#!/", "#!", "#top", "#/?id=install", "#/README")),
+        *((same, "") for same in ("#/", "#!/", "#!", "#top", "#/README")),
     ],
 )
 def test_a_route_is_part_of_a_page_s_key(fragment, route):
@@ -51,6 +54,21 @@ def test_routes_are_crawled_edited_and_lost(user, server):
     assert only(report, "changed")["source_url"] == server.url("/#/limits")
     assert only(report, "page_missing")["source_url"] == server.url("/#/unlinked")
     assert (len(report["events"]), report["failed"]) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("markup", "routes"),
+    [
+        ("", ["#/item?id=jug", "#/item?id=7"]),
+        ('<a href="#/item">All</a>', ["#/item", "#/item?id=7"]),
+        ('<article class="markdown-section"></article>', ["#/item"]),
+    ],
+)
+def test_an_id_names_a_page_unless_it_is_known_for_a_place_in_one(markup, routes):
+    links = '<a href="#/item?id=jug">Jug</a> <a href="#/item?id=7">Mug</a>'
+    version = version_of(page(markup + links))
+    found = links_of(version, version.base_url, (), rendered=True).urls
+    assert [address_of(url).route for url in found] == routes
 
 
 def test_a_plain_page_has_no_routes(user, server):

@@ -79,3 +79,12 @@ def test_a_restock_is_told_on_its_page_and_lost_prices_never_fold(user, server):
     ]
     [restock] = [each for each in user.events() if each["availability"] == "in_stock"]
     assert (restock["source_url"], restock["priority"]) == (server.url(pages[0]), "high")
+
+
+def test_a_link_that_is_added_to_a_new_page_is_its_echo(user, server):
+    server["/"] = html("Home", "<p>Read the guide first.</p>")
+    user.configure(server.url())
+    user.check()
+    server["/"] = html("Home", '<p>Read <a href="/guide">the guide</a> first.</p>')
+    server["/guide"] = html("Guide")
+    assert [event["kind"] for event in user.check()["events"]] == ["page_new"]
