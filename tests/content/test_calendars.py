@@ -145,3 +145,8 @@ def test_an_invalid_value_stays_as_written():
 def test_a_calendar_that_cannot_be_read_is_a_fault(body, reason):
     with pytest.raises(Unreadable, match=reason):
         text(body)
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\n", b"  \r\n"])
+def test_line_ends_and_spaces_before_them_are_no_change(line_end):
+    assert edits(calendar(BOARD), calendar(BOARD).replace(b"\r\n", line_end)) == []

@@ -208,9 +208,10 @@ def _parsed(body: Body) -> list[Any]:
     from icalendar.timezone import tzp
 
     # A line may be folded in the middle of a character, so it is unfolded before it is decoded.
-    unfolded = re.sub(rb"\r?\n[ \t]", b"", body.raw)
-    text = Body(replace(body.capture, body=unfolded)).text.strip()
-    if text.count("\n") > MAX_LINES:
+    unfolded = re.sub(rb"(?:\r\n?|\n)[ \t]", b"", body.raw)
+    lines = re.split(r"\r\n?|\n", Body(replace(body.capture, body=unfolded)).text.strip())
+    text = "\n".join(line.rstrip() for line in lines)
+    if len(lines) > MAX_LINES:
         raise Opaque("too_large", f"The calendar has more than {MAX_LINES:,} lines.")
     depth = end = 0
     for mark in re.finditer(r"(?im)^(?:(BEGIN)|END):.*", text):
