@@ -76,7 +76,7 @@ def test_a_frame_that_is_also_a_page_has_one_event(user, server):
 def test_a_page_whose_frames_were_not_read_before_has_not_recovered(user, server):
     server["/"], server["/a"] = html("Home", links=["/a"]), "<body></body>"
     user.configure(server.url(), fail_after=1)
-    assert only(user.check(status=1), "fault")["cause"] == "empty"
+    assert only(user.check(), "fault")["cause"] == "empty"
     user.query("UPDATE faults SET frames_unread = 1")  # as the migration does
     server["/a"], server["/fees"] = '<body><iframe src="/fees"></iframe></body>', fees(40)
     report = user.check()

@@ -169,13 +169,17 @@ def _unlike(entries: list[Entry], others: list[Entry]) -> list[Entry]:
 
 def _edits(old: Entry, new: Entry) -> Iterator[Change]:
     """A change for each field. An entry that moved has one for its start and end together."""
-    is_moved = old.compared("Start") != new.compared("Start")
-    for name in dict.fromkeys([*new.fields, *old.fields]):
-        region = f"{new.name}{SEPARATOR}{name}"
-        if is_moved and name == "Start":
+    # A start is compared in another way once its entry repeats, though it reads the same.
+    edited = [
+        name
+        for name in dict.fromkeys([*new.fields, *old.fields])
+        if old.compared(name) != new.compared(name) and old.shown(name) != new.shown(name)
+    ]
+    for name in edited:
+        if name == "Start":
             yield _change(f"{new.name}{SEPARATOR}Time", old.span, new.span)
-        elif old.compared(name) != new.compared(name) and not (is_moved and name == "End"):
-            yield _change(region, old.shown(name), new.shown(name))
+        elif not (name == "End" and "Start" in edited):
+            yield _change(f"{new.name}{SEPARATOR}{name}", old.shown(name), new.shown(name))
 
 
 def _change(region: str, previous: str | None, current: str | None) -> Change:
