@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sitewatch.content.html.outline import Box
 from sitewatch.content.noise import lexicon, roles
-from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, kind_of, links_in
+from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, links_in
 
 _LINK_DENSE = 0.6  # of a box's characters; lists of news have dates and headings between links
 _MOST_PICKED = 20  # links; an editor picks fewer for one page, and a section's menu has more
@@ -83,7 +83,7 @@ def at_the_end(box: Box, page: Layout) -> bool:
 
 def in_no_item(box: Box, page: Layout) -> bool:
     """An article, a card or a quotation has a header and a footer of its own."""
-    is_listed = not outside_the_content(box, page) and page.kinds[kind_of(box)] >= FEWEST_LINKS
+    is_listed = not outside_the_marked_content(box, page) and page.has_peers(box)
     return not (is_listed or any(each.tag in _ITEMS for each in box.lineage()))
 
 

@@ -36,7 +36,8 @@ class Layout:
 
     def __init__(self, outline: Outline) -> None:
         self.outline, self.root = outline, outline.boxes[0]
-        self.roles = {box: found for box in outline.boxes if (found := roles.roles_of(box))}
+        named = (box for box in outline.boxes if box.attributes or box.tag in roles.TAGS)
+        self.roles = {box: found for box in named if (found := roles.roles_of(box))}
         self.marked: dict[str, list[Box]] = defaultdict(list)
         for box, found in self.roles.items():
             for role in found:
@@ -78,24 +79,23 @@ class Layout:
     @cached_property
     def side_columns(self) -> set[Box]:
         """The columns of a grid or of a layout table that stand beside the bulk's column."""
-        return {
-            sibling
-            for box in self.bulk.lineage()
-            if box.parent
-            for sibling in self.outline.children(box.parent)
-            if sibling is not box and roles.COLUMN in self.roles.get(sibling, ())
-        }
+        lineage = set(self.bulk.lineage())
+        columns = (box for box in self.marked[roles.COLUMN] if box not in lineage)
+        return {box for box in columns if box.parent in lineage and box.parent is not self.bulk}
 
     @cached_property
     def first_menu(self) -> Box | None:
         """The site's first header or menu of some size."""
-        marked = (*self.marked[roles.HEADER], *self.marked[roles.MENU])
+        marked = self.marked[roles.HEADER] + self.marked[roles.MENU]
         menus = (box for box in marked if box.count >= FEWEST_LINKS)
         return min(menus, key=attrgetter("start"), default=None)
 
+    def has_peers(self, box: Box) -> bool:
+        return self._kinds[_kind(box)] >= FEWEST_LINKS
+
     @cached_property
-    def kinds(self) -> Counter[object]:
-        return Counter(map(kind_of, self.outline.boxes))
+    def _kinds(self) -> Counter[object]:
+        return Counter(map(_kind, self.outline.boxes))
 
     @cached_property
     def recommending(self) -> dict[int, Passage]:
@@ -168,7 +168,7 @@ def _linked(passage: Passage) -> int:
     return len(passage.text) if passage.box.tag in _CONTROLS else passage.linked
 
 
-def kind_of(box: Box) -> object:
+def _kind(box: Box) -> object:
     """What the items of one list have in common, and so do the same parts of such items."""
     around = box.parent and (box.parent.attributes.get("class") or box.parent)
     return around, box.tag, box.attributes.get("class") or box.count

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from sitewatch.content.html.outline import Box
 
-_TAGS: dict[str, str] = {}
+TAGS: dict[str, str] = {}
 _NAMES: dict[str, re.Pattern[str]] = {}
 
 
 def _role(name: str, tags: str = "", names: str = "") -> str:
     """`names` is an expression for whole words of a class, an id or a custom tag."""
-    _TAGS.update(dict.fromkeys(tags.split(), name))
+    TAGS.update(dict.fromkeys(tags.split(), name))
     _NAMES.update({name: re.compile(rf"\b(?:{names})\b", re.IGNORECASE)} if names else {})
     return name
 
@@ -62,4 +62,4 @@ def _roles(tag: str, classes: str | None, id_: str | None) -> frozenset[str]:
     names = [name for name in f"{classes or ''} {id_ or ''}".split() if not {*":[("} & {*name}]
     words = " ".join(_WORD.findall(" ".join([tag, *names] if "-" in tag else names)))
     named = [role for role, pattern in _NAMES.items() if words and pattern.search(words)]
-    return frozenset([*named, _TAGS[tag]] if tag in _TAGS else named)
+    return frozenset([*named, TAGS[tag]] if tag in TAGS else named)

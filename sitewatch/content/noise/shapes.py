@@ -6,7 +6,7 @@ page's memory may still overrule that.
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 from msgspec import Struct
@@ -31,6 +31,7 @@ _CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b")
 _SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
 _ANY_TIME = rf"{moments.CTIME}|{ON_DAY}{MINUTE}|{DAY}"
 _ABSOLUTE = rf"\d{{3}}|\d\D+\d|\d ?[ap]m|{moments.YEARLESS_DAY}"
+_compiled = cache(partial(re.compile, flags=re.IGNORECASE))
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»‘’‚‛‹›`´'", '"'))
 
 
@@ -177,8 +178,3 @@ def _names(unit: Unit) -> str:
     nodes = islice(box.node.traverse(), _MOST_NODES)
     inner = (n for n in nodes if n.tag in ("span", "time", "i") and n.text(strip=True) in unit.text)
     return " ".join([box.names, *(f"{node.attrs.get('class')} {node.id}" for node in inner)])
-
-
-@cache
-def _compiled(expression: str) -> re.Pattern[str]:
-    return re.compile(expression, re.IGNORECASE)

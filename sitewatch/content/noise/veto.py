@@ -61,7 +61,11 @@ def protects_wording(edit: Edit, outline: Outline) -> bool:
     if new.passage.noise in _OF_LABELS:
         is_long = lineage[0].count > _MOST_SEARCHED
         return "main" in tags and (is_long or links_in(old.passage.box) == links_in(lineage[0]))
-    is_inside = "main" in tags or is_among_content(new.passage, outline)
+    footers = (box.start for box, why in outline.zones.items() if why == roles.FOOTER)
+    # Where nothing marks the content, it may go on up to the footer.
+    main, end = outline.main, max(footers, default=0)
+    goes_on = main is not None and main.tag != "main" and main.end <= new.passage.index < end
+    is_inside = "main" in tags or goes_on or is_among_content(new.passage, outline)
     was, now = (re.sub(r"\d", "", unit.text) for unit in (old, new))  # figures move by themselves
     is_reworded = was != now and Words().are_alike(was, now)
     return is_inside and is_reworded and new.passage.noise in _OF_SENTENCES
