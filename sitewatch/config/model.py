@@ -202,6 +202,9 @@ class Site(_SiteRules, frozen=True, kw_only=True):
         str | None, Key(PROXY, "An HTTP or SOCKS5 proxy for the site's requests. May hold ${NAME}.")
     ] = None
     verify_tls: Annotated[bool, Key(FLAG, "false accepts any certificate.")] = True
+    style_sheets: Annotated[
+        bool, Key(FLAG, "Keep the pages' style sheets, so that a capture looks like its page.")
+    ] = True
     confirm: Annotated[
         bool, Key(FLAG, "Fetch once more before believing a difference or a first 404.")
     ] = True

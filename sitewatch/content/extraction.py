@@ -14,6 +14,7 @@ from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.references import anchors_in_content
 from sitewatch.content.html.shadow import flatten_shadow_roots
+from sitewatch.content.html.style_links import sheets_of
 from sitewatch.content.html.text import digest
 from sitewatch.content.ignoring import mute_ignored
 from sitewatch.content.metadata import read_metadata
@@ -47,7 +48,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
             wall=kind,
         )
     encoding, source = page_source(capture, rules.ignore)
-    tree = _parse(source)
+    tree = parse_page(source)
     base = links.base_of(tree, capture.url)
     readings, claimed = read_regions(tree, rules)
     ignored = frozenset(node.mem_id for css in rules.ignore for node in tree.css(css))
@@ -82,6 +83,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         links=links.references(whole.hrefs, encoding),
         action_links=links.actions(tree, base, encoding),
         feeds=links.feeds(tree, encoding),
+        style_sheets=sheets_of(tree, base),
         not_found=not_found,
         whole=whole,
         wall=kind,
@@ -109,7 +111,8 @@ def hash_sections(document: Document, sections: tuple[Section, ...]) -> Version:
     )
 
 
-def _parse(source: str) -> LexborHTMLParser:
+def parse_page(source: str) -> LexborHTMLParser:
+    """The tree as a browser would show it. Raises Unreadable if it is nested too deeply."""
     check_nesting(source)
     tree = LexborHTMLParser(source)
     if "shadowrootmode" in source:

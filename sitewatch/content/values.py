@@ -277,6 +277,7 @@ class Document(Struct, frozen=True, kw_only=True):
     links: tuple[str, ...] = ()  # as written, so relative to `base_url`
     action_links: tuple[str, ...] = ()  # absolute: those of `links` that are marked as actions
     feeds: tuple[str, ...] = ()
+    style_sheets: tuple[str, ...] = ()  # absolute
     not_found: bool = False
     whole: Outline | None = None  # the outline that it has without `select` and `ignore`
     wall: WallKind | None = None  # what it looks like by itself; `walls.screen` has the last word

@@ -66,6 +66,8 @@ class SiteClues:
     pictures: Pictures = field(default_factory=Pictures)
     frames: SharedFrames = field(default_factory=dict)
     trials: Trials = field(default_factory=Trials)
+    # By key, for each page that was read: its style sheets, and whether it is new or edited.
+    styled: dict[str, tuple[tuple[str, ...], bool]] = field(default_factory=dict)
 
 
 class PageCheck:
@@ -215,6 +217,9 @@ class PageCheck:
             if baseline := outcome.baseline:
                 said = unwatched.with_gaps(baseline, self._rules, self._clues.trials)
                 outcome = outcome if said is baseline else replace(outcome, baseline=said)
+                if self.item and self.item.version:
+                    is_news = outcome.is_edited or page.baseline is None
+                    self._clues.styled[page.key] = self.item.version.style_sheets, is_news
             self.outcome, self.is_waiting = outcome, False
             self._on_end(self)
 

@@ -17,6 +17,7 @@ from sitewatch.crawl.listings import Listings, ListingState, sighting_of, sitema
 from sitewatch.crawl.moves import find_moves
 from sitewatch.crawl.page_check import PageCheck
 from sitewatch.crawl.sitemaps import sitemaps_in_robots
+from sitewatch.crawl.style_sheets import StyleSheets
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
 from sitewatch.items import CaptureItem, run_pipelines, stored_version
@@ -186,6 +187,9 @@ class SiteCrawl:
         findings.moves = await find_moves(
             self.client, self.scope, self.staging, self.state, findings.unreached
         )
+        if self.site.style_sheets and checks.clues.styled and not is_cut_short:
+            sheets = StyleSheets(self.client, self.staging)
+            findings.style_sheets = await sheets.attach_all(checks.clues.styled)
         findings.roots = tuple(self.scope.roots)
         findings.tried, findings.answered = checks.tried, checks.answered
         findings.requests, findings.bytes = self.client.requests, self.client.bytes

@@ -115,7 +115,7 @@ def captures(store: Store, only: Filter, doc_ids: Sequence[str]) -> Iterator[Tak
             GROUP BY attachments.site, list, role, url
         ), chosen (url, at, digest, content_type) AS (
             SELECT url, at, digest, content_type FROM of_pages WHERE at >= coalesce(:since, '')
-            UNION ALL SELECT coalesce(nullif(file.url, ''), 'urn:' || role || ':' || lists.url),
+            UNION ALL SELECT coalesce(file.url, 'urn:' || role || ':' || lists.url),
                 min(at), digest, NULL
             FROM lists JOIN attached_files AS file USING (site, list) GROUP BY 1, digest
         )

@@ -47,9 +47,9 @@ logger = logging.getLogger("sitewatch.fetch")
 
 # What a request is for. A "part" is a script, style or data of a rendered page, a "navigation" is
 # where its script leads, and a "probe" asks whether a host that seems down still serves anything.
-# A "picture" is fetched to see whether it was replaced.
+# A "picture" is fetched to see whether it was replaced, and a "style" sheet to be kept.
 Purpose = Literal[
-    "page", "frame", "listing", "robots", "part", "navigation", "probe", "picture", "login"
+    "page", "frame", "listing", "robots", "part", "navigation", "probe", "picture", "style", "login"
 ]
 
 SITE_PROXY = "the site's `proxy`"  # as `meta["proxy_variable"]`

@@ -122,6 +122,8 @@ async def _read(client: Client, url: Url, cause: Request, jar: str | None) -> Ro
         redirect_max_times=MAX_ROBOTS_REDIRECTS,
         **own_proxy(cause),
     )
+    if purpose_of(cause) == "style":  # a host that only serves style sheets is not waited for
+        request.meta.update(dont_retry=True, download_timeout=cause.meta["download_timeout"])
     absent = Answer(url=f"{url.origin}/robots.txt", status=404)
     try:
         response = await client.download(request)

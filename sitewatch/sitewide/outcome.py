@@ -9,6 +9,7 @@ from sitewatch.config.model import Site
 from sitewatch.content.values import Change, Memory, Sighting
 from sitewatch.sitewide.logins import Refusal
 from sitewatch.sitewide.state import Baseline, Links, Result, Source
+from sitewatch.sitewide.style_sheets import StyleSheet
 from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
 
 Role = Literal["style", "screenshot"]  # what an attachment is to its page
@@ -39,11 +40,12 @@ class Failure(Struct, frozen=True, kw_only=True):
     forbidden: Literal["robots", "action", "middleware"] | None = None
 
 
-class Attachment(Struct, frozen=True):
+class Attachment(Struct, frozen=True, omit_defaults=True):
     """A further file that is kept with a page's capture."""
 
     digest: str  # as `Staging.keep` gives it
     url: str = ""  # where it came from, if it was fetched
+    source_url: str = ""  # where redirects led from there, if anywhere
 
 
 class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -161,6 +163,7 @@ class Findings(Struct, kw_only=True):
     source_failures: dict[str, Failure] = {}
     sitemap_edits: list[SourceEdit] = []
     in_feeds: set[str] = set()
+    style_sheets: list[StyleSheet] = []  # those that were asked for
     # From a full run:
     limit: Limit | None = None
     unreached: set[str] = set()  # nothing points at them any more

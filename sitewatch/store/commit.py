@@ -18,7 +18,17 @@ from sitewatch.sitewide.outcome import Findings, Outcome, SiteRun
 from sitewatch.sitewide.scope import Reach, Scope
 from sitewatch.sitewide.state import News, NewsKind, Page, SiteState
 from sitewatch.sitewide.transitions import Step
-from sitewatch.store import attachments, captures, events, journal, pages, renaming, runs, sites
+from sitewatch.store import (
+    attachments,
+    captures,
+    events,
+    journal,
+    pages,
+    renaming,
+    runs,
+    sites,
+    style_sheets,
+)
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
 
@@ -95,6 +105,7 @@ class _Commit:
         else:
             found += self._apply_pages() + self._sitemap_events()
             self._apply_listings()
+            style_sheets.save(self._staging, findings.style_sheets)
             faults.site_is_healthy()
             state = replace(state, roots=findings.roots, facets=findings.facets)
             if self._is_full:

@@ -140,3 +140,14 @@ CREATE TABLE attachment_lists (
 CREATE VIEW attached_files AS
 SELECT site, list, json_extract(value, '$.digest') AS digest, json_extract(value, '$.url') AS url
 FROM attachment_lists, json_each(files);
+
+-- What came of the last request for each style sheet. `digest` is null if it could not be had.
+CREATE TABLE style_sheets (
+    site TEXT NOT NULL,
+    url TEXT NOT NULL,
+    tried_at TEXT NOT NULL,
+    digest TEXT,
+    source_url TEXT NOT NULL,
+    imports JSON_TEXT NOT NULL,
+    PRIMARY KEY (site, url)
+);

@@ -234,6 +234,7 @@ def sweep(store: Store) -> int:
     sql = """DELETE FROM captures WHERE digest = ?1
         AND NOT EXISTS (SELECT 1 FROM captures WHERE base = ?1)"""
     removed = store.connection.executemany(sql, unused).rowcount
+    store.execute("DELETE FROM style_sheets WHERE digest NOT IN (SELECT digest FROM captures)")
     kept = store.value("SELECT count(*) FROM captures")
     store.execute("UPDATE sweeps SET due_at = ?", [kept + (kept - _ALWAYS_SWEPT) // 10])
     return removed

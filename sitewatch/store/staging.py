@@ -7,9 +7,10 @@ with the process, however it ends.
 from collections.abc import Callable, Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from sitewatch.content.values import Capture
-from sitewatch.sitewide.outcome import Outcome
+from sitewatch.sitewide.outcome import Attachment, Outcome, Role
 from sitewatch.sitewide.state import Baseline
 from sitewatch.store import captures
 from sitewatch.store.compression import compress, decompress
@@ -41,6 +42,13 @@ class Staging:
         """A plain outcome is a known page's, with no difference: it bears on no other verdict."""
         row = [self.site, outcome.key, is_plain, msgspec.msgpack.encode(outcome)]
         self.store.execute("INSERT OR REPLACE INTO staged_outcomes VALUES (?, ?, ?, ?)", row)
+
+    def attach(self, key: str, role: Role, files: tuple[Attachment, ...]) -> None:
+        """Names further files in an outcome that is staged already."""
+        if outcome := self.outcome(key):
+            outcome = replace(outcome, attachments=outcome.attachments | {role: files})
+            sql = "UPDATE staged_outcomes SET body = ? WHERE site = ? AND key = ?"
+            self.store.execute(sql, [msgspec.msgpack.encode(outcome), self.site, key])
 
     def outcome(self, key: str) -> Outcome | None:
         sql = "SELECT body FROM staged_outcomes WHERE site = ? AND key = ?"

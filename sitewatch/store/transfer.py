@@ -15,6 +15,7 @@ Table = Literal[
     "links",
     "sources",
     "faults",
+    "style_sheets",
     "news",
     "attachments",
     "attachment_lists",
@@ -46,6 +47,7 @@ def known_state(store: Store, site: str) -> Iterator[Rows]:
     yield from _pieces(store, "attachments", _OF_BASELINES, site)
     listed = f"site = ?1 AND list IN (SELECT list FROM attachments WHERE {_OF_BASELINES})"
     yield from _pieces(store, "attachment_lists", listed, site)
+    yield from _pieces(store, "style_sheets", "site = ? ORDER BY rowid", site)
     of_moves = """site = ?1 AND kind IN ('missing', 'new', 'arrived')
         AND id > (SELECT reported_news FROM sites WHERE name = ?1)"""
     yield from _pieces(store, "news", of_moves, site)

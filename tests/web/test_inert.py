@@ -58,6 +58,7 @@ def test_every_view_shows_a_hostile_page_as_text(user, server, new_server, serve
         *(page, f"{page}/compare", f"{page}/watch?css=.price&kind=price&name={typed}"),
         f"{capture}?page={edit['doc_id']}",
     ]
+    elsewhere.log.clear()  # the checks have read its frame and its sheets
     origin, alerts = serve(), []
     tab.on("dialog", lambda dialog: (alerts.append(dialog.message), dialog.dismiss()))
     tab.set_viewport_size({"width": 1200, "height": 2400})  # so that every frame is loaded
