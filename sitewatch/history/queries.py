@@ -76,3 +76,14 @@ def recent_check_times(store: Store, doc_id: str, limit: int) -> list[str]:
     sql = """SELECT created_at FROM url_checks WHERE url_id = ? AND cause IS NULL
         ORDER BY id DESC LIMIT ?"""
     return store.column(sql, [doc_id, limit])
+
+
+def origin_of(store: Store, digest: str, doc_id: str | None) -> tuple[Page | None, str]:
+    """The page that a capture is of, and the address that gave it. `doc_id` is a hint."""
+    doc_id = doc_id or store.value("SELECT doc_id FROM attachments WHERE capture = ?", [digest])
+    page = store.row(Page, "SELECT * FROM page_states WHERE doc_id = ?", [doc_id])
+    if page is None:
+        return None, ""
+    sql = f"SELECT source_url FROM versions WHERE doc_id IN ({WITH_FORMER_IDS}) AND capture = ?2"
+    latest = page.baseline.source_url if page.baseline else page.url
+    return page, store.value(sql, [doc_id, digest]) or latest

@@ -16,7 +16,7 @@ _COMPARED = 30  # characters on each side, by which places with the same value a
 _UNEDITED_PENALTY = 3  # outweighs a match on both sides
 # Both bound the work, which is done while a person waits for the event's page.
 _MOST_PLACES = 200
-_LARGEST_CAPTURE = 2_000_000
+LARGEST_CAPTURE = 2_000_000
 
 
 def surroundings(store: Store, event: Event) -> tuple[str, str]:
@@ -68,7 +68,7 @@ def _text(store: Store, ref: str | None, url: str) -> str:
     """The text of a stored capture. It is empty if that is gone, unreadable or too large."""
     try:
         stored = find_capture(store, ref or "")
-        if len(stored.body) > _LARGEST_CAPTURE:
+        if len(stored.body) > LARGEST_CAPTURE:
             return ""
         text = extract(Capture(url, stored.body, stored.content_type), PageRules(), True).text
     except (UsageError, Unreadable):

@@ -33,7 +33,7 @@ from sitewatch.web.context import (
     wants_json,
 )
 from sitewatch.web.filters import is_edit
-from sitewatch.web.rules import edited_selector
+from sitewatch.web.outlines import outlines_of
 from sitewatch.wording.alerts import Alert, alerts_of
 from sitewatch.wording.text import count
 
@@ -108,7 +108,7 @@ def accept() -> ResponseReturnValue:
 def event(event_id: str) -> str:
     """One event. Its neighbours are those in the list that it was opened from."""
     shown, chosen = event_or_404(event_id), _requested_filter()
-    site = find_site(shown.site)
+    site, page = find_site(shown.site), pages.by_id(store(), shown.doc_id or "")
     lead, tail = surroundings(store(), shown) if is_edit(shown) else ("", "")
     refs = filter(None, (shown.previous_evidence_ref, shown.evidence_ref))
     newer, older = _neighbours(shown, chosen)
@@ -118,7 +118,7 @@ def event(event_id: str) -> str:
         event=shown,
         site=site,
         pieces=word_diff(shown.previous_value, shown.current_value),
-        mark=edited_selector(shown, site, pages.by_id(store(), shown.doc_id or "")),
+        outlines=outlines_of(store(), shown, site, page) if is_edit(shown) else ({}, {}),
         lead=lead,
         tail=tail,
         kept={ref for ref in refs if digests_starting(store(), ref)},

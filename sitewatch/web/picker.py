@@ -2,12 +2,12 @@
 
 from msgspec import Struct
 from msgspec.structs import replace
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborNode, SelectolaxError
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price, only_number
+from sitewatch.content.extraction import parse_page
 from sitewatch.content.frames.placing import page_source
-from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.selectors import selector_of
 from sitewatch.content.regions.markup import lines_of, read_regions
 from sitewatch.content.values import Capture, Unreadable
@@ -40,11 +40,9 @@ class Picker:
         if len(capture.body) > MAX_SIZE:
             raise UsageError(f"A capture of over {MAX_SIZE:,} bytes is not shown. Download it.")
         try:
-            source = page_source(capture)[1]
-            check_nesting(source)
+            self.tree = parse_page(page_source(capture)[1])
         except Unreadable as problem:
             raise UsageError(problem.message) from None
-        self.tree = LexborHTMLParser(source)
         self.elements = self.tree.css("*")
 
     def matching(self, css: str) -> list[LexborNode]:

@@ -84,13 +84,13 @@ def watch(doc_id: str) -> ResponseReturnValue:
         is_filled_in = form["css"] or form["name"]
         if request.method == "POST" or is_filled_in:
             region = rules.region_rule(site, page, **form)
-            latest = Picker(as_capture(_latest_capture(page)))
+            latest = Picker(as_capture(_latest_capture(page), doc_id))
             latest.refuse_empty(region, page.rules(site))
             if request.method == "POST":
                 edit.add_region(config().path, site.name, region)
                 flash(f"Watching “{region.name}”. The rule is in {config().path.name}.")
                 return redirect(url_for("pages.page", doc_id=doc_id), 303)
-            found = Picker(as_capture(capture)).by_css(form["css"])
+            found = Picker(as_capture(capture, doc_id)).by_css(form["css"])
             preview = _take_turn(lambda past: rules.preview_region(past, site, page, region))
     except UsageError as problem:
         error = str(problem)
@@ -101,7 +101,8 @@ def watch(doc_id: str) -> ResponseReturnValue:
 @views.get("/captures/<digest>/proposal")
 def proposal(digest: str) -> Response:
     """A region proposal as JSON, for a clicked element, a piece of text or a selector."""
-    picker, given = Picker(as_capture(capture_or_404(digest))), request.args
+    given = request.args
+    picker = Picker(as_capture(capture_or_404(digest), given.get("page")))
     if "element" in given:
         found = picker.by_number(given.get("element", -1, type=int))
     else:

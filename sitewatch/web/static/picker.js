@@ -6,7 +6,7 @@ let asked = 0;
 
 async function propose(query) {
   const mine = ++asked;
-  const response = await fetch(`${form.dataset.proposals}?${new URLSearchParams(query)}`, {headers: {Accept: "application/json"}});
+  const response = await fetch(`${form.dataset.proposals}&${new URLSearchParams(query)}`, {headers: {Accept: "application/json"}});
   const proposal = await response.json();
   if (mine !== asked) return;
   found.textContent = proposal.error ?? proposal.text;
