@@ -66,6 +66,9 @@ def test_an_edit_is_seen_on_its_styled_page(user, server, new_server, serve, tab
     assert "data:image/svg" in frame.locator(".hero").evaluate(
         "element => getComputedStyle(element).backgroundImage"
     )
+    tab.locator("#find input").fill("The tab is sent")
+    tab.keyboard.press("Enter")
+    expect(frame.locator(".tab [data-sitewatch-marked]")).to_be_visible()
     assert (frame.locator("#planted").count(), server.log, away.log) == (0, [], [])
 
 

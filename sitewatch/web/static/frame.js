@@ -18,5 +18,11 @@ addEventListener("message", event => {
   if (event.source !== parent || !event.data.marked) return;
   const elements = event.data.marked.map(number => document.querySelector(`[${NUMBER}="${number}"]`));
   give(MARKED, elements);
+  // One that was found by its text may be in a closed tab.
+  for (let around = elements[0]; around; around = around.parentElement) {
+    around.setAttribute("data-sitewatch-shown", "");
+    around.removeAttribute("hidden");
+    if (around.localName === "details") around.open = true;
+  }
   elements[0]?.scrollIntoView({block: "nearest"});
 });
