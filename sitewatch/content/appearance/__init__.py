@@ -1,0 +1,1 @@
+"""How a page looks: screenshots, what differs between two, and crops of that. Imports Pillow."""

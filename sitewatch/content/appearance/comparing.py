@@ -1,0 +1,185 @@
+"""What looks different in two screenshots of a page, apart from what edits explain.
+
+Text is the business of the text's own comparison, which tells or mutes each difference. So text
+that differs is masked here, be it a price or a clock, and so is whatever it has pushed aside. The
+rest is compared pixel by pixel. A box that was pushed is compared by its style and its images,
+since its pixels fall on another grid and over another background.
+"""
+
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from sitewatch.content.appearance import areas
+from sitewatch.content.appearance.pairing import Pair, pairs
+from sitewatch.content.appearance.screenshot import Box, Screenshot, corners
+from sitewatch.vocabulary import Area
+
+_OVERHANG = 4  # pixels by which letters may reach out of their box
+_SHADOW = 32  # pixels around a box in which its shadow and its round corners lie
+
+
+class Difference(NamedTuple):
+    previous_areas: tuple[Area, ...] = ()
+    areas: tuple[Area, ...] = ()
+    # A mark for each style and each image that was replaced, which is the same on any page.
+    styles: frozenset[str] = frozenset()
+    images: frozenset[str] = frozenset()
+
+
+class Comparison:
+    """With `is_edited`, the page has edits, which explain other addresses of images and classes."""
+
+    def __init__(self, before: Screenshot, after: Screenshot, *, is_edited: bool = False) -> None:
+        self._before, self._after, self._is_edited = before, after, is_edited
+        self._old_styles = {box.style for box in before.layout.root.walk()}
+        self._new_styles = {box.style for box in after.layout.root.walk()}
+        self._edited: list[Pair] = []  # muted boxes too
+        self._restyled: list[tuple[Pair, Box, Box]] = []
+        self._pushed: list[tuple[Box, Box]] = []
+        for pair in pairs(Pair(before.layout.root, after.layout.root)):
+            self._sort(pair)
+
+    def difference(self, unsteady: Sequence[Area] = ()) -> Difference:
+        """`unsteady` are areas of the later screenshot that differ from one visit to the next."""
+        before, after = self._before.pixels, self._after.pixels
+        masks = [*unsteady, *(area for pair in self._edited for area in _masks(pair))]
+        # With nothing to push them, boxes that stand elsewhere are the change.
+        pushed = self._pushed if self._edited or self._restyled else []
+        swept = [area for old, new in pushed for area in _swept(old, new)]
+        in_place = areas.differing(before, after, [*masks, *swept])
+        old_areas, new_areas, styles, images = [*in_place], [*in_place], set(), set()
+        for pair, old, new in self._restyled:
+            was, now = self._shown(pair, old, new, masks, unsteady)
+            old_areas += was
+            new_areas += now
+            if now and old.style != new.style:
+                styles.add(f"{old.style} {new.style}")
+            if now and old.image != new.image:
+                images.add(f"{old.image} {new.image}")
+        if in_place and not (styles or images):
+            styles.add(sha256(after.crop(corners(in_place[0])).tobytes()).hexdigest())
+        previous, current = areas.joined(old_areas, before), areas.joined(new_areas, after)
+        if previous and not current:  # the page now ends above them
+            current = (Area(0, max(after.height - _SHADOW, 0), after.width, _SHADOW),)
+        return Difference(previous, current, frozenset(styles), frozenset(images))
+
+    def place_of(
+        self, previous: str | None, current: str | None
+    ) -> tuple[tuple[Area, ...], tuple[Area, ...]]:
+        """The areas of an edit's two values, each in its own screenshot. Empty if it is unseen."""
+        olds = [pair.old for pair in self._edited if pair.old]
+        news = [pair.new for pair in self._edited if pair.new]
+        return (
+            areas.joined(_showing(previous, olds), self._before.pixels),
+            areas.joined(_showing(current, news), self._after.pixels),
+        )
+
+    def swapped_images(self) -> tuple[tuple[Area, ...], tuple[Area, ...]]:
+        """As `place_of`, for the images that have another address."""
+        found = [(p.old, p.new) for p in self._edited if p.old and p.new]
+        swapped = [(old, new) for old, new in found if old.source != new.source]
+        return (
+            areas.joined((old.area for old, _ in swapped), self._before.pixels),
+            areas.joined((new.area for _, new in swapped), self._after.pixels),
+        )
+
+    def _sort(self, pair: Pair) -> None:
+        old, new = pair.old, pair.new
+        if pair.is_muted:
+            self._edited.append(pair)
+        elif not (old and new):
+            if pair.parent and pair.parent.has_other_content and pair.sides[0].content:
+                self._edited.append(pair)
+        else:
+            is_seen = bool(old.style and new.style)
+            looks_different = is_seen and (old.style, old.image) != (new.style, new.image)
+            has_other_text = pair.has_other_content and old.text != new.text
+            if has_other_text or (looks_different and self._follows_an_edit(pair, old, new)):
+                self._edited.append(pair)
+            elif looks_different:
+                self._restyled.append((pair, old, new))
+            if old.area != new.area:
+                self._pushed.append((old, new))
+
+    def _follows_an_edit(self, pair: Pair, old: Box, new: Box) -> bool:
+        """Whether the box looks different for what it now holds, or for where it now stands."""
+        has_other_image = old.source != new.source and old.image != new.image
+        has_other_role = old.name != new.name and pair.has_other_content
+        if self._is_edited and (has_other_image or has_other_role):
+            return True
+        # As in a striped table, whose rows trade their styles when one is added.
+        is_traded = new.style in self._old_styles or old.style in self._new_styles
+        return pair.is_reordered and is_traded and old.image == new.image
+
+    def _shown(
+        self, pair: Pair, old: Box, new: Box, masks: list[Area], unsteady: Sequence[Area]
+    ) -> tuple[list[Area], list[Area]]:
+        """The areas, before and after, in which a box's other style can be seen."""
+        was, now = old.area, new.area
+        if areas.is_empty(was) and areas.is_empty(now):
+            return [], []
+        if _in_parent(pair, "old") != _in_parent(pair, "new"):
+            was, now = (now if areas.is_empty(was) else was), (was if areas.is_empty(now) else now)
+            is_unsteady = any(areas.overlap(now, each) == now for each in unsteady)
+            return ([], []) if is_unsteady else ([was], [now])
+        # Only the part that is on both screenshots.
+        right, down = now.x - was.x, now.y - was.y
+        was = areas.overlap(was, areas.whole(self._before.pixels))
+        now = areas.overlap(areas.moved(was, right, down), areas.whole(self._after.pixels))
+        if areas.is_empty(now):
+            return [], []
+        was = areas.moved(now, -right, -down)
+        found = areas.differing(
+            self._before.pixels.crop(corners(was)),
+            self._after.pixels.crop(corners(now)),
+            (areas.moved(mask, -now.x, -now.y) for mask in masks),
+        )
+        return (
+            [areas.moved(area, was.x, was.y) for area in found],
+            [areas.moved(area, now.x, now.y) for area in found],
+        )
+
+
+def _in_parent(pair: Pair, side: str) -> Area:
+    """The area of one side's box, counted from its parent's corner."""
+    origin = getattr(pair.parent or pair, side).area
+    return areas.moved(getattr(pair, side).area, -origin.x, -origin.y)
+
+
+def _masks(pair: Pair) -> Iterator[Area]:
+    """What an edited or muted box covers. Of one with children, only the text around them."""
+    is_whole = pair.is_muted or not (pair.old and pair.new)
+    for box in pair.sides:
+        if not is_whole and box.text_area and _has_one_style(pair):
+            yield areas.grown(box.text_area, _OVERHANG)
+            continue
+        margin = _OVERHANG if pair.old and pair.new else _SHADOW
+        # What floats or is placed by hand may lie outside its parent.
+        shown = (each.area for each in box.walk() if not areas.is_empty(each.area))
+        yield from (areas.grown(area, margin) for area in shown)
+
+
+def _has_one_style(pair: Pair) -> bool:
+    return len({(box.style, box.image) for box in pair.sides}) == 1
+
+
+def _swept(old: Box, new: Box) -> Iterator[Area]:
+    """Where pixels differ because a box stands elsewhere, or has another size."""
+    was, now = old.area, new.area
+    has_only_grown = was._replace(height=0) == now._replace(height=0)
+    if has_only_grown and not (old.has_backdrop or new.has_backdrop):
+        end = was.y + min(was.height, now.height)
+        yield areas.grown(Area(was.x, end, was.width, abs(was.height - now.height)), _SHADOW)
+    else:
+        yield from (areas.grown(each, _SHADOW) for each in (was, now) if not areas.is_empty(each))
+
+
+def _showing(value: str | None, boxes: list[Box]) -> Iterator[Area]:
+    """The areas of those among the boxes that show a line of the value, or a part of one."""
+    lines = [squeezed for line in (value or "").splitlines() if (squeezed := "".join(line.split()))]
+    shown = [each for box in boxes for each in box.walk() if each.text_area] if lines else []
+    holding = [box for box in shown if any(line in box.text for line in lines)]
+    # A row of cells is one line.
+    within = (box for box in shown if any(box.text in line for line in lines))
+    return (box.text_area for box in holding or within if box.text_area)
