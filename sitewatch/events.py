@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from sitewatch.vocabulary import (
+    Area,
     Aspect,
     Availability,
     Cause,
@@ -199,3 +200,7 @@ class Event(Struct, frozen=True, kw_only=True):
     follows: str | None = None  # for an echo, which is muted: the id of the event that it repeats
     muted_evidence: str | None = None  # what the page's past adds to the reason in `muted`
     availability: Availability | None = None  # for a change of stock: the state after it
+    screenshot_ref: str | None = None  # the picture of the page as it is
+    previous_screenshot_ref: str | None = None  # and as it was
+    areas: tuple[Area, ...] | None = None  # where the change is on the first of these
+    previous_areas: tuple[Area, ...] | None = None  # and on the second

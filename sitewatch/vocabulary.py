@@ -1,6 +1,6 @@
 """The fixed words of the public interface."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Limit = Literal["max_pages", "max_depth", "closespider"]
 Mode = Literal["full", "quick", "discover"]
@@ -28,6 +28,16 @@ Cause = Literal[
     "region_empty",
     "degraded",
 ]
+
+
+class Area(NamedTuple):
+    """A rectangle on a screenshot, in pixels from its top left corner."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
 
 LAYERS: tuple[Layer, ...] = ("product", "message", "site")  # as a reader is shown them
 

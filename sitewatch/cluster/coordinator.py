@@ -241,6 +241,8 @@ def _pending(store: Store, job: Job) -> PendingSite:
 
 
 def _needs_browser(store: Store, site: Site) -> bool:
+    if any(rules.screenshots for rules in rule_variants(site)):
+        return True
     renders = {rules.render for rules in rule_variants(site)}
     if site.login and site.login.steps:
         return True

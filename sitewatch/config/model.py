@@ -104,6 +104,9 @@ class _SiteRules(Struct, frozen=True, kw_only=True):
         tuple[Step, ...],
         Key(STEPS, "What to click or fill in, in a browser, before reading.", page="replaces"),
     ] = ()
+    screenshots: Annotated[
+        bool, Key(FLAG, "Keep pictures of pages, and tell of a change of look.", page="replaces")
+    ] = False
     quick_every: Annotated[
         timedelta, Key(DURATION, "How often `check --due` checks the known pages.", page="replaces")
     ] = timedelta(days=1)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitewatch.vocabulary import Aspect, Availability, Cause, Confidence, EditKind, Layer
+from sitewatch.vocabulary import Area, Aspect, Availability, Cause, Confidence, EditKind, Layer
 
 Slot = tuple[int, str | int]  # the id of an object or list, and a key or index in it
 WallKind = Literal["bot", "login", "consent", "error", "not_found", "shell", "blank"]
@@ -158,6 +158,9 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # The two values, cut into items. There are none where nothing near has a link.
     previous_teasers: tuple[Teaser, ...] = ()
     current_teasers: tuple[Teaser, ...] = ()
+    # Where the two values are on the page's screenshots, if it has any.
+    previous_areas: tuple[Area, ...] = ()
+    areas: tuple[Area, ...] = ()
 
 
 class PlaceMemory(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from sitewatch.clock import stamp
 from sitewatch.crawl.frontier import Age, Lead
 from sitewatch.crawl.page_check import PageCheck, SiteClues
+from sitewatch.crawl.screenshots import Screenshots
 from sitewatch.fetch.client import Client
 from sitewatch.middlewares.robots import robots_of
 from sitewatch.sitewide import health, transitions
@@ -57,6 +58,8 @@ class Checks:
         self.tried = self.answered = self.ignored = 0
         self.ran_out_of_room = False
         self._ended: asyncio.Queue[PageCheck] = asyncio.Queue()
+        self._screenshots = Screenshots(staging)
+        self._in_browser: set[asyncio.Task[None]] = set()  # checks that wait for their screenshot
         self._aliases: dict[str, str] = {}  # the key of a URL that a page is read from: the page's
         self._former_aliases: set[str] = set()  # stored ones that their page no longer leads to
         self._redirects: list[Outcome] = []  # of known pages that lead to another
@@ -168,7 +171,7 @@ class Checks:
                     self._scope,
                     self._staging,
                     self.clues,
-                    self._ended.put_nowait,
+                    self._on_end,
                 )
                 self.under_way.add(check)
                 yield check
@@ -181,8 +184,25 @@ class Checks:
             async for check in self.run(self._no_longer_believed()):
                 yield check
 
+    def _on_end(self, check: PageCheck) -> None:
+        if not (
+            check.outcome and self._screenshots.bears_on(check.page, check.rules, check.outcome)
+        ):
+            self._ended.put_nowait(check)
+            return
+        task = asyncio.create_task(self._end_with_screenshot(check, check.outcome))
+        self._in_browser.add(task)
+        task.add_done_callback(self._in_browser.discard)
+
+    async def _end_with_screenshot(self, check: PageCheck, outcome: Outcome) -> None:
+        add = self._screenshots.added
+        check.outcome = await add(check.page, check.rules, outcome, check.fetch_again)
+        self._ended.put_nowait(check)
+
     def record_ended(self) -> None:
         """Takes in the outcomes that have come, for a run that is cut short."""
+        for task in self._in_browser:
+            task.cancel()
         while not self._ended.empty():
             self._record(self._ended.get_nowait())
 
@@ -228,7 +248,9 @@ class Checks:
             self.answered += page.baseline is not None or after.state == "live"
         self._remember(page, outcome)
         self._remember_parts(page, after)
-        is_plain = page.state == after.state == "live" and not (outcome.changes or failure)
+        is_plain = page.state == after.state == "live" and not (
+            outcome.changes or outcome.look or failure
+        )
         self._staging.add(outcome, is_plain=is_plain)
         return True
 

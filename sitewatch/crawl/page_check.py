@@ -101,6 +101,10 @@ class PageCheck:
         self._has_trial = page.baseline is not None and self._takes_trial(page.baseline)
 
     @property
+    def rules(self) -> PageRules:
+        return self._rules
+
+    @property
     def may_use_head(self) -> bool:
         """Whether a HEAD could show that the page is unchanged."""
         baseline = self.page.baseline
@@ -354,7 +358,7 @@ class PageCheck:
             self.page.baseline,
             self._rules,
             self._site.confirm,
-            self._fetch,
+            self.fetch_again,
             self._item,
             self._read,
             self._cut_off,
@@ -434,7 +438,8 @@ class PageCheck:
         ]
         return ours is not None and its is not None and ours.text_digest == its.text_digest
 
-    async def _fetch(self, **meta: bool) -> Answer | Failure:
+    async def fetch_again(self, **meta: object) -> Answer | Failure:
+        """The answer to the page's request, with these further keys in its `meta`."""
         request = self._request or self.with_method(
             self._client.request(self.url, wait_for=self._rules.wait_for, play=self.play)
         )

@@ -18,6 +18,7 @@ from sitewatch.sitewide.outcome import Attachment, Failure, Look, Outcome
 from sitewatch.sitewide.state import Page
 from sitewatch.store.captures import digest_of
 from sitewatch.store.staging import Staging
+from sitewatch.vocabulary import Area
 
 if TYPE_CHECKING:
     from sitewatch.content.appearance.comparing import Comparison, Difference
@@ -92,8 +93,11 @@ class Screenshots:
         if before and (lost := after.layout.lost - before.layout.lost):
             if (await _difference(Comparison(before, after))).areas:
                 raise NoScreenshot(f"{min(lost)} could not be had. The next check tries again.")
-        if before is None or before.layout.setting != after.layout.setting:
+        if not (before and page.baseline):
             return _with(outcome, await self._keep(after), gap)
+        look = Look(previous_ref=earlier, previous=page.baseline.sighting)
+        if before.layout.setting != after.layout.setting:
+            return _with(replace(outcome, look=look), await self._keep(after), gap)
 
         has_pictures_told = any(change.aspect == "picture" for change in outcome.changes)
         is_edited = outcome.is_edited or has_pictures_told
@@ -107,7 +111,6 @@ class Screenshots:
             )
         if not (difference.areas or outcome.is_edited):
             return _with(outcome, earlier, gap)
-        look = Look(previous_ref=earlier, previous=page.baseline and page.baseline.sighting)
         if difference.areas and not is_mended:
             look = replace(look, **difference._asdict(), size=after.pixels.size)
             look = replace(look, is_unstable=rules.unstable)
@@ -124,7 +127,7 @@ class Screenshots:
         """What is left of the difference without the areas in which further screenshots differ."""
         from sitewatch.content.appearance.comparing import Comparison
 
-        unsteady = []
+        unsteady: list[Area] = []
         for _ in range(_LOOKS_AT_A_SWAP):
             again = await _difference(Comparison(first, await take()))
             if again.areas:

@@ -60,6 +60,12 @@ class AbridgedDigest(Struct, frozen=True, kw_only=True):
         return [*self.edits, *self.pages, self.faults]
 
     @property
+    def lines(self) -> list[DigestEvent]:
+        """The events that are shown in full: the lead of each alert, and then the others."""
+        alerts = [alert for part in self.parts for alert in part.shown]
+        return [alert.lead for alert in alerts] + [e for alert in alerts for e in alert.lines[1:]]
+
+    @property
     def is_whole(self) -> bool:
         """Whether nothing was left out."""
         has_all_gaps = len(self.gaps) == len(self.digest.unchecked)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import Config
 from sitewatch.content.diff.words import Piece, word_diff
+from sitewatch.digest import pictures
 from sitewatch.digest.abridged import AbridgedDigest, abridge
 from sitewatch.digest.capture_links import readable_copies, review_links, with_file_links
 from sitewatch.digest.contents import Digest, DigestEvent, period_digest
@@ -25,6 +26,7 @@ from sitewatch.wording.text import count, inert_url, markdown_text, moment, one_
 
 _VALUE = 700  # characters shown of each value
 _MAX_EMBEDDED = 100  # captures in an HTML file
+_MAX_PICTURES = 30  # in an HTML file
 _SHORT_VALUE = 20  # characters; a longer value is a sentence around its amount
 _REWRITTEN = 1 / 3  # with less kept, the words that stay are chance, and only break the passage up
 _BLOCK_MARK = re.compile(r"^(\d*)([#+.)-])(?=[ #])")  # would start a heading or a list
@@ -44,7 +46,11 @@ def _html_file(store: Store, digest: Digest) -> str:
     abridged = abridge(digest)
     copies = {} if digest.captures else readable_copies(store, abridged, _MAX_EMBEDDED)
     template = _templates().get_template("digest.html")
-    return template.render(abridged=abridged, embedded=copies, attached=(), is_mail=False)
+    crops = pictures.crops_of(store, abridged.lines, _MAX_PICTURES)
+    sources = {id: f"data:image/jpeg;base64,{b64encode(c).decode()}" for id, c in crops.items()}
+    return template.render(
+        abridged=abridged, embedded=copies, attached=(), pictures=sources, is_mail=False
+    )
 
 
 def _json_file(store: Store, digest: Digest) -> str:
@@ -63,10 +69,18 @@ def as_markdown(abridged: AbridgedDigest) -> str:
     return _templates().get_template("digest.md").render(abridged=abridged).rstrip()
 
 
-def as_mail(abridged: AbridgedDigest, attached: Collection[str]) -> str:
-    """The HTML of a mail. `attached` are the captures that go with it, each as `file_name`."""
+def as_mail(
+    abridged: AbridgedDigest, attached: Collection[str], cropped: Collection[str] = ()
+) -> str:
+    """The HTML of a mail. `attached` are the captures that go with it, each as `file_name`.
+
+    `cropped` are the ids of the events whose crops go with it.
+    """
     template = _templates().get_template("digest.html")
-    return template.render(abridged=abridged, embedded={}, attached=attached, is_mail=True)
+    sources = {id: f"cid:{pictures.file_name(id)}" for id in cropped}
+    return template.render(
+        abridged=abridged, embedded={}, attached=attached, pictures=sources, is_mail=True
+    )
 
 
 def file_name(ref: str) -> str:

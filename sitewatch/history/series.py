@@ -86,7 +86,7 @@ def series_of(store: Store, events: Iterable[Event]) -> dict[str, Series]:
     """The series up to each `changed` event of a page, by the event's id."""
     by_page: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        if event.kind == "changed" and event.doc_id:
+        if event.kind == "changed" and event.doc_id and event.aspect != "appearance":
             by_page[event.doc_id].append(event)
     found: dict[str, Series] = {}
     for doc_id, changes in by_page.items():

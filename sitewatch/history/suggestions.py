@@ -40,7 +40,7 @@ def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[
     named = {region.name for region in site.regions}
     passages: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        is_edit = event.kind in EDIT_KINDS and not event.muted
+        is_edit = event.kind in EDIT_KINDS and not event.muted and event.aspect != "appearance"
         is_wanted = event.currency or event.region in named
         if is_edit and not is_wanted:
             passages[event.selector or event.region].append(event)

@@ -16,6 +16,8 @@ class FramesMiddleware(Middleware):
         client = request.meta.get("client")
         if client is None or purpose_of(request) != "page" or request.method == "HEAD":
             return response
+        if "shot" in request.meta:
+            return response
         reader: FrameReader = request.meta.get("frames") or FrameReader(
             client, rules_for(client.site, request.url)
         )

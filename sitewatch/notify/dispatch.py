@@ -4,7 +4,7 @@ The caller holds the store's turn, so no run is adding to a message, and nobody 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,13 +19,15 @@ from msgspec.structs import asdict, replace
 from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config, Route
 from sitewatch.config.secrets import Secrets
+from sitewatch.digest import pictures
 from sitewatch.digest.abridged import abridge
 from sitewatch.digest.announcements import Announcement, announcements
 from sitewatch.digest.capture_links import readable_copies, review_links
 from sitewatch.digest.contents import Digest, digest_of, entries_of
 from sitewatch.events import Event
 from sitewatch.notify import queries
-from sitewatch.notify.message import alert, digest_message, digest_subject
+from sitewatch.notify.illustrated import MOST_IN_MAIL, send_with_crops
+from sitewatch.notify.message import Channel, Text, alert, digest_message, digest_subject
 from sitewatch.notify.queries import Parcel
 from sitewatch.notify.targets import Endpoint, Target, covers, current_target, targets_of, wanted
 from sitewatch.notify.transport import NotDelivered, TooLarge, post_json
@@ -239,7 +241,8 @@ def _send_message(
     if is_digest:
         _send_digest(store, service, _digest(store, config, message, events))
     else:
-        service.send(partial(alert, entries_of(store, events), links=review_links(config, events)))
+        write = partial(alert, entries_of(store, events), links=review_links(config, events))
+        _send_text(store, service, write, events)
     yield Receipt(message.event_ids)
 
 
@@ -328,7 +331,15 @@ def _send_digest(store: Store, service: "Service", digest: Digest) -> None:
         with suppress(TooLarge):
             _mail_digest(store, service, digest)
             return
-    service.send(partial(digest_message, digest))
+    _send_text(store, service, partial(digest_message, digest), digest.entries)
+
+
+def _send_text(
+    store: Store, service: "Service", write: Callable[[Channel], Text], events: Iterable[Event]
+) -> None:
+    has_screenshots = any(event.screenshot_ref for event in events)
+    if not (has_screenshots and send_with_crops(store, service, write(service.channel))):
+        service.send(write)
 
 
 def _mail_digest(store: Store, service: "Service", digest: Digest) -> None:
@@ -336,12 +347,16 @@ def _mail_digest(store: Store, service: "Service", digest: Digest) -> None:
     from sitewatch.digest.formats import as_mail, as_markdown, file_name
 
     copies = {} if digest.captures else readable_copies(store, abridge(digest), _MAX_ATTACHED)
+    crops = pictures.crops_of(store, abridge(digest).lines, MOST_IN_MAIL)
     for limit in _MAIL_LIMITS:
         abridged = abridge(digest, limit)
-        html = as_mail(abridged, attached=copies)
+        html = as_mail(abridged, copies, crops)
         if len(html.encode()) <= _MAIL_SIZE:
             break
     files = {file_name(ref): copies[ref] for ref in abridged.captures() if ref in copies}
     if not abridged.is_whole:
         files["digest.md"] = as_markdown(abridge(digest, _MAX_IN_ATTACHMENT))
-    service.send_mail(digest_subject(digest), html, files)
+    if shown := {pictures.file_name(e.id): crops[e.id] for e in abridged.lines if e.id in crops}:
+        with suppress(NotDelivered):
+            return service.send_mail(digest_subject(digest), html, {**files, **shown})
+    return service.send_mail(digest_subject(digest), as_mail(abridged, copies), files)

@@ -38,6 +38,8 @@ class Channel(Struct, frozen=True, kw_only=True):
 class Text(Struct, frozen=True):
     subject: str
     body: str
+    # For each block of the body that is an alert: the events that it shows.
+    blocks: dict[str, list[DigestEvent]] = {}
 
 
 def alert(entries: Sequence[DigestEvent], channel: Channel, links: Mapping[str, str]) -> Text:
@@ -112,7 +114,8 @@ def _fitted(
             body = "\n\n".join([*start, *blocks, *_left_out(rest, markup), *endings])
             has_few_lines = body.count("\n") + 1 < (channel.max_lines or room)
             if size(body) <= room and has_few_lines:
-                return Text(subject, body)
+                lines_of = {block: each.lines for block, each in zip(blocks, shown, strict=True)}
+                return Text(subject, body, lines_of)
     total = f"{count(len(entries), 'event')}: see sitewatch events." if entries else ""
     return Text(subject, _cut(" ".join([total, *endings]).strip(), room, size))
 

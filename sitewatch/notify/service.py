@@ -31,6 +31,8 @@ from sitewatch.notify.transport import (
 from sitewatch.tls import trusted_context
 from sitewatch.wording.text import Markup
 
+Files = Mapping[str, str | bytes]  # texts and JPEGs, by name
+
 _MAIL = {
     f"Notify{name}"
     for name in ("Email", "Brevo", "Mailgun", "Office365", "Postmark", "Resend", "SendGrid", "SES")
@@ -101,6 +103,10 @@ class Service:
         return is_html and bool(self._kinds & _MAIL)
 
     @property
+    def takes_pictures(self) -> bool:
+        return bool(self._plugin.attachment_support)
+
+    @property
     def channel(self) -> Channel:
         """What the service can show, and how much."""
         plugin = self._plugin
@@ -124,32 +130,39 @@ class Service:
 
         Raises `NotDelivered`.
         """
-        kind = NotifyFormat.MARKDOWN if self._takes_markdown else NotifyFormat.TEXT
         channel = self.channel
         while True:
             text = write(channel)
             try:
-                return self._notify(text, kind, None)
+                return self.send_with(text, {})
             except TooLarge:
                 half = min(channel.room, channel.size(text.subject + text.body)) // 2
                 if half < _LEAST_ROOM:
                     raise
                 channel = replace(channel, room=half)
 
-    def send_mail(self, subject: str, body: str, files: Mapping[str, str]) -> None:
-        """`body` is HTML. Raises `NotDelivered`."""
-        attached = AppriseAttachment()
-        for name, text in files.items():
-            file = AttachMemory(text, name, "text/plain")  # type: ignore[no-untyped-call]
-            attached.add(file)
-        self._notify(Text(subject, body), NotifyFormat.HTML, attached or None)
+    def send_with(self, text: Text, files: Files) -> None:
+        """Sends a text that was written for `channel`. Raises `NotDelivered`."""
+        kind = NotifyFormat.MARKDOWN if self._takes_markdown else NotifyFormat.TEXT
+        self._notify(text, kind, files)
 
-    def _notify(self, text: Text, kind: NotifyFormat, attached: AppriseAttachment | None) -> None:
+    def send_mail(self, subject: str, body: str, files: Files) -> None:
+        """`body` is HTML, and shows a picture as `cid:` and its name. Raises `NotDelivered`."""
+        self._plugin.inline = True  # type: ignore[attr-defined]
+        self._notify(Text(subject, body), NotifyFormat.HTML, files)
+
+    def _notify(self, text: Text, kind: NotifyFormat, files: Files) -> None:
+        attached = AppriseAttachment()
+        for name, content in files.items():
+            media_type = "text/plain" if isinstance(content, str) else "image/jpeg"
+            attached.add(AttachMemory(content, name, media_type))  # type: ignore[no-untyped-call]
+
         def notify() -> None:
             failures: list[NotDelivered] = []
             _failures.set(failures)
             apprise = Apprise(self._plugin, asset=self._plugin.asset)
-            with apprise.notify(text.body, text.subject, body_format=kind, attach=attached) as sent:
+            attach = attached or None
+            with apprise.notify(text.body, text.subject, body_format=kind, attach=attach) as sent:
                 if not sent:
                     raise failures[-1] if failures else NotDelivered("the service did not take it")
 

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
+from sitewatch.content.judging import UNSTABLE
 from sitewatch.events import Event
 from sitewatch.sitewide.events import MANY_PAGES
 from sitewatch.sitewide.outcome import Look, Outcome
@@ -13,7 +14,6 @@ from sitewatch.vocabulary import Area
 
 SAME_LOOK = "the same change of look as on other pages"
 REDESIGN = "changed with the template"
-UNSTABLE = "the page is `unstable`"
 
 _MOST = 0.6  # of a page
 
@@ -22,7 +22,7 @@ def with_appearance(
     events: Sequence[Event], outcomes: Iterable[Outcome], site: str, run_id: str, start: str
 ) -> list[Event]:
     """The events, and those of the `outcomes` that look different. `start` is a page's key."""
-    pictured = [outcome for outcome in outcomes if outcome.look]
+    pictured = [outcome for outcome in outcomes if outcome.look and not outcome.duplicate_of]
     # The start page shows a change of many pages best, and else the one nearest to it.
     pictured.sort(key=lambda outcome: (outcome.key != start, len(outcome.url)))
     found = [_with_first_pair(e, pictured) if e.kind == "redesigned" else e for e in events]

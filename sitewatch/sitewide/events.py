@@ -39,6 +39,8 @@ def edit_event(
         selector=change.selector,
         aspect=change.aspect,
         availability=change.availability,
+        areas=change.areas or None,
+        previous_areas=change.previous_areas or None,
     )
 
 
@@ -71,6 +73,12 @@ def page_edits(site: str, outcome: Outcome) -> Iterator[tuple[Change, Event]]:
     """Each change that a check found, with its event."""
     if baseline := outcome.baseline:
         now = Sighting(baseline.capture, outcome.at)
+        # A screenshot is not renewed for what is only muted.
+        screenshot = baseline.screenshot if outcome.is_edited else ""
+        earlier = outcome.look.previous_ref if screenshot and outcome.look else None
         for change in outcome.changes:
             event = edit_event(site, change, baseline.source_url, now, outcome.previous)
+            event = replace(
+                event, screenshot_ref=screenshot or None, previous_screenshot_ref=earlier
+            )
             yield change, replace(event, doc_id=outcome.doc_id)

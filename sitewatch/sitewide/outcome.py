@@ -10,7 +10,7 @@ from sitewatch.content.values import Change, Memory, Sighting
 from sitewatch.sitewide.logins import Refusal
 from sitewatch.sitewide.state import Baseline, Links, Result, Source
 from sitewatch.sitewide.style_sheets import StyleSheet
-from sitewatch.vocabulary import Cause, Health, Limit, MissingReason, Mode
+from sitewatch.vocabulary import Area, Cause, Health, Limit, MissingReason, Mode
 
 Role = Literal["style", "screenshot"]  # what an attachment is to its page
 
@@ -48,6 +48,24 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
     source_url: str = ""  # where redirects led from there, if anywhere
 
 
+class Look(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How a page's new screenshot differs from its last, apart from what edits explain."""
+
+    previous_ref: str
+    previous: Sighting | None = None  # the page's capture at that time
+    previous_areas: tuple[Area, ...] = ()
+    areas: tuple[Area, ...] = ()
+    size: tuple[int, int] = (0, 0)  # of the new screenshot
+    # A mark for each style and each image that was replaced, which is the same on any page.
+    styles: frozenset[str] = frozenset()
+    images: frozenset[str] = frozenset()
+    is_unstable: bool = False
+
+    @property
+    def marks(self) -> frozenset[str]:
+        return self.styles | self.images
+
+
 class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The result of one check."""
 
@@ -73,6 +91,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     duplicate_of: str | None = None  # the URL of the page that this is another address of
     gist: str | None = None  # of an edited page: what it has in common with a notice elsewhere
     attachments: dict[Role, tuple[Attachment, ...]] = {}  # a role that is left out keeps its files
+    look: Look | None = None  # if a new screenshot has replaced another
     # When it is gone, or leads elsewhere:
     reason: MissingReason | None = None
     target: str | None = None
@@ -84,6 +103,11 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def is_edited(self) -> bool:
         return any(not change.muted for change in self.changes)
+
+    @property
+    def looks_different(self) -> bool:
+        """Whether its look has changed, and that is news."""
+        return bool(self.look and self.look.areas and not self.look.is_unstable)
 
 
 class SourceEdit(Struct, frozen=True, kw_only=True):

@@ -119,6 +119,7 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     memory: Memory = Memory()
     frames: tuple[Frame, ...] = ()
     own_digest: str = ""  # of the page's own body, if the capture holds frames too
+    screenshot: str = ""  # the digest of the attachment that the next one is compared with
     gaps: tuple[str, ...] = ()  # what is left unwatched on the page, a sentence for each
 
     def with_body(self, body: bytes) -> Capture:

@@ -131,6 +131,7 @@ def event_of(step: Step, before: Page, at: str) -> Event:
             event,
             current_value=introduction(page.baseline),
             evidence_ref=page.baseline.capture,
+            screenshot_ref=page.baseline.screenshot or None,
             previous_observed_at=before.checked_at,
         )
     last = before.baseline or page.baseline

@@ -83,6 +83,7 @@ class _Commit:
         self._faults = SiteFaults(site, sites.faults_of(self._store, site.name), run_id, now)
         self._edited: list[News] = []  # still without what differs on each page
         self._has_changes = False  # muted ones too
+        self._restyled: set[str] = set()  # the doc_ids of the pages that look different
         self._explained: set[str] = set()  # the keys of pages that came or went in this run
         self._to_tell: list[tuple[Step, Page, str]] = []  # with the page as it was, and the time
 
@@ -145,7 +146,7 @@ class _Commit:
         checked = 0
         for outcome in self._staging.outcomes():
             self._apply_outcome(outcome)
-            self._has_changes |= bool(outcome.changes)
+            self._has_changes |= bool(outcome.changes or outcome.look)
             checked += outcome.result != "no_room" and not outcome.failure
         self._apply_earlier_moves()
         if self._is_full:
@@ -164,16 +165,23 @@ class _Commit:
         if not (page_events or moved or self._has_changes):
             return []
         from sitewatch.sitewide.acts.reading import read_run
+        from sitewatch.sitewide.appearance import with_appearance
         from sitewatch.store.evidence import StoredEvidence
 
-        outcomes = chain(self._staging.outcomes(with_plain=False), moved)
+        outcomes: Iterator[Outcome] = chain(self._staging.outcomes(with_plain=False), moved)
         evidence = StoredEvidence(self._store, self._site, self._run_id, checked)
         acts = read_run(self._site.name, self._run_id, outcomes, page_events, evidence)
         self._note_edited(acts.differences.keys() - {news.doc_id for news in self._edited})
+        outcomes = self._staging.outcomes(with_plain=False)
+        name, start = self._site.name, self._scope.start.key
+        found = with_appearance(acts.events, outcomes, name, self._run_id, start)
+        is_redesigned = any(event.kind == "redesigned" for event in acts.events)
         for news in self._edited:
-            aspects, derived = acts.differences[news.doc_id]
+            aspects, derived = acts.differences.get(news.doc_id, ((), True))
+            if news.doc_id in self._restyled:
+                aspects, derived = ("appearance", *aspects), derived and is_redesigned
             journal.add_news(self._store, replace(news, aspects=aspects, derived=derived))
-        return acts.events
+        return found
 
     def _note_edited(self, doc_ids: set[str]) -> None:
         """For pages whose edits were all muted, until the site's other pages showed one as news."""
@@ -233,7 +241,9 @@ class _Commit:
         if outcome.links is not None:
             links = replace(outcome.links, fresh=frozenset()) if self._is_full else outcome.links
             pages.save_links(self._store, page, links)
-        if earlier and outcome.is_edited:
+        if outcome.looks_different:
+            self._restyled.add(page.doc_id)
+        if earlier and (outcome.is_edited or outcome.looks_different):
             journal.add_version(self._store, page, "changed")
             self._edited.append(self._news(page, "changed", outcome.at, earlier.taken_at))
         elif outcome.changes:

@@ -24,6 +24,10 @@ ALTER TABLE event_log ADD COLUMN aspect TEXT;
 ALTER TABLE event_log ADD COLUMN follows TEXT;
 ALTER TABLE event_log ADD COLUMN muted_evidence TEXT;
 ALTER TABLE event_log ADD COLUMN availability TEXT;
+ALTER TABLE event_log ADD COLUMN screenshot_ref TEXT;
+ALTER TABLE event_log ADD COLUMN previous_screenshot_ref TEXT;
+ALTER TABLE event_log ADD COLUMN areas JSON_TEXT;
+ALTER TABLE event_log ADD COLUMN previous_areas JSON_TEXT;
 UPDATE event_log SET
     priority = CASE
         WHEN muted IS NOT NULL THEN 'low'
@@ -81,7 +85,11 @@ SELECT
     aspect,
     follows,
     muted_evidence,
-    availability
+    availability,
+    screenshot_ref,
+    previous_screenshot_ref,
+    areas,
+    previous_areas
 FROM event_log;
 
 -- What differs on a changed page. An older line takes it from the page's events of that run.

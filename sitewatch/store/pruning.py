@@ -23,6 +23,8 @@ _IN_USE = """
     SELECT capture AS digest FROM versions
     UNION ALL SELECT evidence_ref FROM event_log
     UNION ALL SELECT previous_evidence_ref FROM event_log
+    UNION ALL SELECT screenshot_ref FROM event_log WHERE screenshot_ref IS NOT NULL
+    UNION ALL SELECT previous_screenshot_ref FROM event_log WHERE screenshot_ref IS NOT NULL
     UNION ALL SELECT evidence_ref FROM faults
     UNION ALL SELECT capture FROM sources
     UNION ALL SELECT json_extract(baseline, '$.capture') FROM page_states

@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from sitewatch.clock import Clock
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.store.database import FILE_NAME, explain
-from sitewatch.web import captures, context, filters, inbox, pages, rule_forms, sites
+from sitewatch.web import captures, context, filters, inbox, pages, rule_forms, screenshots, sites
 from sitewatch.web.check_queue import CheckQueue
 from sitewatch.web.queries import count_unread
 from sitewatch.web.safety import Access, Gate, add_headers
@@ -32,12 +32,13 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app.jinja_env.globals.update(
         filters.GLOBALS,
         all_sites=lambda: context.config().sites,
+        screenshots_of=screenshots.shown_for,
         count_unread=lambda: count_unread(context.store()),
     )
     app.before_request(Gate(access))
     app.after_request(add_headers)
     app.teardown_appcontext(context.close_store)
-    for module in (inbox, pages, sites, captures, rule_forms):
+    for module in (inbox, pages, sites, captures, rule_forms, screenshots):
         app.register_blueprint(module.views)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(SitewatchError, _our_error)

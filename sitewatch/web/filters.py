@@ -24,7 +24,8 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def is_edit(event: Event) -> bool:
-    return event.kind in EDIT_KINDS
+    """Whether it has two values to compare, as a change of look has not."""
+    return event.kind in EDIT_KINDS and event.aspect != "appearance"
 
 
 def can_mute(event: Event) -> bool:
@@ -36,6 +37,8 @@ def subject(event: Event) -> str:
     """What an event is about, without its values."""
     if is_edit(event):
         return one_line(event.conclusion or event.region, 160)
+    if event.aspect == "appearance":
+        return "The page looks different"
     kind = KINDS[event.kind]
     if event.cause:
         place = "" if event.region == "page" else f" ({one_line(event.region, 80)})"

@@ -66,7 +66,7 @@ class Alert(Generic[E]):
         lead = self.lead
         if said := self.moves or lead.conclusion:
             return one_line(said, 3 * limit)
-        if lead.kind == "changed":
+        if lead.kind == "changed" and lead.aspect != "appearance":
             before, after = both_values(lead, limit * 3 // 4)
             colon = ":" if " " in before or not lead.current_amount else ""
             return f"{one_line(lead.region, limit)}{colon} {before} → {after}"

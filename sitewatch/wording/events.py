@@ -55,6 +55,8 @@ def fill(wording: str, event: Event, limit: int = 120) -> str:
 
 def headline(event: Event, limit: int = 120) -> str:
     """One line, with each value cut to `limit`: "Team plan price: $249 → $299"."""
+    if event.aspect == "appearance":
+        return one_line(event.current_value, 300)
     return fill(KINDS[event.kind].headline, event, limit)
 
 

@@ -7,40 +7,33 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw, ImageFont
 
 from sitewatch.content.appearance import areas
-from sitewatch.content.appearance.screenshot import corners, pixels_of
+from sitewatch.content.appearance.screenshot import corners, pixels_of, size_of
 from sitewatch.vocabulary import Area
 
-CONTENT_TYPE = "image/jpeg"
 MAX_BYTES = 150_000
 
 _WIDEST = 720  # pixels: as wide as a mail
-_LEAST = (520, 200)  # of the page, so that an edit has its surroundings and a phone can show it
+# Of the page, so that an edit has its surroundings and can still be read on a phone.
+_NARROWEST, _LOWEST = 520, 200
 _TALLEST = 800  # of the page: one screen
 _MARGIN = 40  # around the areas
 _CAPTION = 34  # pixels high
 _QUALITIES = (85, 70, 50, 30, 10)
+_BEFORE, _AFTER, _NOW = ("Before", "#b42318"), ("After", "#157f3c"), ("Now", "#157f3c")
 _PAPER, _LINE = "#f4f5f7", "#c9ced6"
 
 
 class Side(NamedTuple):
     file: bytes
-    areas: Sequence[Area]
+    areas: tuple[Area, ...]
 
 
-def crop(before: Side | None, after: Side) -> bytes:
-    """A JPEG of at most `MAX_BYTES`, with the first changed areas outlined on each side.
-
-    A side without areas shows the same part as the other. With none at all, that is the top.
-    """
-    sides = [("Before", "#b42318", before)] if before else []
-    sides.append(("After" if before else "Now", "#157f3c", after))
-    every = next((side.areas for *_, side in reversed(sides) if side.areas), ())
-    pixels = [pixels_of(side.file) for *_, side in sides]
-    spans = [_span(side.areas or every, pixels[-1].width) for *_, side in sides]
-    size = tuple(max(each) for each in zip(_LEAST, *(span[2:] for span in spans), strict=True))
+def crop(sides: Sequence[Side]) -> bytes:
+    """A JPEG of at most `MAX_BYTES`, of a screenshot and any before it, with the areas outlined."""
+    captions = (_BEFORE, _AFTER) if sides[1:] else (_NOW,)
     panels = [
-        _panel(image, _around(span, size, image), side.areas, caption, colour)
-        for (caption, colour, side), image, span in zip(sides, pixels, spans, strict=True)
+        _panel(pixels_of(side.file), window, side.areas, *caption)
+        for side, window, caption in zip(sides, windows(sides), captions, strict=True)
     ]
     sheet = Image.new("RGB", (panels[0].width, sum(panel.height for panel in panels)), _PAPER)
     sheet.paste(panels[0])
@@ -51,6 +44,19 @@ def crop(before: Side | None, after: Side) -> bytes:
         if file.tell() <= MAX_BYTES:
             break
     return file.getvalue()
+
+
+def windows(sides: Sequence[Side]) -> list[Area]:
+    """The part of each screenshot that shows its first areas, all of one size.
+
+    A side without areas shows the same part as the other. With none at all, that is the top.
+    """
+    others = next((side.areas for side in sides if side.areas), ())
+    pages = [Area(0, 0, *size_of(side.file)) for side in sides]
+    spans = [_span(side.areas or others, pages[0].width) for side in sides]
+    width = max([_NARROWEST, *(span.width for span in spans)])
+    height = max([_LOWEST, *(span.height for span in spans)])
+    return [_around(span, width, height, page) for span, page in zip(spans, pages, strict=True)]
 
 
 def _span(changed: Sequence[Area], page_width: int) -> Area:
@@ -64,11 +70,11 @@ def _span(changed: Sequence[Area], page_width: int) -> Area:
     return span._replace(width=min(span.width, page_width), height=min(span.height, _TALLEST))
 
 
-def _around(span: Area, size: tuple[int, ...], pixels: Image.Image) -> Area:
+def _around(span: Area, width: int, height: int, page: Area) -> Area:
     """An area of this size with the span in its middle, moved onto the screenshot."""
-    width, height = min(size[0], pixels.width), min(size[1], pixels.height)
+    width, height = min(width, page.width), min(height, page.height)
     left, top = span.x - (width - span.width) // 2, span.y - (height - span.height) // 2
-    left, top = min(left, pixels.width - width), min(top, pixels.height - height)
+    left, top = min(left, page.width - width), min(top, page.height - height)
     return Area(max(left, 0), max(top, 0), width, height)
 
 

@@ -35,6 +35,7 @@ ARGUMENTS = [
     "--disable-sync",
     "--no-pings",
     "--disable-gpu",
+    "--blink-settings=imageAnimationPolicy=2",  # a screenshot shows a GIF's first frame
     "--js-flags=--max-old-space-size=512",
 ]
 

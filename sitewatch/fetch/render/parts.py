@@ -3,6 +3,7 @@
 import asyncio
 import re
 from functools import partial
+from hashlib import sha256
 
 from scrapy import Request
 from scrapy.http import Response
@@ -20,12 +21,14 @@ from sitewatch.fetch.play import Play
 from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.writes import writes
+from sitewatch.fetch.shot import Shot
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import Url, parse_url
 
 CACHE_BYTES = 32_000_000
 # A tracker that hangs must not use up the whole of a page's time.
 THIRD_PARTY_SHARE = 1 / 3
+_FOR_THE_LOOK = ("stylesheet", "image", "font")  # the text is whole without them
 _ERROR_TEXT_BYTES = 200
 _OUTAGES = ("http_error", "timeout", "network", "tls", "rate_limited", "too_large", "unreadable")
 WOULD_WRITE = Failure(
@@ -44,8 +47,8 @@ _NO_STREAMS = Failure(
 class Parts:
     """One page's parts, and those of them that could not be had."""
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    def __init__(self, network: Network, shot: Shot | None = None) -> None:
+        self._network, self._shot = network, shot
         self._cache = network.client.scripts_and_styles
         # By request, since a page may post many queries to one address.
         self._losses: dict[tuple[str, str, bytes], Loss] = {}
@@ -88,19 +91,30 @@ class Parts:
     async def fetch(self, request: Request, kind: str, page: Url) -> Response | None:
         """The response at the end of any redirects. None if the request is to fail."""
         url, own = url_of(request).href, is_first_party(page, url_of(request))
-        static = kind in ("script", "stylesheet")
-        if static and url in self._cache:
+        static = kind == "script" or kind in _FOR_THE_LOOK
+        is_wanted_fresh = self._shot is not None and self._shot.is_fresh and kind != "script"
+        if static and url in self._cache and not is_wanted_fresh:
+            self._note_image(url, kind, self._cache[url])
             return self._cache[url]
         response, failure = await self._load(request, own)
+        self._note_image(url, kind, response)
         key = request.method, url, request.body
         self._losses.pop(key, None)
-        if failure and kind != "stylesheet":
-            self._losses[key] = self._loss(request, kind, own, failure, response)
+        if failure:
+            loss = self._loss(request, kind, own, failure, response)
+            if kind not in _FOR_THE_LOOK:
+                self._losses[key] = loss
+            elif self._shot and loss.is_outage:
+                self._shot.lost.add(self._network.client.conceal(url.partition("?")[0]))
         if static and response and response.status == 200:
             kept = sum(len(cached.body) for cached in self._cache.values())
             if kept + len(response.body) <= CACHE_BYTES:
                 self._cache[url] = response
         return response
+
+    def _note_image(self, url: str, kind: str, response: Response | None) -> None:
+        if self._shot and kind == "image" and response and response.status == 200:
+            self._shot.images[url] = sha256(response.body).hexdigest()
 
     def _loss(
         self, request: Request, kind: str, own: bool, failure: Failure, response: Response | None

@@ -14,7 +14,7 @@ _PLACES = """() => {
   for (const open = [document.documentElement]; open.length; ) {
     const node = open.pop();
     if (node.nodeType === Node.TEXT_NODE) places.push([node, "data"]);
-    if (node.matches?.("input, textarea")) places.push([node, "value"]);
+    if (node.matches?.("input, textarea")) places.push([node, "value"], [node, "placeholder"]);
     if (node.matches?.("script, style")) continue;
     for (const child of [...node.childNodes, ...node.shadowRoot?.childNodes ?? []])
       open.push(child);
@@ -31,9 +31,14 @@ async def picture_of(page: Page, redact: Callable[[str], str]) -> bytes | None:
     """A PNG of what is in view, or None if the page gives none. It rewrites the page's secrets."""
     with suppress(PlaywrightError, TimeoutError):
         async with asyncio.timeout(_SECONDS):
-            places = await page.evaluate_handle(_PLACES)
-            texts = enumerate(await places.evaluate(_READ))
-            edits = [[index, safe] for index, text in texts if (safe := redact(text)) != text]
-            await places.evaluate(_WRITE, edits)
+            await conceal_secrets(page, redact)
             return await page.screenshot()
     return None
+
+
+async def conceal_secrets(page: Page, redact: Callable[[str], str]) -> None:
+    """Rewrites each text and field that shows one."""
+    places = await page.evaluate_handle(_PLACES)
+    texts = enumerate(await places.evaluate(_READ))
+    edits = [[index, safe] for index, text in texts if (safe := redact(text)) != text]
+    await places.evaluate(_WRITE, edits)

@@ -36,6 +36,7 @@ from sitewatch.urls import Url, parse_url
 MAX_REQUESTS = 1000
 MAX_NAVIGATIONS = 20
 _RELAYED_KINDS = ("script", "stylesheet", "xhr", "fetch")
+_DRAWN_KINDS = ("image", "font")  # only for a screenshot
 _NOT_FORWARDED = re.compile(
     r"host|connection|content-length|accept-encoding|user-agent|sec-ch-.*|proxy-.*"
 )
@@ -131,7 +132,8 @@ class Relay:
         with suppress(PlaywrightError):
             if request.is_navigation_request() and not request.frame.parent_frame:
                 return await self._navigate(route, address)
-            if request.resource_type in _RELAYED_KINDS or _is_preload(request):
+            is_drawn = request.resource_type in _DRAWN_KINDS and "shot" in self._request.meta
+            if request.resource_type in _RELAYED_KINDS or _is_preload(request) or is_drawn:
                 return await self._load_part(route, address)
             if request.resource_type == "eventsource":
                 self._lose_stream(address.href, "eventsource")

@@ -16,14 +16,15 @@ from scrapy.http import HtmlResponse, Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler as Handler
 from scrapy_playwright.page import PageMethod
 
-from sitewatch.fetch.answers import ENDLESS, RENDERED, THOROUGH, too_large
+from sitewatch.fetch.answers import ENDLESS, RENDERED, THOROUGH, TRY_AGAIN, too_large
 from sitewatch.fetch.client import current_url
-from sitewatch.fetch.render import dom, routes, scrolling, storage
+from sitewatch.fetch.render import dom, routes, screenshot, scrolling, stillness, storage
 from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.fetch.render.relay import Relay, is_thorough
 from sitewatch.fetch.render.steps import Player
+from sitewatch.fetch.shot import Shot
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import route_of
 
@@ -56,7 +57,8 @@ class Visit:
         self._timeout: float = meta.get("download_timeout") or site.timeout
         self._max_size: int = meta.get("download_maxsize") or site.max_size
         self._user_agent = (request.headers.get("User-Agent") or b"").decode() or site.user_agent
-        self._parts = Parts(network)
+        self._shot: Shot | None = meta.get("shot")
+        self._parts = Parts(network, self._shot)
         self._relay = Relay(request, document, network, self._parts, self._end)
         self._outcome: asyncio.Future[Response | Failure] = asyncio.Future()
         self._opened = False
@@ -112,6 +114,7 @@ class Visit:
                 "user_agent": self._user_agent,
                 "service_workers": "block",
                 "accept_downloads": False,
+                **(screenshot.CONTEXT if self._shot else {}),
             },
             "playwright_include_page": True,
             "playwright_page_init_callback": self._prepare,
@@ -157,6 +160,8 @@ class Visit:
         await page.add_init_script(f"{dom.WATCH};{dom.WATCH_CALLS}")
         if THOROUGH in self._flags:
             await page.add_init_script(dom.OPEN_ROOTS)
+        if self._shot:
+            await stillness.prepare(page, is_patient=bool(self._wait_for or self._player))
 
     async def _keep_session(self, page: Page) -> None:
         """All that a sign-in leaves. Of a page, only new values for what it was given."""
@@ -183,7 +188,18 @@ class Visit:
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
             if self._relay.activity().navigations == navigations:
                 routes.note_redirect(self._relay.document, shown_url)
+                if self._shot and not (fault or is_gone):
+                    await self._take(page, self._shot)
                 return self._end(fault or self._outcome_of(body, is_gone))
+
+    async def _take(self, page: Page, shot: Shot) -> None:
+        self._allow(self._timeout)
+        rest = partial(self._rest, page, _RESTLESS_AFTER_SCROLL_SECONDS, _POLLS_AFTER_SCROLL)
+        try:
+            await screenshot.take(page, shot, rest, self._network.client.environment.redact)
+        except PlaywrightError as error:
+            reason = error.message.partition("\n")[0][:200]
+            self._end(Failure(cause="needs_js", message=f"The browser said: {reason}. {TRY_AGAIN}"))
 
     async def _apply_page_methods(self, page: Page) -> None:
         """Those in `meta`, as scrapy-playwright takes them, once the page has come to rest."""

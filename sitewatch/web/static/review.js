@@ -106,3 +106,22 @@ for (const entry of all(".entry")) {
   entry.addEventListener("focus", choose);
   if (entry === document.activeElement) choose();
 }
+
+// The slider lays the earlier screenshot over the later one. It can also be dragged on them.
+for (const slider of all("[data-slider]")) {
+  const range = slider.querySelector("[type=range]"), stage = slider.querySelector(".stage");
+  const show = () => {
+    stage.querySelector(".earlier").setAttribute("width", `${range.value}%`);
+    for (const end of ["x1", "x2"]) stage.querySelector("line").setAttribute(end, `${range.value}%`);
+  };
+  range.addEventListener("input", show);
+  for (const type of ["pointerdown", "pointermove"])
+    stage.firstElementChild.addEventListener(type, ({buttons, clientX, currentTarget}) => {
+      const {left, width} = currentTarget.getBoundingClientRect();
+      if (buttons) range.value = 100 * (clientX - left) / width;
+      show();
+    });
+  slider.hidden = false;
+  const first = stage.querySelector(".area")?.getBoundingClientRect();
+  if (first) stage.scrollTop = first.top - stage.getBoundingClientRect().top - stage.clientHeight / 3;
+}
