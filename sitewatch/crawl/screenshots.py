@@ -90,9 +90,6 @@ class Screenshots:
         earlier = page.baseline.screenshot if page.baseline else ""
         file = self._staging.body_of(earlier) if earlier else b""
         before = await asyncio.to_thread(Screenshot.read, file) if file else None
-        if before and (lost := after.layout.lost - before.layout.lost):
-            if (await _difference(Comparison(before, after))).areas:
-                raise NoScreenshot(f"{min(lost)} could not be had. The next check tries again.")
         if not (before and page.baseline):
             return _with(outcome, await self._keep(after), gap)
         look = Look(previous_ref=earlier, previous=page.baseline.sighting)
@@ -103,6 +100,8 @@ class Screenshots:
         is_edited = outcome.is_edited or has_pictures_told
         comparison = await asyncio.to_thread(Comparison, before, after, is_edited=is_edited)
         difference = await _difference(comparison)
+        if difference.areas and (lost := after.layout.lost - before.layout.lost):
+            raise NoScreenshot(f"{min(lost)} could not be had. The next check tries again.")
         # A part that was missing from the last screenshot is no news when it comes.
         is_mended = bool(difference.areas and before.layout.lost - after.layout.lost)
         if difference.areas and not is_mended:

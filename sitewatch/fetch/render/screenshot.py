@@ -51,7 +51,8 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
   }));
   const ignored = matching(ignore), muted = matching(zones), range = new Range();
   for (const each of [...muted, ...ignored])  // what floats would cover the page
-    if (getComputedStyle(each).position === "fixed") each.style.setProperty("display", "none", "important");
+    if (getComputedStyle(each).position === "fixed")
+      each.style.setProperty("display", "none", "important");
   const areaOf = ({left, top, right, bottom}) => {
     const x = Math.round(left + scrollX), y = Math.round(top + scrollY);
     return [x, y, Math.round(right + scrollX) - x, Math.round(bottom + scrollY) - y];
@@ -64,7 +65,8 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
     const computed = element.computedStyleMap();
     const extras = ["::before", "::after"].map(name => getComputedStyle(element, name))
       .filter(style => style.content !== "none");
-    const backdrops = [String(computed.get("background-image")), ...extras.map(e => e.backgroundImage)];
+    const backdrops = [computed.get("background-image"), ...extras.map(e => e.backgroundImage)]
+      .map(String);
     const own = [element.currentSrc, element.poster].filter(Boolean);
     into.urls.push(...own, ...[...backdrops.join().matchAll(URLS)].map(found => found[1]));
     into.hasBackdrop ||= backdrops.some(each => each !== "none");
@@ -78,6 +80,10 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
     ? node.assignedNodes() : (node.shadowRoot ?? node).childNodes;
   const contentOf = element => element.matches("img, svg") ? "\ufffc"
     : element.matches("del, s, ins, :disabled") ? element.localName : "";
+  const drawingOf = svg => [...svg.querySelectorAll("[d], [points]")]
+    .map(shape => shape.getAttribute("d") ?? shape.getAttribute("points")).join();
+  const bytesOf = url => images[url.split("#")[0]] ?? (url.startsWith("data:") ? url : "none");
+  const blank = () => ({text: "", styles: new Set(), urls: [], children: []});
   // Returns the node's content. What shows goes into the box that is being read, if there is one.
   const read = (node, into, depth) => {
     if (node.nodeType === Node.TEXT_NODE) {
@@ -108,7 +114,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
       return inside(into, depth);
     }
     const area = areaOf(node.getBoundingClientRect());
-    const own = {text: "", styles: new Set(), urls: [], children: []};
+    const own = blank();
     const isShown = display !== "none" && area[1] < maxHeight;
     if (isShown) paint(node, BLOCK, own);
     else if (display === "none") own.styles.add(display);
@@ -117,8 +123,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
       if (own.text) own.rect = node.getBoundingClientRect();
     }
     const content = own.text + inside(isShown ? own : null, depth + 1);
-    const drawing = isShown && node.matches("svg")
-      ? [...node.querySelectorAll("[d], [points]")].map(e => e.getAttribute("d") ?? e.getAttribute("points")).join() : "";
+    const drawing = isShown && node.matches("svg") ? drawingOf(node) : "";
     into.children.push({
       area,
       name: hash(`${node.localName} ${node.getAttribute("class") ?? ""}`),
@@ -127,18 +132,19 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
       text_area: own.rect && areaOf(own.rect),
       style: hash([...own.styles].sort().join()),
       source: hash(own.urls.join() + drawing),
-      image: hash(own.urls.map(url => images[url.split("#")[0]] ?? (/^data:/.test(url) ? url : "-")).join() + drawing),
+      image: hash(own.urls.map(bytesOf).join() + drawing),
       has_backdrop: Boolean(own.hasBackdrop),
       children: own.children,
     });
     return content;
   };
-  const page = {text: "", styles: new Set(), urls: [], children: []}, root = document.documentElement;
+  const page = blank(), root = document.documentElement;
   read(root, page, 0);
   const full = Math.max(root.scrollHeight, document.body?.scrollHeight ?? 0, innerHeight);
   const area = [0, 0, width, Math.min(full, maxHeight)];
   // The body's background fills the window, however small the body is.
-  const has_backdrop = [root, document.body ?? root].some(e => getComputedStyle(e).backgroundImage !== "none");
+  const has_backdrop = [root, document.body ?? root]
+    .some(each => getComputedStyle(each).backgroundImage !== "none");
   const pen = new OffscreenCanvas(1, 1).getContext("2d");
   const fonts = ["serif", "sans-serif", "monospace", "system-ui", "Arial"].map(family => {
     pen.font = `16px ${family}`;
@@ -155,7 +161,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
 async def take(
     page: Page, shot: Shot, rest: Callable[[], Awaitable[object]], redact: Callable[[str], str]
 ) -> None:
-    """Fills in the shot. `rest` waits for what the page asks for. It rewrites the page's secrets."""
+    """Fills in the shot, with the page's secrets rewritten. `rest` waits for what it loads."""
     await stillness.load_all(page)
     await rest()
     await stillness.stop(page)
