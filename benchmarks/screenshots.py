@@ -151,7 +151,7 @@ def print_costs(folder, scratch, sites):
     plain = configure(scratch / "plain", *sites, crawl=False, render="never")
     check(plain)
     for site in sites:
-        without, cost = (check(each, "--site", site["name"]) for each in (plain, folder))
+        without, cost = (check(each, site["name"]) for each in (plain, folder))
         with Store(folder / "data") as store:
             [page] = pages.watched(store, site["name"])
             file = captures.body_of(store, page.baseline.screenshot)

@@ -35,6 +35,7 @@ class Comparison:
         self._old_styles = {box.style for box in before.layout.root.walk()}
         self._new_styles = {box.style for box in after.layout.root.walk()}
         self._edited: list[Pair] = []  # muted boxes too
+        self._masks: list[Area] = []  # over those
         self._restyled: list[tuple[Pair, Box, Box]] = []
         self._pushed: list[tuple[Box, Box]] = []
         for pair in pairs(Pair(before.layout.root, after.layout.root)):
@@ -43,7 +44,7 @@ class Comparison:
     def difference(self, unsteady: Sequence[Area] = ()) -> Difference:
         """`unsteady` are areas of the later screenshot that differ from one visit to the next."""
         before, after = self._before.pixels, self._after.pixels
-        masks = [*unsteady, *(area for pair in self._edited for area in _masks(pair))]
+        masks = [*unsteady, *self._masks]
         # With nothing to push them, boxes that stand elsewhere are the change.
         pushed = self._pushed if self._edited or self._restyled else []
         swept = [area for old, new in pushed for area in _swept(old, new)]
@@ -87,20 +88,25 @@ class Comparison:
     def _sort(self, pair: Pair) -> None:
         old, new = pair.old, pair.new
         if pair.is_muted:
-            self._edited.append(pair)
+            self._mask(pair, _whole_masks(pair))
         elif not (old and new):
             if pair.parent and pair.parent.has_other_content and pair.sides[0].content:
-                self._edited.append(pair)
+                self._mask(pair, _whole_masks(pair))
         else:
             is_seen = bool(old.style and new.style)
             looks_different = is_seen and (old.style, old.image) != (new.style, new.image)
-            has_other_text = pair.has_other_content and old.text != new.text
-            if has_other_text or (looks_different and self._follows_an_edit(pair, old, new)):
-                self._edited.append(pair)
+            if looks_different and self._follows_an_edit(pair, old, new):
+                self._mask(pair, _whole_masks(pair))
+            elif pair.has_other_content and old.text != new.text:
+                self._mask(pair, _text_masks(pair))
             elif looks_different:
                 self._restyled.append((pair, old, new))
             if old.area != new.area:
                 self._pushed.append((old, new))
+
+    def _mask(self, pair: Pair, masks: Iterator[Area]) -> None:
+        self._edited.append(pair)
+        self._masks += masks
 
     def _follows_an_edit(self, pair: Pair, old: Box, new: Box) -> bool:
         """Whether the box looks different for what it now holds, or for where it now stands."""
@@ -147,21 +153,19 @@ def _in_parent(pair: Pair, side: str) -> Area:
     return areas.moved(getattr(pair, side).area, -origin.x, -origin.y)
 
 
-def _masks(pair: Pair) -> Iterator[Area]:
-    """What an edited or muted box covers. Of one with children, only the text around them."""
-    is_whole = pair.is_muted or not (pair.old and pair.new)
+def _whole_masks(pair: Pair) -> Iterator[Area]:
+    """What a box covers. What floats in it or is placed by hand may lie outside it."""
+    margin = _OVERHANG if pair.old and pair.new else _SHADOW
+    inside = (each.area for box in pair.sides for each in box.walk())
+    return (areas.grown(area, margin) for area in inside if not areas.is_empty(area))
+
+
+def _text_masks(pair: Pair) -> Iterator[Area]:
+    """The lines of a box's own text, from edge to edge, since an icon may follow their end."""
     for box in pair.sides:
-        if not is_whole and box.text_area and _has_one_style(pair):
-            yield areas.grown(box.text_area, _OVERHANG)
-            continue
-        margin = _OVERHANG if pair.old and pair.new else _SHADOW
-        # What floats or is placed by hand may lie outside its parent.
-        shown = (each.area for each in box.walk() if not areas.is_empty(each.area))
-        yield from (areas.grown(area, margin) for area in shown)
-
-
-def _has_one_style(pair: Pair) -> bool:
-    return len({(box.style, box.image) for box in pair.sides}) == 1
+        if text := box.text_area:
+            yield areas.grown(text, _OVERHANG)
+            yield areas.grown(text._replace(x=box.area.x, width=box.area.width), _OVERHANG)
 
 
 def _swept(old: Box, new: Box) -> Iterator[Area]:

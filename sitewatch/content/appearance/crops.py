@@ -40,7 +40,7 @@ def crop(sides: Sequence[Side]) -> bytes:
     sheet.paste(panels[-1], (0, sheet.height - panels[-1].height))
     for quality in _QUALITIES:
         file = BytesIO()
-        sheet.save(file, "JPEG", quality=quality, subsampling="4:4:4", optimize=True)
+        sheet.save(file, "JPEG", quality=quality, subsampling="4:4:4")
         if file.tell() <= MAX_BYTES:
             break
     return file.getvalue()
