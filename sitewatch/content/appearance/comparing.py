@@ -111,8 +111,8 @@ class Comparison:
     def _follows_an_edit(self, pair: Pair, old: Box, new: Box) -> bool:
         """Whether the box looks different for what it now holds, or for where it now stands."""
         has_other_image = old.source != new.source and old.image != new.image
-        has_other_role = old.name != new.name and pair.has_other_content
-        if self._is_edited and (has_other_image or has_other_role):
+        is_another = old.name != new.name or (pair.is_reordered and old.text != new.text)
+        if self._is_edited and (has_other_image or (is_another and pair.has_other_content)):
             return True
         # As in a striped table, whose rows trade their styles when one is added.
         is_traded = new.style in self._old_styles or old.style in self._new_styles

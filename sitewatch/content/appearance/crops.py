@@ -18,7 +18,7 @@ _NARROWEST, _LOWEST = 520, 200
 _TALLEST = 800  # of the page: one screen
 _MARGIN = 40  # around the areas
 _CAPTION = 34  # pixels high
-_QUALITIES = (85, 70, 50, 30, 10)
+_QUALITIES = (85, 65, 45, 25)
 _BEFORE, _AFTER, _NOW = ("Before", "#b42318"), ("After", "#157f3c"), ("Now", "#157f3c")
 _PAPER, _LINE = "#f4f5f7", "#c9ced6"
 
@@ -38,12 +38,13 @@ def crop(sides: Sequence[Side]) -> bytes:
     sheet = Image.new("RGB", (panels[0].width, sum(panel.height for panel in panels)), _PAPER)
     sheet.paste(panels[0])
     sheet.paste(panels[-1], (0, sheet.height - panels[-1].height))
-    for quality in _QUALITIES:
-        file = BytesIO()
-        sheet.save(file, "JPEG", quality=quality, subsampling="4:4:4")
-        if file.tell() <= MAX_BYTES:
-            break
-    return file.getvalue()
+    while True:
+        for quality in _QUALITIES:
+            file = BytesIO()
+            sheet.save(file, "JPEG", quality=quality, subsampling="4:4:4")
+            if file.tell() <= MAX_BYTES:
+                return file.getvalue()
+        sheet = sheet.reduce(2)
 
 
 def windows(sides: Sequence[Side]) -> list[Area]:

@@ -25,7 +25,7 @@ class Box(Struct, frozen=True, eq=False, kw_only=True, omit_defaults=True):
     """A block or a picture on the page. The texts other than `text` are hashes."""
 
     area: Area  # without a size if it is hidden
-    name: str = ""  # of its tag and classes
+    name: str = ""  # of its tag, its classes and its `style` attribute
     content: str = ""  # of all the text in it, shown or not
     text: str = ""  # what it shows outside its children, without spaces
     text_area: Area | None = None

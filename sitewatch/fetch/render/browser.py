@@ -35,7 +35,9 @@ ARGUMENTS = [
     "--disable-sync",
     "--no-pings",
     "--disable-gpu",
-    "--blink-settings=imageAnimationPolicy=2",  # a screenshot shows a GIF's first frame
+    # For screenshots: a GIF stays at its first frame, and letters have no coloured fringes.
+    "--blink-settings=imageAnimationPolicy=2",
+    "--disable-lcd-text",
     "--js-flags=--max-old-space-size=512",
 ]
 

@@ -1,5 +1,6 @@
 """Takes the screenshot of a settled page, and reads what stands where on it."""
 
+from base64 import b64decode
 from collections.abc import Awaitable, Callable
 
 import msgspec
@@ -126,7 +127,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
     const drawing = isShown && node.matches("svg") ? drawingOf(node) : "";
     into.children.push({
       area,
-      name: hash(`${node.localName} ${node.getAttribute("class") ?? ""}`),
+      name: hash([node.localName, node.getAttribute("class"), node.getAttribute("style")].join()),
       content: hash(content),
       text: own.text,
       text_area: own.rect && areaOf(own.rect),
@@ -176,8 +177,16 @@ async def take(
         "release": f"{_LAYOUT_RELEASE} {browser and browser.version}",
     }
     layout = msgspec.json.decode(await dom.evaluate(page, _LAYOUT, given), type=Layout)
-    height = layout.root.area.height
-    shot.png = await page.screenshot(
-        full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": height}, timeout=0
-    )
+    shot.png = await _capture(page, layout.root.area.height)
     shot.layout = replace(layout, lost=frozenset(shot.lost))
+
+
+async def _capture(page: Page, height: int) -> bytes:
+    session = await page.context.new_cdp_session(page)
+    # Chromium resizes the window to draw what lies below it, which no script must answer.
+    await session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+    clip = {"x": 0, "y": 0, "width": WIDTH, "height": height, "scale": 1}
+    options = {"clip": clip, "captureBeyondViewport": True, "optimizeForSpeed": True}
+    taken = await session.send("Page.captureScreenshot", options)
+    await session.send("Emulation.setScriptExecutionDisabled", {"value": False})
+    return b64decode(taken["data"])

@@ -58,7 +58,7 @@ _LOAD_ALL = """async () => {
 # What scripts go on moving or drawing cannot be stopped at one place, so it is noted as restless.
 _STOP = """async () => {
   const FRAMES = 6, state = __sitewatch, sheet = new CSSStyleSheet();
-  sheet.replaceSync(`*, ::before, ::after {
+  sheet.replaceSync(`*, ::before, ::after, ::placeholder, ::marker {
     transition: none !important; caret-color: transparent !important;
   }`);
   const roots = [document];
