@@ -6,6 +6,9 @@ import tomllib
 
 from playwright.sync_api import expect
 
+from sitewatch.content.appearance.screenshot import pixels_of
+from tests.desks import record
+from tests.pictures import pictured
 from tests.sites import html, news, publish
 
 CONFIG = """# Our competitors.
@@ -146,3 +149,19 @@ def test_paste_a_url_in_an_empty_folder_and_check_it_again(user, server, serve, 
     tab.get_by_role("button", name="Check now").click()
     expect(tab.get_by_text("The check found 1 event.")).to_be_visible()
     expect(tab.locator(".node", has_text="/c")).to_contain_text("new")
+
+
+def test_the_slider_lays_one_screenshot_over_the_other(user, serve, tab):
+    user.configure("https://acme.example/")
+    record(user, pictured(user, before=None, after="Another look in 1 area", aspect="appearance"))
+    tab.goto(serve())
+    tab.get_by_role("link", name="The page looks different").click()
+    expect(tab.locator(".close-ups .area.now")).to_have_count(1)
+
+    def colour_in_the_middle():
+        shown = pixels_of(tab.locator(".stage").screenshot())
+        return shown.getpixel((shown.width // 2, shown.height // 2))
+
+    for share, colour in (("90", (255, 0, 0)), ("10", (0, 0, 255))):
+        tab.get_by_role("slider").fill(share)
+        assert colour_in_the_middle() == colour
