@@ -35,9 +35,10 @@ def test_a_colour_behind_a_clock_counts_and_the_clock_does_not():
 def test_text_that_comes_goes_or_grows_changes_no_look(seed):
     dice = Random(seed)
     colours = ("white", "skyblue", "silver")
-    before = [block(f"Part {n}", dice.choice(colours), dice.randint(30, 90)) for n in range(8)]
+    drawn = enumerate(dice.choices(colours, k=8))
+    before = [block(f"Part {n}", colour, dice.randint(30, 90), name=colour) for n, colour in drawn]
     after = list(before)
-    after.insert(dice.randrange(8), block("News", "gold", dice.randint(30, 90)))
+    after.insert(dice.randrange(8), block("News", "gold", dice.randint(30, 90), name="gold"))
     del after[dice.randrange(9)]
     at = dice.randrange(8)
     after[at] = after[at] | {"text": "Now much longer", "height": after[at]["height"] + 17}
