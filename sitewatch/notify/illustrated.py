@@ -1,11 +1,12 @@
 """A message with crops of its edits. It is sent without them if it cannot be sent with them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
 from sitewatch.digest.pictures import crops_of, file_name
+from sitewatch.events import Event
 from sitewatch.notify.message import Text
 from sitewatch.notify.transport import NotDelivered
 from sitewatch.store.database import Store
@@ -21,6 +22,7 @@ _SHEET = (
     "font:15px/1.5 -apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif"
 )
 _QUIET = "color:#5b6675;font-size:13px"
+_CROP = "display:block;max-width:100%;height:auto;margin-bottom:14px"
 _URL = re.compile(r"https?://[^\s<>]+")
 
 
@@ -45,30 +47,30 @@ def send_with_crops(store: Store, service: "Service", text: Text) -> bool:
 
 
 def _as_html(text: Text, cropped: Collection[str]) -> str:
-    """The same words as the plain mail, with each crop below its alert."""
-    parts = []
-    for block in text.body.split("\n\n"):
-        events = text.blocks.get(block, [])
-        lines = "".join(_line(line) if events else escape(line) for line in block.splitlines())
-        pictures = "".join(
-            f'<img src="cid:{file_name(event.id)}" alt="The page before and after"'
-            ' style="display:block;max-width:100%;height:auto;margin-top:10px">'
-            for event in events
-            if event.id in cropped
-        )
-        parts.append(f'<div style="margin-bottom:28px">{lines}{pictures}</div>')
+    """The same words as the plain mail, with each crop below its line."""
+    parts = (
+        "".join(_alert(block, text.blocks[block], cropped))
+        if block in text.blocks
+        else escape(block)
+        for block in text.body.split("\n\n")
+    )
+    body = "".join(f'<div style="margin-bottom:28px">{part}</div>' for part in parts)
     return (
         '<!DOCTYPE html><html><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1"></head>'
-        f'<body style="margin:0"><div style="{_SHEET}">{"".join(parts)}</div></body></html>'
+        f'<body style="margin:0"><div style="{_SHEET}">{body}</div></body></html>'
     )
 
 
-def _line(line: str) -> str:
-    """An alert's news stands out. Only the lines around it, which no page has written, link."""
-    if line.startswith("•"):
-        return f'<div style="font-weight:600">{escape(line)}</div>'
-    if line.startswith(" "):
-        return f'<div style="margin-left:12px">{escape(line)}</div>'
-    linked = _URL.sub(r'<a href="\g<0>" style="color:#1d56b3">\g<0></a>', escape(line))
-    return f'<div style="{_QUIET}">{linked}</div>'
+def _alert(block: str, events: Sequence[Event], cropped: Collection[str]) -> Iterator[str]:
+    """Each event has a line with a bullet, and any more indented. A page wrote none of the rest."""
+    waiting = iter(events)
+    for lines in re.split(r"\n(?! )", block):
+        if not lines.startswith("•"):
+            linked = _URL.sub(r'<a href="\g<0>" style="color:#1d56b3">\g<0></a>', escape(lines))
+            yield f'<div style="{_QUIET}">{linked}</div>'
+            continue
+        news, *more = map(escape, lines.removeprefix("• ").split("\n"))
+        yield f'<div style="margin:8px 0">{"<br>".join([f"<b>{news}</b>", *more])}</div>'
+        if (event := next(waiting)).id in cropped:
+            yield f'<img src="cid:{file_name(event.id)}" alt="Before and after" style="{_CROP}">'

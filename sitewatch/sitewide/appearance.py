@@ -60,7 +60,6 @@ def _event(outcome: Outcome, site: str, run_id: str) -> Event:
         previous_observed_at=look.previous.observed_at,
         evidence_ref=baseline.capture,
         previous_evidence_ref=look.previous.evidence_ref,
-        confidence="positional",
         doc_id=outcome.doc_id,
         screenshot_ref=baseline.screenshot,
         previous_screenshot_ref=look.previous_ref,
@@ -70,8 +69,8 @@ def _event(outcome: Outcome, site: str, run_id: str) -> Event:
 
 
 def _described(look: Look) -> str:
-    """Such as "Another picture in 1 area, 12% of the page"."""
-    what = "Another picture" if look.images and not look.styles else "Another look"
+    """Such as "A picture changed in 1 area, 12% of the page"."""
+    what = "A picture changed" if look.images and not look.styles else "The look changed"
     share = _size(look.areas) / (look.size[0] * look.size[1])
     if share > _MOST:
         return f"{what} on most of the page"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from flask import Blueprint, Response, url_for
 
+from sitewatch.content.appearance.areas import grown, overlap
 from sitewatch.content.appearance.crops import Side, windows
 from sitewatch.content.appearance.screenshot import CONTENT_TYPE, size_of
 from sitewatch.digest.pictures import sides_of
@@ -11,6 +12,8 @@ from sitewatch.events import Event
 from sitewatch.store import captures
 from sitewatch.vocabulary import Area
 from sitewatch.web.context import not_found, store
+
+_OUTLINE = 3  # pixels between an area and its outline, and between that and the edge
 
 views = Blueprint("screenshots", __name__, url_prefix="/screenshots")
 
@@ -34,10 +37,14 @@ def screenshot(digest: str) -> Response:
 
 def shown_for(event: Event) -> list[Shown]:
     """Those of the event's screenshots that are kept, the earlier first."""
-    sides: dict[str, Side] = sides_of(store(), event)
-    return [
-        Shown(
-            url_for("screenshots.screenshot", digest=ref), *size_of(side.file), side.areas, window
-        )
-        for (ref, side), window in zip(sides.items(), windows(list(sides.values())), strict=True)
-    ]
+    sides = sides_of(store(), event)
+    if not sides:
+        return []
+    return list(map(_shown, sides, sides.values(), windows(list(sides.values()))))
+
+
+def _shown(ref: str, side: Side, window: Area) -> Shown:
+    width, height = size_of(side.file)
+    inside = grown(Area(0, 0, width, height), -_OUTLINE)
+    outlines = tuple(overlap(grown(area, _OUTLINE), inside) for area in side.areas)
+    return Shown(url_for("screenshots.screenshot", digest=ref), width, height, outlines, window)

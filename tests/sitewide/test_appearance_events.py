@@ -44,7 +44,7 @@ def test_a_shared_change_is_one_event_and_a_pages_own_picture_another():
         restyled("/home", ["header"]),
     )
     assert (shared.source_url, shared.pages) == ("/home", ("/home", "/a", "/b"))
-    assert shared.current_value == "Another look in 1 area, 10% of the page"
+    assert shared.current_value == "The look changed in 1 area, 10% of the page"
     assert [(e.source_url, e.pages) for e in (own, apart)] == [("/b", None), ("/c", None)]
 
 

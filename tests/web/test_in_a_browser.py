@@ -153,7 +153,9 @@ def test_paste_a_url_in_an_empty_folder_and_check_it_again(user, server, serve, 
 
 def test_the_slider_lays_one_screenshot_over_the_other(user, serve, tab):
     user.configure("https://acme.example/")
-    record(user, pictured(user, before=None, after="Another look in 1 area", aspect="appearance"))
+    record(
+        user, pictured(user, before=None, after="The look changed in 1 area", aspect="appearance")
+    )
     tab.goto(serve())
     tab.get_by_role("link", name="The page looks different").click()
     expect(tab.locator(".close-ups .area.now")).to_have_count(1)

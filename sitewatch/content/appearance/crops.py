@@ -87,11 +87,11 @@ def _panel(
     view = pixels.crop(corners(window)).resize(size, Image.Resampling.LANCZOS)
     pen = ImageDraw.Draw(view)
     for area in changed:
-        seen = areas.overlap(areas.grown(area, 4), window)
+        seen = areas.overlap(areas.grown(area, 6), window)
         if not areas.is_empty(seen):
             outline = [scale * each for each in corners(areas.moved(seen, -window.x, -window.y))]
             # A white edge shows the outline on a page of its own colour.
-            pen.rectangle(outline, outline="white", width=5)
+            pen.rectangle(outline, outline="white", width=4)
             pen.rectangle(outline, outline=colour, width=3)
     panel = Image.new("RGB", (view.width, view.height + _CAPTION), _PAPER)
     panel.paste(view, (0, _CAPTION))
