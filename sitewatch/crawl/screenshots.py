@@ -149,7 +149,8 @@ async def _take(
     """Raises `NoScreenshot`."""
     from sitewatch.content.appearance.screenshot import Screenshot
 
-    shot, baseline = Shot(rules.ignore, is_fresh), outcome.baseline
+    filled = {s.selector: s.value for s in rules.steps if s.action == "fill" and "${" in s.value}
+    shot, baseline = Shot(rules.ignore, filled, is_fresh), outcome.baseline
     assert baseline
     answer = await fetch(render=True, thorough=True, is_trial=True, shot=shot)
     if isinstance(answer, Failure):

@@ -23,6 +23,7 @@ def schema_of(name: str) -> dict[str, Any]:
 
 def _require_every_field(definition: dict[str, Any]) -> None:
     """A default in the code does not make a field optional: each is always printed."""
-    definition["required"] = list(definition["properties"])
+    if "properties" in definition:  # an area is an array
+        definition["required"] = list(definition["properties"])
     for field in definition["properties"].values():
         field.pop("default", None)

@@ -15,6 +15,7 @@ class Shot:
     """`meta["shot"]` of a request with `meta["render"]`."""
 
     ignore: tuple[str, ...] = ()  # CSS selectors
+    filled: dict[str, str] = field(default_factory=dict)  # a secret's `${NAME}`, by its field
     is_fresh: bool = False  # no style or image is taken from what the run has fetched already
     # Of the last rendering.
     images: dict[str, str] = field(default_factory=dict)  # the digest of each, by its URL

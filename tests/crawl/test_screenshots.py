@@ -67,7 +67,8 @@ def test_a_new_look_is_told_and_an_edit_has_its_pictures(user, server, mail):
 
 
 def test_steps_are_played_and_their_secrets_are_not_in_the_picture(user, server):
-    form = "<input id=zip oninput='echo.textContent = `For ${value}`'><p id=echo></p>"
+    form = """<p id=echo></p>
+    <input id=zip oninput='echo.textContent = `For ${value}`; value = [...value].join("-")'>"""
     server["/"] = html("Home", form + "<p id=mine>Balance</p>")
     user.env["ZIP"] = "4711"
     steps = [{"fill": "#zip", "value": "${ZIP}"}]

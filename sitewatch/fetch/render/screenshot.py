@@ -23,6 +23,8 @@ CONTEXT = {
 # Raise it with any change to what `_LAYOUT` returns, so that no stored layout is compared with it.
 _LAYOUT_RELEASE = 1
 
+_OVERWRITE = """(fields, text) =>
+  fields.forEach(field => field[field.isContentEditable ? "textContent" : "value"] = text)"""
 _HTML = "() => document.documentElement.outerHTML.toWellFormed()"
 
 # Gives a `Layout` as JSON. A box is an element that is not inline, or a picture. A style holds
@@ -119,7 +121,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
     const isShown = display !== "none" && area[1] < maxHeight;
     if (isShown) paint(node, BLOCK, own);
     else if (display === "none") own.styles.add(display);
-    if (isShown && node.matches("input, textarea")) {
+    if (isShown && node.matches("input:not([type=password]), textarea")) {
       own.text = (node.value || node.placeholder).replace(/\s+/g, "").toWellFormed();
       if (own.text) own.rect = node.getBoundingClientRect();
     }
@@ -167,6 +169,9 @@ async def take(
     await rest()
     await stillness.stop(page)
     await conceal_secrets(page, redact)
+    # A field may have put its secret in capitals or in groups, where no search finds it.
+    for selector, name in shot.filled.items():
+        await page.locator(selector).evaluate_all(_OVERWRITE, name)
     browser = page.context.browser
     given = {
         "zones": masked_zones(page.url, (await dom.evaluate(page, _HTML)).encode()),

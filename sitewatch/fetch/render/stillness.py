@@ -8,7 +8,7 @@ from sitewatch.fetch.render import dom
 # for its parts that long, while a carousel or a clock then stands at the same place every time.
 # Each turn is a timeout, which `dom.WATCH` has the visit wait for.
 _TIMERS = """(isPatient => {
-  const LONGEST = 3000, REPEATING = 1000, MOST_TURNS = 20, POSTPONED = 10000;
+  const LONGEST = 3000, REPEATING = 1000, MOST_TURNS = 100, POSTPONED = 10000;
   const {setTimeout: set, clearTimeout: clear, requestAnimationFrame: frame} = window;
   const state = Object.assign(window.__sitewatch, {frames: 0}), intervals = new Map();
   let chain = {turns: 0, spent: 0};

@@ -195,8 +195,9 @@ class Visit:
     async def _take(self, page: Page, shot: Shot) -> None:
         self._allow(self._timeout)
         rest = partial(self._rest, page, _RESTLESS_AFTER_SCROLL_SECONDS, _POLLS_AFTER_SCROLL)
+        redact, conceal = self._network.client.environment.redact, self._network.client.conceal
         try:
-            await screenshot.take(page, shot, rest, self._network.client.environment.redact)
+            await screenshot.take(page, shot, rest, lambda text: redact(conceal(text)))
         except PlaywrightError as error:
             reason = error.message.partition("\n")[0][:200]
             self._end(Failure(cause="needs_js", message=f"The browser said: {reason}. {TRY_AGAIN}"))
