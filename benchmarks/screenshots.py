@@ -179,7 +179,9 @@ def run(options, stack):
     for change in ("pushed down", "brand colour", "hero picture", "broken layout"):
         for relay, _ in served.values():
             relay.changes.add(change)
-        found = looks(check(folder).json)
+        cost = check(folder)
+        found = looks(cost.json)
+        failures += "No screenshot" in cost.output
         for name in served:
             own = [event for event in found if event["site"] == name]
             is_right = not own if change == "pushed down" else len(own) == 1

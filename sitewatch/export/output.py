@@ -15,6 +15,7 @@ from sitewatch.events import Event
 from sitewatch.export.queries import Table
 from sitewatch.store import backups
 from sitewatch.store.database import Store
+from sitewatch.vocabulary import Area
 from sitewatch.whole_files import whole_file
 from sitewatch.wording.terminal import escape_controls, guard_device
 
@@ -72,9 +73,13 @@ def write_csv(table: Table, stream: BinaryIO, *, with_bom: bool) -> None:
     writer.writerows(map(_cell, row) for row in table.rows)
 
 
+def _item(value: str | Area) -> str:
+    return value if isinstance(value, str) else " ".join(map(str, value))
+
+
 def _cell(value: object) -> object:
     """The value as a cell that no spreadsheet runs as a formula."""
-    text = "\n".join(value) if isinstance(value, tuple) else value
+    text = "\n".join(map(_item, value)) if isinstance(value, tuple) else value
     if isinstance(text, str) and _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         return f"'{text}"
     return text

@@ -23,7 +23,8 @@ def schema_of(name: str) -> dict[str, Any]:
 
 def _require_every_field(definition: dict[str, Any]) -> None:
     """A default in the code does not make a field optional: each is always printed."""
-    if "properties" in definition:  # an area is an array
-        definition["required"] = list(definition["properties"])
+    if "properties" not in definition:  # an area is an array
+        return
+    definition["required"] = list(definition["properties"])
     for field in definition["properties"].values():
         field.pop("default", None)

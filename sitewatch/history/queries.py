@@ -35,8 +35,9 @@ def events_of_run(store: Store, site: str, run_id: str) -> Iterator[Event]:
 
 
 def edits_of_run(store: Store, site: str, run_id: str) -> list[Event]:
-    """The edits that one run recorded on a site, muted ones included."""
-    sql = f"SELECT * FROM event_log WHERE run_id = ? AND site = ? AND {_IS_EDIT} ORDER BY seq"
+    """The edits that one run recorded on a site, muted ones included, that captures can show."""
+    sql = f"""SELECT * FROM event_log WHERE run_id = ? AND site = ? AND {_IS_EDIT}
+        AND aspect IS NOT 'appearance' ORDER BY seq"""
     return list(store.rows(Event, sql, [run_id, site]))
 
 

@@ -132,7 +132,9 @@ def replay_stepwise(
 def _edits_today(store: Store, site: Site, run_id: str, outcomes: list[Outcome]) -> list[Event]:
     """One run's replayed edits. What it recorded of the pages that are left out stands."""
     replayed = {outcome.doc_id for outcome in outcomes}
-    recorded = list(queries.events_of_run(store, site.name, run_id))
+    recorded = [
+        e for e in queries.events_of_run(store, site.name, run_id) if e.aspect != "appearance"
+    ]
     is_whole = all(each.doc_id in replayed for each in recorded if each.kind in EDIT_KINDS)
     whole_pages, beside = [], []
     for event in recorded:

@@ -244,7 +244,9 @@ class _Commit:
         if outcome.looks_different:
             self._restyled.add(page.doc_id)
         if earlier and (outcome.is_edited or outcome.looks_different):
-            journal.add_version(self._store, page, "changed")
+            # A page can look different behind a 304.
+            at = None if outcome.is_edited else outcome.at
+            journal.add_version(self._store, page, "changed", at)
             self._edited.append(self._news(page, "changed", outcome.at, earlier.taken_at))
         elif outcome.changes:
             journal.add_version(self._store, page, "noise")

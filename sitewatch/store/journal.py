@@ -35,15 +35,15 @@ class StoredVersion(Struct, frozen=True, kw_only=True):
     text_length: int
 
 
-def add_version(store: Store, page: Page, kind: VersionKind) -> None:
-    """Record the page's baseline as its newest version."""
+def add_version(store: Store, page: Page, kind: VersionKind, at: str | None = None) -> None:
+    """Record the page's baseline as its newest version, by default at the time it was read."""
     baseline = page.baseline
     assert baseline and page.run_id
     version = StoredVersion(
         site=page.site,
         doc_id=page.doc_id,
         run_id=page.run_id,
-        at=baseline.read_at,
+        at=at or baseline.read_at,
         kind=kind,
         capture=baseline.capture,
         source_url=baseline.source_url,

@@ -61,6 +61,7 @@ def test_a_new_look_is_told_and_an_edit_has_its_pictures(user, server, mail):
     [edit] = [e for e in user.check("quick")["events"] if e["aspect"] != "text" or e["currency"]]
     assert edit["previous_screenshot_ref"] == event["screenshot_ref"] != edit["screenshot_ref"]
     assert edit["previous_areas"][0][1] < edit["areas"][0][1]
+    assert "No longer reported" not in user.run("replay", "acme").out
     pictures = [part for part in mail.mails[-1].walk() if part.get_content_type() == "image/jpeg"]
     body = mail.mails[-1].get_body(["html"]).get_content()
     assert pictures and all(f"cid:{part['Content-ID'][1:-1]}" in body for part in pictures)

@@ -37,3 +37,4 @@ def test_mails_and_the_html_digest_show_the_crop_and_keep_text_as_text(user, rou
         assert re.findall(r'<img[^>]* src="?([^"> ]*)', body) == [f"cid:{crop['Content-ID'][1:-1]}"]
         assert 'href="https://elsewhere' not in body
     assert 'src="data:image/jpeg;base64,' in user.run("digest", "--format", "html").out
+    assert ",0 0 640 96," in user.run("export", "events", "--format", "csv").out
