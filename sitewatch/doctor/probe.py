@@ -64,7 +64,7 @@ def look_twice(
             if not (keeper and keeper.problem):
                 await self._look(client)
             if keeper:
-                keeper.end()
+                keeper.end(has_crawled=False)
 
         async def _look(self, client: Client) -> None:
             while not looks or (len(looks) == 1 and looks[0].outcome.baseline):

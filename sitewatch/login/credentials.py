@@ -47,7 +47,7 @@ class Credentials:
         return text == self._user_text
 
     def mark(self, salt: str) -> str:
-        """A slow hash that changes with any of the values. It is for the session's file alone."""
+        """A slow hash that changes with any of the values. Only the session's file has it all."""
         text = repr(self._all).encode()
         return hashlib.scrypt(text, salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()
 

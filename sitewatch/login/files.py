@@ -34,6 +34,7 @@ class Kept(Struct, kw_only=True):
     user: str = ""  # whose session it is: another account does not inherit it
     cookies: list[KeptCookie] = []
     storage: dict[str, Storage] = {}
+    opened_at: str = ""
     witness: Witness | None = None
     refusal: Refusal | None = None
     refused_mark: str = ""  # of the credentials that were refused

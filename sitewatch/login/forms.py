@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.login import CODE, is_password, is_user
+from sitewatch.sitewide.verbs import LEAVING, words
 
 # In a browser each control is given its number, and those that do not show are marked.
 NUMBER, UNSEEN = "data-sitewatch-number", "data-sitewatch-unseen"
@@ -21,10 +22,13 @@ _SIGNING_IN = re.compile(r"log.?[io]n|sign.?[io]n|session|auth(?!or)|anmeld|conn
 _OTHER_PURPOSE = re.compile(
     r"regist|sign.?up|create|join|subscri|newsletter|search|forgot|lost|reset|cancel", re.I
 )
-_CAPTCHA = (
-    '[class*="captcha" i], [id*="captcha" i], [name*="captcha" i], [src*="captcha" i],'
-    " .cf-turnstile, [data-sitekey], altcha-widget"
+_MAY_NAME_CAPTCHA = ("class", "id", "name", "src", "alt", "title", "placeholder", "aria-label")
+_CAPTCHA = ", ".join(
+    [f'[{attribute}*="captcha" i]' for attribute in _MAY_NAME_CAPTCHA]
+    + [".cf-turnstile", "[data-sitekey]", "altcha-widget"]
 )
+_QUOTED_SENTENCE = re.compile(r"""(["'])([^\W\d_]+(?:[ ,.!?]+[^\W\d_]+)+[.!?]?)\1""")
+_LONGEST_LABEL = 30  # characters of a link that signs out
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _TOKEN = re.compile(r"[cx]srf|token|nonce|hash|challenge|signature", re.I)
 _TAKES_OVER = re.compile(r"""onsubmit|["']submit["']\s*,|\.submit\(\s*(?:function|\()""")
@@ -276,6 +280,16 @@ class Page:
         nodes = map(Control, self._tree.css("a[href], form[action]"))
         return [each["href"] or each["action"] for each in nodes]
 
+    def ways_out(self) -> set[str]:
+        """Where its links that only say "Sign out" lead, as written. No other link leads there."""
+        links = [(Control(a)["href"], _says_sign_out(a)) for a in self._tree.css("a[href]")]
+        others = {href for href, signs_out in links if not signs_out}
+        return {href for href, signs_out in links if signs_out} - others
+
+    def sentences_of_scripts(self) -> set[str]:
+        """Such as the message of `alert("Wrong password")`."""
+        return {found[2] for found in _QUOTED_SENTENCE.finditer(self.inline_scripts)}
+
     def _forms(self) -> Iterator[Form]:
         elements = {node.mem_id: Control(node) for node in self._tree.css("form")}
         by_id = {each["id"]: key for key, each in elements.items() if each["id"]}
@@ -298,6 +312,12 @@ def is_yes(value: str) -> bool:
 def _purpose(words: str) -> int:
     is_sign_in, is_other = _SIGNING_IN.search(words), _OTHER_PURPOSE.search(words)
     return bool(is_sign_in) - bool(is_other)
+
+
+def _says_sign_out(link: LexborNode) -> bool:
+    label = link.text().strip() or Control(link)["aria-label"] or Control(link)["title"]
+    said = words(label) if len(label) <= _LONGEST_LABEL else ()
+    return len(said) == 1 and said[0] in LEAVING
 
 
 def _is_empty_place(found: Control) -> bool:

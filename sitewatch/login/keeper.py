@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import shlex
+from datetime import timedelta
 from typing import Literal
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from sitewatch.login.attempt import Attempt
 from sitewatch.login.credentials import Credentials
 from sitewatch.login.files import Kept, SessionFiles, Witness
 from sitewatch.login.signing_in import Refused, SignIn, places_to_look
-from sitewatch.login.views import WAY_OUT, best_witness, is_firm, view, witness_at
+from sitewatch.login.views import WAY_OUT, best_witness, is_firm, links_to_login, view, witness_at
 from sitewatch.sitewide.logins import Refusal
 from sitewatch.sitewide.outcome import Failure, LoginResult
 from sitewatch.sitewide.state import SiteState
@@ -26,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 MAX_SIGN_INS = 10  # in one run
 MAX_FRUITLESS = 3  # sessions in a row that end before they have served a page
+_TRUSTED_UNSEEN = timedelta(days=1)  # a session without a witness, whose end would not show
+_HINT_DIGITS = 2
 
 # Why a response is in doubt: it is not what was there before, or it leads to the login.
 Doubt = Literal["differs", "sent_to_login"]
@@ -62,7 +65,9 @@ class Keeper:
         self._settled = 0  # those up to this one were raised before the session was last proved
         self._last_to_serve = 0  # the number of that session
         self._has_compared = False  # the witness has been shown to a visitor in this run
-        self._is_unproven = False
+        # Without a witness in the end, either of these makes the sign-in a refusal.
+        self._is_shut_out = False  # from a page that members are known to get
+        self._looks_signed_out = False  # by the site's answer to the sign-in
         self._refusal = state.refusal
         self.sign_ins = 0
         self.attempt: Attempt | None = None  # the last
@@ -72,20 +77,15 @@ class Keeper:
         """Signs in, unless the session that was kept still lasts."""
         session, kept = self._client.session, self._kept
         try:
-            has_session = bool(session.values())
-            if has_session and not kept.witness:
-                member = self._member()
-                kept.witness = await best_witness(
-                    member, self._visitor, places_to_look(member, None)
-                )
-            elif not (has_session and await self._lasts()):
+            lasts = self._lasts if kept.witness else self._may_last
+            if not (session.values() and await lasts()):
                 await self._sign_in()
         except FetchFailed:
             return  # the site is down, as its pages will show
 
-    def end(self) -> LoginResult:
-        """Keeps the session for the next run."""
-        if self._is_unproven and not (self._kept.witness or self.problem):
+    def end(self, *, has_crawled: bool = True) -> LoginResult:
+        """Keeps the session for the next run. Short of a crawl, a members' page may be unseen."""
+        if self.seeks_witness and (has_crawled or self._is_shut_out):
             self._refuse("No page showed anything that it does not show to a visitor.")
         self._save()
         return LoginResult(self.problem, self._refusal)
@@ -101,6 +101,12 @@ class Keeper:
     @property
     def witness(self) -> Witness | None:
         return self._kept.witness
+
+    @property
+    def seeks_witness(self) -> bool:
+        """Whether the sign-in counts as refused, unless a page turns out to be a witness."""
+        is_doubtful = self._is_shut_out or self._looks_signed_out
+        return is_doubtful and not (self._kept.witness or self.problem)
 
     @property
     def knows_way_out(self) -> bool:
@@ -136,9 +142,9 @@ class Keeper:
         if kept.witness is None:
             kept.witness = await witness_at(self._member(), self._visitor, url, rendered)
             # A page that is the same for all says nothing. Then only a new session can be trusted.
-            is_shut_out = doubt == "sent_to_login" and not self._can_sign_in
-            self._is_unproven |= doubt == "sent_to_login" and self.sign_ins > 0
-            return kept.witness is not None or (is_new and not is_shut_out)
+            has_ended = doubt == "sent_to_login" and not self._can_sign_in
+            self._is_shut_out |= doubt == "sent_to_login" and self.sign_ins > 0
+            return kept.witness is not None or (is_new and not has_ended)
         # A greeting by name can outlast the session.
         if doubt == "sent_to_login" and not (is_firm(kept.witness) or is_new):
             return False
@@ -151,6 +157,13 @@ class Keeper:
                 raise
         self._settled = raised
         return True
+
+    async def _may_last(self) -> bool:
+        """Looks for a witness. Without one, the session is trusted for a while."""
+        kept, member = self._kept, self._member()
+        kept.witness = await best_witness(member, self._visitor, places_to_look(member, None))
+        is_recent = kept.opened_at > stamp(self._client.environment.clock() - _TRUSTED_UNSEEN)
+        return bool(kept.witness) or is_recent or not self._can_sign_in
 
     async def _lasts(self) -> bool:
         witness = self._kept.witness
@@ -205,8 +218,15 @@ class Keeper:
             message = sign_in.attempt.redact(f"Signing in failed. {reason}")
             self.problem = Failure(cause=error.failure.cause, message=message)
         else:
-            self._client.session = sign_in.attempt.client.session
-            self._is_unproven = bool(kept.witness) or not sign_in.attempt.has_new_values
+            attempt, client = sign_in.attempt, self._client
+            client.session, kept.opened_at = (
+                attempt.client.session,
+                stamp(client.environment.clock()),
+            )
+            self._is_shut_out = bool(kept.witness)
+            self._looks_signed_out = not attempt.has_new_values or bool(
+                attempt.after and links_to_login(attempt.after, client.site)
+            )
             self._has_compared, self._refusal = True, None
             kept.witness, kept.refusal, kept.refused_mark = witness, None, ""
             self.sign_ins += 1
@@ -218,16 +238,12 @@ class Keeper:
     def _standing_refusal(self) -> Refusal | None:
         """The refusal that these credentials have had, if it is too recent to try them again."""
         kept, now = self._kept, self._client.environment.clock()
-        known = filter(None, (kept.refusal, self._state.refusal))
-        standing = [each for each in known if each.holds(self._login, now, self._state.resumes)]
-        if not standing:
-            return None
-        refusal = max(standing, key=lambda each: each.at)
-        mark = self._credentials.mark(refusal.at)
-        # The store has no trace of the password. Another machine can only tell a later change.
-        if kept.refusal != refusal:
-            kept.refusal, kept.refused_mark = refusal, mark
-        return refusal if kept.refused_mark == mark else None
+        for refusal in filter(None, (self._state.refusal, kept.refusal)):
+            known = kept.refused_mark if refusal == kept.refusal else refusal.hint
+            is_recent = refusal.holds(self._login, now, self._state.resumes)
+            if is_recent and self._credentials.mark(refusal.at).startswith(known):
+                return refusal
+        return None
 
     def _refuse(self, reason: str) -> None:
         client, kept = self._client, self._kept
@@ -236,13 +252,15 @@ class Keeper:
             " the account, it is not tried again for a day, or until its credentials change or you"
             f" run: sitewatch resume {shlex.quote(client.site.name)}"
         )
+        at = stamp(client.environment.clock())
+        kept.refused_mark = self._credentials.mark(at)
         self._refusal = kept.refusal = Refusal(
-            at=stamp(client.environment.clock()),
+            at=at,
+            hint=kept.refused_mark[:_HINT_DIGITS],
             message=client.environment.redact(message),
             layout=self._login.layout,
             resumes=self._state.resumes,
         )
-        kept.refused_mark = self._credentials.mark(kept.refusal.at)
         kept.witness = kept.witness or self._saved.witness
         client.session = Session()
         self._fail(kept.refusal.message)

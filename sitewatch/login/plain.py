@@ -62,7 +62,12 @@ def _was_ignored(attempt: Attempt, response: Response) -> bool:
     if response.status in _NOT_UNDERSTOOD:
         return True
     if has_html(response):
-        return response.status == HTTPStatus.OK and not (attempt.answer or attempt.has_new_values)
+        assert attempt.before and attempt.after
+        shown_by_script = (
+            attempt.after.sentences_of_scripts() - attempt.before.sentences_of_scripts()
+        )
+        has_answered = attempt.answer or shown_by_script or attempt.has_new_values
+        return response.status == HTTPStatus.OK and not has_answered
     return response.status not in DENYING_STATUSES and not attempt.has_new_values
 
 

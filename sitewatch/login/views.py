@@ -11,8 +11,10 @@ from zlib import crc32
 from scrapy.http import Response, TextResponse
 
 from sitewatch.config.model import Site
+from sitewatch.config.rules import post_for
 from sitewatch.fetch.answers import NOT_FOLLOWED, FetchFailed, answer_of, has_html, is_challenge
 from sitewatch.fetch.client import Client, is_spelling_of
+from sitewatch.fetch.posts import as_post
 from sitewatch.fetch.refresh import joined
 from sitewatch.login.files import Witness
 from sitewatch.login.forms import Page
@@ -42,18 +44,30 @@ def marks_of(response: Response, site: Site) -> frozenset[str]:
     if NOT_FOLLOWED in response.flags or response.status >= 300:
         return frozenset()
     page = page_of(response)
-    targets = page.targets() if has_html(response) else []
-    # WordPress signs out through its login's own address.
-    others = [target for target in targets if not _SIGNS_OUT.search(target)]
-    links = filter(None, (identify(joined(page.base, target)) for target in others))
+    is_html = has_html(response)
     holds = {
         OPEN: True,
         NO_FORM: not page.asks_to_sign_in,
-        NO_WAY_IN: not any(is_login_page(site, link) for link in links),
-        WAY_OUT: len(others) < len(targets),
+        NO_WAY_IN: not (is_html and links_to_login(page, site)),
+        WAY_OUT: is_html and any(map(_SIGNS_OUT.search, page.targets())),
     }
     lines = (f"{crc32(line.encode(errors='replace')):08x}" for line in page.lines())
     return frozenset([*(mark for mark, is_so in holds.items() if is_so), *lines])
+
+
+def links_to_login(page: Page, site: Site) -> bool:
+    # WordPress signs out through its login's own address.
+    targets = (target for target in page.targets() if not _SIGNS_OUT.search(target))
+    links = filter(None, (identify(joined(page.base, target)) for target in targets))
+    return any(is_login_page(site, link) for link in links)
+
+
+def _note_ways_out(client: Client, response: Response) -> None:
+    """Keeps the crawl from a link that signs out, although its address does not say so."""
+    page, ignored = page_of(response), client.site.ignore_params
+    links = filter(None, (identify(joined(page.base, href), ignored) for href in page.ways_out()))
+    # A link to `#` leaves it to a script.
+    client.actions.ways_out |= {link.key for link in links} - {address_of(page.url, ignored).key}
 
 
 def is_firm(witness: Witness) -> bool:
@@ -74,7 +88,7 @@ async def view(client: Client, url: str, rendered: bool) -> frozenset[str]:
 
     try:
         request = client.request(url, render=rendered, thorough=False, stop_at=leads_away)
-        response = await client.download(request)
+        response = await client.download(as_post(request, post_for(site, url), client))
     except FetchFailed as error:
         # A rendered page whose data is refused, or a redirect to a login with a nonce.
         if error.failure.cause == "blocked":
@@ -84,6 +98,8 @@ async def view(client: Client, url: str, rendered: bool) -> frozenset[str]:
     is_denied = response.status in DENYING_STATUSES and not is_challenge(response)
     if isinstance(answer, Failure) and not is_denied:
         raise FetchFailed(answer)
+    if has_html(response):
+        _note_ways_out(client, response)
     return marks_of(response, site)
 
 

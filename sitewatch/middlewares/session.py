@@ -86,6 +86,8 @@ class SessionMiddleware(Middleware):
         from sitewatch.login.views import NO_FORM, NO_WAY_IN, WAY_OUT, marks_of
 
         meta, client = request.meta, self.client(request)
+        if keeper.seeks_witness:
+            return False
         # A HEAD can only confirm the baseline. Whatever else it says, a GET follows.
         if request.method == "HEAD" or response.status == HTTPStatus.NOT_MODIFIED:
             return True

@@ -82,6 +82,7 @@ class Actions:
         self._site, self._include = site, site.include
         chosen = (*named_urls(site), *site.sitemaps, *site.feeds)
         self._chosen = {address_of(url).key for url in chosen}
+        self.ways_out: set[str] = set()  # the keys of links that a member's page labels "Sign out"
 
     def is_chosen(self, link: Address) -> bool:
         """Whether the configuration gives this very URL."""
@@ -93,6 +94,8 @@ class Actions:
             return False
         if self._site.login and is_login_page(self._site, link):
             return True  # on many sites, to open it ends the session
+        if link.key in self.ways_out:
+            return True
         signs = _verbs_of(link, self.is_signed_in) | (set() if allow_nonce else nonces_of(link))
         if self._site.login and is_console(self._site, link):
             signs.add("admin")

@@ -20,6 +20,9 @@ class Refusal(Struct, frozen=True, kw_only=True):
     message: str
     layout: str  # of the login that was tried
     resumes: int  # how often `resume` had been run for the site by then
+    # The first byte of the credentials' salted, slow hash: too little to confirm a guess, and
+    # enough for a machine without the session's file to see, 255 times in 256, that they changed.
+    hint: str = ""
 
     def holds(self, login: Login, now: datetime, resumes: int) -> bool:
         """Whether the same values must not be tried yet."""

@@ -104,6 +104,7 @@ def test_whether_scripts_have_a_part(html, leans):
     [
         (login('<div class="cf-turnstile"></div>'), True),
         (login('<img src="/captcha.png"><input name="word">'), True),
+        (login('<img src="/c.png" alt="CAPTCHA"><input name="word">'), True),
         (login('<div id="captcha-box"></div>'), False),
         (login() + form('<input name="email"><div class="g-recaptcha"></div>'), False),
     ],

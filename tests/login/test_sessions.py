@@ -75,9 +75,77 @@ def test_a_refusal_is_one_fault_and_is_tried_again_only_for_a_reason(user, serve
     user.wait(days=1)
     user.check(status=1)
     assert len(site.attempts) == 3
+    next((user.folder / ".sessions").glob("*.json")).unlink()
     user.env["SITE_PASSWORD"] = "another"
     assert [kind for kind, _ in told(user.check())] == ["recovered"]
     assert_no_leak(user, [], [])
+
+
+def test_a_refusal_that_a_script_shows_is_not_tried_again_in_a_browser(user, server):
+    site = Intranet(server, WALLS["a 403"])
+    site.watch(user, render="auto")
+    form = FORM.format(notice="<script>var seen = 1; {}</script>", token=1)
+    server["/login"] = lambda request: form.format('alert("Not so!")' if request.body else "")
+    assert "refused" in user.check(status=1)["failed"][0]["error"]
+    assert [request.method for request in server.requests("/login")] == ["GET", "POST"]
+
+
+def test_a_refusal_that_leads_back_to_the_public_pages_takes_no_baseline(user, server):
+    site = Intranet(server, pages=0)
+    site.watch(user)
+    form, back = server["/login"], redirect("/", **{"Set-Cookie": "flash=wrong"})
+    server["/login"] = lambda request: back if request.body else form(request)
+    server["/"] = '<h1>Acme</h1><p>We make anvils.</p><a href="/login">Members</a>'
+    report = user.check(status=1)
+    assert report["baselined"] == [] and "refused" in report["failed"][0]["error"]
+
+
+def test_a_members_page_behind_a_static_start_page_proves_the_session(user, server):
+    site = Intranet(server, WALLS["a 403"], pages=1)
+    site.watch(user)
+    server["/"] = '<h1>Acme</h1><a href="/p0">Rooms</a> <a href="/login">Members</a>'
+    assert "refused" not in user.run("doctor", "acme").out
+    assert len(user.check()["baselined"]) == 2
+    # As on GitHub Actions, where no page differs from its baseline.
+    next((user.folder / ".sessions").glob("*.json")).unlink()
+    assert user.check()["failed"] == []
+
+
+def test_a_session_whose_end_would_not_show_is_renewed_daily(user, server):
+    site = Intranet(server, pages=0)
+    site.watch(user)
+    server["/"] = "<h1>Acme</h1><p>No news for anyone.</p>"
+    user.check()
+    user.check()
+    assert len(site.attempts) == 1
+    user.wait(days=1)
+    assert (user.check()["events"], len(site.attempts)) == ([], 2)
+
+
+def test_a_link_that_only_its_label_shows_to_sign_out_is_not_followed(user, server):
+    site = Intranet(server, WALLS["a 403"], pages=2)
+    site.watch(user)
+    site.news = '<a href="/bye">Sign out</a> <a href="/p0">Log out</a> <a href="#">Log off</a>'
+    assert len(user.check()["baselined"]) == 3
+    assert "/bye" not in server.paths()
+
+
+def test_an_api_that_answers_only_to_post_proves_its_own_session(user, server):
+    site = Intranet(server)
+    site.watch(user, body={"query": "{ plans }"}, crawl=False)
+
+    def api(request):
+        status = 405 if request.method != "POST" else 200 if site.session_of(request) else 401
+        return Reply('{"plans": ["basic"]}', status=status, type="application/json")
+
+    server["/"] = api
+    form = server["/login"]
+    server["/login"] = lambda request: (
+        Reply("Welcome", headers=form(request).headers) if request.body else form(request)
+    )
+    assert len(user.check()["baselined"]) == 1
+    site.sessions.clear()
+    assert (user.check()["events"], len(site.attempts)) == ([], 2)
 
 
 def test_a_server_that_is_down_has_not_refused(user, server):
