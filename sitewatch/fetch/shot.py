@@ -6,8 +6,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sitewatch.content.appearance.screenshot import Layout
 
-WIDTH, SCREEN_HEIGHT = 1280, 800  # of the viewport
-MAX_HEIGHT = 10_000
+WIDTH, MAX_HEIGHT = 1280, 10_000
+# For the browser's context, so that a page is drawn alike on any desktop.
+CONTEXT = {
+    "viewport": {"width": WIDTH, "height": 800},
+    "device_scale_factor": 1,
+    "color_scheme": "light",
+    "reduced_motion": "reduce",
+}
 
 
 @dataclass(eq=False)

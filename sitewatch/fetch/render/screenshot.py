@@ -11,15 +11,8 @@ from sitewatch.content.appearance.screenshot import Layout
 from sitewatch.content.appearance.zones import masked_zones
 from sitewatch.fetch.render import dom, stillness
 from sitewatch.fetch.render.picture import conceal_secrets
-from sitewatch.fetch.shot import MAX_HEIGHT, SCREEN_HEIGHT, WIDTH, Shot
+from sitewatch.fetch.shot import MAX_HEIGHT, WIDTH, Shot
 
-# For the browser's context, so that a page is drawn alike on any desktop.
-CONTEXT = {
-    "viewport": {"width": WIDTH, "height": SCREEN_HEIGHT},
-    "device_scale_factor": 1,
-    "color_scheme": "light",
-    "reduced_motion": "reduce",
-}
 # Raise it with any change to what `_LAYOUT` returns, so that no stored layout is compared with it.
 _LAYOUT_RELEASE = 1
 
@@ -103,7 +96,10 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
     const isMuted = ignored.has(node) || muted.has(node) || __sitewatch.restless.has(node)
       || node.matches(UNLOADED);
     if (isMuted) {
-      const area = areaOf(node.getBoundingClientRect());
+      // A box whose children all float has no size of its own.
+      const rect = node.getBoundingClientRect();
+      range.selectNodeContents(node);
+      const area = areaOf(rect.height ? rect : range.getBoundingClientRect());
       into?.children.push({area, is_muted: true, is_ignored: ignored.has(node)});
       return "";
     }

@@ -18,13 +18,13 @@ from scrapy_playwright.page import PageMethod
 
 from sitewatch.fetch.answers import ENDLESS, RENDERED, THOROUGH, TRY_AGAIN, too_large
 from sitewatch.fetch.client import current_url
-from sitewatch.fetch.render import dom, routes, screenshot, scrolling, stillness, storage
+from sitewatch.fetch.render import dom, routes, scrolling, stillness, storage
 from sitewatch.fetch.render.losses import likeliest_first, needed
 from sitewatch.fetch.render.network import Network
 from sitewatch.fetch.render.parts import Parts
 from sitewatch.fetch.render.relay import Relay, is_thorough
 from sitewatch.fetch.render.steps import Player
-from sitewatch.fetch.shot import Shot
+from sitewatch.fetch.shot import CONTEXT, Shot
 from sitewatch.sitewide.outcome import Failure
 from sitewatch.urls import route_of
 
@@ -114,7 +114,7 @@ class Visit:
                 "user_agent": self._user_agent,
                 "service_workers": "block",
                 "accept_downloads": False,
-                **(screenshot.CONTEXT if self._shot else {}),
+                **(CONTEXT if self._shot else {}),
             },
             "playwright_include_page": True,
             "playwright_page_init_callback": self._prepare,
@@ -193,6 +193,8 @@ class Visit:
                 return self._end(fault or self._outcome_of(body, is_gone))
 
     async def _take(self, page: Page, shot: Shot) -> None:
+        from sitewatch.fetch.render import screenshot
+
         self._allow(self._timeout)
         rest = partial(self._rest, page, _RESTLESS_AFTER_SCROLL_SECONDS, _POLLS_AFTER_SCROLL)
         redact, conceal = self._network.client.environment.redact, self._network.client.conceal
