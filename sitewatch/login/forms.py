@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -18,10 +19,14 @@ _TEXT_TYPES = ("text", "email", "tel", "number", "url")
 _BUTTON_TYPES = ("submit", "image", "button", "reset")
 _SECOND_FACTOR = re.compile(r"otp|2fa|mfa|two.?factor|one.?time|oath|verif|authenticat", re.I)
 _CODE = re.compile(rf"{_SECOND_FACTOR.pattern}|(?:\b|_|auth)code", re.I)
-_SIGNING_IN = re.compile(r"log.?[io]n|sign.?[io]n|session|auth(?!or)|anmeld|connexion", re.I)
+_SIGNING_IN = re.compile(r"logg?a?.?[io]n|sign.?[io]n|session|auth(?!or)|anmeld|connexion", re.I)
 _OTHER_PURPOSE = re.compile(
-    r"regist|sign.?up|create|join|subscri|newsletter|search|forgot|lost|reset|cancel", re.I
+    r"regist(?!ry)|sign.?up|create|join|subscri(?!ber)|newsletter|(?<!re)search|forgot|lost"
+    r"|(?<!p)reset|cancel",
+    re.I,
 )
+# As in "Sign in with Google", or "Email me a sign-in link".
+_OTHER_WAY = re.compile(r"\b(?:with|via|using|as|link|guest|passkey|sso)\b", re.I)
 _MAY_NAME_CAPTCHA = ("class", "id", "name", "src", "alt", "title", "placeholder", "aria-label")
 _CAPTCHA = ", ".join(
     [f'[{attribute}*="captcha" i]' for attribute in _MAY_NAME_CAPTCHA]
@@ -65,6 +70,12 @@ class Control:
         return not is_hidden and self.type != "hidden"
 
     @property
+    def is_in_hidden_box(self) -> bool:
+        """Of its form. It is a trap, or else a later screen that a script reveals."""
+        boxes = takewhile(lambda node: node.tag not in ("form", "body"), _above(self.node))
+        return not all(Control(box).is_shown for box in boxes)
+
+    @property
     def is_open(self) -> bool:
         """Whether a person would type in it."""
         is_text = self.type in (*_TEXT_TYPES, "password")
@@ -102,13 +113,16 @@ class Form:
 
     @property
     def passwords(self) -> list[Control]:
-        return [each for each in self.controls if each.type == "password" and each.is_open]
+        return _without_traps([c for c in self.controls if c.type == "password" and c.is_open])
 
     @property
     def code(self) -> Control | None:
         """The field for a one-time code."""
-        fields = (each for each in self.controls if each.is_open and each.type != "email")
-        return next((each for each in fields if _CODE.search(each.words)), None)
+        fields = [each for each in self.controls if each.is_open]
+        # Before a password, a "customer code" is the account's name.
+        if self.passwords and not _SECOND_FACTOR.search(fields[0].words):
+            del fields[0]
+        return next((c for c in fields if c.type != "email" and _CODE.search(c.words)), None)
 
     @property
     def asks_for_password(self) -> bool:
@@ -129,11 +143,19 @@ class Form:
 
     @property
     def button(self) -> Control | None:
-        """The one that submits it. "Cancel" or "Register" may stand before it."""
+        """The one that submits it. "Cancel", a search's or another way in may stand before it."""
         shown = [each for each in self.controls if each.is_shown]
         buttons = [each for each in shown if each.type in ("submit", "image")]
         buttons = buttons or [each for each in shown if each.type == "button"]
-        return max(buttons, key=lambda each: _purpose(each.words), default=None)
+        place = self.controls.index
+        last_password = max(map(place, self.passwords), default=-1)
+
+        def rank(button: Control) -> tuple[bool, ...]:
+            purpose = _purpose(button.words)
+            signs_in = purpose > 0 and not _OTHER_WAY.search(button.words)
+            return purpose >= 0, signs_in, place(button) > last_password
+
+        return max(buttons, key=rank, default=None)
 
     def action(self, base: str, url: str) -> str:
         given = self._of_submission("action").strip()
@@ -172,8 +194,9 @@ class Form:
             if control := max(named, key=lambda each: each.is_shown, default=None):
                 found[name] = control
         for name in fields:
-            control = None if name in found else self._playing(name, fields[name], found)
-            if control:
+            # A hidden `password` is filled by a script, from the one that is typed.
+            is_placed = name in found and (found[name].is_shown or found[name]["value"])
+            if not is_placed and (control := self._playing(name, fields[name], found)):
                 found[name] = control
         return found
 
@@ -198,6 +221,10 @@ class Form:
         entries, likeness = self.entries(fields), self._likeness()
         typed = [each for each in entries.values() if each.is_open]
         if not typed or likeness < 0 or len(self.passwords) > len(typed):
+            return None
+        # A lone field for an address, down there, subscribes to something.
+        is_aside = any(node.tag in ("footer", "aside") for node in _above(typed[0].node))
+        if is_aside and not (self.passwords or likeness):
             return None
         unfilled = sum(each.is_open and each not in typed for each in self.controls)
         return any(each in typed for each in self.passwords), likeness, len(typed), -unfilled
@@ -227,10 +254,11 @@ class Form:
         if value == CODE:
             return self.code if self.code in free else None
         if is_password(name):
-            return next((each for each in free if each.type == "password"), None)
+            return next((each for each in self.passwords if each in free), None)
         if not is_user(name):
             return None
         texts = [each for each in free if each.type != "password" and each is not self.code]
+        texts = _without_traps(texts)
         if self.passwords:
             place = self.controls.index
             before = [each for each in texts if place(each) < place(self.passwords[0])]
@@ -295,10 +323,8 @@ class Page:
         by_id = {each["id"]: key for key, each in elements.items() if each["id"]}
         owned: dict[int | None, list[Control]] = {}
         for control in map(Control, self._tree.css(CONTROLS)):
-            above = control.node.parent
-            while above is not None and above.mem_id not in elements:
-                above = above.parent
-            owner = by_id.get(control["form"], above.mem_id if above is not None else None)
+            around = (node.mem_id for node in _above(control.node) if node.mem_id in elements)
+            owner = by_id.get(control["form"], next(around, None))
             owned.setdefault(owner, []).append(control)
         for owner, controls in owned.items():
             yield Form(elements[owner] if owner else None, controls)
@@ -307,6 +333,15 @@ class Page:
 def is_yes(value: str) -> bool:
     """Whether the value ticks a checkbox."""
     return value.lower() not in _REFUSING
+
+
+def _above(node: LexborNode) -> Iterator[LexborNode]:
+    while (parent := node.parent) is not None:
+        yield (node := parent)
+
+
+def _without_traps(controls: list[Control]) -> list[Control]:
+    return [each for each in controls if not each.is_in_hidden_box] or controls
 
 
 def _purpose(words: str) -> int:

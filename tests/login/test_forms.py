@@ -5,6 +5,7 @@ import pytest
 from sitewatch.login.forms import Page
 
 FIELDS = {"username": "watcher", "password": "secret"}
+BOTH = '<input name="u"><input name="p" type="password">'
 SEARCH = '<form action="/s"><input name="q"><button>Search</button></form>'
 NEWSLETTER = '<form method="post"><input name="email"><button>Subscribe</button></form>'
 REGISTER = """<form method="post" action="/users"><input name="username">
@@ -19,7 +20,7 @@ def form(controls, attributes='method="post"'):
 
 
 def login(more="", attributes='method="post"'):
-    return form(f'<input name="u"><input name="p" type="password">{more}', attributes)
+    return form(BOTH + more, attributes)
 
 
 def sent(html, fields=FIELDS):
@@ -63,10 +64,41 @@ def sent(html, fields=FIELDS):
             "u=watcher&p=secret",
         ),
         (login("<button>Go</button>", 'action="/login?next=/search"'), "u=watcher&p=secret"),
+        (login("<button>Go</button>", 'action="/research/subscribers"'), "u=watcher&p=secret"),
+        (
+            form(f'<input name="q"><button name="find">Go</button>{BOTH}<button name="ok">OK'),
+            "q=&u=watcher&p=secret&ok=",
+        ),
+        (
+            form(f'<button name="sso">Sign in with Google</button>{BOTH}<button name="ok">Next'),
+            "u=watcher&p=secret&ok=",
+        ),
+        (
+            login('<button name="ok">Next</button><button name="g">Log in as a guest</button>'),
+            "u=watcher&p=secret&ok=",
+        ),
+        (
+            form(f'<p hidden><input name="email"><input name="x" type="password"></p>{BOTH}'),
+            "email=&x=&u=watcher&p=secret",
+        ),
+        (
+            form('<input name="u"><p hidden><input name="p" type="password"></p>'),
+            "u=watcher&p=secret",
+        ),
+        (form(f'<input type="hidden" name="password">{BOTH}'), "password=&u=watcher&p=secret"),
+        (
+            form('<input name="customer_code"><input name="p" type="password">'),
+            "customer_code=watcher&p=secret",
+        ),
     ],
 )
 def test_what_is_sent(html, body):
     assert sent(html) == body
+
+
+def test_an_address_is_not_entered_in_the_footer_of_a_page_whose_scripts_build_the_form():
+    footer = "<footer>" + form('<input name="email"><button>Go</button>') + "</footer>"
+    assert Page(footer, "https://acme.example/login").form_for(FIELDS) is None
 
 
 def test_the_forms_own_names_and_further_fields():
