@@ -145,6 +145,7 @@ class SiteSpider(Spider):
             findings = Findings(
                 started_at=stamp(started), seconds=seconds, holds=dict(client.environment.holds)
             )
+        findings.notes += keeper.notes()
         findings.login, findings.requests, findings.bytes = login, client.requests, client.bytes
         return findings
 

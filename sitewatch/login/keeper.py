@@ -29,6 +29,10 @@ MAX_SIGN_INS = 10  # in one run
 MAX_FRUITLESS = 3  # sessions in a row that end before they have served a page
 _TRUSTED_UNSEEN = timedelta(days=1)  # a session without a witness, whose end would not show
 _HINT_DIGITS = 2
+_NO_WITNESS = (
+    "No page has shown anything that it does not show to a visitor, so the login may not work."
+    " Name a members' page under `pages`."
+)
 
 # Why a response is in doubt: it is not what was there before, or it leads to the login.
 Doubt = Literal["differs", "sent_to_login"]
@@ -89,6 +93,10 @@ class Keeper:
             self._refuse("No page showed anything that it does not show to a visitor.")
         self._save()
         return LoginResult(self.problem, self._refusal)
+
+    def notes(self) -> list[str]:
+        """For the run's report."""
+        return [] if self._kept.witness or self.problem else [_NO_WITNESS]
 
     async def ready(self) -> int:
         """The session's number, once no sign-in is under way. Raises `FetchFailed` without one."""

@@ -116,7 +116,7 @@ def test_a_session_whose_end_would_not_show_is_renewed_daily(user, server):
     site.watch(user)
     server["/"] = "<h1>Acme</h1><p>No news for anyone.</p>"
     user.check()
-    user.check()
+    assert "the login may not work" in str(user.check())
     assert len(site.attempts) == 1
     user.wait(days=1)
     assert (user.check()["events"], len(site.attempts)) == ([], 2)
