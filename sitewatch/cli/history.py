@@ -103,7 +103,7 @@ def _is_file(text: str) -> bool:
 @click.argument("ref")
 @with_app
 def evidence(app: App, ref: str) -> None:
-    """Write a capture's or an attachment's exact bytes to standard output.
+    """Write a capture or an attachment to standard output.
 
     REF is an event's `evidence_ref`, `previous_evidence_ref` or `id`, or a reference that `history`
     shows; `history --json` lists each version's attachments. On a terminal, control characters are

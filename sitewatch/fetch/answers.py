@@ -28,7 +28,7 @@ _BLOCKING_STATUSES = (451, 999)
 _SHOWN_CHARACTERS = 200
 _ASK_THE_OWNER = "Ask the site's owner to let sitewatch in, or `exclude` the page."
 _IF_IT_NEEDS_A_LOGIN = (
-    "If the page needs a login, give the site a `login`, or a token in `headers`. "
+    "If the page needs a login, give a read-only account in `login`, or its token in `headers`. "
     "Otherwise ask the site's owner to let sitewatch in, or `exclude` the page."
 )
 _NOT_THE_SERVERS_OWN = (

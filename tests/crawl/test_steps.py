@@ -72,9 +72,10 @@ def test_a_form_is_posted_and_its_answer_is_the_page(user, server):
     assert b"For ${ZIP}" in user.run("evidence", event["evidence_ref"]).bytes
 
 
-def test_doctor_shows_each_step_and_a_picture_of_the_one_that_fails(user, server, tmp_path):
+def test_doctor_shows_each_step_and_a_picture_of_the_one_that_fails(user, server, tmp_path_factory):
     server["/"] = html("Ask", FORM)
-    user.env |= {"ZIP": SECRET, "TMPDIR": str(tmp_path)}
+    # Chromium makes a socket there, whose path must be short.
+    user.env |= {"ZIP": SECRET, "TMPDIR": str(tmp_path_factory.mktemp("t"))}
     steps = [{"fill": ["input", "${ZIP}"]}, {"click": "#leave"}, {"scroll": "bottom"}]
     user.configure(server.url(), steps=steps)
     found = user.json("doctor", "acme", status=1)

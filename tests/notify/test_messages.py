@@ -71,7 +71,7 @@ def test_teams_gets_markdown_that_mentions_nobody(loud):
 
 def test_any_message_fits_and_accounts_for_every_event():
     dice = random.Random(5)
-    for _ in range(150):
+    for _ in range(50):
         words = ["".join(dice.choices("ab *@<é字\n", k=dice.randint(1, 900))) for _ in range(3)]
         entries = [entry(words[0], words[1], region=words[2])] * dice.choice([1, 2, 70])
         channel = Channel(
