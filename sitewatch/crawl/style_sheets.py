@@ -16,7 +16,7 @@ from sitewatch.content.sniffing import is_html
 from sitewatch.fetch.answers import Answer
 from sitewatch.fetch.client import Client
 from sitewatch.sitewide.outcome import Attachment, Failure
-from sitewatch.sitewide.style_sheets import KnownSheets, StyleSheet, has_stamp, shape_of
+from sitewatch.sitewide.style_sheets import KnownSheets, StyleSheet, shape_of
 from sitewatch.store import style_sheets
 from sitewatch.store.staging import Staging
 from sitewatch.urls import address_of
@@ -93,10 +93,8 @@ class StyleSheets:
 
     def _stands_in(self, like: StyleSheet, url: str, is_news: bool) -> bool:
         """Whether a new address is to be taken for the sheet `like` under another cache-buster."""
-        is_buster = self._known.only_busts_caches(url)
-        if is_news:
-            return is_buster and like.url in self._tried
-        return is_buster or has_stamp(url)
+        # An edit is reason to look again, once in a run.
+        return self._known.only_busts_caches(url) and (not is_news or like.url in self._tried)
 
     async def _fetched(self, url: str) -> StyleSheet | None:
         """None if it was not asked for, because the run has spent enough on sheets."""

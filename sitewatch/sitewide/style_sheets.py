@@ -9,7 +9,6 @@ from msgspec import Struct
 
 _WORD = re.compile(r"[^/?&=.;|,]+")
 _DIGIT = re.compile(r"\d")
-_SHORTEST_STAMP = 6  # characters of a time or a token; the parts of a release's number have fewer
 
 
 class StyleSheet(Struct, frozen=True, kw_only=True):
@@ -33,12 +32,6 @@ def shape_of(url: str) -> str:
 
 def _without_numbers(text: str) -> str:
     return _WORD.sub(lambda word: "*" if _DIGIT.search(word[0]) else word[0], text)
-
-
-def has_stamp(url: str) -> bool:
-    """Whether the query holds a time or a token, which may differ on every answer."""
-    words = _WORD.findall(unquote(urlsplit(url).query))
-    return any(len(word) >= _SHORTEST_STAMP and _DIGIT.search(word) for word in words)
 
 
 class KnownSheets:

@@ -84,7 +84,11 @@ def test_cache_busters_cost_no_request_until_a_page_is_edited(user, server):
 def test_a_new_release_of_a_sheet_is_fetched_without_an_edit(user, server):
     user.configure(server.url(), crawl=False)
     for number in (1, 2):
-        sheets = [f"/app.{number}c9d1e.css", f"/site.css?ver=6.{number}"]
+        sheets = [
+            f"/app.{number}c9d1e.css",
+            f"/mix.css?id={number}f8e7d6c5b4a",
+            f"/site.css?ver=6.{number}",
+        ]
         server["/"] = styled("Home", *sheets)
         for sheet in sheets:
             server[sheet] = css(f"p {{ order: {number} }}")
