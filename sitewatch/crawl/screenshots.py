@@ -96,9 +96,13 @@ class Screenshots:
         if before.layout.setting != after.layout.setting:
             return _with(replace(outcome, look=look), await self._keep(after), gap)
 
-        has_pictures_told = any(change.aspect == "picture" for change in outcome.changes)
-        is_edited = outcome.is_edited or has_pictures_told
-        comparison = await asyncio.to_thread(Comparison, before, after, is_edited=is_edited)
+        comparison = await asyncio.to_thread(
+            Comparison,
+            before,
+            after,
+            is_edited=outcome.is_edited,
+            has_picture_edits=any(change.aspect == "picture" for change in outcome.changes),
+        )
         difference = await _difference(comparison)
         if difference.areas and (lost := after.layout.lost - before.layout.lost):
             raise NoScreenshot(f"{min(lost)} could not be had. The next check tries again.")

@@ -53,10 +53,17 @@ def test_what_was_pushed_down_is_still_watched():
     assert difference.images and not difference.styles
 
 
-def test_an_edit_explains_another_image_only_at_another_address():
+def test_the_edit_of_a_picture_explains_another_image_only_at_another_address():
     before, after = [hero("green")], [hero("navy", "other.jpg")]
     assert changed(before, after) == (band(0),)
-    assert changed(before, after, is_edited=True) == ()
+    assert changed(before, after, has_picture_edits=True) == ()
+    assert changed(before, [hero("navy")], has_picture_edits=True) == (band(0),)
+
+
+def test_an_edit_explains_another_image_only_in_text_that_it_rewrote():
+    before, other = [hero("green"), HEAD, BODY, block("$10")], hero("navy", "other.jpg")
+    assert changed(before, [other, HEAD, BODY, block("$12")], is_edited=True) == (band(0),)
+    assert changed(before, [other, HEAD, block("A lamp"), block("$12")], is_edited=True) == ()
 
 
 def test_a_box_that_a_style_moves_is_marked_and_not_what_it_pushes():

@@ -28,10 +28,23 @@ class Difference(NamedTuple):
 
 
 class Comparison:
-    """With `is_edited`, the page has edits, which explain other addresses of images and classes."""
+    """Two screenshots of a page.
 
-    def __init__(self, before: Screenshot, after: Screenshot, *, is_edited: bool = False) -> None:
-        self._before, self._after, self._is_edited = before, after, is_edited
+    With `is_edited` the page has edits, which explain other classes and images where the text was
+    rewritten. With `has_picture_edits`, the text's comparison has told or muted the images that
+    have another address.
+    """
+
+    def __init__(
+        self,
+        before: Screenshot,
+        after: Screenshot,
+        *,
+        is_edited: bool = False,
+        has_picture_edits: bool = False,
+    ) -> None:
+        self._before, self._after = before, after
+        self._is_edited, self._has_picture_edits = is_edited, has_picture_edits
         self._old_styles = {box.style for box in before.layout.root.walk()}
         self._new_styles = {box.style for box in after.layout.root.walk()}
         self._edited: list[Pair] = []  # muted boxes too
@@ -112,7 +125,12 @@ class Comparison:
         """Whether the box looks different for what it now holds, or for where it now stands."""
         has_other_image = old.source != new.source and old.image != new.image
         is_another = old.name != new.name or (pair.is_reordered and old.text != new.text)
-        if self._is_edited and (has_other_image or (is_another and pair.has_other_content)):
+        if has_other_image and self._has_picture_edits:
+            return True
+        if has_other_image and self._is_edited and _is_in_rewritten_text(pair):
+            return True
+        is_edited = self._is_edited or self._has_picture_edits
+        if is_edited and is_another and pair.has_other_content:
             return True
         # As in a striped table, whose rows trade their styles when one is added.
         is_traded = new.style in self._old_styles or old.style in self._new_styles
@@ -145,6 +163,14 @@ class Comparison:
             [areas.moved(area, was.x, was.y) for area in found],
             [areas.moved(area, now.x, now.y) for area in found],
         )
+
+
+def _is_in_rewritten_text(pair: Pair) -> bool:
+    """Whether the nearest box with text lost half of its texts, as a card does to another item."""
+    olds, news = ({each.text for each in box.walk() if each.text} for box in pair.sides)
+    if olds:
+        return len(olds - news) >= len(olds & news)
+    return bool(pair.parent and _is_in_rewritten_text(pair.parent))
 
 
 def _in_parent(pair: Pair, side: str) -> Area:
