@@ -76,7 +76,8 @@ def test_cache_busters_cost_no_request_until_a_page_is_edited(user, server):
     assert len(sheets_asked(user, server)) == 2
     assert sheets_asked(user, server) == []
     news[0] = "<p>News.</p>"
-    assert len(sheets_asked(user, server)) == 1
+    assert len(sheets_asked(user, server)) == 2  # other bytes, and then the same again
+    assert sheets_asked(user, server) == []
     before, after = (set(version.values()) for version in kept(user, server.url("/a")))
     assert len(before | after) == 2
 
