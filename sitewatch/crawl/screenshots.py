@@ -6,6 +6,7 @@ It is a visit of its own, after the text's check, so that it has no bearing on w
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from sitewatch.fetch.answers import Answer
 from sitewatch.fetch.shot import MAX_HEIGHT, Shot
 from sitewatch.sitewide.outcome import Attachment, Failure, Look, Outcome
 from sitewatch.sitewide.state import Page
+from sitewatch.store import pages
 from sitewatch.store.captures import digest_of
 from sitewatch.store.staging import Staging
 from sitewatch.vocabulary import Area
@@ -28,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 Fetch = Callable[..., Awaitable[Answer | Failure]]  # takes keys of the request's `meta`
 
-MAX_PAGES = 200  # of a site, in one run
+MAX_PAGES = 200  # of a site
 
 # A page that draws its picture from a few shows the same one twice in a row quite often.
 _LOOKS_AT_A_SWAP = 5
@@ -49,8 +51,12 @@ class Screenshots:
 
     def __init__(self, staging: Staging) -> None:
         self._staging = staging
-        self._pages: set[str] = set()  # the keys of those that have had their turn
         self._swaps: set[str] = set()  # the marks of replaced images that a page has confirmed
+
+    @cached_property
+    def _pages(self) -> set[str]:
+        """The keys of those that have a screenshot, or have had their turn to get one."""
+        return pages.keys_with_screenshots(self._staging.store, self._staging.site)
 
     @staticmethod
     def bears_on(page: Page, rules: PageRules, outcome: Outcome) -> bool:
@@ -112,7 +118,9 @@ class Screenshots:
             difference = await self._confirmed(
                 comparison, difference, after, lambda: _take(rules, outcome, fetch, is_fresh=True)
             )
-        if not (difference.areas or outcome.is_edited):
+        # An outage that is over must not stay on record, where it would excuse the next change.
+        has_other_losses = before.layout.lost != after.layout.lost
+        if not (difference.areas or outcome.is_edited or has_other_losses):
             return _with(outcome, earlier, gap)
         if difference.areas and not is_mended:
             look = replace(look, **difference._asdict(), size=after.pixels.size)

@@ -71,6 +71,12 @@ def with_gaps(store: Store, site: str) -> list[Page]:
     return list(store.rows(Page, sql, [site]))
 
 
+def keys_with_screenshots(store: Store, site: str) -> set[str]:
+    sql = """SELECT key FROM page_states WHERE site = ? AND state = 'live'
+        AND json_extract(baseline, '$.screenshot') != ''"""
+    return {key for (key,) in store.execute(sql, [site])}
+
+
 def watched(store: Store, site: str) -> Iterator[Page]:
     """Read in batches, so that a run neither holds them all nor keeps a statement open."""
     sql = f"""SELECT * FROM page_states WHERE site = ? AND key > ?
