@@ -32,7 +32,7 @@ Fetch = Callable[..., Awaitable[Answer | Failure]]  # takes keys of the request'
 
 MAX_PAGES = 200  # of a site
 
-# A page that draws its picture from a few shows the same one twice in a row quite often.
+# A page that draws its picture or its slide from a few often shows the same one twice in a row.
 _LOOKS_AT_A_SWAP = 5
 _CUT = f"The screenshot ends after {MAX_HEIGHT:,} pixels. How the rest looks is unwatched."
 _TOO_MANY = (
@@ -51,7 +51,7 @@ class Screenshots:
 
     def __init__(self, staging: Staging) -> None:
         self._staging = staging
-        self._swaps: set[str] = set()  # the marks of replaced images that a page has confirmed
+        self._swaps: set[str] = set()  # those of `Difference.swaps` that a page has confirmed
 
     @cached_property
     def _pages(self) -> set[str]:
@@ -123,8 +123,15 @@ class Screenshots:
         if not (difference.areas or outcome.is_edited or has_other_losses):
             return _with(outcome, earlier, gap)
         if difference.areas and not is_mended:
-            look = replace(look, **difference._asdict(), size=after.pixels.size)
-            look = replace(look, is_unstable=rules.unstable)
+            look = replace(
+                look,
+                previous_areas=difference.previous_areas,
+                areas=difference.areas,
+                styles=difference.styles,
+                images=difference.images,
+                size=after.pixels.size,
+                is_unstable=rules.unstable,
+            )
         changes = await asyncio.to_thread(_placed, outcome.changes, comparison)
         return _with(replace(outcome, look=look, changes=changes), await self._keep(after), gap)
 
@@ -144,9 +151,9 @@ class Screenshots:
             if again.areas:
                 unsteady += again.previous_areas
                 difference = await asyncio.to_thread(comparison.difference, unsteady)
-            if difference.images <= self._swaps:
+            if difference.swaps <= self._swaps:
                 break
-        self._swaps |= difference.images
+        self._swaps |= difference.swaps
         return difference
 
     async def _keep(self, screenshot: "Screenshot") -> str:

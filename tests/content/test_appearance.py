@@ -95,6 +95,21 @@ def test_an_unsteady_area_hides_nothing_beside_it():
     assert comparison.difference([band(192)]).areas == (band(0),)
 
 
+def test_a_drawing_that_moves_anywhere_is_unsteady_as_a_whole():
+    dial = block(is_drawing=True, name="svg")
+    after = page(block("Acme", "pink"), BODY, dial | {"colour": "navy"})
+    comparison = Comparison(page(HEAD, BODY, dial), after)
+    assert comparison.difference().areas == (band(0), band(192))
+    assert comparison.difference([Area(40, 200, 16, 16)]).areas == (band(0),)
+
+
+def test_a_style_is_a_swap_only_if_the_markup_chose_it():
+    def swaps(after):
+        return Comparison(page(HEAD), page(after)).difference().swaps
+
+    assert swaps(block("Acme", "pink", name="p.active")) and not swaps(block("Acme", "pink"))
+
+
 def test_each_value_of_an_edit_is_found_on_its_own_side():
     before = page(block("10:00"), block("Team $249"))
     after = page(block("10:05"), block("Solo $799", name="new"), block("Team $299"))

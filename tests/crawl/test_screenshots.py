@@ -11,6 +11,8 @@ from tests.sites import html, news
 STYLE = '<link rel=stylesheet href="/site.css">'
 LIVELY = """<img src="/hero.png" width=400 height=120 loading=lazy alt=Hero><p id=clock></p>
 <p id=slide style="width:200px;height:40px"></p><div id=spinner>*</div>
+<svg height=20><rect width=20 height=20><animate attributeName=x to=280 dur=9s /></rect></svg>
+<marquee>Open on Sundays</marquee><progress></progress>
 <script>
   let turn = 0;
   setInterval(() => clock.textContent = Date.now(), 100);

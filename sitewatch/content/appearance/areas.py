@@ -34,6 +34,10 @@ def overlap(one: Area, other: Area) -> Area:
     return Area(left, top, min(right, its[2]) - left, min(bottom, its[3]) - top)
 
 
+def meets(area: Area, others: Iterable[Area]) -> bool:
+    return any(not is_empty(overlap(area, other)) for other in others)
+
+
 def whole(pixels: Image.Image) -> Area:
     return Area(0, 0, *pixels.size)
 

@@ -25,6 +25,9 @@ class Difference(NamedTuple):
     # A mark for each style and each image that was replaced, which is the same on any page.
     styles: frozenset[str] = frozenset()
     images: frozenset[str] = frozenset()
+    # Those marks that a script or a server may have drawn from a few: of the images, and of the
+    # styles that came with another class or `style` attribute.
+    swaps: frozenset[str] = frozenset()
 
 
 class Comparison:
@@ -57,18 +60,22 @@ class Comparison:
     def difference(self, unsteady: Sequence[Area] = ()) -> Difference:
         """`unsteady` are areas of the later screenshot that differ from one visit to the next."""
         before, after = self._before.pixels, self._after.pixels
+        unsteady = [*unsteady, *self._drawings_in(unsteady)]
         masks = [*unsteady, *self._masks]
         # With nothing to push them, boxes that stand elsewhere are the change.
         pushed = self._pushed if self._edited or self._restyled else []
         swept = [area for old, new in pushed for area in _swept(old, new)]
         in_place = areas.differing(before, after, [*masks, *swept])
         old_areas, new_areas, styles, images = [*in_place], [*in_place], set(), set()
+        swaps = set()
         for pair, old, new in self._restyled:
             was, now = self._shown(pair, old, new, masks, unsteady)
             old_areas += was
             new_areas += now
             if now and old.style != new.style:
-                styles.add(f"{old.style} {new.style}")
+                styles.add(mark := f"{old.style} {new.style}")
+                if old.name != new.name:
+                    swaps.add(mark)
             if now and old.image != new.image:
                 images.add(f"{old.image} {new.image}")
         if in_place and not (styles or images):
@@ -76,7 +83,8 @@ class Comparison:
         previous, current = areas.joined(old_areas, before), areas.joined(new_areas, after)
         if previous and not current:  # the page now ends above them
             current = (Area(0, max(after.height - _SHADOW, 0), after.width, _SHADOW),)
-        return Difference(previous, current, frozenset(styles), frozenset(images))
+        marks = map(frozenset, (styles, images, swaps | images))
+        return Difference(previous, current, *marks)
 
     def place_of(
         self, previous: str | None, current: str | None
@@ -97,6 +105,17 @@ class Comparison:
             areas.joined((old.area for old, _ in swapped), self._before.pixels),
             areas.joined((new.area for _, new in swapped), self._after.pixels),
         )
+
+    def _drawings_in(self, unsteady: Sequence[Area]) -> Iterator[Area]:
+        """Each drawing that an area reaches, since a clock's hand may have stood anywhere in it.
+
+        Not one that text stands on, which is the backdrop of other things.
+        """
+        boxes = list(self._after.layout.root.walk()) if unsteady else []
+        texts = [box.text_area for box in boxes if box.text_area]
+        for area in (box.area for box in boxes if box.is_drawing):
+            if areas.meets(area, unsteady) and not areas.meets(area, texts):
+                yield areas.grown(area, _OVERHANG)
 
     def _sort(self, pair: Pair) -> None:
         old, new = pair.old, pair.new

@@ -33,6 +33,7 @@ class Box(Struct, frozen=True, eq=False, kw_only=True, omit_defaults=True):
     source: str = ""  # of the addresses of the images that it shows
     image: str = ""  # of their bytes
     has_backdrop: bool = False  # an image or a gradient, which is drawn anew at another size
+    is_drawing: bool = False  # an `svg` or a `canvas`, whose parts have no boxes
     is_muted: bool = False
     is_ignored: bool = False  # by the user's rule
     children: tuple["Box", ...] = ()

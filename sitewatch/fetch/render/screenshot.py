@@ -14,7 +14,7 @@ from sitewatch.fetch.render.picture import conceal_secrets
 from sitewatch.fetch.shot import MAX_HEIGHT, WIDTH, Shot
 
 # Raise it with any change to what `_LAYOUT` returns, so that no stored layout is compared with it.
-_LAYOUT_RELEASE = 1
+_LAYOUT_RELEASE = 2
 
 _OVERWRITE = """(fields, text) =>
   fields.forEach(field => field[field.isContentEditable ? "textContent" : "value"] = text)"""
@@ -33,6 +33,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
     align-items column-gap grid-template-columns order fill`.split(/\s+/)];
   const PICTURES = "img, svg, canvas, video, input, select, textarea, button";
   const UNREAD = "head, script, style, noscript, template", UNLOADED = "iframe, embed, object";
+  const UNSTOPPABLE = "marquee, progress:indeterminate";  // the browser itself moves them
   const URLS = /url\("((?:[^"\\]|\\.)*)"\)/g;
   const hash = text => {
     let one = 17, other = 5381;
@@ -94,7 +95,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
     }
     if (node.nodeType !== Node.ELEMENT_NODE || node.matches(UNREAD)) return "";
     const isMuted = ignored.has(node) || muted.has(node) || __sitewatch.restless.has(node)
-      || node.matches(UNLOADED);
+      || node.matches(UNLOADED) || node.matches(UNSTOPPABLE);
     if (isMuted) {
       // A box whose children all float has no size of its own.
       const rect = node.getBoundingClientRect();
@@ -133,6 +134,7 @@ _LAYOUT = r"""({zones, ignore, images, width, maxHeight, release}) => {
       source: hash(own.urls.join() + drawing),
       image: hash(own.urls.map(bytesOf).join() + drawing),
       has_backdrop: Boolean(own.hasBackdrop),
+      is_drawing: node.matches("svg, canvas"),
       children: own.children,
     });
     return content;

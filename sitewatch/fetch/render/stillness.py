@@ -72,6 +72,10 @@ _STOP = """async () => {
     const isEndless = animation.effect?.getComputedTiming().endTime === Infinity;
     isEndless || !animation.playbackRate ? animation.cancel() : animation.finish();
   }
+  for (const drawing of roots.flatMap(root => [...root.querySelectorAll("svg")])) {
+    drawing.pauseAnimations?.();  // those of SVG's own <animate>, which are none of the above
+    drawing.setCurrentTime?.(0);
+  }
   await state.nextFrame();
   const restless = state.restless = new Set(), frames = state.frames;
   const watch = new MutationObserver(changes => {
