@@ -28,6 +28,7 @@ from benchmarks.measuring import configure, measure
 PAINTINGS = "usr/share/wordpress/wp-content/themes/twentytwentyone/assets/images"
 HEROES = ("the-garden-at-bougival-1884.jpg", "villa-with-orange-trees-nice.jpg")
 HERO_SIZE = (560, 200)
+TIMED_RUNS = 3
 NEW_COLOUR = "#b3124f"
 SHOWCASE = """<div style="max-width:610px;margin:1em auto"><!-- news -->
 <img src="/hero.jpg" alt="The garden" style="width:560px;height:200px;object-fit:cover">
@@ -130,6 +131,10 @@ def check(folder, *arguments):
     return measure(folder, "sitewatch", "check", "--mode", "quick", "--json", *arguments)
 
 
+def median_of(costs):
+    return sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
+
+
 def looks(report):
     return [event for event in report["events"] if event["aspect"] == "appearance"]
 
@@ -151,7 +156,10 @@ def print_costs(folder, scratch, sites):
     plain = configure(scratch / "plain", *sites, crawl=False, render="never")
     check(plain)
     for site in sites:
-        without, cost = (check(each, site["name"]) for each in (plain, folder))
+        without, cost = (
+            median_of([check(each, site["name"]) for _ in range(TIMED_RUNS)])
+            for each in (plain, folder)
+        )
         with Store(folder / "data") as store:
             [page] = pages.watched(store, site["name"])
             file = captures.body_of(store, page.baseline.screenshot)
@@ -172,8 +180,7 @@ def run(options, stack):
     alarms = [event for cost in costs for event in looks(cost.json)]
     skipped = sum("No screenshot" in cost.output for cost in costs)
     print(f"unchanged: {len(alarms)} appearance events in {options.runs} runs of 5 pages,", end=" ")
-    median = sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
-    print(f"{skipped} runs without a screenshot. The median run: {median}")
+    print(f"{skipped} runs without a screenshot. The median run: {median_of(costs)}")
     print_costs(folder, scratch, sites)
     failures = len(alarms) + skipped
     for change in ("pushed down", "brand colour", "hero picture", "broken layout"):
