@@ -170,3 +170,10 @@ def test_a_link_that_comes_or_goes_on_the_same_words_is_a_change():
     [added] = edited("<p>Read @@ first.</p>", plain, linked).changes
     assert (added.aspect, values([added])) == ("link", [told])
     assert values(edited("<p>Read @@ first.</p>", linked, plain).changes) == [told[::-1]]
+
+
+def test_a_cards_link_that_moves_to_other_words_is_no_change_of_link():
+    before = page('<div><h2><a href="/leeks">Leeks</a></h2><p>After the flood.</p></div>')
+    after = page('<div><h2>Leeks</h2><p>After the flood.</p><a href="/leeks">Read more</a></div>')
+    for sides in ((before, after), (after, before)):
+        assert [change.aspect for change in compared(*sides).changes] == ["text"]

@@ -58,9 +58,9 @@ def reference_changes(before: Places, after: Places, bases: tuple[str, str]) -> 
     for (kind, swap), pairs in groups.items():
         events[kind, swap if sizes[kind] <= _MOST_APART else None] += pairs.values()
     changes = [_change(pairs, after) for pairs in events.values()]
-    if linked := _only_linked_here(new, before.outline, texts):
+    if linked := _only_linked_here(_beyond(new, old), before.outline, texts):
         changes.append(_change([(replace(each, url=""), each) for each in linked], after))
-    if unlinked := _only_linked_here(old, after.outline, texts):
+    if unlinked := _only_linked_here(_beyond(old, new), after.outline, texts):
         changes.append(_change([(each, replace(each, url="")) for each in unlinked], before))
     return changes
 
@@ -84,6 +84,12 @@ def _each_picture_once(pairs: Iterator[Pair]) -> Iterator[Pair]:
                 continue
             seen.add(paths)
         yield old, new
+
+
+def _beyond(references: list[Reference], others: list[Reference]) -> list[Reference]:
+    """Those that lead where none of the others does. A theme moves a card's link to other words."""
+    known = set(map(_name, others))
+    return [each for each in references if _name(each) not in known]
 
 
 def _only_linked_here(
