@@ -61,9 +61,10 @@ def test_the_edit_of_a_picture_explains_another_image_only_at_another_address():
 
 
 def test_an_edit_explains_another_image_only_in_text_that_it_rewrote():
-    before, other = [hero("green"), HEAD, BODY, block("$10")], hero("navy", "other.jpg")
-    assert changed(before, [other, HEAD, BODY, block("$12")], is_edited=True) == (band(0),)
-    assert changed(before, [other, HEAD, block("A lamp"), block("$12")], is_edited=True) == ()
+    before, other = [hero("green"), HEAD, block("10:00"), block("$10")], hero("navy", "other.jpg")
+    rest = block("10:05"), block("$12")
+    assert changed(before, [other, HEAD, *rest], is_edited=True) == (band(0),)
+    assert changed(before, [other, block("A lamp", "skyblue"), *rest], is_edited=True) == ()
 
 
 def test_a_box_that_a_style_moves_is_marked_and_not_what_it_pushes():

@@ -185,11 +185,15 @@ class Comparison:
 
 
 def _is_in_rewritten_text(pair: Pair) -> bool:
-    """Whether the nearest box with text lost half of its texts, as a card does to another item."""
-    olds, news = ({each.text for each in box.walk() if each.text} for box in pair.sides)
-    if olds:
-        return len(olds - news) >= len(olds & news)
-    return bool(pair.parent and _is_in_rewritten_text(pair.parent))
+    """Whether the nearest box with text is now about something else, as a card of another item.
+
+    It has lost its first text, or it has lost half of its texts in a list that has shifted.
+    """
+    olds, news = ([each.text for each in box.walk() if each.text] for box in pair.sides)
+    if not olds:
+        return bool(pair.parent and _is_in_rewritten_text(pair.parent))
+    gone = set(olds) - set(news)
+    return olds[0] in gone or (pair.is_reordered and 2 * len(gone) >= len(set(olds)))
 
 
 def _in_parent(pair: Pair, side: str) -> Area:
