@@ -132,7 +132,17 @@ def _awaits_text(node: LexborNode, page: _Page) -> bool:
         return False
     if attributes.get("aria-hidden") == "true" or (id_ and _stands_before_a_heading(node)):
         return False
-    return (is_bound or is_named or not _is_anchor(node, id_, page)) and not _is_aside(node)
+    if _is_aside(node) or _awaits_a_query(node):
+        return False
+    return is_bound or is_named or not _is_anchor(node, id_, page)
+
+
+def _awaits_a_query(node: LexborNode) -> bool:
+    """The results of a search page, below its form, stay empty until someone asks."""
+    before = node.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    return before is not None and "search" in (node.id or "") and bool(before.css("form [name=q]"))
 
 
 def _stands_before_a_heading(node: LexborNode) -> bool:
@@ -148,7 +158,8 @@ def _is_anchor(node: LexborNode, id_: str, page: _Page) -> bool:
     before, after = node.prev, node.next
     follows_text = before is not None and before.is_text_node and bool(before.text().strip())
     precedes_text = after is not None and bool(after.next or after.text().strip())
-    is_marker = node.tag == "span" and precedes_text and not follows_text
+    is_in_a_marker = node.parent is not None and node.parent.tag == "span" and bool(node.parent.id)
+    is_marker = node.tag == "span" and (precedes_text or is_in_a_marker) and not follows_text
     return is_marker or f"#{id_}" in page.fragments
 
 

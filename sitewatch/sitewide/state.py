@@ -71,6 +71,7 @@ class Trial(Struct, frozen=True, kw_only=True, omit_defaults=True):
     signs: int
     at: str | None = None  # when a browser last showed no more
     problem: str = ""  # why the last trial gave no answer
+    failed_again_at: str | None = None
 
 
 class Frame(Struct, frozen=True, kw_only=True, omit_defaults=True):

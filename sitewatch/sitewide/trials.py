@@ -15,6 +15,7 @@ MAX_TRIALS = 10  # for a site in one run
 MAX_RETRIALS = 3  # beside those, so that pages which always fail keep no other waiting
 # A container that is empty today may hold a notice tomorrow.
 _ANSWER_LASTS = timedelta(days=30)
+_PAUSE = timedelta(days=1)  # or one broken script would start a browser in every run
 
 _MAY_BE_UNWATCHED = "Scripts may fill in part of the content, which is then unwatched."
 _AWAITS_TURN = (
@@ -34,9 +35,8 @@ class Trials:
         """Whether the page is due a trial and gets one, which is then counted."""
         if trial is None or rules.render != "auto" or self.no_browser:
             return False
-        is_settled = (
-            trial.at is not None and clock() - datetime.fromisoformat(trial.at) < _ANSWER_LASTS
-        )
+        since, pause = (trial.at, _ANSWER_LASTS) if trial.at else (trial.failed_again_at, _PAUSE)
+        is_settled = since is not None and clock() - datetime.fromisoformat(since) < pause
         is_retrial = bool(trial.problem)
         if is_settled or not self._left[is_retrial]:
             return False
@@ -50,7 +50,8 @@ class Trials:
         if failure.cause == "needs_js" and not failure.sent:
             self.no_browser = failure
             return Trial(signs=trial.signs)
-        return Trial(signs=trial.signs, problem=failure.message)
+        again = now if trial.problem else None
+        return Trial(signs=trial.signs, problem=failure.message, failed_again_at=again)
 
     def gap(self, trial: Trial | None, rules: PageRules) -> str | None:
         """What to say of a page whose trial is still owed."""

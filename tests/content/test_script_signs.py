@@ -43,6 +43,8 @@ def test_a_sign_counts_only_beside_a_script(markup):
     [
         "<section><span id=module-os></span><h2>Files</h2></section>",
         "<p><span class=target id=index-0></span>Opens a file.</p>",
+        "<span class=target id=func-str><span id=index-10></span></span><p>Text.</p>",
+        "<form><input name=q></form> <div id=search-results></div>",
         "<a href=#fees>Fees</a><div id=fees></div>",
         "<div class=clearfix></div><div></div><p></p><div id=ad-top></div>",
         "<h2>Lazy loading</h2><pre>Loading...</pre><p>Write <code>{{ name }}</code>.</p>",

@@ -74,6 +74,7 @@ def test_trials_are_bounded_and_their_answers_last_a_month():
         return sum(trials.take(trial, rules, lambda: now) for _ in range(20))
 
     assert granted(Trial(signs=1, at="2026-02-20T00:00:00.000Z")) == 0
+    assert granted(Trial(signs=1, problem="No.", failed_again_at="2026-03-01T09:00:00.000Z")) == 0
     assert granted(Trial(signs=1, problem="It timed out.")) == 3
     assert granted(Trial(signs=1, at="2026-01-20T00:00:00.000Z")) == 10
     assert granted(Trial(signs=1)) == 0
