@@ -100,7 +100,7 @@ def mostly_linked(box: Box, page: Layout) -> bool:
 
 
 def a_list_of_links(box: Box, page: Layout) -> bool:
-    return mostly_linked(box, page) and len(links_in(box)) >= FEWEST_LINKS
+    return mostly_linked(box, page) and len(box.node.css("a[href]")) >= FEWEST_LINKS
 
 
 def several_links(box: Box, page: Layout) -> bool:

@@ -30,9 +30,9 @@ def unmarked(reason: str, *features: Feature) -> Rule:
     return Rule((reason, r.ANY), *features)
 
 
-_LINKS = (f.a_list_of_links, f.small_against_the_content)
+_LINKS = (f.small_against_the_content, f.a_list_of_links)
 _LAST = (f.after_the_text, f.at_the_end, f.in_no_item)
-_LONG_MENU = (f.apart_from_the_text, f.a_list_of_links, f.short_labels, f.many_links)
+_LONG_MENU = (f.apart_from_the_text, f.mostly_linked, f.short_labels, f.many_links)
 RULES = (
     Rule(r.COOKIES, f.around_the_content),
     Rule(r.COOKIES, f.asking_for_consent),
@@ -65,7 +65,7 @@ RULES = (
     unmarked(r.BANNER, f.at_the_very_top, f.short, f.mostly_linked),
     unmarked(r.FOOTER, *_LAST, f.a_copyright_notice),
     unmarked(r.FOOTER, *_LAST, f.a_list_of_links, f.short_labels, f.legal_and_social_links),
-    unmarked(r.SIDEBAR, *_LINKS, f.beside_the_content),
+    unmarked(r.SIDEBAR, f.beside_the_content, *_LINKS),
     unmarked(r.SIDEBAR, f.after_the_text, f.a_few_linked_pictures),
     unmarked(r.HIDDEN, f.hidden, f.outside_the_marked_content),
     unmarked("below the footer", f.below_the_footer),
@@ -89,7 +89,7 @@ def mute_zones(outline: Outline, chosen: frozenset[int]) -> None:
         if rules and box.count > _SMALL:
             budget -= box.count
             rules = rules if budget > 0 else ()
-        rule = next((r for r in rules if all(has(box, page) for has in r.features)), None)
+        rule = rules and next((r for r in rules if all(has(box, page) for has in r.features)), None)
         if rule and box.node.mem_id not in chosen and not veto.protects_box(box, page, rule.reason):
             outline.mute(box, rule.reason)
             outline.evidence[box] = rule.evidence
