@@ -89,7 +89,7 @@ def mute_zones(outline: Outline, chosen: frozenset[int]) -> None:
         if rules and box.count > _SMALL:
             budget -= box.count
             rules = rules if budget > 0 else ()
-        rule = rules and next((r for r in rules if all(has(box, page) for has in r.features)), None)
+        rule = next((r for r in rules if all(has(box, page) for has in r.features)), None)
         if rule and box.node.mem_id not in chosen and not veto.protects_box(box, page, rule.reason):
             outline.mute(box, rule.reason)
             outline.evidence[box] = rule.evidence
