@@ -9,7 +9,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html.elements import LEVELS
+from sitewatch.content.html.elements import LEVELS, SCRIPT
 from sitewatch.content.values import Version
 
 WAITING = (
@@ -28,7 +28,6 @@ _LONGEST_PLACEHOLDER = 80  # characters, with its label
 _MAY_WAIT = re.compile(r"…|\.\.\.|[lL](?:oading|OADING)")
 _MAY_STAND_IN = re.compile(r"[—–]|--|0[.,]00|^[-0]$|[ $£€][-0]$|N/A|TB[AD]")
 
-_SCRIPT = 'script:not([type*="json"]):not([type*="template"])'
 _BOXES = frozenset(
     ("div", "main", "p", "section", "article", "ul", "ol", "dl", "dd", "table", "tbody", "td")
 )
@@ -61,7 +60,7 @@ class _Page:
 
     @cached_property
     def scripts(self) -> str:
-        return "\n".join(each.text() for each in self.root.css(_SCRIPT))
+        return "\n".join(each.text() for each in self.root.css(SCRIPT))
 
     @cached_property
     def fragments(self) -> set[str | None]:
@@ -75,7 +74,7 @@ def script_signs(version: Version) -> frozenset[str]:
         return frozenset()
     body = outline.boxes[0].node
     page = _Page(body.parent or body)
-    if page.root.css_first(_SCRIPT) is None:
+    if page.root.css_first(SCRIPT) is None:
         return frozenset()
     signs: set[str] = set()
     has_braces = "{{" in version.text

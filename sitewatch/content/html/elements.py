@@ -39,6 +39,7 @@ ROLES = {
     "rowheader": "th",
     **{role: role for role in ("main", "dialog", "search", "table")},
 }
+SCRIPT = 'script:not([type*="json"]):not([type*="template"])'  # one that a browser runs
 PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
 
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")

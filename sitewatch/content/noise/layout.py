@@ -14,7 +14,6 @@ from sitewatch.content.noise import roles
 from sitewatch.content.noise.lexicon import RECOMMENDED
 
 FEWEST_LINKS = 3  # in a list of them
-
 _FRAME_TAGS = frozenset(("nav", "footer", "aside", "dialog", "noscript"))
 _LINKING = frozenset((roles.MENU, roles.HEADER, roles.SIDEBAR))
 _APART = frozenset((roles.COOKIES, roles.POPUP, roles.FOOTER))

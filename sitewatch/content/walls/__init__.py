@@ -9,11 +9,12 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from sitewatch.content.html.builder import Marks, read_outline
+from sitewatch.content.html.elements import SCRIPT
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.values import Unreadable, Version, Wall, WallKind
 from sitewatch.content.walls import phrases
 from sitewatch.content.walls.collapse import is_collapse
-from sitewatch.content.walls.signs import SCRIPT, SIGNS
+from sitewatch.content.walls.signs import SIGNS
 from sitewatch.content.walls.view import TERSE, View
 
 _LOGIN_PATH = re.compile(

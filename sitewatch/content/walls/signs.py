@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from sitewatch.content.html.elements import SCRIPT
 from sitewatch.content.values import WallKind
 from sitewatch.content.walls import phrases
 from sitewatch.content.walls.phrases import pattern
 from sitewatch.content.walls.view import BRIEF, MENU, TERSE, View
 
-SCRIPT = 'script:not([type*="json"]):not([type*="template"])'
 _MARKS = ", ".join(phrases.data_file("marks.toml").values())
 _MOUNT = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-view], [ui-view]"
 _CAPTCHA = '[class*="captcha" i], [id*="captcha" i], iframe[src*="captcha" i], .cf-turnstile'

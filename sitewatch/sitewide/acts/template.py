@@ -109,8 +109,8 @@ def find_frame(edits: list[Finding], evidence: Evidence) -> None:
     groups: dict[Hashable, list[Finding]] = defaultdict(list)
     places: dict[Hashable, list[Finding]] = defaultdict(list)
     for edit in edits:
-        if edit.is_open and edit.event.selector and len(_lines(edit)) <= _MOST_LINES:
-            places[edit.event.selector, len(_lines(edit))].append(edit)
+        if edit.is_open and edit.event.selector and (count := len(_lines(edit))) <= _MOST_LINES:
+            places[edit.event.selector, count].append(edit)
             groups[edit.event.previous_value, edit.event.current_value].append(edit)
     # One place may show each page another text, and one text may stand in other places.
     for alike in sorted(places.values(), key=len, reverse=True)[:_MOST_PLACES]:
