@@ -13,12 +13,14 @@ from sitewatch.config.model import (
     DEFAULT_KEYS,
     LOCATORS,
     MIRROR_KEYS,
+    MODEL_KEYS,
     PAGE_KEYS,
     REGION_KEYS,
     ROUTE_KEYS,
     SITE_KEYS,
     TOP_KEYS,
     Config,
+    LanguageModel,
     Mirror,
     PageOverride,
     PostKeys,
@@ -54,6 +56,7 @@ _HOMES: dict[str, Iterable[str]] = {
     "below its site, as [site.login]": ["login"],
     "under [[route]]": ROUTE_KEYS,
     "under [mirror]": MIRROR_KEYS,
+    "under [model]": MODEL_KEYS,
     "at the top of the file, above every table": TOP_KEYS,
     "below its site, as [[site.region]]": ["region"],
 }
@@ -71,6 +74,8 @@ _SYNONYMS = {
     "payload": ("body",),
     "browser_steps": ("steps",),
     "jmespath": ("json",),
+    "api_key": ("key",),
+    "base_url": ("url",),
     "otp": ("totp",),
     "totp_secret": ("totp",),
 }
@@ -105,7 +110,7 @@ def load_config(path: Path) -> Config:
 def parse_config(text: str, path: Path) -> Config:
     """Raises ConfigError at the first mistake. `path` is only named, never read."""
     where = str(path)
-    nested = ("defaults", "site", "route", "mirror")
+    nested = ("defaults", "site", "route", "mirror", "model")
     top = read_table(_parse_toml(text, where), TOP_KEYS, where, nested)
     defaults = read_table(top.get("defaults", {}), DEFAULT_KEYS, f"{where}, [defaults]")
     sites = [_site(t, at, defaults) for t, at in _each_table(top.get("site", []), "site", where)]
@@ -116,11 +121,15 @@ def parse_config(text: str, path: Path) -> Config:
     mirror = None
     if "mirror" in top:
         mirror = Mirror(**read_table(top["mirror"], MIRROR_KEYS, f"{where}, [mirror]"))
+    model = None
+    if "model" in top:
+        model = LanguageModel(**read_table(top["model"], MODEL_KEYS, f"{where}, [model]"))
     return Config(
         path=path,
         sites=tuple(sites),
         routes=tuple(routes),
         mirror=mirror,
+        model=model,
         **{key: top.get(key) for key in TOP_KEYS},
     )
 
@@ -160,6 +169,7 @@ def _site(table: dict[str, Any], where: str, defaults: dict[str, Any]) -> Site:
     for key in ("pages", "sitemaps", "feeds"):
         if key in values:
             values[key] = tuple(dict.fromkeys(_url(url, u, where, key) for u in values[key]))
+    values["has_own_focus"] = "focus" in own
     if "login" in own:
         values["login"] = _login(own["login"], f"{where}, [site.login]", url)
     if "name" not in values:

@@ -235,6 +235,14 @@ class Site(_SiteRules, frozen=True, kw_only=True):
     heartbeat: Annotated[
         str | None, Key(_HTTP_TARGET, "A URL that is fetched after each healthy run.")
     ] = None
+    focus: Annotated[
+        str | None,
+        Key(
+            text(one_line=False),
+            "What its reader cares about, in plain words. [model] raises the alerts that fit.",
+        ),
+    ] = None
+    has_own_focus: bool = False  # and not that of [defaults]
     login: Login | None = None
     regions: tuple[Region, ...] = ()
     overrides: tuple[PageOverride, ...] = ()
@@ -282,6 +290,22 @@ class Mirror(Struct, frozen=True, kw_only=True):
     branch: Annotated[str, Key(text(syntax.check_git_branch), "The branch to commit to.")] = "main"
 
 
+class LanguageModel(Struct, frozen=True, kw_only=True):
+    """The `[model]` table."""
+
+    url: Annotated[
+        str, Key(_HTTP_TARGET, "An OpenAI-compatible API, such as http://localhost:11434/v1.")
+    ]
+    name: Annotated[str, Key(_TEXT, "The model's name at that API.")]
+    key: Annotated[
+        str | None, Key(text(check_references), "Its API key, best written as ${NAME}.")
+    ] = None
+    budget: Annotated[int, Key(whole(0, 1_000_000), "The most calls in any 24 hours.")] = 200
+    timeout: Annotated[
+        float, Key(seconds(0.001, 86_400), "Seconds that a run or a digest waits for it in all.")
+    ] = 60
+
+
 class Config(Struct, frozen=True, kw_only=True):
     """The whole file at `path`."""
 
@@ -289,6 +313,7 @@ class Config(Struct, frozen=True, kw_only=True):
     sites: tuple[Site, ...] = ()
     routes: tuple[Route, ...] = ()
     mirror: Mirror | None = None
+    model: LanguageModel | None = None
     browser: Annotated[
         str | None, Key(_TEXT, "The Chromium or Chrome program that renders pages.")
     ] = None
@@ -333,4 +358,5 @@ PAGE_KEYS |= keys_of(PostKeys)
 REGION_KEYS = keys_of(Region)
 ROUTE_KEYS = keys_of(Route)
 MIRROR_KEYS = keys_of(Mirror)
+MODEL_KEYS = keys_of(LanguageModel)
 LOCATORS = ("css", "xpath", "json")  # a region has exactly one of these

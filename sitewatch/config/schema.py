@@ -29,6 +29,7 @@ def config_schema() -> dict[str, Any]:
         site=_list("The sites to watch.", site),
         route=_list("Where events are sent.", route),
         mirror={"description": "A git copy of the pages.", **_table(model.MIRROR_KEYS)},
+        model={"description": "An optional language model.", **_table(model.MODEL_KEYS)},
     )
     return {"$schema": DIALECT, "title": "sitewatch.toml", **whole}
 

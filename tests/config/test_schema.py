@@ -10,6 +10,7 @@ from sitewatch.config.edit import STARTER
 from sitewatch.config.load import parse_config
 from sitewatch.config.model import (
     MIRROR_KEYS,
+    MODEL_KEYS,
     PAGE_KEYS,
     REGION_KEYS,
     ROUTE_KEYS,
@@ -33,7 +34,7 @@ def test_the_schema_is_a_schema():
 
 
 def test_every_key_is_in_the_manual():
-    keys = [*SITE_KEYS, *REGION_KEYS, *PAGE_KEYS, *ROUTE_KEYS, *MIRROR_KEYS]
+    keys = [*SITE_KEYS, *REGION_KEYS, *PAGE_KEYS, *ROUTE_KEYS, *MIRROR_KEYS, *MODEL_KEYS]
     assert [key for key in keys if f"`{key}`" not in MANUAL] == []
 
 
