@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ from sitewatch.errors import UsageError
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _HEADER_NAME = r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$"
 _MIN_CHANGE = r"^ *([0-9]+(?:\.[0-9]+)?) *(%?) *$"
+_AMOUNT = r"^ *-?[0-9]+(?:\.[0-9]+)? *$"
 _TYPE_NAMES = {
     str: "text in quotes",
     bool: "true or false",
@@ -179,6 +181,17 @@ def _min_change(value: Any) -> str:
     return amount[1] + amount[2]
 
 
+def _amount(value: Any) -> str:
+    """As a decimal string. A float gives the digits that were typed, not its binary value."""
+    _expect(value, 'a number such as 200 or "19.99"', str, int, float)
+    digits = value if type(value) is str else format(Decimal(str(value)), "f")
+    if not re.match(_AMOUNT, digits):
+        raise UsageError(
+            f'{value!r} is not a number. Write it like 1200 or "19.99", with no currency or comma.'
+        )
+    return digits.strip()
+
+
 def check_references(value: str) -> None:
     if "${" in REFERENCE.sub("", value):
         raise UsageError("Write a reference as ${NAME}, with letters, digits and _ in the name.")
@@ -203,6 +216,7 @@ DURATION = Kind(_duration, {"type": "string", "pattern": DURATION_PATTERN})
 RETENTION = Kind(_retention, {"anyOf": [DURATION.schema, {"const": "forever"}]})
 SIZE = Kind(_size, {"type": ["string", "integer"], "pattern": SIZE_PATTERN, "minimum": 1})
 MIN_CHANGE = Kind(_min_change, {"type": ["string", "number"], "pattern": _MIN_CHANGE, "minimum": 0})
+AMOUNT = Kind(_amount, {"type": ["string", "number"], "pattern": _AMOUNT})
 HEADERS = Kind(
     _headers,
     {

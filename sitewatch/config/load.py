@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -268,6 +269,11 @@ def _route(table: dict[str, Any], where: str, site_names: list[str]) -> Route:
         raise ConfigError(f"{where}: it has no target. Add `to` (Apprise URLs) or `webhook`.")
     if route.secret and not route.webhook:
         raise _mistake(where, "secret", "It signs a webhook's calls. Add `webhook`, or remove it.")
+    if route.above and route.below and Decimal(route.above) >= Decimal(route.below):
+        raise ConfigError(
+            f"{where}: no amount is both above {route.above} and below {route.below}. For amounts"
+            " outside a range, make two routes."
+        )
     for name in sorted(set(route.sites).difference(site_names)):
         near = nearest(name, site_names)
         advice = f"Did you mean {near!r}?" if near else "Add that site, or take its name out."

@@ -13,6 +13,7 @@ from msgspec import Struct
 from sitewatch import __version__
 from sitewatch.config import syntax
 from sitewatch.config.keys import (
+    AMOUNT,
     DURATION,
     FLAG,
     HEADERS,
@@ -34,12 +35,13 @@ from sitewatch.config.proxies import PROXY
 from sitewatch.config.steps import STEPS, Step
 from sitewatch.errors import UsageError
 from sitewatch.events import EventKind
-from sitewatch.vocabulary import Aspect, Layer, Priority
+from sitewatch.vocabulary import Aspect, Availability, Layer, Priority
 
 Render = Literal["auto", "always", "never"]
 RegionKind = Literal["text", "price", "number", "list"]
 DecimalMark = Literal[".", ","]
 When = Literal["now", "digest"]
+Direction = Literal["up", "down"]
 
 _TEXT = text()
 _TEXTS = many(_TEXT)
@@ -268,6 +270,19 @@ class Route(Struct, frozen=True, kw_only=True):
     aspects: Annotated[
         tuple[Aspect, ...], Key(many(choice(Aspect)), "Only edits of these aspects.")
     ] = ()
+    matches: Annotated[
+        tuple[str, ...],
+        Key(many(_REGEX), "Only events in which one of these regular expressions comes or goes."),
+    ] = ()
+    below: Annotated[str | None, Key(AMOUNT, "Only new amounts below this.")] = None
+    above: Annotated[str | None, Key(AMOUNT, "Only new amounts above this.")] = None
+    direction: Annotated[
+        Direction | None, Key(choice(Direction), "Only amounts that moved this way.")
+    ] = None
+    availability: Annotated[
+        tuple[Availability, ...],
+        Key(many(choice(Availability)), "Only changes of stock to one of these states."),
+    ] = ()
     when: Annotated[When, Key(choice(When), "After each run, or by digest.")] = "now"
     to: Annotated[
         tuple[str, ...], Key(many(text(syntax.check_apprise_target)), "Apprise URLs.")
@@ -277,6 +292,12 @@ class Route(Struct, frozen=True, kw_only=True):
     ] = None
     secret: Annotated[
         str | None, Key(text(check_references), "The key of the webhook's HMAC signature.")
+    ] = None
+    # config/templates.py checks these two, apart from loading: an idle run imports no Jinja.
+    subject: Annotated[str | None, Key(_TEXT, "A Jinja template for the subject.")] = None
+    template: Annotated[
+        str | None,
+        Key(text(one_line=False), "A Jinja template for the message, or for the webhook's JSON."),
     ] = None
 
 
