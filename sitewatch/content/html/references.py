@@ -79,7 +79,7 @@ def references_in(outline: Outline, base: str) -> Iterator[Reference]:
         has_text = is_link and bool(label)
         near = [each for each in near if not each.noise and (has_text or each.index <= index)]
         is_own_muted = has_text and index < len(outline.passages) and outline.passages[index].noise
-        if not near or is_own_muted or not _is_content(node, box, outline):
+        if not near or is_own_muted or not is_content(node, box, outline):
             continue
         passage = next((each for each in near if each.index == index), near[0])
         if not has_text and passage.is_heading:
@@ -121,7 +121,7 @@ def _title(home: Box, passage: Passage, outline: Outline) -> str:
     return squeezed(passage.heading.text) if passage.heading else ""
 
 
-def _is_content(node: LexborNode, box: Box, outline: Outline) -> bool:
+def is_content(node: LexborNode, box: Box, outline: Outline) -> bool:
     """No rule mutes a box without text, so a logo or a banner is known by what holds it."""
     attrs = node.attrs
     if attrs.get("width") in _PIXEL or _OF_THE_PAGE.search(attrs.get("rel") or ""):
