@@ -65,18 +65,6 @@ def start_watching(path: Path, typed: str) -> dict[str, tuple[str, ...]]:
     return {site.name: (url,)}
 
 
-def held_pages(config: Config, store: Store, site: str | None = None) -> list[Page]:
-    """The pages with news that waits for `accept`."""
-    within = [config.site(site)] if site else config.sites
-    return [page for each in within for page in journal.pending(store, each.name)]
-
-
-def accept(store: Store, held: Sequence[Page]) -> list[Page]:
-    """Clear the pending flags. Returns the pages that had one."""
-    with store.transaction():
-        return [page for page in held if journal.accept(store, page)]
-
-
 def accept_wall(config: Config, store: Store, typed: str, site: str | None = None) -> list[Page]:
     """Have the next check take the page's wall as content. Returns it for each site with one."""
     ids = {page.doc_id for page in lookup.pages_named(config, store, typed, site)}

@@ -17,21 +17,22 @@ def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
     collapsed, the next check takes that as its content.
     """
     from sitewatch import watchlist
-    from sitewatch.store import lookup
+    from sitewatch.store import held, lookup
     from sitewatch.wording.text import count
 
     config = app.config
     with app.store() as store:
-        held = [] if targets else watchlist.held_pages(config, store, site)
-        walled = []
+        sites = [] if targets else [config.site(site)] if site else list(config.sites)
+        named, walled = [], []
         for text in targets:
             if any(each.name == text for each in config.sites):
-                held += watchlist.held_pages(config, store, text)
+                sites.append(config.site(text))
             elif found := watchlist.accept_wall(config, store, text, site):
                 walled += found
             else:
-                held += lookup.known_pages(config, store, text, site)
-        accepted = watchlist.accept(store, held)
+                named += lookup.known_pages(config, store, text, site)
+        accepted = held.accept_sites(store, [each.name for each in sites]).pages
+        accepted += held.accept_pages(store, [page.doc_id for page in named]).pages
     if walled:
         say(f"The next check takes {count(len(walled), 'page')} as content, and reports any edit.")
     if accepted or not walled:

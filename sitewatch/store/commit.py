@@ -22,6 +22,7 @@ from sitewatch.store import (
     attachments,
     captures,
     events,
+    held,
     journal,
     pages,
     renaming,
@@ -53,6 +54,8 @@ def commit_site(
             renaming.relocate_site(store, findings.stored_as, site)
         found = _Commit(site, findings, staging, run_id, hold, now).write()
         told = events.record(store, run_id, _ranked(found, site, store)) if found else []
+        if hold and told:
+            held.tie_events(store, site.name, run_id)
         on_events(told)
     staging.clear()
     return told

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sitewatch.events import Event
 from sitewatch.store.database import Store
-from sitewatch.store.text_search import index_characters
+from sitewatch.store.text_search import index_spellings
 
 
 def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
@@ -19,7 +19,7 @@ def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
         since = event.previous_observed_at and min(event.previous_observed_at, event.observed_at)
         stored = replace(event, id=event.id or token_hex(8), previous_observed_at=since)
         store.put("event_log", [stored], run_id=run_id)
-        index_characters(store, stored)
+        index_spellings(store, stored)
         if not stored.muted:
             told.append(stored)
     return told

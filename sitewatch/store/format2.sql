@@ -159,3 +159,33 @@ CREATE TABLE style_sheets (
     imports JSON_TEXT NOT NULL,
     PRIMARY KEY (site, url)
 );
+
+-- What `event_search` cannot find, by `seq`. It is filled by `text_search.py`.
+DROP TRIGGER event_leaves_inbox;
+DROP TABLE event_characters;
+CREATE VIRTUAL TABLE event_spellings USING fts5 (
+    signs, words, columnsize = 0,
+    tokenize = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+
+-- The events that wait for `accept`, each with the pending lines of `news` that it tells of.
+CREATE TABLE held_events (
+    seq INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    PRIMARY KEY (seq, line)
+) WITHOUT ROWID;
+CREATE INDEX held_events_by_line ON held_events (line);
+
+CREATE TRIGGER news_is_accepted AFTER UPDATE OF pending ON news WHEN NOT new.pending BEGIN
+    DELETE FROM held_events WHERE line = new.id;
+END;
+
+CREATE TRIGGER event_leaves_inbox AFTER DELETE ON event_log BEGIN
+    DELETE FROM unread_events WHERE seq = old.seq;
+    DELETE FROM held_events WHERE seq = old.seq;
+    DELETE FROM event_spellings WHERE rowid = old.seq;
+    INSERT INTO event_search
+        (event_search, rowid, region, previous_value, current_value, source_url, decision, muted)
+    VALUES ('delete', old.seq, old.region, old.previous_value, old.current_value, old.source_url,
+        old.decision, old.muted);
+END;

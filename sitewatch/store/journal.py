@@ -107,12 +107,6 @@ def unreported(store: Store, site: str, line: int, *kinds: str) -> list[Page]:
     return list(store.rows(Page, sql, [site, line, *kinds]))
 
 
-def pending(store: Store, site: str) -> list[Page]:
-    sql = """SELECT * FROM page_states
-        WHERE doc_id IN (SELECT doc_id FROM news WHERE site = ? AND pending) ORDER BY key"""
-    return list(store.rows(Page, sql, [site]))
-
-
 def accept(store: Store, page: Page) -> bool:
     """Clear the page's pending flag. False if it had none."""
     sql = "UPDATE news SET pending = 0 WHERE site = ? AND doc_id = ? AND pending"

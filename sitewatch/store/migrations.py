@@ -5,6 +5,7 @@ from importlib.resources import files
 from sqlite_utils import Database, Migrations
 
 from sitewatch.store.format2_memory import convert_memories
+from sitewatch.store.format2_review import index_events
 
 migrations = Migrations("sitewatch")
 
@@ -19,3 +20,4 @@ def first_schema(db: Database) -> None:
 def second_schema(db: Database) -> None:
     db.executescript(files(__package__).joinpath("format2.sql").read_text(encoding="utf-8"))
     convert_memories(db)
+    index_events(db)

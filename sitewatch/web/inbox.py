@@ -8,7 +8,6 @@ from flask import Blueprint, Response, flash, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
-from sitewatch import watchlist
 from sitewatch.clock import stamp
 from sitewatch.content.diff.words import word_diff
 from sitewatch.digest.notes import write_note
@@ -18,7 +17,7 @@ from sitewatch.events import EventKind
 from sitewatch.history.queries import digests_starting
 from sitewatch.history.series import series_of
 from sitewatch.history.surroundings import surroundings
-from sitewatch.store import coverage, pages
+from sitewatch.store import coverage, held, pages
 from sitewatch.store.events import last_seq
 from sitewatch.vocabulary import Layer, Priority
 from sitewatch.web import queries
@@ -96,12 +95,22 @@ def mark_all() -> ResponseReturnValue:
 
 @views.post("/accept")
 def accept() -> ResponseReturnValue:
-    """Accept the pages named, or else all that are held, of one site or of every site."""
-    held = [page_or_404(doc_id) for doc_id in request.form.getlist("page")]
-    held = held or watchlist.held_pages(config(), store(), request.form.get("site"))
-    accepted = watchlist.accept(store(), held)
-    flash(f"Accepted {count(len(accepted), 'page')}." if accepted else "Nothing was held.")
-    return back(request.form.get("anchor", ""))
+    """Accept the events named, or else what a page, a site or all sites held at `up_to`."""
+    form = request.form
+    up_to = form.get("up_to", type=lambda text: max(min(int(text), held.last_line(store())), 0))
+    if "event" in form:
+        accepted = held.accept_events(store(), form.getlist("event"))
+    elif "page" in form:
+        accepted = held.accept_pages(store(), [page_or_404(form["page"]).doc_id], up_to)
+    else:
+        sites = [config().site(form["site"])] if form.get("site") else config().sites
+        accepted = held.accept_sites(store(), [site.name for site in sites], up_to)
+    said = [f"Accepted {count(len(accepted.pages), 'page')}."] if accepted.pages else []
+    if left := len(accepted.still_held):
+        said = said or ["Accepted."]
+        said.append(f"Other changes still hold {count(left, 'page')}.")
+    flash(" ".join(said) or "Nothing of that was still held.")
+    return back(form.get("anchor", ""))
 
 
 @views.get("/events/<event_id>")

@@ -38,8 +38,11 @@ class EventFilter(Struct, frozen=True, kw_only=True):
     text: str = ""
     doc_id: str | None = None
     run_id: str | None = None
+    follows: str | None = None  # the id of the event whose echoes are wanted
     muted: bool = False
     unread: bool = False
+    held: bool = False
+    keeping: int = 0  # the `seq` of an event that fits though it has been read or accepted
 
 
 class InboxEvent(Event, frozen=True, kw_only=True):
@@ -51,10 +54,9 @@ class InboxEvent(Event, frozen=True, kw_only=True):
     held: bool
 
 
-_INBOX_EVENTS = """SELECT *, seq IN unread_events AS unread, EXISTS (SELECT 1 FROM news
-    WHERE pending AND news.site = event_log.site AND news.doc_id = event_log.doc_id
-    AND news.run_id = event_log.run_id) AS held FROM event_log"""
-
+_IS_HELD = "EXISTS (SELECT 1 FROM held_events WHERE held_events.seq = event_log.seq)"
+_INBOX_EVENTS = f"""SELECT *, seq IN unread_events AS unread, {_IS_HELD} AS held
+    FROM event_log"""
 
 _RANK = "CASE priority WHEN 'high' THEN 0 WHEN 'normal' THEN 1 ELSE 2 END"
 
@@ -163,17 +165,20 @@ def _seqs_fitting(wanted: EventFilter) -> tuple[str, list[object]]:
         "observed_at >= ?": wanted.since,
         "observed_at <= ?": wanted.until,
         "run_id = ?": wanted.run_id,
+        "follows = ?": wanted.follows,
         _ON_PAGE: wanted.doc_id,
     }
     conditions = [test for test, value in tests.items() if value]
     values: list[object] = [value for value in tests.values() if value]
     conditions.append("muted IS NOT NULL" if wanted.muted else "muted IS NULL")
-    if wanted.unread:
-        conditions.append("+seq IN unread_events")
+    if wanted.unread or wanted.held:
+        conditions.append(f"({_IS_HELD if wanted.held else '+seq IN unread_events'} OR +seq = ?)")
+        values.append(wanted.keeping)
     for test, terms in text_search.conditions(wanted.text):
         conditions.append(test)
         values += terms
-    index = "" if wanted.doc_id or wanted.run_id else "INDEXED BY event_log_for_inbox"
+    is_narrow = wanted.doc_id or wanted.run_id or wanted.follows
+    index = "" if is_narrow else "INDEXED BY event_log_for_inbox"
     return f"SELECT seq FROM event_log {index} WHERE {' AND '.join(conditions)}", values
 
 

@@ -5,6 +5,7 @@ python -m tests.store.test_releases tests/store/formatN.db.gz
 """
 
 import gzip
+import re
 import sqlite3
 import sys
 import tempfile
@@ -13,6 +14,9 @@ from pathlib import Path
 
 import pytest
 
+from sitewatch.store import held
+from sitewatch.store.database import Store
+from sitewatch.web.queries import EventFilter, newest_events
 from tests.documents import odf
 from tests.server import Reply, Server
 from tests.sites import html, news
@@ -69,6 +73,16 @@ def test_an_office_file_that_format_1_skipped_is_baselined(user, server):
     assert report["new_pages"] == []
 
 
+def test_the_events_of_format_1_are_searched_and_accepted_like_new_ones(tmp_path):
+    (tmp_path / "sitewatch.db").write_bytes(gzip.decompress(STORES[0].read_bytes()))
+    with closing(sqlite3.connect(tmp_path / "sitewatch.db")) as db, db:
+        db.execute("UPDATE event_log SET decision = 'Łódź: €2,990' WHERE region = 'Team price'")
+        db.execute("UPDATE news SET pending = kind = 'changed'")
+    with Store(tmp_path) as store:
+        [event] = newest_events(store, EventFilter(text="lodz €2990", held=True), 9)
+        assert held.accept_events(store, [event.id]).pages == [event.doc_id]
+
+
 @pytest.mark.parametrize("stored", STORES, ids=lambda path: path.name)
 def test_a_released_store_opens_whole_and_the_next_run_compares_with_it(user, server, stored):
     file = user.folder / "data" / "sitewatch.db"
@@ -76,7 +90,8 @@ def test_a_released_store_opens_whole_and_the_next_run_compares_with_it(user, se
     file.write_bytes(gzip.decompress(stored.read_bytes()))
     with closing(sqlite3.connect(file)) as db:
         tables = "SELECT name FROM sqlite_master WHERE type != 'index' AND type != 'trigger'"
-        names = [name for (name,) in db.execute(tables) if "migrations" not in name]
+        rebuilt = re.compile("migrations|event_characters")
+        names = [name for (name,) in db.execute(tables) if not rebuilt.search(name)]
         columns = {n: [f'"{c[1]}"' for c in db.execute(f"PRAGMA table_info({n})")] for n in names}
         before = rows(db, columns)
     watch(user, server)

@@ -69,6 +69,32 @@ def test_filters_and_search(visitor, filled, query, found):
         ),
         ("⚠️Warning 葛\U000e0100城、大阪", ["warning 大阪", "葛城", "城、大", "⚠️"], ["城大"]),
         ("ราคาป่าไม้", ["ป่า", "ราคา"], ["ป้า"]),
+        (
+            "Łódź, Tromsø, Đakovo, Straße, Œuvre, Þór, İzmir, Diyarbakır, Αθήνα, ёлка, ﬁsh, йод",
+            [
+                "lodz",
+                "ŁÓDŹ tromso",
+                "dakovo",
+                "strasse",
+                "oeuvre thor",
+                "izmir diyarbakir",
+                "αθηνα",
+            ],
+            ["иод"],
+        ),
+        ("Lodz Strasse 2990 елка", ["Łódź", "straße", "2,990", "2.990", "2 990", "ёлка"], ["2,99"]),
+        (
+            "$2,990.50 a year",
+            ["2990", "$2990", "2'990", '"2990.50 a year"'],
+            ["$990", "€2990"],
+        ),
+        ("2\u202f990,00 € or ₹1,00,000", ["2990", "€2,990", "₹100000", "100,000"], ["₹2990"]),
+        (
+            "€249 $299, ￥５００, £10–20",
+            ["€249", "249€", "249 299", "¥500", "£20"],
+            ["$249", "€299"],
+        ),
+        ("192.168.100.200 for 5 100 seats", ["192.168.100", "100 seats"], ["$seats"]),
         ("C++ costs 5% → a-b>c ⚠️", ["++", "+", "% →", "⚠", "costs %"], ["->", "+++", "€", "37"]),
     ],
 )
@@ -77,6 +103,13 @@ def test_signs_and_words_without_spaces_are_found(user, visitor, text, found_by,
     record(user, "Other", current_value="Nothing of the kind")
     for term in found_by + not_found_by:
         assert visitor.texts("/", SUBJECTS, q=term) == ["Wanted"] * (term in found_by), term
+
+
+def test_the_other_pages_of_a_shared_edit_and_a_conclusion_are_searched(user, visitor):
+    pages = ("https://acme.test/", "https://acme.test/terms", "https://acme.test/%C5%81%C3%B3d")
+    record(user, "Footer", pages=pages, conclusion="Left the index")
+    for words in ("terms", "acme.test/terms footer", "lod", "index"):
+        assert visitor.texts("/", SUBJECTS, q=words) == ["Left the index"], words
 
 
 @pytest.mark.parametrize("alphabet", ["料金の新プかが", "+-*\"'€_^("])
@@ -146,7 +179,7 @@ def test_mark_all_spares_what_the_filter_hides_and_what_came_since(user, visitor
 def test_a_pruned_event_leaves_the_count_and_the_search(user, visitor, filled):
     user.query("DELETE FROM event_log WHERE region IN ('Terms', 'News')")
     assert visitor.texts("/", "#unread") == ["1 unread"]
-    assert user.query("SELECT rowid FROM event_characters WHERE unspaced MATCH '料'") == []
+    assert user.query("SELECT rowid FROM event_spellings WHERE words MATCH '料'") == []
     assert user.query("SELECT rowid FROM event_search WHERE event_search MATCH 'refund'") == []
 
 
