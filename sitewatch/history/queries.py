@@ -88,3 +88,16 @@ def origin_of(store: Store, digest: str, doc_id: str | None) -> tuple[Page | Non
     sql = f"SELECT source_url FROM versions WHERE doc_id IN ({WITH_FORMER_IDS}) AND capture = ?2"
     latest = page.baseline.source_url if page.baseline else page.url
     return page, store.value(sql, [doc_id, digest]) or latest
+
+
+def last_change(store: Store, page: Page) -> StoredVersion | None:
+    """The page's newest version that differs in more than noise."""
+    sql = "SELECT * FROM versions WHERE doc_id = ? AND kind != 'noise' ORDER BY id DESC LIMIT 1"
+    return store.row(StoredVersion, sql, [page.doc_id])
+
+
+def html_samples(store: Store, site: str, size: int) -> list[Page]:
+    """The first live pages by `doc_id`. That is a hash: they lie far apart, and seldom give way."""
+    sql = """SELECT * FROM page_states WHERE +site = ? AND +state = 'live'
+        AND json_extract(baseline, '$.content_type') LIKE '%html%' ORDER BY doc_id LIMIT ?"""
+    return list(store.rows(Page, sql, [site, size]))

@@ -48,6 +48,9 @@ class Template:
         bare = self._between_frames(core)
         self._core, self.content = bare or core, bare or self._around(core)
 
+    def is_repeated(self, passage: Passage) -> bool:
+        return self._is_repeated[passage.index]
+
     def is_frame(self, box: Box) -> bool:
         """In a repeated part outside the content, or in a repeated menu beside its own text."""
         apart = [each for each in box.lineage() if not _overlap(each, self._core)]
