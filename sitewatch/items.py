@@ -35,9 +35,11 @@ class CaptureItem:
     baseline_body: bytes | None = None  # to be read in place of the baseline's own
     first_version: Version | None = None  # of the first fetch, if this is a check's second
     accepts_wall: bool = False  # the user has said that what looks like a wall is content
+    may_be_known: bool = False  # all but its body is as the baseline's, with nothing left open
     # What the check that yielded it does with the result.
     conclude: Callable[["CaptureItem"], Awaitable[None]] | None = None
 
+    is_known: bool = False  # from Normalize: it reads as the baseline does, and is not parsed
     document: Document | None = None  # from Normalize, or else:
     problem: Unreadable | None = None  # why it cannot be read
     sections: tuple[Section, ...] | None = None  # from Section

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from sitewatch.content.judging import judge
     from sitewatch.content.markdown import as_markdown, muted_passages
     from sitewatch.content.sections import cut_sections
+    from sitewatch.content.unread import reads_the_same
     from sitewatch.content.walls import screen
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "line_changes",
     "muted_passages",
     "normalize",
+    "reads_the_same",
     "screen",
 ]
 
@@ -67,6 +69,7 @@ _HOMES = {
     "fingerprint": "fingerprints",
     "judge": "judging",
     "line_changes": "diff.lines",
+    "reads_the_same": "unread",
     "screen": "walls",
 }
 

@@ -58,6 +58,20 @@ def is_frameless(baseline: Baseline, rules: PageRules) -> bool:
 
 def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
     """Whether the answer is the baseline over again, under the same rules."""
+    is_not_modified = answer.status == HTTPStatus.NOT_MODIFIED and not answer.body
+    return _only_its_body_counts(answer, baseline, rules) and (
+        is_not_modified or captures.digest_of(answer.body) == baseline.capture
+    )
+
+
+def may_be_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
+    """Whether the answer confirms the baseline if its body, which differs, reads the same."""
+    is_one_document = not (answer.frames or baseline.frames)
+    is_as_far = (answer.thorough, answer.endless) == (baseline.thorough, baseline.endless)
+    return is_one_document and is_as_far and _only_its_body_counts(answer, baseline, rules)
+
+
+def _only_its_body_counts(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
     return (
         baseline.fingerprint == fingerprint(rules)
         and baseline.account == answer.account
@@ -65,10 +79,6 @@ def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
         and _same_envelope(answer, baseline)
         and (not baseline.rendered or _is_rendered_by(baseline, rules))
         and not _must_read(baseline, rules)
-        and (
-            (answer.status == HTTPStatus.NOT_MODIFIED and not answer.body)
-            or captures.digest_of(answer.body) == baseline.capture
-        )
     )
 
 
@@ -217,6 +227,13 @@ def confirmed(baseline: Baseline, answer: Answer, now: str) -> Baseline:
         etag=answer.etag,
         last_modified=answer.last_modified,
     )
+
+
+def with_like_capture(baseline: Baseline, answer: Answer, capture: str, now: str) -> Baseline:
+    """The baseline after a body that reads the same, which is stored under the digest `capture`."""
+    new = replace(confirmed(baseline, answer, now), capture=capture)
+    is_stuck = baseline.validators_stuck and _same_validator(baseline, new)
+    return replace(new, validators_stuck=is_stuck)
 
 
 def head_matches(head: Answer, baseline: Baseline | None) -> bool:

@@ -291,6 +291,8 @@ class PageCheck:
         if failure := self._cut_off(whole):
             return self._failed(failure)
         item = self._item(whole, baselines.comparable(baseline, whole, self._rules))
+        if baseline and not (self._has_trial or is_unchanged):
+            item.may_be_known = baselines.may_be_known(answer, baseline, self._rules)
         item.conclude = partial(self._conclude_content, answer, whole, landing)
         return item
 
@@ -354,6 +356,9 @@ class PageCheck:
 
         `whole` is the `first` answer, with the stored body if that was a 304.
         """
+        if item.is_known and (earlier := self.page.baseline):
+            known = baselines.with_like_capture(earlier, first, item.evidence_ref, self._now())
+            return replace(self._content(known, first, landing), previous=earlier.sighting)
         further = FurtherFetches(
             self.page.baseline,
             self._rules,

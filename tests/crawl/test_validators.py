@@ -74,3 +74,18 @@ def test_a_server_that_mishandles_head_is_asked_with_get(user, server):
         refusals, lambda r: refusals[r.path] if r.method == "HEAD" else html(r.path)
     )
     assert news(user.check("quick")) == {}
+
+
+def test_a_fresh_token_is_no_news_and_its_capture_is_the_next_edits_evidence(user, server):
+    def deploy(token, word):
+        server["/"] = Reply(html("Home", f"<!-- {token} --><p>The {word} rule.</p>"), etag=False)
+
+    deploy("a1", "first")
+    user.configure(server.url())
+    user.check()
+    deploy("b2", "first")
+    assert news(user.check()) == {} and user.events("--muted") == []
+    assert user.query("SELECT count(*) FROM versions") == [(1,)]
+    deploy("c3", "second")
+    [event] = user.check()["events"]
+    assert "<!-- b2 -->" in user.run("evidence", event["previous_evidence_ref"]).out

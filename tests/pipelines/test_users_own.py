@@ -59,3 +59,19 @@ def test_a_capture_that_is_dropped_is_a_fault_and_its_edit_is_not_lost(site, use
     assert user.query("SELECT url FROM checks WHERE cause = 'unreadable'") == [(site.url("/a"),)]
     (user.folder / "scrapy.cfg").unlink()
     assert news(user.check())["events"] == [("changed", "/a")]
+
+
+def test_a_pipeline_that_reads_a_comment_gets_a_document_for_it(site, user):
+    methods = """
+    def process_item(self, item):
+        if getattr(item, "sections", None):
+            build = item.capture.body.decode().partition("<!--")[2].partition("-->")[0]
+            item.sections = [replace(each, text=each.text + build) for each in item.sections]
+        return item
+    """
+    site["/b"] = html("/b", "<!-- built by Ann -->")
+    user.check()
+    use_part(user, "ITEM_PIPELINES", 250, methods)
+    site["/b"] = html("/b", "<!-- built by Bob -->")
+    [(before, after)] = values(user.check())
+    assert "Ann" in before and "Bob" in after
