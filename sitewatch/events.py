@@ -12,6 +12,7 @@ from sitewatch.vocabulary import (
     Confidence,
     Layer,
     MissingReason,
+    ModelVerdict,
     Priority,
 )
 
@@ -204,3 +205,5 @@ class Event(Struct, frozen=True, kw_only=True):
     previous_screenshot_ref: str | None = None  # and as it was
     areas: tuple[Area, ...] | None = None  # where the change is on the first of these
     previous_areas: tuple[Area, ...] | None = None  # and on the second
+    model_verdict: ModelVerdict | None = None  # if a language model was to hold it against `focus`
+    model_reason: str | None = None  # that model's own words for why it raised the priority

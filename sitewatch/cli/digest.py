@@ -1,7 +1,8 @@
 """`digest` and `note`: the briefing, and a person's lines in it."""
 
 import sys
-from typing import get_args
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, get_args
 
 import click
 
@@ -10,6 +11,9 @@ from sitewatch.cli.notify import finish
 from sitewatch.cli.output import print_bytes, print_json, say, say_waiting
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import DigestFormat
+
+if TYPE_CHECKING:
+    from sitewatch.events import Event
 
 
 @click.command()
@@ -41,11 +45,22 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
             raise UsageError("With --send, each route's `sites` decides. Leave out --site.")
         result = send_digests(app.config, app.since(since), app.clock, say_waiting)
         finish(result, quiet=not sys.stdout.isatty())
+    from sitewatch.digest.contents import period_digest
     from sitewatch.digest.formats import digest_document
 
     with app.store() as store:
-        text = digest_document(store, app.config, app.since(since), app.clock(), site, form)
+        found = period_digest(store, app.config, app.since(since), app.clock(), site)
+        if app.config.model:
+            _summarize(app, [found.entries])
+        text = digest_document(store, app.config, found, form)
     print_bytes(text.encode())
+
+
+def _summarize(app: App, digests: Sequence[Sequence["Event"]]) -> None:
+    from sitewatch.language_model.summaries import summarize
+
+    for warning in summarize(app.config, app.clock, digests):
+        say(f"sitewatch: {warning}", "bad", err=True)
 
 
 @click.command()

@@ -10,6 +10,7 @@ from sitewatch.digest.overview import Overview, overviews
 from sitewatch.events import EDIT_KINDS, KINDS
 from sitewatch.history.series import Point
 from sitewatch.history.suggestions import Suggestion
+from sitewatch.store.model_records import Summary
 from sitewatch.wording.alerts import Alert, alerts_of, count_events, trimmed
 
 MAX_SHOWN = 200  # lines in each part
@@ -49,6 +50,7 @@ class AbridgedDigest(Struct, frozen=True, kw_only=True):
     overviews: list[Overview]
     sites_left_out: int  # of the overviews
     quiet_sites: list[str]
+    summaries: list[Summary]
     edits: list[Part]  # what matters most, then a part for each layer
     pages: list[Part]  # one for each site
     suggestions: list[Suggestion]
@@ -95,7 +97,9 @@ def abridge(digest: Digest, limit: int = MAX_SHOWN) -> AbridgedDigest:
     pages: dict[str, list[Alert[DigestEvent]]] = defaultdict(list)
     faults = []
     for alert in alerts_of((chain[0] for chain in chains.values()), noted_first):
-        if edit := next((e for e in alert.events if e.kind in EDIT_KINDS), None):
+        if any(entry.model_reason for entry in alert.events):
+            edits["high"].append(alert)
+        elif edit := next((e for e in alert.events if e.kind in EDIT_KINDS), None):
             is_high = any(entry.priority == "high" for entry in alert.events)
             edits["high" if is_high else edit.layer].append(alert)
         elif KINDS[alert.lead.kind].group == "page":
@@ -109,6 +113,7 @@ def abridge(digest: Digest, limit: int = MAX_SHOWN) -> AbridgedDigest:
         overviews=opening[:limit],
         sites_left_out=len(opening[limit:]),
         quiet_sites=[site for site in digest.sites if site not in with_news],
+        summaries=digest.summaries[:limit],
         edits=[_part(*_TITLES[name], each, chains, limit) for name, each in edits.items() if each],
         pages=[_part(site, "", each, chains, share) for site, each in sorted(pages.items())],
         suggestions=digest.suggestions[:limit],
@@ -139,14 +144,21 @@ def _part(
 
 
 def _moves_by_value(entries: list[DigestEvent]) -> dict[str, list[DigestEvent]]:
-    """The moves of each value, newest first, by the id of the newest. A note starts a new chain."""
+    """The moves of each value, newest first, by the id of the newest.
+
+    A note starts a new chain, as does a model's reason.
+    """
     chains: dict[str, list[DigestEvent]] = {}
     by_start: dict[tuple[str | None, str, Point], list[DigestEvent]] = {}
     for entry in entries:
         chain = []
         if entry.series:
             *_, before, after = entry.series.points
-            chain = [] if entry.notes else by_start.pop((entry.doc_id, entry.region, after), [])
+            chain = (
+                []
+                if entry.notes or entry.model_reason
+                else by_start.pop((entry.doc_id, entry.region, after), [])
+            )
             by_start[entry.doc_id, entry.region, before] = chain
         chain.append(entry)
         chains[chain[0].id] = chain

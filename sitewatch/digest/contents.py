@@ -19,8 +19,11 @@ from sitewatch.sitewide.faults import WHOLE_SITE, Fault
 from sitewatch.store import coverage, pages, sites
 from sitewatch.store.database import Store
 from sitewatch.store.events import search
+from sitewatch.store.model_records import Summary
 from sitewatch.vocabulary import LAYERS, LIMIT_ADVICE, Cause, Layer, Limit
 from sitewatch.wording.alerts import weight
+
+_NOTES_ABOVE_SUMMARY = 5
 
 
 class DigestEvent(Event, frozen=True, kw_only=True):
@@ -72,6 +75,9 @@ class Digest(Struct, frozen=True, kw_only=True):
     suggestions: list[Suggestion]
     unchecked: list[Gap]
     captures: dict[str, str] = {}  # a link for each `evidence_ref` that has one
+    summaries: list[Summary] = []  # a language model's
+    unsummarized: list[str] = []  # the sites of which it should have given one, and did not
+    event_links: dict[str, str] = {}  # to the review page, for the events that summaries name
 
     @property
     def entries(self) -> list[DigestEvent]:
@@ -93,6 +99,11 @@ class Digest(Struct, frozen=True, kw_only=True):
     def notes(self) -> list[Note]:
         """Those on whole layers."""
         return [note for layer in self.layers for note in layer.notes]
+
+    def notes_on(self, site: str) -> list[Note]:
+        """The latest notes on the site's events, which stand above a model's summary of it."""
+        notes = (note for entry in self.entries if entry.site == site for note in entry.notes)
+        return sorted(notes, key=lambda note: note.written_at)[-_NOTES_ABOVE_SUMMARY:]
 
 
 def _by_layer(entries: list[DigestEvent], notes: list[Note]) -> list[LayerNews]:

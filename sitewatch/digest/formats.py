@@ -15,11 +15,13 @@ from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.digest import pictures
 from sitewatch.digest.abridged import AbridgedDigest, abridge
 from sitewatch.digest.capture_links import readable_copies, review_links, with_file_links
-from sitewatch.digest.contents import Digest, DigestEvent, period_digest
+from sitewatch.digest.contents import Digest, DigestEvent
+from sitewatch.digest.summaries import model_gaps, with_summaries
 from sitewatch.events import KINDS
 from sitewatch.history.series import Series, chart, percent
 from sitewatch.store.database import Store
 from sitewatch.wording import events as wording
+from sitewatch.wording import verdicts
 from sitewatch.wording.alerts import Alert
 from sitewatch.wording.terminal import as_json
 from sitewatch.wording.text import count, inert_url, markdown_text, moment, one_line
@@ -33,11 +35,9 @@ _BLOCK_MARK = re.compile(r"^(\d*)([#+.)-])(?=[ #])")  # would start a heading or
 _STEPS = 8  # values shown of a series
 
 
-def digest_document(
-    store: Store, config: Config, since: datetime, now: datetime, site: str | None, form: str
-) -> str:
-    """The digest of a period in one of the `FORMATS`, for one site or for all."""
-    digest = period_digest(store, config, since, now, site)
+def digest_document(store: Store, config: Config, digest: Digest, form: str) -> str:
+    """The digest in one of the `FORMATS`, with its links and any summaries that are stored."""
+    digest = with_summaries(store, config, digest)
     return FORMATS[form](store, replace(digest, captures=review_links(config, digest.entries)))
 
 
@@ -105,7 +105,9 @@ def _templates() -> Environment:
         kinds=KINDS,
         label=lambda entry: KINDS[entry.kind].short_label or KINDS[entry.kind].label,
         marked=_marked,
+        model_gaps=model_gaps,
         percent=percent,
+        raised=verdicts.raised,
         steps=_steps,
         sightings=_sightings,
         summary=_summary,

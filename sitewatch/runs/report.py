@@ -178,8 +178,11 @@ def period_report(store: Store, covered: Sequence[Site], since: datetime, now: d
     return report
 
 
-def publish(store: Store, report: Report, file: Path | None) -> None:
-    """Write the report's files. Only then does the next full report start from here."""
+def publish(store: Store, report: Report, file: Path | None, up_to: int | None = None) -> None:
+    """Write the report's files. Only then does the next full report start from here.
+
+    `up_to` is the last line of news that it covers, if another run may have added some since.
+    """
     assert report.run_id
     names = [session.site for session in report.scrape_sessions]
     site_runs = (runs.of_run(store, name, report.run_id) for name in names)
@@ -192,8 +195,9 @@ def publish(store: Store, report: Report, file: Path | None) -> None:
     with store.transaction():
         for name in in_full:
             state, line = sites.state_of(store, name), journal.last_news(store, name)
-            line = max(line, state.reported_news)
-            sites.save_state(store, replace(state, reported_news=line, reported_at=report.until))
+            line = max(line if up_to is None else min(line, up_to), state.reported_news)
+            reported = replace(state, reported_news=line, reported_at=report.until)
+            store.update("sites", "name", state, reported)
 
 
 def _write(report: Report, file: Path) -> None:

@@ -23,7 +23,18 @@ from sitewatch.runs.report import Report, publish, run_report
 from sitewatch.sitewide.cadence import due_modes
 from sitewatch.sitewide.outcome import Findings, Job
 from sitewatch.sitewide.scope import Scope
-from sitewatch.store import journal, locks, lookup, pages, pruning, renaming, runs, sites
+from sitewatch.store import (
+    events,
+    journal,
+    locks,
+    lookup,
+    model_records,
+    pages,
+    pruning,
+    renaming,
+    runs,
+    sites,
+)
 from sitewatch.store.backups import refuse_as_output
 from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
@@ -99,9 +110,10 @@ class Run:
         secrets: Secrets,
         clock: Clock,
         observer: Observer,
+        step_aside: locks.StepAside,
     ) -> None:
         self.config, self.store, self.secrets = config, store, secrets
-        self.clock, self.observer = clock, observer
+        self.clock, self.observer, self._step_aside = clock, observer, step_aside
         self.id = token_hex(6)
         self.finished: set[str] = set()  # the names of the sites that are committed
         self._request, self._started = request, clock()
@@ -124,6 +136,11 @@ class Run:
         from sitewatch.store.commit import commit_site
 
         site, now = job.site, self.clock()
+
+        def on_events(told: list[Event]) -> None:
+            delivery.enqueue(self.store, self.config, self.id, site, told, now)
+            model_records.mark_new(self.store, site, told, has_model=bool(self.config.model))
+
         told = commit_site(
             site,
             findings,
@@ -131,9 +148,7 @@ class Run:
             run_id=self.id,
             hold=self._request.hold,
             now=stamp(now),
-            on_events=lambda events: delivery.enqueue(
-                self.store, self.config, self.id, site, events, now
-            ),
+            on_events=on_events,
         )
         self.finished.add(site.name)
         return told
@@ -148,6 +163,12 @@ class Run:
             self._accept_checked()
         report = run_report(store, self._covered(), self.id, self.mode, self._started, clock())
         problems = [str(error) for error in errors]
+        up_to, warnings = None, []
+        if config.model and model_records.pending(store):
+            names = [session.site for session in report.scrape_sessions]
+            up_to = max((journal.last_news(store, name) for name in names), default=0)
+            warnings += self._ask_model()
+            report.events = [e for name in names for e in events.of_run(store, self.id, name)]
         problems += delivery.send_owed(store, config, secrets, clock)
         problems += mirroring.update(store, config, secrets, clock)
         pruning.apply_retention(
@@ -156,14 +177,20 @@ class Run:
         if report.mode == "full":
             pruning.expire_reports(config, clock())
         file = self._request.report_file
-        publish(store, report, Path(file) if file else None)
+        publish(store, report, Path(file) if file else None, up_to)
         checked = [session.site for session in report.scrape_sessions if session.requests]
         unwell = [session.site for session in report.scrape_sessions if not session.ok]
-        warnings = (
-            [] if problems else heartbeat.beat(config, secrets, checked=checked, unwell=unwell)
-        )
+        if not problems:
+            warnings += heartbeat.beat(config, secrets, checked=checked, unwell=unwell)
         least_status = max((error.exit_status for error in errors), default=0)
         return RunResult(report, tuple(problems), least_status, tuple(warnings))
+
+    def _ask_model(self) -> list[str]:
+        """Gets the pending events their verdicts. Nobody waits for the turn meanwhile."""
+        from sitewatch.language_model.verdicts import judge
+
+        with self._step_aside():
+            return judge(self.store, self.config, self.clock)
 
     def _job(self, site: Site) -> Job | None:
         request = self._request
@@ -208,11 +235,11 @@ def open_run(
     _refuse_before_any_request(config, request, secrets, chosen if fetches_here else [])
     is_single_pages = bool(request.pages) and not request.sites
     lock = None if is_single_pages else "due" if request.due else request.mode
-    with locks.turn(config.data, lock, observer.waiting), Store(config.data) as store:
+    with locks.turn(config.data, lock, observer.waiting) as step_aside, Store(config.data) as store:
         renaming.follow_renames(store, config)
         for site in chosen:
             renaming.rekey_named_pages(store, site)
-        yield Run(config, request, store, secrets, clock, observer)
+        yield Run(config, request, store, secrets, clock, observer, step_aside)
 
 
 def _chosen_sites(config: Config, request: RunRequest) -> list[Site]:

@@ -24,7 +24,7 @@ SEND_DIGEST = ("digest", "--send")
 PRINT_DIGEST = ("digest",)
 _BARE_PATH = ("/usr/bin", "/bin")  # all that cron has
 # A `${NAME}` in these is a pattern's or a person's text. Any other key may take a secret.
-_TAKEN_AS_WRITTEN = {"name", "path", "ignore_text", "regions"}
+_TAKEN_AS_WRITTEN = {"name", "path", "focus", "ignore_text", "regions"}
 
 
 class Plan(Struct, frozen=True, kw_only=True):

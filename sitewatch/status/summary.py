@@ -14,6 +14,7 @@ from sitewatch.config.model import Config, Site
 from sitewatch.config.rules import rule_variants
 from sitewatch.sitewide.cadence import is_ahead
 from sitewatch.status import queries
+from sitewatch.status.language_model import ModelStatus, model_status
 from sitewatch.status.queries import (
     CheckCounts,
     DeadRegion,
@@ -93,13 +94,15 @@ class Status(Struct, kw_only=True):
     at: str
     sites: list[SiteStatus]
     outbox: list[Undelivered] = []
+    model: ModelStatus | None = None
 
 
 def status_of(config: Config, now: datetime, sites: Sequence[Site] = ()) -> Status:
     """The status of the sites given, or of all. Before the first run it creates no store."""
     sites = sites or config.sites
     if not (config.data / FILE_NAME).exists():
-        return Status(at=stamp(now), sites=[SiteStatus(site=s.name, url=s.url) for s in sites])
+        unchecked = [SiteStatus(site=s.name, url=s.url) for s in sites]
+        return Status(at=stamp(now), sites=unchecked, model=model_status(None, config, now))
     with Store(config.data) as store:
         queries.begin_snapshot(store)
         waiting = [each for each in outbox.backlogs(store) if each.owed or each.parked]
@@ -107,6 +110,7 @@ def status_of(config: Config, now: datetime, sites: Sequence[Site] = ()) -> Stat
             at=stamp(now),
             sites=[site_status(store, site, now) for site in sites],
             outbox=convert(waiting, list[Undelivered], from_attributes=True),
+            model=model_status(store, config, now),
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from shlex import quote
 
+from sitewatch.status.language_model import model_lines
 from sitewatch.status.queries import FailingPages
 from sitewatch.status.summary import Rate, SiteStatus, Status, Undelivered
 from sitewatch.vocabulary import LIMIT_ADVICE
@@ -24,6 +25,8 @@ def status_lines(status: Status) -> Iterator[Line]:
             yield Line(_summary_line(site))
     for target in status.outbox:
         yield from _outbox_lines(target)
+    if status.model:
+        yield from model_lines(status.model)
     waiting = sum(site.last_run is None and not site.paused_by_user for site in status.sites)
     troubled = sum(site.needs_attention for site in status.sites)
     if not status.sites:

@@ -28,6 +28,9 @@ ALTER TABLE event_log ADD COLUMN screenshot_ref TEXT;
 ALTER TABLE event_log ADD COLUMN previous_screenshot_ref TEXT;
 ALTER TABLE event_log ADD COLUMN areas JSON_TEXT;
 ALTER TABLE event_log ADD COLUMN previous_areas JSON_TEXT;
+ALTER TABLE event_log ADD COLUMN model_verdict TEXT;
+ALTER TABLE event_log ADD COLUMN model_reason TEXT;
+ALTER TABLE event_log ADD COLUMN signed_in INTEGER NOT NULL DEFAULT 0;
 UPDATE event_log SET
     priority = CASE
         WHEN muted IS NOT NULL THEN 'low'
@@ -89,7 +92,9 @@ SELECT
     screenshot_ref,
     previous_screenshot_ref,
     areas,
-    previous_areas
+    previous_areas,
+    model_verdict,
+    model_reason
 FROM event_log;
 
 -- What differs on a changed page. An older line takes it from the page's events of that run.
@@ -189,3 +194,18 @@ CREATE TRIGGER event_leaves_inbox AFTER DELETE ON event_log BEGIN
     VALUES ('delete', old.seq, old.region, old.previous_value, old.current_value, old.source_url,
         old.decision, old.muted);
 END;
+
+CREATE INDEX event_log_pending ON event_log (seq) WHERE model_verdict = 'pending';
+
+-- A language model's summary of just these events of a site. It is pruned with the first of them.
+CREATE TABLE summaries (
+    site TEXT NOT NULL,
+    event_ids JSON_TEXT NOT NULL,
+    model TEXT NOT NULL,
+    sentences JSON_TEXT NOT NULL,
+    events_left_out INTEGER NOT NULL
+);
+CREATE INDEX summaries_by_site ON summaries (site);
+
+-- The calls to that model in the 24 hours up to the last one, which its budget counts.
+CREATE TABLE model_calls (id INTEGER PRIMARY KEY AUTOINCREMENT, at TEXT NOT NULL, failure TEXT);

@@ -108,6 +108,8 @@ def _expire(store: Store, sites: Sequence[Site], now: datetime) -> Pruned:
             pruned.events += expire_events(store, site.name, before)
             pruned.versions += expire_versions(store, site.name, before)
             expire_news(store, site.name, before)
+    if pruned.events:
+        expire_summaries(store)
     return pruned
 
 
@@ -194,6 +196,12 @@ def expire_versions(store: Store, site: str, before: str) -> int:
 def expire_news(store: Store, site: str, before: str) -> None:
     sql = f"DELETE FROM news WHERE site = :site AND at < :before AND NOT {_IS_WAITING}"
     store.execute(sql, {"site": site, "before": before})
+
+
+def expire_summaries(store: Store) -> None:
+    """A model's summary quotes its events, so it goes once one of them has gone."""
+    store.execute("""DELETE FROM summaries WHERE EXISTS (
+        SELECT 1 FROM json_each(event_ids) WHERE value NOT IN (SELECT id FROM event_log))""")
 
 
 def expire_checks(store: Store, site: str, before: str) -> int:

@@ -17,6 +17,7 @@ from sitewatch.vocabulary import LAYERS, Priority
 from sitewatch.wording.events import ORIGIN, both_values, headline, path, when
 from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count, one_line, printable
+from sitewatch.wording.verdicts import raised
 
 E = TypeVar("E", bound=Event)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
@@ -78,6 +79,7 @@ def weight(event: Event) -> tuple[int, ...]:
     leaves_search = event.conclusion is not None and event.layer == "site"
     return (
         PRIORITIES.index(event.priority),
+        event.model_reason is not None,  # so that no page can talk its way past a price
         event.cause != "degraded",
         -len(event.pages or [event.source_url]) if leaves_search else 0,
         not event.decision,
@@ -132,6 +134,8 @@ def alert_lines(alert: Alert[E], indent: str = "") -> Iterator[Line]:
         yield Line(indent + mark + alert.headline(event), "plain" if tone == "info" else tone)
         if event.decision:
             yield Line(f"{indent}    Touches: {printable(event.decision)}", "detail")
+        if reason := raised(event):
+            yield Line(f"{indent}    {reason}", "detail")
     if alert.capture:
         yield Line(f"{indent}  Proof: sitewatch evidence {alert.capture[:12]}", "detail")
 

@@ -8,6 +8,7 @@ from sitewatch.events import KINDS, Event
 from sitewatch.urls import bare_host
 from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count, moment, one_line, printable
+from sitewatch.wording.verdicts import remark
 
 ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
 _INDENTATION = re.compile(r"^[ \t]+", re.MULTILINE)
@@ -69,6 +70,8 @@ def event_lines(event: Event, indent: str = "") -> Iterator[Line]:
     yield Line(f"{indent}  {where(event)}, {when(event)}", "detail")
     if event.decision:
         yield Line(f"{indent}  Touches: {printable(event.decision)}", "detail")
+    if verdict := remark(event):
+        yield Line(f"{indent}  {verdict}", "detail")
     if event.muted:
         evidence = f" ({event.muted_evidence})" if event.muted_evidence else ""
         yield Line(f"{indent}  Muted: {printable(event.muted + evidence)}", "detail")
