@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitewatch.cli.app import App, json_option, with_app
-from sitewatch.cli.output import print_json, say, say_waiting
+from sitewatch.cli.app import App, json_option, since_option, with_app
+from sitewatch.cli.output import print_json, say, say_lines, say_waiting
 from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,15 +16,27 @@ if TYPE_CHECKING:
 
 @click.command("test-route")
 @click.argument("names", nargs=-1, metavar="[ROUTE]...")
+@since_option(remark="Show what each route would have got since then, and send nothing.")
 @with_app
-def test_route(app: App, names: tuple[str, ...]) -> None:
+def test_route(app: App, names: tuple[str, ...], since: str | None) -> None:
     """Send a test message along every route, or those named.
 
     It shows a made-up price change. The exit status is 1 if a target did not take it.
     """
-    from sitewatch.notify.operations import try_routes
+    from sitewatch.notify.operations import routes_named, try_routes
+    from sitewatch.notify.preview import preview
 
-    finish(try_routes(app.config, names, app.clock()))
+    if since is None:
+        finish(try_routes(app.config, names, app.clock()))
+        return
+    routes, start = routes_named(app.config, names), app.since(since)
+    with app.store() as store:
+        lines, problems = preview(store, app.config, routes, start)
+        app.say_if_never_checked(store)
+    say_lines(lines)
+    for problem in problems:
+        say(f"sitewatch: {problem}", "bad", err=True)
+    sys.exit(int(bool(problems)))
 
 
 @click.command()

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from datetime import datetime
+from hashlib import sha256
 
+from sitewatch import __version__
 from sitewatch.clock import Clock
 from sitewatch.config.model import Config, Site
 from sitewatch.config.secrets import Secrets
@@ -14,7 +16,8 @@ from sitewatch.store.database import Store
 
 
 def refuse_unusable(config: Config, secrets: Secrets) -> None:
-    """Raises `ConfigError` for a target that cannot work, before any event is owed to it."""
+    """Raises `ConfigError` for a target or template that cannot work, before any request."""
+    _refuse_wrong_templates(config)
     targets = targets_of(config.routes)
     for target in targets:
         url = target.endpoint(secrets).url
@@ -59,6 +62,24 @@ def _release_stranded(store: Store, config: Config, now: datetime) -> None:
             if not (target := current_target(parcel, targets)) or target.route.when != "digest"
         ]
         queries.save(store, sealed(stranded, now))
+
+
+def _refuse_wrong_templates(config: Config) -> None:
+    """Only after an edit, so that an idle run loads no Jinja."""
+    sources = [each for route in config.routes for each in (route.subject, route.template) if each]
+    if not sources:
+        return
+    record = config.data / "accepted-templates"
+    fingerprint = sha256(repr([__version__, sources]).encode()).hexdigest().encode()
+    with suppress(OSError):
+        if record.read_bytes() == fingerprint:
+            return
+    from sitewatch.config.templates import check_templates
+
+    check_templates(config)
+    with suppress(OSError):
+        config.data.mkdir(exist_ok=True)
+        record.write_bytes(fingerprint)
 
 
 def _refuse_unknown_services(config: Config, targets: list[Target], secrets: Secrets) -> None:

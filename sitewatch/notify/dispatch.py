@@ -4,7 +4,7 @@ The caller holds the store's turn, so no run is adding to a message, and nobody 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,11 +23,20 @@ from sitewatch.digest import pictures
 from sitewatch.digest.abridged import abridge
 from sitewatch.digest.announcements import Announcement, announcements
 from sitewatch.digest.capture_links import readable_copies, review_links
-from sitewatch.digest.contents import Digest, digest_of, entries_of
+from sitewatch.digest.contents import Digest, digest_of, entries_of, newest_first
 from sitewatch.events import Event
 from sitewatch.notify import queries
+from sitewatch.notify.conditions import slow_expression
 from sitewatch.notify.illustrated import MOST_IN_MAIL, send_with_crops
-from sitewatch.notify.message import Channel, Text, alert, digest_message, digest_subject
+from sitewatch.notify.message import (
+    Channel,
+    Text,
+    alert,
+    digest_message,
+    digest_subject,
+    gaps_named,
+)
+from sitewatch.notify.own_wording import OwnWording, is_worded
 from sitewatch.notify.queries import Parcel
 from sitewatch.notify.targets import Endpoint, Target, covers, current_target, targets_of, wanted
 from sitewatch.notify.transport import NotDelivered, TooLarge, post_json
@@ -57,7 +66,8 @@ class Message:
     """The parcels that go to one endpoint together, and the routes that they came by."""
 
     parcels: list[Parcel] = field(default_factory=list)
-    routes: list[Route] = field(default_factory=list)
+    routes: list[Route] = field(default_factory=list)  # all with the same wording
+    remarks: list[str] = field(default_factory=list)  # on what went wrong in writing it
 
     @property
     def event_ids(self) -> set[str]:
@@ -70,7 +80,7 @@ class Queue:
 
     target: Target  # the first of those that have this endpoint
     endpoint: Endpoint
-    messages: dict[str, Message] = field(default_factory=dict)  # by batch, oldest first
+    messages: dict[Hashable, Message] = field(default_factory=dict)  # oldest first
 
 
 @dataclass
@@ -113,7 +123,8 @@ def _queues_of(
             continue
         endpoint = target.endpoint(secrets)
         queue = queues.setdefault(endpoint, Queue(target, endpoint))
-        message = queue.messages.setdefault(parcel.batch, Message())
+        wording = target.route.subject, target.route.template
+        message = queue.messages.setdefault((parcel.batch, wording), Message())
         message.parcels.append(parcel)
         if target.route not in message.routes:
             message.routes.append(target.route)
@@ -137,6 +148,7 @@ def _drain(config: Config, queue: Queue, clock: Clock) -> Dispatched:
         except Exception as failure:
             problem = _hold_back(store, messages[finished:], _reason(failure), clock())
             done.problems.append(f"Could not deliver to {queue.target.name}: {problem}")
+    done.problems += dict.fromkeys(remark for each in messages for remark in each.remarks)
     done.problems += _oversized(receipts, queue.target.name)
     if sent := [receipt for receipt in receipts if receipt.outcome != "too large"]:
         events = count(sum(len(receipt.event_ids) for receipt in sent), "event")
@@ -232,29 +244,85 @@ def _send_message(
     is_digest = message.parcels[0].is_digest
     if not (events or is_digest):
         return
+    message.remarks += filter(None, (slow_expression(route, events) for route in message.routes))
     if endpoint.is_webhook:
-        yield from _post_in_parts(store, config, endpoint, message, events)
+        yield from _post(store, config, endpoint, message, events)
         return
     from sitewatch.notify.service import Service
 
-    service = Service(endpoint.url)
-    if is_digest:
-        _send_digest(store, service, _digest(store, config, message, events))
+    service, route = Service(endpoint.url), message.routes[0]
+    # A digest stays whole under a subject of its own.
+    has_wording = route.template or (route.subject and not is_digest)
+    worded = [event for event in events if has_wording and is_worded(route, event)]
+    if worded and len(worded) < len(events):
+        _send_to_person(store, config, service, message, worded)
+        yield Receipt({event.id for event in worded})
+        others = [event for event in events if not is_worded(route, event)]
+        write = partial(alert, entries_of(store, others), links=review_links(config, others))
+        _send_text(store, service, write, others)
     else:
-        write = partial(alert, entries_of(store, events), links=review_links(config, events))
-        _send_text(store, service, write, events)
+        _send_to_person(store, config, service, message, events)
     yield Receipt(message.event_ids)
 
 
-def _post_in_parts(
+def _send_to_person(
+    store: Store, config: Config, service: "Service", message: Message, events: list[Event]
+) -> None:
+    """In the route's own words, as far as it has them and they work."""
+    digest = _digest(store, config, message, events) if message.parcels[0].is_digest else None
+    own = _own_wording(store, config, message, events, digest)
+    subject = None
+    if any(is_worded(own.route, event) for event in events):
+        subject = own.subject()
+        if own.send(service, subject or (digest_subject(digest) if digest else None)):
+            return
+    if digest:
+        remark = " (its own wording failed)" if own.failure else ""
+        _send_digest(store, service, digest, (subject or digest_subject(digest)) + remark)
+    else:
+        write = partial(alert, own.entries, links=own.links, subject=subject, closing=own.failure)
+        _send_text(store, service, write, events)
+
+
+def _own_wording(
+    store: Store, config: Config, message: Message, events: list[Event], digest: Digest | None
+) -> OwnWording:
+    entries = newest_first(digest.entries) if digest else entries_of(store, events)
+    links, gaps = review_links(config, events), gaps_named(digest) if digest else []
+    return OwnWording(message.routes[0], entries, links, gaps, message.remarks)
+
+
+def _post(
     store: Store, config: Config, endpoint: Endpoint, message: Message, events: list[Event]
+) -> Iterator[Receipt]:
+    """With the route's template. What that fails for goes in the usual body."""
+    route, more = message.routes[0], {}
+    if events and (route.subject or route.template):
+        digest = _digest(store, config, message, events) if message.parcels[0].is_digest else None
+        own = _own_wording(store, config, message, events, digest)
+        for posted in own.post(endpoint):
+            yield Receipt({event.id for event in posted})
+        owed = message.event_ids
+        if not (events := [event for event in events if event.id in owed]):
+            return
+        more = own.beside_events()
+    yield from _post_in_parts(store, config, endpoint, message, events, more)
+
+
+def _post_in_parts(
+    store: Store,
+    config: Config,
+    endpoint: Endpoint,
+    message: Message,
+    events: list[Event],
+    beside: dict[str, str],
 ) -> Iterator[Receipt]:
     """All in one POST. After a 413, in order, in parts of at most half the size that failed."""
     is_digest = message.parcels[0].is_digest
 
     def is_taken(part: list[Event], **more: object) -> bool:
         digest = {"digest": _digest(store, config, message, part)} if is_digest else {}
-        return _is_taken(endpoint, {"events": part, **digest, **more})
+        return _is_taken(endpoint, {"events": part, **digest, **beside, **more})
 
     if not events:
         post_json(endpoint, {"events": [], "digest": _digest(store, config, message, [])})
@@ -325,13 +393,13 @@ def announced(
     ]
 
 
-def _send_digest(store: Store, service: "Service", digest: Digest) -> None:
+def _send_digest(store: Store, service: "Service", digest: Digest, subject: str) -> None:
     if service.takes_html_mail:
         # A server that finds it too large gets the short form, which has no attachments.
         with suppress(TooLarge):
-            _mail_digest(store, service, digest)
+            _mail_digest(store, service, digest, subject)
             return
-    _send_text(store, service, partial(digest_message, digest), digest.entries)
+    _send_text(store, service, partial(digest_message, digest, subject=subject), digest.entries)
 
 
 def _send_text(
@@ -342,7 +410,7 @@ def _send_text(
         service.send(write)
 
 
-def _mail_digest(store: Store, service: "Service", digest: Digest) -> None:
+def _mail_digest(store: Store, service: "Service", digest: Digest, subject: str) -> None:
     """Mails as much as fits, with its captures and any rest attached."""
     from sitewatch.digest.formats import as_mail, as_markdown, file_name
 
@@ -358,5 +426,5 @@ def _mail_digest(store: Store, service: "Service", digest: Digest) -> None:
         files["digest.md"] = as_markdown(abridge(digest, _MAX_IN_ATTACHMENT))
     if shown := {pictures.file_name(e.id): crops[e.id] for e in abridged.lines if e.id in crops}:
         with suppress(NotDelivered):
-            return service.send_mail(digest_subject(digest), html, {**files, **shown})
-    return service.send_mail(digest_subject(digest), as_mail(abridged, copies), files)
+            return service.send_mail(subject, html, {**files, **shown})
+    return service.send_mail(subject, as_mail(abridged, copies), files)

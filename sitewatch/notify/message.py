@@ -33,6 +33,7 @@ class Channel(Struct, frozen=True, kw_only=True):
     size: Callable[[str], int] = utf8_size  # how much of the room a text takes
     subject_room: int  # 0: the subject becomes the body's first line
     max_lines: int = 0  # 0: any number
+    takes_html: bool = False
 
 
 class Text(Struct, frozen=True):
@@ -40,14 +41,21 @@ class Text(Struct, frozen=True):
     body: str
     # For each block of the body that is an alert: the events that it shows.
     blocks: dict[str, list[DigestEvent]] = {}
+    is_html: bool = False
 
 
-def alert(entries: Sequence[DigestEvent], channel: Channel, links: Mapping[str, str]) -> Text:
+def alert(
+    entries: Sequence[DigestEvent],
+    channel: Channel,
+    links: Mapping[str, str],
+    subject: str | None = None,
+    closing: str = "",
+) -> Text:
     """The message for a run's events. `links` lead to their captures, by `evidence_ref`."""
-    return _fitted(_news(entries), "", [], entries, channel, links)
+    return _fitted(subject or alert_subject(entries), closing, [], entries, channel, links)
 
 
-def digest_message(digest: Digest, channel: Channel) -> Text:
+def digest_message(digest: Digest, channel: Channel, subject: str | None = None) -> Text:
     """The digest for a channel that takes no HTML."""
     sites = overviews(digest)
     # The alerts follow, so the opening does not name them. If it is cut, the totals go first.
@@ -55,36 +63,52 @@ def digest_message(digest: Digest, channel: Channel) -> Text:
     opening += [f"On {each.site}: {line}" for each in sites for line in each.announcements]
     opening += [f"On {each.site}: {each.totals}" for each in sites]
     closing = ""
-    if gaps := digest.unchecked:
-        named = (f"{gap.site} ({gap.label})" for gap in gaps)
-        closing = "Could not be checked: " + one_line(", ".join(dict.fromkeys(named)), 300)
-    subject = digest_subject(digest)
+    if gaps := gaps_named(digest):
+        closing = "Could not be checked: " + one_line(", ".join(gaps), 300)
+    subject = subject or digest_subject(digest)
     return _fitted(
         subject, closing, opening, newest_first(digest.entries), channel, digest.captures
     )
 
 
+def gaps_named(digest: Digest) -> list[str]:
+    """What could not be checked, such as "acme (blocked)"."""
+    return list(dict.fromkeys(f"{gap.site} ({gap.label})" for gap in digest.unchecked))
+
+
 def digest_subject(digest: Digest) -> str:
     news = "no changes, but not all could be checked"
     if digest.entries:
-        news = _news(digest.standing)
+        news = alert_subject(digest.standing)
     elif digest.announcements:
         first = digest.announcements[0]
-        news = _subject(f"{first.site}: new in the {first.place}: {first.text}")
+        news = subject_line(f"{first.site}: new in the {first.place}: {first.text}")
     return _cut(f"Digest: {news}", _SUBJECT + 20)
 
 
-def _news(entries: Sequence[DigestEvent]) -> str:
+def alert_subject(entries: Sequence[DigestEvent]) -> str:
     """Such as "acme: Team plan price $249 → $299 (+2 more)"."""
     alerts = alerts_of(entries, noted_first)
     others = sum(len(each.lines) for each in alerts) - 1
     more = f" (+{others:,} more)" if others else ""
-    return _subject(f"{alerts[0].lead.site}: {alerts[0].gist(50)}", more)
+    return subject_line(f"{alerts[0].lead.site}: {alerts[0].gist(50)}", more)
 
 
-def _subject(news: str, more: str = "") -> str:
+def subject_line(news: str, more: str = "") -> str:
+    """The news as a mail's header can hold it, with `more` uncut at its end."""
     # Some mail libraries pass "=?…?=" on as an encoded word, which can hold a line break.
     return one_line(news, _SUBJECT - len(more)).replace("=?", "= ?") + more
+
+
+def fitted_subject(subject: str, channel: Channel) -> str:
+    """The subject as text, at the length that the channel allows."""
+    subject = _cut(inert(subject, channel.markup), channel.subject_room or 999)
+    return _cut(subject, channel.room * 3 // 5, channel.size)
+
+
+def room_beside(subject: str, channel: Channel) -> int:
+    """What a fitted subject leaves for the body."""
+    return channel.room - channel.size(subject) - _SLACK
 
 
 def _fitted(
@@ -97,9 +121,8 @@ def _fitted(
 ) -> Text:
     """As many events as the channel has room for, weightiest first, and a count of the rest."""
     markup, size = channel.markup, channel.size
-    subject = _cut(inert(subject, markup), channel.subject_room or 999)
-    subject = _cut(subject, channel.room * 3 // 5, size)
-    room = channel.room - size(subject) - _SLACK
+    subject = fitted_subject(subject, channel)
+    room = room_beside(subject, channel)
     alerts, by_site = alerts_of(entries, noted_first), Counter(entry.site for entry in entries)
     endings = [_cut(inert(closing, markup), room // 3, size)] if closing else []
     head = _cut(_joined((inert(line, markup) for line in opening), markup), room // 2, size)
@@ -111,7 +134,7 @@ def _fitted(
             shown = trimmed(most, lines)
             blocks = [_block(each, limit, markup, links) for each in shown]
             rest = by_site - Counter(entry.site for each in shown for entry in each.events)
-            body = "\n\n".join([*start, *blocks, *_left_out(rest, markup), *endings])
+            body = "\n\n".join([*start, *blocks, *left_out(rest, markup), *endings])
             has_few_lines = body.count("\n") + 1 < (channel.max_lines or room)
             if size(body) <= room and has_few_lines:
                 lines_of = {block: each.lines for block, each in zip(blocks, shown, strict=True)}
@@ -154,7 +177,7 @@ def _joined(lines: Iterable[str], markup: Markup) -> str:
     return ("  \n" if markup == "markdown" else "\n").join(lines)
 
 
-def _left_out(sites: Counter[str], markup: Markup) -> Iterator[str]:
+def left_out(sites: Counter[str], markup: Markup) -> Iterator[str]:
     """A line that counts each site's events that had no room, if there are any."""
     if sites:
         named = ", ".join(

@@ -1,6 +1,6 @@
 """What a person asks for: send the digests, resend or discard what is parked, or test a route."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -12,6 +12,7 @@ from sitewatch.clock import Clock, stamp
 from sitewatch.config.model import Config, Route
 from sitewatch.config.network import use_network_settings
 from sitewatch.config.secrets import Secrets
+from sitewatch.config.templates import check_templates
 from sitewatch.digest.contents import DigestEvent, unchecked
 from sitewatch.errors import UsageError
 from sitewatch.events import Event
@@ -19,6 +20,7 @@ from sitewatch.notify import queries
 from sitewatch.notify.delivery import refuse_unusable
 from sitewatch.notify.dispatch import Dispatched, announced, dispatch
 from sitewatch.notify.message import alert
+from sitewatch.notify.own_wording import OwnWording
 from sitewatch.notify.queries import Parcel
 from sitewatch.notify.targets import (
     Endpoint,
@@ -136,13 +138,19 @@ def _has_gaps_to_tell(
 def try_routes(config: Config, names: tuple[str, ...], now: datetime) -> Dispatched:
     """Sends a test message along the routes named, or all. A failure leaves nothing owed."""
     use_network_settings(config.folder)
+    check_templates(config)
     secrets, result = Secrets(config.folder), Dispatched()
-    by_endpoint: dict[Endpoint, list[Target]] = {}
-    for target in targets_of(_routes(config, names)):
-        by_endpoint.setdefault(target.endpoint(secrets), []).append(target)
-    with ThreadPoolExecutor(len(by_endpoint)) as pool:
-        failures = pool.map(lambda endpoint: _failure(endpoint, _sample(now)), by_endpoint)
-    for targets, failure in zip(by_endpoint.values(), failures, strict=True):
+    alike: dict[Hashable, list[Target]] = {}
+    for target in targets_of(routes_named(config, names)):
+        wording = target.route.subject, target.route.template
+        alike.setdefault((target.endpoint(secrets), wording), []).append(target)
+
+    def attempt(targets: list[Target]) -> str | None:
+        return _failure(targets[0].endpoint(secrets), targets[0].route, now, result.problems)
+
+    with ThreadPoolExecutor(len(alike)) as pool:
+        failures = pool.map(attempt, alike.values())
+    for targets, failure in zip(alike.values(), failures, strict=True):
         if failure:
             result.problems += [
                 f"Could not deliver to {target.name}: {failure}. Check its address, and try again."
@@ -153,7 +161,8 @@ def try_routes(config: Config, names: tuple[str, ...], now: datetime) -> Dispatc
     return result
 
 
-def _routes(config: Config, names: tuple[str, ...]) -> list[Route]:
+def routes_named(config: Config, names: tuple[str, ...]) -> list[Route]:
+    """Those routes, or all. Raises UsageError for an unknown name."""
     known = [route.name for route in config.routes]
     if not known:
         raise UsageError(f"{config.path} has no route yet. Add a [[route]] with a name and `to`.")
@@ -165,15 +174,21 @@ def _routes(config: Config, names: tuple[str, ...]) -> list[Route]:
     return [route for route in config.routes if route.name in (names or known)]
 
 
-def _failure(endpoint: Endpoint, event: Event) -> str | None:
-    """Sends the event. Returns why it did not arrive, or None."""
+def _failure(endpoint: Endpoint, route: Route, now: datetime, remarks: list[str]) -> str | None:
+    """Sends the sample. Returns why it did not arrive, or None. A failed template is a remark."""
     from sitewatch.notify.service import Service
 
+    event = _sample(now)
+    own = OwnWording(route, [DigestEvent(**asdict(event))], {}, failures=remarks)
     try:
-        if endpoint.is_webhook:
-            post_json(endpoint, {"events": [event], "test": True})
-        else:
-            Service(endpoint.url).send(partial(alert, [DigestEvent(**asdict(event))], links={}))
+        if not endpoint.is_webhook:
+            service, subject = Service(endpoint.url), own.subject()
+            if not own.send(service, subject):
+                service.send(
+                    partial(alert, own.entries, links={}, subject=subject, closing=own.failure)
+                )
+        elif not list(own.post(endpoint)):
+            post_json(endpoint, {"events": [event], "test": True, **own.beside_events()})
     except NotDelivered as failure:
         return str(failure)
     return None

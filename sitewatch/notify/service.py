@@ -123,6 +123,7 @@ class Service:
             size=size,
             subject_room=plugin.title_maxlen,
             max_lines=plugin.body_max_line_count,
+            takes_html=self.takes_html_mail,
         )
 
     def send(self, write: Callable[[Channel], Text]) -> None:
@@ -144,7 +145,7 @@ class Service:
     def send_with(self, text: Text, files: Files) -> None:
         """Sends a text that was written for `channel`. Raises `NotDelivered`."""
         kind = NotifyFormat.MARKDOWN if self._takes_markdown else NotifyFormat.TEXT
-        self._notify(text, kind, files)
+        self._notify(text, NotifyFormat.HTML if text.is_html else kind, files)
 
     def send_mail(self, subject: str, body: str, files: Files) -> None:
         """`body` is HTML, and shows a picture as `cid:` and its name. Raises `NotDelivered`."""

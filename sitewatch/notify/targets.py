@@ -14,6 +14,7 @@ from sitewatch.clock import stamp
 from sitewatch.config.model import Route, Site
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.events import Event
+from sitewatch.notify.conditions import Conditions
 from sitewatch.notify.queries import Parcel
 
 _LOGIN = re.compile(r"[\w+.-]+://[^/?#:]*:[^/?#]*@")
@@ -73,9 +74,10 @@ def covers(route: Route, site: Site) -> bool:
 
 
 def wanted(route: Route, site: Site, events: Iterable[Event]) -> list[Event]:
-    """Those of a site's events that pass every filter that the route has."""
+    """Those of a site's events that pass every filter and condition that the route has."""
     if not covers(route, site):
         return []
+    conditions = Conditions(route)
     return [
         event
         for event in events
@@ -84,6 +86,7 @@ def wanted(route: Route, site: Site, events: Iterable[Event]) -> list[Event]:
         and _admits(route.regions, event.region)
         and _admits(route.priorities, event.priority)
         and _admits(route.aspects, event.aspect or "")
+        and conditions.admit(event)
     ]
 
 

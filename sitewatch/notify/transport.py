@@ -115,7 +115,11 @@ def with_deadline(send: Callable[[], None], seconds: float = DEADLINE_SECONDS) -
 
 def post_json(endpoint: Endpoint, payload: object) -> None:
     """POSTs it, signed if the endpoint has a key. Raises `NotDelivered` unless a 2xx answers."""
-    body = msgspec.json.encode(payload)
+    post_body(endpoint, msgspec.json.encode(payload))
+
+
+def post_body(endpoint: Endpoint, body: bytes) -> None:
+    """The same, for JSON that is already written."""
     headers = {"Content-Type": "application/json"}
     if endpoint.key:
         signature = hmac.new(endpoint.key.encode(), body, "sha256").hexdigest()
