@@ -91,18 +91,25 @@ def init_folder(path: Path) -> list[Path]:
     """Make what is missing around the configuration `path`. Returns the files made or extended."""
     texts = {path: STARTER, path.with_name("scrapy.cfg"): _SCRAPY_CFG}
     texts = {file: text for file, text in texts.items() if not file.exists()}
-    gitignore = path.with_name(".gitignore")
-    text = read_text(gitignore) if gitignore.exists() else ""
-    ignored = {line.strip().removesuffix("*").strip("/") for line in text.splitlines()}
-    if missing := [entry for entry in _IGNORED_BY_GIT if entry.strip("/") not in ignored]:
-        newline = "\r\n" if "\r\n" in text else "\n"
-        ended = text if text[-1:] in "\n" else text + newline
-        texts[gitignore] = ended + "".join(entry + newline for entry in missing)
     with _explaining(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         for file, text in texts.items():
             replace_text(file, text)
-    return list(texts)
+        return [*texts, *keep_out_of_git(path)]
+
+
+def keep_out_of_git(path: Path) -> list[Path]:
+    """Have git ignore the store and the secrets. Returns `.gitignore` if it was written."""
+    gitignore = path.with_name(".gitignore")
+    text = read_text(gitignore) if gitignore.exists() else ""
+    ignored = {line.strip().removesuffix("*").strip("/") for line in text.splitlines()}
+    missing = [entry for entry in _IGNORED_BY_GIT if entry.strip("/") not in ignored]
+    if not missing:
+        return []
+    newline = "\r\n" if "\r\n" in text else "\n"
+    ended = text if text[-1:] in "\n" else text + newline
+    replace_text(gitignore, ended + "".join(entry + newline for entry in missing))
+    return [gitignore]
 
 
 @contextmanager
@@ -122,18 +129,23 @@ def add_site(path: Path, url: str, name: str | None = None, **keys: Any) -> Site
     """Add a `[[site]]`, and return it. `keys` are as the file has them; empty ones are left out."""
     url = complete_url(url)
     with editing(path) as draft:
-        names = {site.name for site in draft.config.sites}
-        if name in names:
-            raise UsageError(f"{path} already has a site named {name!r}. Choose another name.")
-        twin = next((site for site in draft.config.sites if site.url == url), None)
-        if twin and not name:
-            raise UsageError(
-                f"{url} is already watched, as {twin.name!r}. To watch it twice, give a name."
-            )
         # The name is written out, so that the history stays with the site if its URL is edited.
-        name = name or free_name(default_name(url), names)
+        name = name_for(draft.config, url, name)
         draft.layout.add("site", {"name": name, "url": url, **_given(keys)})
         return draft.result().sites[-1]
+
+
+def name_for(config: Config, url: str, name: str | None) -> str:
+    """The name for a new site. Raises UsageError if the one given is taken, or one is needed."""
+    names = {site.name for site in config.sites}
+    if name in names:
+        raise UsageError(f"{config.path} already has a site named {name!r}. Choose another name.")
+    twin = next((site for site in config.sites if site.url == url), None)
+    if twin and not name:
+        raise UsageError(
+            f"{url} is already watched, as {twin.name!r}. To watch it twice, give a name."
+        )
+    return name or free_name(default_name(url), names)
 
 
 def free_name(wanted: str, taken: set[str], joiner: str = "-") -> str:
@@ -148,25 +160,31 @@ def free_name(wanted: str, taken: set[str], joiner: str = "-") -> str:
 def remove_site(path: Path, name: str) -> None:
     """Take the site out of the file and of its routes. Its history stays in the store."""
     with editing(path) as draft:
-        for block in draft.blocks(name):
-            draft.layout.remove(block)
-        routes = [block for block in draft.layout.blocks if block.name == "route"]
-        for route, block in zip(draft.config.routes, routes, strict=False):
-            if route.sites == (name,):
-                raise UsageError(
-                    f"The route {route.name!r} serves only {name!r}, and without it would get "
-                    f"every site's events. Remove or change that route in {path} first."
-                )
-            if name in route.sites:
-                with draft.layout.editing(block) as table:
-                    _drop(_list(table, "sites"), [name])
+        drop_site(draft, name)
+
+
+def drop_site(draft: Draft, name: str) -> None:
+    """As `remove_site`, in a draft."""
+    path = draft.config.path
+    for block in draft.blocks(name):
+        draft.layout.remove(block)
+    routes = [block for block in draft.layout.blocks if block.name == "route"]
+    for route, block in zip(draft.config.routes, routes, strict=False):
+        if route.sites == (name,):
+            raise UsageError(
+                f"The route {route.name!r} serves only {name!r}, and without it would get "
+                f"every site's events. Remove or change that route in {path} first."
+            )
+        if name in route.sites:
+            with draft.layout.editing(block) as table:
+                _drop(_list(table, "sites"), [name])
 
 
 def rename_site(path: Path, old: str, new: str) -> None:
     """Rename the site in the file, and in the routes that name it."""
     with editing(path) as draft:
         with draft.layout.editing(draft.blocks(old)[0]) as table:
-            table[_spelling(table, "name")] = toml_value(new)
+            table[spelling(table, "name")] = toml_value(new)
         routes = [block for block in draft.layout.blocks if block.name == "route"]
         for route, block in zip(draft.config.routes, routes, strict=False):
             if old in route.sites:
@@ -239,26 +257,27 @@ def _given(keys: Mapping[str, Any]) -> dict[str, Any]:
 
 def _match_of(block: Block) -> str:
     keys = tomllib.loads(block.body.partition("\n")[2])
-    return str(keys[_spelling(keys, "match")])
+    return str(keys[spelling(keys, "match")])
 
 
 def _add_under(draft: Draft, site_name: str, key: str, keys: dict[str, Any]) -> None:
     blocks = draft.blocks(site_name)
     with draft.layout.editing(blocks[0]) as table:
-        inline = table.get(_spelling(table, key))
+        inline = table.get(spelling(table, key))
         if inline is not None:
             inline.append(toml_value(keys))
     if inline is None:
         draft.layout.add(f"site.{key}", keys, below=blocks[-1])
 
 
-def _spelling(table: Mapping[str, Any], key: str) -> str:
+def spelling(table: Mapping[str, Any], key: str) -> str:
+    """The key in the letter case that the table has it in."""
     return next((written for written in table if written.lower() == key), key)
 
 
 def _list(table: Any, key: str, inherited: Sequence[str] = ()) -> Any:
     """The table's own list. A new one replaces that of [defaults], so it starts as a copy."""
-    key = _spelling(table, key)
+    key = spelling(table, key)
     if key not in table:
         table[key] = toml_value(inherited)
     elif isinstance(table[key], str):
@@ -282,4 +301,4 @@ def _update(table: Any, keys: Mapping[str, Any]) -> None:
         if isinstance(getattr(PageRules(), key, None), tuple):
             _extend(table, key, [value] if isinstance(value, str) else value)
         else:
-            table[_spelling(table, key)] = toml_value(value)
+            table[spelling(table, key)] = toml_value(value)

@@ -21,6 +21,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _HEADER_NAME = r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$"
 _MIN_CHANGE = r"^ *([0-9]+(?:\.[0-9]+)?) *(%?) *$"
 _AMOUNT = r"^ *-?[0-9]+(?:\.[0-9]+)? *$"
+_HARMLESS_HEADER = re.compile(r"accept.*|user-agent|content-type|origin|sec-.*", re.IGNORECASE)
+_SECRET_HEADER = re.compile(r"auth|token|key|secret|cookie|sess|pass|sign|cred|jwt|srf", re.I)
+_SECRET_VALUE = re.compile(
+    r"^(?:bearer|basic|token) |://[^/]*@|(?<![\w+=-])(?=[\w+=-]*\d)[\w+=-]{16}", re.IGNORECASE
+)
 _TYPE_NAMES = {
     str: "text in quotes",
     bool: "true or false",
@@ -44,6 +49,8 @@ class Key:
     meaning: str
     page: Literal["replaces", "adds"] | None = None  # what a [[site.page]] may do to it
     derived: bool = False  # it may be left out though its field has no default
+    # Whether one of its texts is a secret, by that text's name in a table and the text itself.
+    secret: Callable[[str, str], bool] | None = None
     # `keys_of` takes these from the field.
     required: bool = False
     default: object = None
@@ -60,6 +67,21 @@ def keys_of(model: type[Struct]) -> dict[str, Key]:
         for key in get_args(field.type)
         if isinstance(key, Key)
     }
+
+
+def always(label: str, text: str) -> bool:
+    """For a key whose every text is a secret."""
+    return True
+
+
+def has_login(label: str, url: str) -> bool:
+    return "@" in url
+
+
+def is_secret_header(header: str, value: str) -> bool:
+    if _HARMLESS_HEADER.fullmatch(header):
+        return False
+    return bool(_SECRET_HEADER.search(header) or _SECRET_VALUE.search(value))
 
 
 def nearest(word: str, right: Iterable[str]) -> str | None:

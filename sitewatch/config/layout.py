@@ -42,30 +42,44 @@ class Layout:
     def __str__(self) -> str:
         return "".join(block.body + block.after for block in self.blocks)
 
-    def sites(self) -> list[list[Block]]:
-        """For each `[[site]]`, its block and those of the tables under it."""
-        sites: list[list[Block]] = []
+    def entries(self, name: str) -> list[list[Block]]:
+        """For each `[[name]]`, its block and those of the tables under it."""
+        entries: list[list[Block]] = []
         for block in self.blocks:
-            if block.name == "site":
-                sites.append([block])
-            elif block.name.startswith("site.") and sites:
-                sites[-1].append(block)
-        return sites
+            if block.name == name:
+                entries.append([block])
+            elif block.name.startswith(f"{name}.") and entries:
+                entries[-1].append(block)
+        return entries
 
-    def add(self, name: str, keys: Mapping[str, Any], below: Block | None = None) -> None:
-        """Add a `[[name]]` table right below a block's keys, or else at the end."""
-        text = f"[[{name}]]\n" + "".join(
+    def sites(self) -> list[list[Block]]:
+        return self.entries("site")
+
+    def add(
+        self,
+        name: str,
+        keys: Mapping[str, Any],
+        below: Block | None = None,
+        *,
+        is_single: bool = False,
+    ) -> None:
+        """Add a `[[name]]` table, or a single `[name]`, as `insert` does."""
+        text = (f"[{name}]\n" if is_single else f"[[{name}]]\n") + "".join(
             f"{key} = {toml_value(value).as_string()}\n" for key, value in keys.items()
         )
-        new = Block(name, text.replace("\n", self._newline))
+        self.insert(Block(name, text.replace("\n", self._newline)), below)
+
+    def insert(self, new: Block, below: Block | None = None) -> Block:
+        """Put a table right below a block's keys, or else at the end. Returns it."""
         if below:
             new.after, below.after = below.after, self._newline
             self.blocks.insert(self.blocks.index(below) + 1, new)
-            return
+            return new
         last = self.blocks[-1]
         if (before := last.body + last.after) and not before.endswith(self._newline * 2):
             last.after += self._newline
         self.blocks.append(new)
+        return new
 
     def remove(self, block: Block) -> None:
         """Drop a table. The comments around it stay."""

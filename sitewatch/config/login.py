@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from sitewatch.config.conceal import SHORTEST_SECRET
-from sitewatch.config.keys import Key, Kind, check_references, keys_of, text
+from sitewatch.config.keys import Key, Kind, always, check_references, keys_of, text
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.config.steps import STEPS, Step
 from sitewatch.errors import UsageError
@@ -35,6 +35,10 @@ def _read_fields(value: Any) -> dict[str, str]:
     }
 
 
+def _opens_account(name: str, value: str) -> bool:
+    return not is_user(name) and value not in ("true", "false", CODE)
+
+
 _FIELDS = Kind(
     _read_fields,
     {"type": "object", "additionalProperties": {"type": ["string", "integer", "boolean"]}},
@@ -48,14 +52,19 @@ class Login(Struct, frozen=True, kw_only=True):
         str, Key(text(), "The page to sign in on. By default, the site's.", derived=True)
     ]
     fields: Annotated[
-        dict[str, str], Key(_FIELDS, "What to enter in its form. Values may hold ${NAME}.")
+        dict[str, str],
+        Key(_FIELDS, "What to enter in its form. Values may hold ${NAME}.", secret=_opens_account),
     ] = {}
     steps: Annotated[
         tuple[Step, ...], Key(STEPS, "What to do on that page in a browser, in place of `fields`.")
     ] = ()
     totp: Annotated[
         str | None,
-        Key(text(check_references), "The secret of a time-based code. May hold ${NAME}."),
+        Key(
+            text(check_references),
+            "The secret of a time-based code. May hold ${NAME}.",
+            secret=always,
+        ),
     ] = None
 
     @property

@@ -21,8 +21,11 @@ from sitewatch.config.keys import (
     RETENTION,
     SIZE,
     Key,
+    always,
     check_references,
     choice,
+    has_login,
+    is_secret_header,
     keys_of,
     many,
     seconds,
@@ -30,7 +33,7 @@ from sitewatch.config.keys import (
     whole,
 )
 from sitewatch.config.login import Login
-from sitewatch.config.posts import BODY, METHOD, Body, Method, Post
+from sitewatch.config.posts import BODY, METHOD, Body, Method, Post, holds_key
 from sitewatch.config.proxies import PROXY
 from sitewatch.config.steps import STEPS, Step
 from sitewatch.errors import UsageError
@@ -126,7 +129,12 @@ class PostKeys(Struct, frozen=True, kw_only=True):
         Method | None, Key(METHOD, "GET, or POST for the addresses that are named here.")
     ] = None
     body: Annotated[
-        Body | None, Key(BODY, "What a POST sends: text, or a table for JSON. May hold ${NAME}.")
+        Body | None,
+        Key(
+            BODY,
+            "What a POST sends: text, or a table for JSON. May hold ${NAME}.",
+            secret=holds_key,
+        ),
     ] = None
     name: Annotated[
         str | None, Key(_TEXT, "Tells this body's page from the others at its address.")
@@ -201,10 +209,20 @@ class Site(_SiteRules, frozen=True, kw_only=True):
         f"sitewatch/{__version__} (website change monitor)"
     )
     headers: Annotated[
-        dict[str, str], Key(HEADERS, "Sent to the site's own origin only. Values may hold ${NAME}.")
+        dict[str, str],
+        Key(
+            HEADERS,
+            "Sent to the site's own origin only. Values may hold ${NAME}.",
+            secret=is_secret_header,
+        ),
     ] = {}
     proxy: Annotated[
-        str | None, Key(PROXY, "An HTTP or SOCKS5 proxy for the site's requests. May hold ${NAME}.")
+        str | None,
+        Key(
+            PROXY,
+            "An HTTP or SOCKS5 proxy for the site's requests. May hold ${NAME}.",
+            secret=has_login,
+        ),
     ] = None
     verify_tls: Annotated[bool, Key(FLAG, "false accepts any certificate.")] = True
     style_sheets: Annotated[
@@ -235,7 +253,8 @@ class Site(_SiteRules, frozen=True, kw_only=True):
         timedelta | None, Key(RETENTION, "How long events and old versions are kept.")
     ] = None
     heartbeat: Annotated[
-        str | None, Key(_HTTP_TARGET, "A URL that is fetched after each healthy run.")
+        str | None,
+        Key(_HTTP_TARGET, "A URL that is fetched after each healthy run.", secret=always),
     ] = None
     focus: Annotated[
         str | None,
@@ -285,13 +304,15 @@ class Route(Struct, frozen=True, kw_only=True):
     ] = ()
     when: Annotated[When, Key(choice(When), "After each run, or by digest.")] = "now"
     to: Annotated[
-        tuple[str, ...], Key(many(text(syntax.check_apprise_target)), "Apprise URLs.")
+        tuple[str, ...],
+        Key(many(text(syntax.check_apprise_target)), "Apprise URLs.", secret=always),
     ] = ()
     webhook: Annotated[
-        str | None, Key(_HTTP_TARGET, "A URL that gets the events as JSON, by POST.")
+        str | None, Key(_HTTP_TARGET, "A URL that gets the events as JSON, by POST.", secret=always)
     ] = None
     secret: Annotated[
-        str | None, Key(text(check_references), "The key of the webhook's HMAC signature.")
+        str | None,
+        Key(text(check_references), "The key of the webhook's HMAC signature.", secret=always),
     ] = None
     # config/templates.py checks these two, apart from loading: an idle run imports no Jinja.
     subject: Annotated[str | None, Key(_TEXT, "A Jinja template for the subject.")] = None

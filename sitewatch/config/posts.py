@@ -97,6 +97,11 @@ def read_body(value: Any) -> Body:
     return value
 
 
+def holds_key(name: str, body: str) -> bool:
+    """Whether a body, or the field of this name in one, seems to hold a secret."""
+    return any(map(_SECRET_NAME.search, [name, *re.findall(r"(\w+)\W{0,2}[:=>]", body)]))
+
+
 def _likely_type(body: str) -> str:
     if _JSON_START.match(body):
         return JSON

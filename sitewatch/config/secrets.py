@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +16,8 @@ REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 class Secrets:
     """The values of `${NAME}`: from the environment, or else from the `.env` in `folder`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, unsaved: Mapping[str, str] | None = None) -> None:
+        self._unsaved = unsaved or {}  # what is about to be added to the file
         self.folder, self._file = folder, folder / ".env"
         self._references: dict[str, str] = {}  # by each value, and each part of one
         self._concealer: Concealer | None = None
@@ -39,6 +41,8 @@ class Secrets:
         return {name: value for name, value in self._in_file.items() if value}
 
     def _given(self, name: str) -> str:
+        if name in self._unsaved:
+            return self._unsaved[name]
         # CI systems pass a secret that does not exist as an empty variable.
         return os.environ.get(name, "").strip() or (self._in_file.get(name) or "").strip()
 

@@ -10,9 +10,20 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from sitewatch.clock import Clock
+from sitewatch.editor import Editor
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.store.database import FILE_NAME, explain
-from sitewatch.web import captures, context, filters, inbox, pages, rule_forms, screenshots, sites
+from sitewatch.web import (
+    captures,
+    changes,
+    context,
+    filters,
+    inbox,
+    pages,
+    rule_forms,
+    screenshots,
+    sites,
+)
 from sitewatch.web.check_queue import CheckQueue
 from sitewatch.web.queries import count_unread
 from sitewatch.web.safety import Access, Gate, add_headers
@@ -25,12 +36,15 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app.config.update(
         SECRET_KEY=token_bytes(), SESSION_COOKIE_NAME="sitewatch", SESSION_COOKIE_SAMESITE="Strict"
     )
-    app.extensions["sitewatch"] = context.AppState(config, clock, CheckQueue(config, clock))
+    app.extensions["sitewatch"] = context.AppState(
+        config, clock, CheckQueue(config, clock), Editor(config, clock)
+    )
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(filters.FILTERS)
     app.jinja_env.tests["unfinished"] = lambda preview: isinstance(preview, rule_forms.Unfinished)
     app.jinja_env.globals.update(
         filters.GLOBALS,
+        revision=context.revision,
         all_sites=lambda: context.config().sites,
         screenshots_of=screenshots.shown_for,
         count_unread=lambda: count_unread(context.store()),
@@ -38,7 +52,7 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app.before_request(Gate(access))
     app.after_request(add_headers)
     app.teardown_appcontext(context.close_store)
-    for module in (inbox, pages, sites, captures, rule_forms, screenshots):
+    for module in (changes, inbox, pages, sites, captures, rule_forms, screenshots):
         app.register_blueprint(module.views)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(SitewatchError, _our_error)

@@ -1,17 +1,21 @@
 """What every view works with: the configuration as it is now, the store, and the clock."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import NoReturn
 
-from flask import abort, current_app, g, redirect, request
+from flask import abort, current_app, flash, g, redirect, request
 from msgspec import Struct
 from werkzeug import Response
 
 from sitewatch.clock import Clock
+from sitewatch.config.edit import STARTER
 from sitewatch.config.load import parse_config
 from sitewatch.config.model import Config, Site
+from sitewatch.editor import Change, Editing, Editor, revision_of
 from sitewatch.sitewide.state import Page
 from sitewatch.store import pages
 from sitewatch.store.database import Store
@@ -28,6 +32,7 @@ class AppState(Struct, frozen=True):
     config_path: Path
     clock: Clock
     checks: CheckQueue
+    editor: Editor
 
 
 def app_state() -> AppState:
@@ -43,9 +48,38 @@ def config() -> Config:
     """The configuration. It is read for each request, since editors and commands change it."""
     if "config" not in g:
         path = app_state().config_path
-        g.config = _parsed(read_text(path), path) if path.exists() else Config(path=path)
+        text = read_text(path) if path.exists() else STARTER
+        g.config, g.revision = _parsed(text, path), revision_of(text)
     found: Config = g.config
     return found
+
+
+def revision() -> str:
+    """That of `config()`, for a form to carry."""
+    config()
+    return str(g.revision)
+
+
+def editor() -> Editor:
+    return app_state().editor
+
+
+@contextmanager
+def changing(summary: str) -> Iterator[Editing]:
+    """A change from the revision that the form carries. The next view offers to undo it."""
+    try:
+        with editor().changing(summary, request.form.get("revision")) as editing:
+            yield editing
+    finally:
+        g.pop("config", None)
+    offer_undo(editing.change)
+
+
+def offer_undo(change: Change | None) -> None:
+    if change:
+        flash(change.summary, f"undo {change.id}")
+    else:
+        flash("Nothing was changed.")
 
 
 def store() -> Store:
