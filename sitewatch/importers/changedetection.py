@@ -14,23 +14,28 @@ from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from sitewatch.config.units import format_duration
-from sitewatch.importers import filters
+from sitewatch.importers import filters, triggers
 from sitewatch.importers.browser_steps import TEMPLATE, carry_steps
 from sitewatch.importers.input_file import InputFile, as_mapping, as_text, as_text_mapping, as_texts
 from sitewatch.importers.job import Job, JobList, Target
 from sitewatch.importers.sending import carry_proxy, carry_request
 
 MAX_JSON_BYTES = 500_000_000
-_NAMES = ("changedetection.json", "url-watches.json", "watch.json", "tag.json", "proxies.json")
+_NAMES = (
+    "changedetection.json",
+    "url-watches.json",
+    "watch.json",
+    "tag.json",
+    "proxies.json",
+    "restock_diff.json",
+)
 _HEADER_FILE = re.compile(r"headers(-\w+)?\.txt")
 TITLE = "a changedetection.io backup"
 _LOST_IF_SET = (
-    *("conditions", "trigger_text", "text_should_not_be_present"),
     *("extract_text", "extract_lines_containing", "check_unique_lines", "remove_duplicate_lines"),
     *("webdriver_delay", "webdriver_js_execute_code", "ignore_status_codes", "link_to_open"),
-    *("notification_title", "notification_body", "llm_intent", "price_change_threshold_percent"),
+    *("llm_intent", "price_change_threshold_percent"),
 )
-_LOST_IF_OFF = ("filter_text_added", "filter_text_removed", "filter_text_replaced")
 _OWN_SCHEMES = re.compile(r"(get|post|put|patch|delete|head)s?", re.IGNORECASE)
 
 _Fields = dict[str, Any]
@@ -42,6 +47,7 @@ class Backup(NamedTuple):
     tags: dict[str, dict[str, Any]]  # by UUID
     header_files: dict[str, dict[str, str]]  # by name, with UUID/ before that of a watch's
     proxies: dict[str, str]  # the URL of each, by the key that a watch names it by
+    restock: dict[str, dict[str, Any]]  # each restock_diff.json, by its watch's UUID
 
 
 def read_backup(source: InputFile) -> Backup:
@@ -80,6 +86,7 @@ def read_backup(source: InputFile) -> Backup:
             if path.parent.name in watches or path.parent.name in roots
         },
         _proxies(listed, settings),
+        files["restock_diff.json"],
     )
 
 
@@ -163,6 +170,10 @@ def _job(watch_id: str, place: str, backup: Backup) -> Job:
     _carry_proxy(job, [watch, *tags], backup)
     _carry_filters(job, [watch, *tags], application)
     _carry_targets(job, watch, tags, application)
+    if watch.get("processor") == "restock_diff":
+        triggers.carry_restock(job, watch, tags, backup.restock.get(watch_id, {}))
+    else:
+        triggers.carry_watch_triggers(job, watch, tags)
     _note_losses(job, watch)
     return job
 
@@ -281,14 +292,15 @@ def _carry_targets(job: Job, watch: _Fields, tags: list[_Fields], application: _
             job.lose("a notification URL that is not Apprise's", "Add a [[route]] with `webhook`.")
         else:
             job.targets.append(Target(scheme[1], url, f"the {scheme[1]}:// notification URL"))
+    if job.targets:
+        triggers.carry_wording(job, layers)
 
 
 def _note_losses(job: Job, watch: _Fields) -> None:
     lost = [key for key in _LOST_IF_SET if watch.get(key)]
-    lost += [f"{key} = false" for key in _LOST_IF_OFF if watch.get(key) is False]
     if as_mapping(watch.get("time_schedule_limit")).get("enabled"):
         lost.append("time_schedule_limit")
     if lost:
         job.lose(", ".join(lost))
-    if (processor := as_text(watch.get("processor"))) not in ("", "text_json_diff"):
+    if (processor := as_text(watch.get("processor"))) not in ("", "text_json_diff", "restock_diff"):
         job.lose(f"the processor {processor}", "The page's text is watched, prices included.")

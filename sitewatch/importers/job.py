@@ -1,10 +1,12 @@
 """What every format is read into."""
 
+from decimal import Decimal
 from typing import Any
 
 from msgspec import Struct
 
-from sitewatch.config.model import REGION_KEYS, SITE_KEYS
+from sitewatch.config.keys import Key
+from sitewatch.config.model import REGION_KEYS, ROUTE_KEYS, SITE_KEYS
 from sitewatch.errors import UsageError
 
 
@@ -32,7 +34,10 @@ class Job(Struct, kw_only=True):
     proxy: str = ""
     proxy_name: str = ""  # of a proxy whose URL the file does not give
     regions: list[dict[str, str]] = []
+    price_css: str = ""  # where the number is that its triggers test
     targets: list[Target] = []
+    triggers: list[dict[str, Any]] = []  # any one of them sends, so each is a route's conditions
+    route_keys: dict[str, Any] = {}  # for all of its routes
     notes: list[str] = []
     left_out: str = ""  # why the whole job cannot be imported
 
@@ -55,6 +60,22 @@ class Job(Struct, kw_only=True):
             self.regions.append({locator: expression})
             self.note(f"{expression} became a region; the rest of the page is watched too.")
 
+    def add_triggers(self, triggers: list[dict[str, Any]]) -> bool:
+        """All of them, or none if one is not valid: the rest alone would hide its news."""
+        for keys in triggers:
+            if not all(self._is_valid(key, value, ROUTE_KEYS) for key, value in keys.items()):
+                self.lose("the triggers", "Every change is sent.")
+                return False
+            if Decimal(keys.get("above", "-Infinity")) >= Decimal(keys.get("below", "Infinity")):
+                self.lose("conditions that no number meets", "Every change is sent.")
+                return False
+        self.triggers += triggers
+        return bool(triggers)
+
+    def set_for_routes(self, key: str, value: object) -> None:
+        if self._is_valid(key, value, ROUTE_KEYS):
+            self.route_keys[key] = value
+
     def lose(self, what: str, why: str = "") -> None:
         """Note that `what` is not carried over."""
         self.note(f"Not carried over: {what}. {why}".strip())
@@ -63,9 +84,9 @@ class Job(Struct, kw_only=True):
         if sentence not in self.notes:
             self.notes.append(sentence)
 
-    def _is_valid(self, key: str, value: object) -> bool:
+    def _is_valid(self, key: str, value: object, known: dict[str, Key] = SITE_KEYS) -> bool:
         try:
-            SITE_KEYS[key].kind.read(value)
+            known[key].kind.read(value)
         except UsageError as error:
             self.lose(f"a value for `{key}`", str(error))
             return False

@@ -1,5 +1,6 @@
 """Adds a file's jobs to the configuration, without their secrets, and says what was done."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from msgspec import Struct
 
 from sitewatch.config.edit import Draft, editing, free_name
 from sitewatch.config.keys import HEADERS
+from sitewatch.config.layout import toml_value
 from sitewatch.config.model import SITE_KEYS, Site
 from sitewatch.config.rules import rule_variants
 from sitewatch.config.secrets import REFERENCE
@@ -82,7 +84,8 @@ class _Merger:
         for site in draft.config.sites:
             self._unclaimed[site.url].append(site)
         self._name_of_job: dict[str, str] = {}
-        self._sites_of: dict[Target, list[str]] = defaultdict(list)
+        # By a target and the JSON of its route's other keys.
+        self._sites_of: dict[tuple[Target, str], list[str]] = defaultdict(list)
 
     def take(self, job: Job) -> JobResult:
         name = _clean_name(job.name)
@@ -94,7 +97,8 @@ class _Merger:
         name = name or default_name(url)
         rules = sorted((key, value) for key, value in job.keys.items() if key != "tags")
         sent = job.headers, job.body, job.steps, job.proxy, job.proxy_name
-        same_job = repr((url, credentials, rules, sent, job.regions, job.targets))
+        routes = job.targets, job.triggers, job.route_keys
+        same_job = repr((url, credentials, rules, sent, job.regions, routes))
         if known := self._name_of_job.get(same_job) or self._claim(url, name, job):
             self._name_of_job[same_job] = known
             return JobResult("present", known, url)
@@ -104,12 +108,13 @@ class _Merger:
 
     def add_routes(self) -> None:
         names = {route.name for route in self._draft.config.routes}
-        for target, sites in self._sites_of.items():
+        for (target, keys), sites in self._sites_of.items():
             name = free_name(f"imported {target.service}", names)
             names.add(name)
             hint = f"{target.value_hint}, as used by {sites[0]!r}"
             to = self.references.standing_for(target.identity, f"notify {target.service}", hint)
-            self._draft.layout.add("route", {"name": name, "sites": sites, "to": [to]})
+            route = {"name": name, "sites": sites, "to": [to], **json.loads(keys)}
+            self._draft.layout.add("route", route)
 
     def _new_name(self, wanted: str) -> str:
         self._uses[wanted] += 1
@@ -140,8 +145,18 @@ class _Merger:
         for number, locator in enumerate(job.regions, 1):
             suffix = f" {number}" if len(job.regions) > 1 else ""
             layout.add("site.region", {"name": name + suffix, **locator})
+        if job.price_css:
+            layout.add("site.region", {"name": "Number", "css": job.price_css, "kind": "price"})
+        self._plan_routes(job, name)
+
+    def _plan_routes(self, job: Job, name: str) -> None:
+        routes = [trigger | job.route_keys for trigger in job.triggers or [{}]]
         for target in dict.fromkeys(job.targets):
-            self._sites_of[target].append(name)
+            for keys in dict.fromkeys(map(json.dumps, routes)):
+                self._sites_of[target, keys].append(name)
+        if not job.targets and (job.triggers or "kinds" in job.route_keys):
+            wanted = " or ".join(toml_value(keys).as_string() for keys in routes)
+            job.note(f"It has no notification target, so no route was made. Give yours {wanted}.")
 
     def _headers(self, job: Job, name: str, credentials: str) -> dict[str, str]:
         headers = {}

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import yaml
 
 from sitewatch.config.posts import FORM, JSON, Post
-from sitewatch.importers import filters
+from sitewatch.importers import filters, triggers
 from sitewatch.importers.input_file import InputFile, as_mapping, as_text, as_text_mapping, as_texts
 from sitewatch.importers.job import Job, JobList, Target
 from sitewatch.importers.sending import carry_proxy, carry_request, carry_step
@@ -30,6 +30,7 @@ _HANDLED = {
     *("url", "navigate", "use_browser", "name", "tags", "enabled", "kind", "method", "filter"),
     *("filters", "headers", "cookies", "referer", "ssl_no_verify", "ignore_https_errors"),
     *("data", "data_as_json", "proxy", "http_proxy", "https_proxy", "wait_for_timeout"),
+    *("diff_filter", "diff_filters", "additions_only", "deletions_only"),
     *("_note", "index_number", "guid"),
 }
 _APPRISE_FORMS = {
@@ -170,6 +171,8 @@ def _job(fields: dict[str, Any], place: str, targets: list[Target]) -> Job:
     job.headers = _headers(fields)
     _carry_sending(job, fields)
     carry_filters(job, fields.get("filter") or fields.get("filters"))
+    on_diff = fields.get("diff_filter") or fields.get("diff_filters")
+    triggers.carry_diff_filters(job, fields, list(_steps(on_diff)))
     if lost := [key for key, value in fields.items() if value and key not in _HANDLED]:
         job.lose(", ".join(lost))
     return job

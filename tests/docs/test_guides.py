@@ -93,6 +93,7 @@ def test_a_bad_deployment_is_mailed_and_committed(server, user, mail):
     reader.follow("When something changes")
     assert len(mail.mails) == 2
     assert "cork" not in mail.mails[-1].get_body().get_content()
+    reader.follow("Raise the alarm for the worst")
     reader.follow("See it in git")
     assert not reader.unread
 
