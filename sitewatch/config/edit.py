@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from msgspec.structs import fields
+from msgspec.structs import fields, replace
 
 from sitewatch.config.layout import Block, Layout, toml_value
 from sitewatch.config.load import parse_config
@@ -69,7 +69,16 @@ class Draft:
         return self.layout.sites()[self.config.sites.index(self.config.site(site_name))]
 
     def result(self) -> Config:
-        return parse_config(str(self.layout), self.config.path)
+        config = parse_config(str(self.layout), self.config.path)
+        # Only those of this edit, so that a mistake made by hand holds up no other.
+        edited = [
+            r for r in config.routes if (r.subject or r.template) and r not in self.config.routes
+        ]
+        if edited:
+            from sitewatch.config.templates import check_templates
+
+            check_templates(replace(config, routes=tuple(edited)))
+        return config
 
 
 @contextmanager

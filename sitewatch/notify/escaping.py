@@ -75,7 +75,8 @@ def as_json(rendered: Rendered, url: str) -> bytes:
         follows_value = bool(parts) and parts[-1].rstrip()[-1:] not in ("[", "{", ":", ",")
         if in_quotes:
             parts.append(json.dumps(escape(value.text), ensure_ascii=False)[1:-1])
-        elif follows_value and value.text.strip() in (",", ""):  # {{ "," if not loop.last }}
+        elif not value.json or (follows_value and value.text.strip() in (",", "")):
+            # As from {{ "," if not loop.last }}.
             parts += value.text.split()
         else:
             parts.append(json.dumps(_each_text(json.loads(value.json), escape), ensure_ascii=False))

@@ -34,7 +34,7 @@ class Value(Struct, frozen=True, array_like=True):
     """What one `{{ … }}` gave, not yet escaped."""
 
     text: str
-    json: str
+    json: str  # empty where nothing is to be written
 
 
 class Rendered(Struct, frozen=True, array_like=True):
@@ -130,7 +130,7 @@ def _names_of_units(unit: Unit, names: dict[str, Any]) -> Iterator[dict[str, Any
 
 def _value(value: Any) -> Value:
     if type(value) is Undefined:  # an inline `if` without `else`
-        value = ""
+        return Value("", "")
     if isinstance(value, _Json):
         return Value(str(value), str(value))
     encoded = _as_json(value)

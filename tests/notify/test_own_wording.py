@@ -7,9 +7,11 @@ import re
 import pytest
 from msgspec.structs import asdict
 
+from sitewatch.config.edit import editing
 from sitewatch.config.model import Route
 from sitewatch.config.templates import FIELDS, NAMES, mistake_in
 from sitewatch.digest.contents import DigestEvent
+from sitewatch.errors import ConfigError
 from sitewatch.notify import escaping
 from sitewatch.notify.message import Channel
 from sitewatch.notify.own_wording import OwnWording
@@ -107,6 +109,19 @@ def test_checking_runs_nothing_and_every_name_has_a_value():
     assert mistake_in(template) is None
     ((_, body),) = own(template).bodies("")
     assert len(json.loads(body)) == len(NAMES) + len(fields)
+
+
+def test_a_comma_can_lead_its_item():
+    template = '[{% for e in events %}{{ "," if not loop.first }}{{ e.current_value }}{% endfor %}]'
+    ((_, body),) = own(template, change("a", ","), change("b", "")).bodies("")
+    assert json.loads(body) == [",", ""]
+
+
+def test_an_edit_cannot_save_a_mistake(tmp_path):
+    path = tmp_path / "sitewatch.toml"
+    with pytest.raises(ConfigError, match="key `subject`: Line 1"), editing(path) as draft:
+        draft.layout.add("route", {"name": "r", "to": ["${URL}"], "subject": "{{ evnt }}"})
+    assert not path.exists()
 
 
 def test_a_mistake_stops_a_run_before_any_request(user, server, route, desk):
