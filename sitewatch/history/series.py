@@ -1,16 +1,20 @@
 """The values that one place on a page has had in turn, their trend, and their chart."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import cache, partial
 from html import escape
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from msgspec import Struct
 
+from sitewatch import content
+from sitewatch.config.model import PageRules
 from sitewatch.events import Event
 from sitewatch.history import queries
+from sitewatch.store import captures
 from sitewatch.store.database import Store
 
 MAX_POINTS = 30
@@ -25,6 +29,10 @@ _ORDINALS = dict(
 # The chart, and the edges of its line within it, in pixels.
 _WIDTH, _HEIGHT = 280, 84
 _LEFT, _RIGHT, _TOP, _BOTTOM = 6, 274, 20, 62
+_LETTER, _LINE, _GAP = 6.3, 11, 3  # the room that a label takes
+
+# The regions under which an edit would be told if the configuration named none.
+Places = Callable[[Event], set[str]]
 
 
 class Point(Struct, frozen=True):
@@ -47,19 +55,30 @@ class Series(Struct, frozen=True, kw_only=True):
 class Chains:
     """One page's `changed` events, given oldest first, each tied to the one that it continues.
 
-    They are tied by value as well as by region, since one section can hold several prices.
+    They are tied by value as well as by region, since one section can hold several prices. An
+    amount also goes on under another region's name if `places` finds both edits in one place.
     """
 
-    def __init__(self, changes: Iterable[Event]) -> None:
+    def __init__(self, changes: Iterable[Event], places: Places = lambda event: set()) -> None:
         self._earlier: dict[str, Event] = {}
-        self._ends: dict[tuple[str, Decimal | str | None], list[Event]] = {}
-        for event in changes:
-            before = _identity(event.previous_amount, event.previous_value)
-            ends = self._ends.get((event.region, before), [])
-            if ends and ends[0].observed_at < event.observed_at:
-                self._earlier[event.id] = ends.pop(0)
-            after = _identity(event.current_amount, event.current_value)
-            self._ends.setdefault((event.region, after), []).append(event)
+        self._ends: dict[Decimal | str | None, list[Event]] = defaultdict(list)
+        for _, at_one_time in groupby(changes, lambda event: event.observed_at):
+            events = list(at_one_time)
+            loose = [e for e in events if not self._tie(e, lambda a, b: a.region == b.region)]
+            for event in loose:
+                self._tie(event, partial(_is_renamed, places))
+            for event in events:
+                self._ends[_identity(event.current_amount, event.current_value)].append(event)
+
+    def _tie(self, event: Event, continues: Callable[[Event, Event], bool]) -> bool:
+        """Tie the event to the oldest open end that it continues. False if there is none."""
+        ends = self._ends[_identity(event.previous_amount, event.previous_value)]
+        for end in ends:
+            if end.observed_at < event.observed_at and continues(end, event):
+                ends.remove(end)
+                self._earlier[event.id] = end
+                return True
+        return False
 
     def up_to(self, event: Event) -> Series:
         """The series that ends with this event, of at most MAX_POINTS values."""
@@ -90,14 +109,14 @@ def series_of(store: Store, events: Iterable[Event]) -> dict[str, Series]:
             by_page[event.doc_id].append(event)
     found: dict[str, Series] = {}
     for doc_id, changes in by_page.items():
-        chains = Chains(queries.changes_on(store, doc_id))
+        chains = _chains_on(store, doc_id)
         found |= {event.id: chains.up_to(event) for event in changes}
     return found
 
 
 def amounts_on_page(store: Store, doc_id: str) -> list[Series]:
     """The series of each price or number on a page that has moved, up to its latest value."""
-    latest = Chains(queries.changes_on(store, doc_id)).latest()
+    latest = _chains_on(store, doc_id).latest()
     return [series for series in latest if series.has_amounts]
 
 
@@ -109,6 +128,53 @@ def percent(event: Event) -> str | None:
     size = abs(after - before) / before * 100
     digits = f"{size:,.0f}" if size >= _WHOLE_PERCENT_FROM else f"{size:.1f}".removesuffix(".0")
     return None if digits == "0" else f"{'+' if after > before else '−'}{digits}%"
+
+
+def _chains_on(store: Store, doc_id: str) -> Chains:
+    @cache
+    def version(url: str, ref: str | None) -> content.Version | None:
+        if not ref or (body := captures.body_of(store, ref)) is None:
+            return None
+        capture = content.Capture(url, body, captures.capture_type(store, ref) or "")
+        try:
+            return content.extract(capture, PageRules(), True)
+        except content.Unreadable:
+            return None
+
+    @cache
+    def plain_changes(url: str, *refs: str | None) -> Sequence[content.Change]:
+        before, after = (version(url, ref) for ref in refs)
+        if not (before and after):
+            return ()
+        return content.judge(before, after, PageRules(), seen=content.Sighting("", "")).changes
+
+    def places(event: Event) -> set[str]:
+        if not _may_be_named(event):
+            return {event.region}
+        changes = plain_changes(event.source_url, event.previous_evidence_ref, event.evidence_ref)
+        move = _amounts(event)
+        found = {
+            each.region for each in changes if each.aspect == "text" and _amounts(each) == move
+        }
+        return found & {event.region} or found
+
+    return Chains(queries.changes_on(store, doc_id), places)
+
+
+def _is_renamed(places: Places, end: Event, event: Event) -> bool:
+    """Whether an amount stayed in its place while a region was named, renamed or taken back."""
+    if end.current_amount is None or not (_may_be_named(end) or _may_be_named(event)):
+        return False
+    return bool(places(end) & places(event))
+
+
+def _may_be_named(event: Event) -> bool:
+    """Any other edit to a page's text comes with a selector."""
+    return event.selector is None and event.aspect == "text"
+
+
+def _amounts(edit: Event | content.Change) -> list[Decimal | str | None]:
+    return [_identity(amount, None) for amount in (edit.previous_amount, edit.current_amount)]
 
 
 def _identity(amount: str | None, value: str | None) -> Decimal | str | None:
@@ -156,16 +222,32 @@ def chart(series: Series) -> str:
     ys = _scaled(amounts, _BOTTOM, _TOP)
     # Steps, not slopes: a price holds until the next one.
     line = f"M{xs[0]} {ys[0]}" + "".join(f"H{x}V{y}" for x, y in zip(xs[1:], ys[1:], strict=True))
-    dots = "".join(f'<circle cx="{x}" cy="{y}" r="3"/>' for x, y in zip(xs, ys, strict=True))
-    label = escape(f"{series.region}: {', '.join(f'{amount:,f}' for amount in amounts)}")
+    texts = [f"{amount:,f}" for amount in amounts]
+    dots = "".join(
+        f'<circle cx="{x}" cy="{y}" r="3"><title>{_day(day)}: {text}</title></circle>'
+        for x, y, day, text in zip(xs, ys, days, texts, strict=True)
+    )
+    last = len(amounts) - 1
+    extremes = (amounts.index(max(amounts)), amounts.index(min(amounts)))
+    order = dict.fromkeys((last, 0, *extremes, *range(last, 0, -1)))
+    values = _labels(
+        (texts[at], xs[at], (ys[at] - 6, min(ys[at] + 13, _BOTTOM + 8))) for at in order
+    )
+    # A year is told at both ends, and between them only if they differ.
+    inner = "{0.day} {0:%b}".format if days[0].year == days[-1].year else _day
+    by_day = {days[at].date(): at for at in reversed(order)}
+    dates = _labels(
+        ((_day if at in (0, last) else inner)(days[at]), xs[at], (_HEIGHT - 3,))
+        for at in order
+        if by_day[days[at].date()] == at
+    )
+    label = escape(f"{series.region}: {', '.join(texts)}")
     return (
         f'<svg class="chart" viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" height="{_HEIGHT}"'
         f' role="img" aria-label="{label}" fill="currentColor" font-size="11">'
         f'<path d="{line}V{_BOTTOM + 6}H{xs[0]}Z" opacity=".09"/>'
         f'<path d="{line}" fill="none" stroke="currentColor" stroke-width="1.5"/>{dots}'
-        f"{_labels(f'{amounts[0]:,f}', ys[0] - 8, f'{amounts[-1]:,f}', ys[-1] - 8)}"
-        f'<g opacity=".75">{_labels(_day(days[0]), _HEIGHT - 3, _day(days[-1]), _HEIGHT - 3)}</g>'
-        "</svg>"
+        f'{"".join(values)}<g opacity=".75">{"".join(dates)}</g></svg>'
     )
 
 
@@ -176,11 +258,22 @@ def _scaled(values: list[Decimal], start: int, end: int) -> list[int]:
     return [round(start + (end - start) * share) for share in shares]
 
 
-def _labels(left: str, left_y: int, right: str, right_y: int) -> str:
-    return (
-        f'<text x="{_LEFT - 3}" y="{left_y}">{left}</text>'
-        f'<text x="{_RIGHT + 3}" y="{right_y}" text-anchor="end">{right}</text>'
-    )
+def _labels(wanted: Iterable[tuple[str, int, tuple[int, ...]]]) -> Iterator[str]:
+    """Each text beside its x, at the first of its heights where no earlier one is in its way.
+
+    It stands to the right, along the step that it names, unless the chart ends there.
+    """
+    placed: list[tuple[float, float, int]] = []
+    for text, x, heights in wanted:
+        width = len(text) * _LETTER
+        fits = x + _GAP + width <= _WIDTH
+        left = x + _GAP if fits else x - _GAP - width
+        for y in heights:
+            if all(left > b or left + width < a or abs(y - at) >= _LINE for a, b, at in placed):
+                placed.append((left - _GAP, left + width + _GAP, y))
+                place = f'x="{x + _GAP}"' if fits else f'x="{x - _GAP}" text-anchor="end"'
+                yield f'<text {place} y="{y}">{text}</text>'
+                break
 
 
 def _day(moment: datetime) -> str:

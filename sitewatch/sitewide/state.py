@@ -189,6 +189,11 @@ class Page(Struct, frozen=True, kw_only=True):
         return self.state in ("live", "missing", "unread", "duplicate")
 
     @property
+    def is_followed(self) -> bool:
+        """Whether it has moved and is still read, as a page that the configuration names is."""
+        return self.alias_key is not None and self.reason == "moved" and self.result != "gone"
+
+    @property
     def takes_room(self) -> bool:
         """Whether it counts towards `max_pages`."""
         return self.state in ("live", "unread", "duplicate") and not self.named

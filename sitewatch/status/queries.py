@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from sitewatch.store.database import Store
+from sitewatch.store.pages import IS_FOLLOWED
 from sitewatch.vocabulary import Cause, Health, Mode
 
 RECENT_CHECKS = 10  # of a page, from which it is judged unstable
@@ -36,6 +37,7 @@ class Overview(NamedTuple):
     last_success: str | None
     docs_count: int
     missing: int
+    moved: int
     broken_links: int
     pending: int
 
@@ -101,7 +103,10 @@ def overview(store: Store, site: str) -> Overview | None:
     runs = "SELECT finished_at FROM site_runs WHERE site = name"
     sql = f"""SELECT health, paused_by_user,
         ({runs} ORDER BY rowid DESC LIMIT 1), ({runs} AND ok ORDER BY rowid DESC LIMIT 1),
-        ({pages} = 'live') + ({pages} = 'unread'), ({pages} = 'missing'), ({pages} = 'broken'),
+        ({pages} = 'live') + ({pages} = 'unread')
+            + (SELECT count(*) FROM page_states WHERE site = name AND {IS_FOLLOWED}),
+        ({pages} = 'missing' AND reason IS NOT 'moved'), ({pages} = 'missing' AND reason = 'moved'),
+        ({pages} = 'broken'),
         (SELECT count(*) FROM (SELECT DISTINCT doc_id FROM news WHERE site = name AND pending))
         FROM sites WHERE name = ?"""
     row = store.execute(sql, [site]).fetchone()

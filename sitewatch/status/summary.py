@@ -64,6 +64,7 @@ class SiteStatus(Struct, kw_only=True):
     retry_after: str | None = None
     docs_count: int = 0
     missing: int = 0
+    moved: int = 0
     broken_links: int = 0
     pending: int = 0
     truncated_by: Limit | None = None

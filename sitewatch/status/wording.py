@@ -80,6 +80,7 @@ def _summary_line(site: SiteStatus) -> str:
     is_failing = site.health == "ok" and site.last_run != site.last_success
     parts = ["could not be checked" if is_failing else site.health, count(site.docs_count, "page")]
     parts += [f"{site.missing:,} missing"] if site.missing else []
+    parts += [f"{site.moved:,} moved"] if site.moved else []
     parts += [count(site.broken_links, "broken link")] if site.broken_links else []
     parts += [f"{site.pending:,} held for `accept`"] if site.pending else []
     parts += [f"cut by `{site.truncated_by}`"] if site.truncated_by else []

@@ -11,6 +11,9 @@ from sitewatch.store.compression import compress, decompress
 from sitewatch.store.database import Store
 from sitewatch.urls import Address, document_id
 
+# `Page.is_followed` in SQL.
+IS_FOLLOWED = "(alias_key IS NOT NULL AND reason IS 'moved' AND result IS NOT 'gone')"
+
 _BATCH = 500
 _LINKS = msgspec.json.Decoder(Links)
 
@@ -104,6 +107,11 @@ def sample(store: Store, site: str, size: int) -> list[Page]:
 
 def count_watched(store: Store, site: str) -> int:
     sql = "SELECT count(*) FROM page_states WHERE site = ? AND state IN ('live', 'unread')"
+    return int(store.value(sql, [site]))
+
+
+def count_followed(store: Store, site: str) -> int:
+    sql = f"SELECT count(*) FROM page_states WHERE site = ? AND {IS_FOLLOWED}"
     return int(store.value(sql, [site]))
 
 

@@ -76,6 +76,12 @@ def safe_url(url: str | None) -> str:
     return url if url and wording.ORIGIN.match(url) else ""
 
 
+def seen_from(url: str, other: str) -> str:
+    """The URL's path, or the whole of it if `other` has another origin."""
+    is_near = wording.ORIGIN.findall(url)[:1] == wording.ORIGIN.findall(other)[:1]
+    return wording.path(url) if is_near else one_line(unquote(url), 120)
+
+
 def with_code(text: str | None) -> Markup:
     """One of sitewatch's own sentences as HTML, with what is in backticks set as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text or ""))))
@@ -102,9 +108,10 @@ def here(**changes: object) -> str:
 
 
 def link_to(endpoint: str, **changes: object) -> str:
-    """Another view's URL, with this view's parameters."""
+    """Another view's URL, with this view's parameters, but not the event that it was `at`."""
     kept = {name: value for name, value in request.args.items() if value and name.isalpha()}
-    kept.pop("endpoint", None)
+    for name in ("endpoint", "at"):
+        kept.pop(name, None)
     values: dict[str, Any] = {**kept, **changes}
     return url_for(endpoint, **values)
 
@@ -112,7 +119,7 @@ def link_to(endpoint: str, **changes: object) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (is_edit, subject, detail, aside, brief_words, is_short, percent)},
     **{f.__name__: f for f in (safe_url, ago, day, by_day, unquote, can_mute, with_code)},
-    **{f.__name__: f for f in (moment, one_line, wording.headline, wording.when)},
+    **{f.__name__: f for f in (moment, one_line, seen_from, wording.headline, wording.when)},
     "chart": lambda series: Markup(chart(series)),  # which escapes what it takes from a page
     "path": wording.path,
     "reason": wording.reason_of,

@@ -1,23 +1,34 @@
 """The inbox, its feed, one event with its notes, and what can be done to events."""
 
+from collections.abc import Iterable
 from datetime import date
 from itertools import groupby
 from typing import Any, get_args
 
-from flask import Blueprint, Response, flash, jsonify, render_template, request
+from flask import (
+    Blueprint,
+    Response,
+    flash,
+    get_template_attribute,
+    jsonify,
+    render_template,
+    request,
+)
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
+from werkzeug.exceptions import NotFound
 
 from sitewatch.clock import stamp
 from sitewatch.content.diff.words import word_diff
 from sitewatch.digest.notes import write_note
 from sitewatch.digest.queries import delete_note, notes_on_event, notes_on_events
-from sitewatch.errors import UsageError
+from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.events import EventKind
 from sitewatch.history.queries import digests_starting
 from sitewatch.history.series import series_of
 from sitewatch.history.surroundings import surroundings
 from sitewatch.store import coverage, held, pages
+from sitewatch.store.database import FILE_NAME, explained
 from sitewatch.store.events import last_seq
 from sitewatch.vocabulary import Layer, Priority
 from sitewatch.web import queries
@@ -39,6 +50,8 @@ from sitewatch.wording.text import count
 PER_PAGE = 50
 MAX_SEARCH = 200
 MAX_ECHOES = 50
+_MAX_IMPORTANT = 100
+_CURSORS = ("before", "after", "at")
 _MAX_ORDERED = 500  # events of a run; a longer one is stepped through as it was recorded
 
 views = Blueprint("inbox", __name__)
@@ -46,20 +59,27 @@ views = Blueprint("inbox", __name__)
 
 @views.get("/")
 def events() -> str:
-    chosen, up_to = _requested_filter(), last_seq(store())
-    before = queries.event_by_id(store(), request.args.get("before", ""))
-    found = queries.inbox_page(store(), chosen, PER_PAGE + 1, before)
+    # Both are read first, so that they cover nothing that is not shown.
+    up_to, held_up_to = last_seq(store()), held.last_line(store())
+    chosen = _requested_filter()
+    listed, has_newer, has_older = _page_of(chosen)
     names = [chosen.site] if chosen.site else [site.name for site in config().sites]
     shown = [site for site in config().sites if chosen.site in (None, "", site.name)]
     limits = {site.name: coverage.limit_reached(store(), site) for site in shown}
+    is_filtered = replace(chosen, muted=False, unread=False, held=False) != queries.EventFilter()
     return render_template(
         "inbox.html",
-        listed=found[:PER_PAGE],
-        alerts=_alerts(found[:PER_PAGE]),
-        notes=notes_on_events(store(), [event.id for event in found]),
-        has_more=len(found) > PER_PAGE,
+        listed=listed,
+        alerts=_alerts(listed),
+        notes=notes_on_events(store(), [event.id for event in listed]),
+        echoes=queries.count_echoes(store(), listed),
+        has_newer=has_newer,
+        has_older=has_older,
         wanted=chosen,
-        is_filtered=chosen != queries.EventFilter(muted=chosen.muted, unread=chosen.unread),
+        is_filtered=is_filtered,
+        important=[] if is_filtered or has_newer else _important_further_down(chosen, listed),
+        cause=queries.event_by_id(store(), chosen.follows or ""),
+        held_up_to=held_up_to,
         up_to=up_to,
         layers=get_args(Layer),
         priorities=get_args(Priority),
@@ -143,7 +163,19 @@ def event(event_id: str) -> str:
 
 @views.post("/events/<event_id>/notes")
 def note(event_id: str) -> ResponseReturnValue:
-    write_note(store(), event_or_404(event_id).id, request.form["text"], now())
+    """Whatever goes wrong, the text stays in the script's form, or comes back in a new one."""
+    try:
+        with explained(config().data / FILE_NAME):
+            written = write_note(store(), event_or_404(event_id).id, request.form["text"], now())
+    except (SitewatchError, NotFound) as error:
+        if wants_json():
+            raise
+        reason = error.description if isinstance(error, NotFound) else str(error)
+        status = 404 if isinstance(error, NotFound) else 400 if type(error) is UsageError else 503
+        return render_template("unsaved_note.html", reason=reason), status
+    if wants_json():
+        line = get_template_attribute("event_rows.html", "note_line")
+        return jsonify(id=written.id, html=line(written, request.form.get("back", "")))
     return back(f"event-{event_id}")
 
 
@@ -154,10 +186,46 @@ def remove_note(note_id: int) -> ResponseReturnValue:
     return back()
 
 
+def _page_of(chosen: queries.EventFilter) -> tuple[list[queries.InboxEvent], bool, bool]:
+    """The events to list, and whether others stand above them, and below.
+
+    They are those `before` or `after` an event, or else those around the one that the reader is
+    `at`. That one stays in the list though it has just been read or accepted.
+    """
+    before, after, at = (
+        queries.event_by_id(store(), request.args.get(name, "")) for name in _CURSORS
+    )
+    chosen = replace(chosen, keeping=at.seq if at else 0)
+    if after:
+        above = queries.inbox_page(store(), chosen, PER_PAGE + 1, after, upward=True)
+        if above:
+            return above[:PER_PAGE][::-1], len(above) > PER_PAGE, True
+    elif at and not before:
+        above = queries.inbox_page(store(), chosen, PER_PAGE, at, upward=True)
+        before = above[PER_PAGE // 2] if len(above) == PER_PAGE else None
+    found = queries.inbox_page(store(), chosen, PER_PAGE + 1, before)
+    return found[:PER_PAGE], bool(before), len(found) > PER_PAGE
+
+
+def _important_further_down(
+    chosen: queries.EventFilter, listed: list[queries.InboxEvent]
+) -> list[queries.InboxEvent]:
+    """The unread events of high priority, if a later run has pushed any of them down."""
+    if chosen.muted or chosen.held or not listed:
+        return []
+    wanted = replace(chosen, unread=True, priority="high")
+    found = queries.newest_events(store(), wanted, _MAX_IMPORTANT)
+    return found if any(event.run_id != listed[0].run_id for event in found) else []
+
+
 def _alerts(listed: list[queries.InboxEvent]) -> list[Alert[queries.InboxEvent]]:
     """The runs stay in their order. Within each, the most important alert comes first."""
     runs = groupby(listed, lambda event: event.run_id)
-    return [alert for _, of_run in runs for alert in alerts_of(of_run)]
+    return [alert for _, of_run in runs for alert in alerts_of(_latest_first(of_run))]
+
+
+def _latest_first(events: Iterable[queries.InboxEvent]) -> list[queries.InboxEvent]:
+    return sorted(events, key=lambda event: event.seq, reverse=True)
 
 
 def _neighbours(
@@ -182,8 +250,7 @@ def _run_as_listed(
     found = queries.newest_events(store(), replace(chosen, run_id=event.run_id), _MAX_ORDERED)
     if len(found) == _MAX_ORDERED:
         return [event]
-    run = [event, *(each for each in found if each.id != event.id)]
-    run.sort(key=lambda each: each.seq, reverse=True)
+    run = _latest_first([event, *(each for each in found if each.id != event.id)])
     return [each for alert in alerts_of(run) for each in alert.events]
 
 
@@ -193,18 +260,21 @@ def _requested_filter() -> queries.EventFilter:
     if len(text := given.get("q", "").strip()) > MAX_SEARCH:
         raise UsageError(f"A search takes up to {MAX_SEARCH} characters. Use a few of its words.")
     since, until = _day("since"), _day("until")
+    show = _choice("show", ("unread", "held", "muted"))
     return queries.EventFilter(
-        site=given.get("site"),
+        site=given.get("site") or None,
         layer=_choice("layer", get_args(Layer)),
         kind=_choice("kind", get_args(EventKind)),
         priority=_choice("priority", get_args(Priority)),
         since=since,
         until=until and f"{until}T23:59:59.999Z",
         text=text,
-        doc_id=given.get("page"),
-        run_id=given.get("run"),
-        muted=_choice("show", ("unread", "muted")) == "muted",
-        unread=given.get("show") == "unread",
+        doc_id=given.get("page") or None,
+        run_id=given.get("run") or None,
+        follows=given.get("follows") or None,
+        muted=show == "muted",
+        unread=show == "unread",
+        held=show == "held",
     )
 
 

@@ -6,7 +6,7 @@ from sitewatch.config.model import Site
 from sitewatch.digest.queries import notes_on_events
 from sitewatch.history.diff import between_versions
 from sitewatch.history.series import amounts_on_page
-from sitewatch.store import journal
+from sitewatch.store import held, journal
 from sitewatch.web import queries
 from sitewatch.web.context import find_site, page_or_404, store
 
@@ -18,7 +18,7 @@ views = Blueprint("pages", __name__)
 
 @views.get("/pages/<doc_id>")
 def page(doc_id: str) -> str:
-    shown = page_or_404(doc_id)
+    held_up_to, shown = held.last_line(store()), page_or_404(doc_id)
     versions = list(enumerate(journal.versions_of(store(), doc_id), 1))[::-1]
     series = amounts_on_page(store(), doc_id)
     series.sort(key=lambda each: each.points[-1].at, reverse=True)
@@ -37,6 +37,8 @@ def page(doc_id: str) -> str:
         notes=notes_on_events(store(), [event.id for event in events]),
         checks=queries.latest_checks(store(), doc_id, _CHECKS),
         faults=queries.faults_of(store(), shown),
+        echoes=queries.count_echoes(store(), events),
+        held_up_to=held_up_to,
         is_held=queries.is_held(store(), shown),
     )
 

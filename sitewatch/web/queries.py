@@ -1,6 +1,7 @@
 """The SQL of the review page: the inbox, recent runs and checks, and the tree of pages."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal
 
 import msgspec
@@ -13,7 +14,9 @@ from sitewatch.sitewide.outcome import SiteRun
 from sitewatch.sitewide.state import Page
 from sitewatch.store import text_search
 from sitewatch.store.database import Store
+from sitewatch.store.pages import IS_FOLLOWED
 from sitewatch.vocabulary import Cause, Layer, Priority
+from sitewatch.wording.alerts import PRIORITIES
 
 # The inbox
 
@@ -69,45 +72,75 @@ def newest_events(
     store: Store, wanted: EventFilter, limit: int, before: InboxEvent | None = None
 ) -> list[InboxEvent]:
     """Up to `limit` events that fit, newest first, and older than `before` if that is given."""
-    chosen, values = _seqs_fitting(wanted)
-    if before:
-        chosen += " AND seq < ?"
-        values.append(before.seq)
-    order = "ORDER BY seq DESC"
-    sql = f"{_INBOX_EVENTS} WHERE seq IN ({chosen} {order} LIMIT ?) {order}"
-    return list(store.rows(InboxEvent, sql, [*values, limit]))
+    return _events_beyond(store, wanted, limit, before.seq if before else None, upward=False)
 
 
 def inbox_page(
-    store: Store, wanted: EventFilter, limit: int, after: InboxEvent | None
+    store: Store, wanted: EventFilter, limit: int, edge: InboxEvent | None, *, upward: bool = False
 ) -> list[InboxEvent]:
-    """Up to `limit` events that fit and come after `after`: the latest run first.
+    """Up to `limit` events that fit and stand below `edge`, or above it: the nearest first.
 
-    A site's run that spans pages goes by priority, so that its first page has what matters most.
+    The latest run stands at the top. A site's run goes by priority, so that if it spans pages, its
+    first has what matters most.
     """
-    found = _of_run(store, wanted, after, limit, is_resumed=True) if after else []
-    if after:
-        sql = f"{_INBOX_EVENTS} WHERE run_id = ? AND site = ? ORDER BY seq LIMIT 1"
-        after = store.row(InboxEvent, sql, [after.run_id, after.site])
-    older = newest_events(store, wanted, limit - len(found), after)
-    if not older or len(found) + len(older) < limit:
-        return found + older
-    cut = older[-1]
-    found += [event for event in older if (event.run_id, event.site) != (cut.run_id, cut.site)]
-    return found + _of_run(store, wanted, cut, limit - len(found), is_resumed=False)
+    found, seq = [], None
+    if edge:
+        found = _of_run(store, wanted, edge, limit, is_resumed=True, upward=upward)
+        end = "max" if upward else "min"
+        sql = f"SELECT {end}(seq) FROM event_log WHERE run_id = ? AND site = ?"
+        seq = store.value(sql, [edge.run_id, edge.site])
+    beyond = _events_beyond(store, wanted, limit - len(found), seq, upward=upward)
+    runs = [list(run) for _, run in groupby(beyond, lambda event: (event.run_id, event.site))]
+    cut = runs.pop()[0] if runs and len(found) + len(beyond) == limit else None
+    for run in runs:
+        found += sorted(run, key=lambda e: (PRIORITIES.index(e.priority), -e.seq), reverse=upward)
+    if cut:
+        found += _of_run(store, wanted, cut, limit - len(found), is_resumed=False, upward=upward)
+    return found
+
+
+def _events_beyond(
+    store: Store, wanted: EventFilter, limit: int, seq: int | None, *, upward: bool
+) -> list[InboxEvent]:
+    """The events that fit and were recorded before `seq`, or after it: the nearest first."""
+    chosen, values = _seqs_fitting(wanted)
+    if seq:
+        chosen += " AND seq > ?" if upward else " AND seq < ?"
+        values.append(seq)
+    return _first(store, chosen, values, "seq" if upward else "seq DESC", limit)
 
 
 def _of_run(
-    store: Store, wanted: EventFilter, event: InboxEvent, limit: int, *, is_resumed: bool
+    store: Store,
+    wanted: EventFilter,
+    event: InboxEvent,
+    limit: int,
+    *,
+    is_resumed: bool,
+    upward: bool,
 ) -> list[InboxEvent]:
-    """The events that fit of that event's run and site, by priority: all, or those after it."""
+    """The events that fit of that event's run and site, by priority: all, or those beyond it."""
     chosen, values = _seqs_fitting(replace(wanted, run_id=event.run_id, site=event.site))
     if is_resumed:
-        chosen += f" AND ({_RANK}, -seq) > (SELECT {_RANK}, -seq FROM event_log WHERE seq = ?)"
+        place, beyond = f"{_RANK}, -seq", "<" if upward else ">"
+        chosen += f" AND ({place}) {beyond} (SELECT {place} FROM event_log WHERE seq = ?)"
         values.append(event.seq)
-    order = f"ORDER BY {_RANK}, seq DESC"
-    sql = f"{_INBOX_EVENTS} WHERE seq IN ({chosen} {order} LIMIT ?) {order}"
+    order = f"{_RANK} DESC, seq" if upward else f"{_RANK}, seq DESC"
+    return _first(store, chosen, values, order, limit)
+
+
+def _first(
+    store: Store, chosen: str, values: list[object], order: str, limit: int
+) -> list[InboxEvent]:
+    sql = f"{_INBOX_EVENTS} WHERE seq IN ({chosen} ORDER BY {order} LIMIT ?) ORDER BY {order}"
     return list(store.rows(InboxEvent, sql, [*values, limit]))
+
+
+def count_echoes(store: Store, events: Iterable[Event]) -> dict[str, int]:
+    """How many muted events follow each of these, by the id of those that have any."""
+    sql = """SELECT follows, count(*) FROM event_log
+        WHERE follows IN (SELECT value FROM json_each(?)) GROUP BY follows"""
+    return dict(store.execute(sql, [msgspec.json.encode([e.id for e in events]).decode()]))
 
 
 def echoes_of(store: Store, event_id: str, limit: int) -> tuple[list[InboxEvent], int]:
@@ -119,9 +152,7 @@ def echoes_of(store: Store, event_id: str, limit: int) -> tuple[list[InboxEvent]
 
 def next_newer_event(store: Store, wanted: EventFilter, after: InboxEvent) -> InboxEvent | None:
     """The first event after `after` that fits."""
-    chosen, values = _seqs_fitting(wanted)
-    sql = f"{_INBOX_EVENTS} WHERE seq = ({chosen} AND seq > ? ORDER BY seq LIMIT 1)"
-    return store.row(InboxEvent, sql, [*values, after.seq])
+    return next(iter(_events_beyond(store, wanted, 1, after.seq, upward=True)), None)
 
 
 def count_unread(store: Store) -> int:
@@ -201,6 +232,11 @@ def latest_runs(store: Store, site: str, limit: int) -> list[SiteRun]:
     return list(store.rows(SiteRun, sql, [site, limit]))
 
 
+def last_run(store: Store, site: str) -> SiteRun | None:
+    sql = "SELECT * FROM site_runs WHERE site = ? ORDER BY rowid DESC LIMIT 1"
+    return store.row(SiteRun, sql, [site])
+
+
 def latest_checks(store: Store, doc_id: str, limit: int) -> list[StoredCheck]:
     sql = "SELECT * FROM url_checks WHERE url_id = ? ORDER BY id DESC LIMIT ?"
     return list(store.rows(StoredCheck, sql, [doc_id, limit]))
@@ -238,7 +274,7 @@ def count_held(store: Store, sites: Sequence[str]) -> int:
 
 # A site's watched pages as folders, read one level at a time: a site may have very many.
 
-Mark = Literal["new", "changed", "missing", "moved"]
+Mark = Literal["new", "changed", "missing", "moved", "held"]
 
 _NEXT_KEY, _PAST_EVERY_KEY = "\x01", "\U0010ffff"
 _WATCHED = """page_states AS page INDEXED BY page_states_for_tree
@@ -250,16 +286,23 @@ _NEWS = f"""FROM page_marks AS page CROSS JOIN page_states AS live INDEXED BY pa
     AND live.state IN ('live', 'missing', 'unread') AND +live.state = 'live' AND kind"""
 _GONE = f"""FROM page_states AS page INDEXED BY page_states_missing
     WHERE {_IN_RANGE} AND page.state = 'missing' AND page.reason"""
+_HELD = f"""FROM page_states AS page INDEXED BY page_states_by_key WHERE {_IN_RANGE}
+    AND EXISTS (SELECT 1 FROM news WHERE pending AND site = :site AND doc_id = page.doc_id)"""
 _MARKED: dict[Mark, str] = {
     "new": f"{_NEWS} = 'new'",
     "changed": f"{_NEWS} = 'changed'",
     "missing": f"{_GONE} IS NOT 'moved'",
     "moved": f"{_GONE} IS 'moved'",
+    "held": _HELD,
 }
-_COUNTS = ", ".join(f"(SELECT count(*) {rows}) AS {mark}" for mark, rows in _MARKED.items())
-_PAGE = f"""SELECT key, doc_id, title, moved_to, result IS 'failed' AS failing, 1 AS pages,
-    {_COUNTS} FROM page_states WHERE site = :site AND key = :key"""
-_FOLDER = f"""SELECT :key AS key, count(*) AS pages, {_COUNTS}
+_COUNTS = ", ".join(
+    f"(SELECT count(*) {rows}) AS {mark}" for mark, rows in _MARKED.items() if mark != "held"
+)
+_PAGE = f"""SELECT key, doc_id, url, title, moved_to, moved_from, result IS 'failed' AS failing,
+    1 AS pages, {IS_FOLLOWED} AS followed, EXISTS (SELECT 1 {_HELD}) AS held, {_COUNTS}
+    FROM page_states WHERE site = :site AND key = :key"""
+_FOLDER = f"""SELECT :key AS key, count(*) AS pages, {_COUNTS}, (SELECT count(*) FROM page_states
+    AS page INDEXED BY page_states_by_alias WHERE {_IN_RANGE} AND {IS_FOLLOWED}) AS followed
     FROM {_WATCHED} AND key >= :key AND key < :end"""
 
 
@@ -267,15 +310,19 @@ class TreeNode(Struct, frozen=True, kw_only=True):
     """A page, or a folder, which has no `doc_id`. The numbers count the pages in it."""
 
     key: str
-    pages: int
+    pages: int  # with the missing ones, and the addresses that pages have moved from
     new: int
     changed: int
     missing: int
     moved: int
+    followed: int  # of the moved ones, those that are still read, at their new address
     doc_id: str | None = None
+    url: str = ""
     title: str | None = None
     moved_to: str | None = None
+    moved_from: dict[str, str] = {}
     failing: bool = False
+    held: bool = False
 
 
 def root_folder(store: Store, site: str) -> str:
@@ -312,7 +359,9 @@ def pages_matching(
 ) -> list[TreeNode]:
     """The pages that have `mark`, and `text` in their address or title."""
     rows = _MARKED[mark] if mark else f"FROM {_WATCHED} AND key >= :key"
-    fits = r"(page.key LIKE :like ESCAPE '\' OR title LIKE :like ESCAPE '\')"
+    fits = r"""(page.key LIKE :like ESCAPE '\' OR title LIKE :like ESCAPE '\' OR page.key IN
+        (SELECT key FROM page_states WHERE site = :site AND alias_key LIKE :like ESCAPE '\'
+        AND alias_key IS NOT NULL))"""
     like = "%" + "".join("\\" + sign if sign in "%_\\" else sign for sign in text) + "%"
     values = {"site": site, "since": since, "key": start, "end": _PAST_EVERY_KEY, "like": like}
     keys = store.column(f"SELECT page.key {rows} AND {fits} ORDER BY 1 LIMIT {limit}", values)

@@ -2,10 +2,9 @@
 
 from datetime import timedelta
 from itertools import islice
-from pathlib import Path
 from typing import Any, get_args
 
-from flask import Blueprint, flash, jsonify, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, flash, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
@@ -14,10 +13,11 @@ from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
 from sitewatch.status.summary import site_status
 from sitewatch.status.wording import concerns
+from sitewatch.store import held
 from sitewatch.store.database import Store
-from sitewatch.web import queries
+from sitewatch.web import queries, reports
 from sitewatch.web.check_queue import Progress
-from sitewatch.web.context import app_state, config, not_found, now, site_or_404, store
+from sitewatch.web.context import app_state, config, now, site_or_404, store
 from sitewatch.wording.text import count
 
 NEWS_FOR = timedelta(days=7)
@@ -30,6 +30,7 @@ _UNFOLDED_PAGES = 200  # in all
 _UNFOLDED_DEPTH = 6
 
 views = Blueprint("sites", __name__)
+views.register_blueprint(reports.views)
 
 
 class Branch(Struct, frozen=True):
@@ -77,21 +78,25 @@ def add() -> ResponseReturnValue:
 @views.get("/site")
 def site() -> str:
     shown = site_or_404(request.args.get("name", ""))
+    held_up_to = held.last_line(store())
     status = site_status(store(), shown, now())
     runs = queries.latest_runs(store(), shown.name, _RUNS_CHARTED)
     listed = runs[:_RUNS_LISTED]
-    progress = app_state().checks.progress(shown.name)
+    progress = _current_progress(shown.name)
     mark: Any = request.args.get("mark")
     return render_template(
         "site.html",
         site=shown,
         status=status,
         concerns=list(concerns(status)),
+        held_up_to=held_up_to,
         runs=runs,
         listed=[
             (run, queries.count_events_of_run(store(), shown.name, run.run_id)) for run in listed
         ],
-        reports={run.run_id for run in listed if "full" in run.modes and _report_file(run.run_id)},
+        reports={
+            run.run_id for run in listed if "full" in run.modes and reports.file_of(run.run_id)
+        },
         broken=queries.broken_links(store(), shown.name, _LINKS_LISTED),
         progress=progress,
         progress_text=progress and _in_words(progress),
@@ -125,15 +130,15 @@ def progress() -> ResponseReturnValue:
     return jsonify(done=False, text=_in_words(found), share=share)
 
 
-@views.get("/reports/<run_id>")
-def report(run_id: str) -> ResponseReturnValue:
-    file = _report_file(run_id) or not_found("That run has left no report, or it has been pruned.")
-    return send_file(file, "application/json", as_attachment=True)
-
-
-def _report_file(run_id: str) -> Path | None:
-    files = (config().data / "reports").glob(f"*-{run_id}.json") if run_id.isalnum() else []
-    return next(iter(files), None)
+def _current_progress(site: str) -> Progress | None:
+    """The check that was asked for here, unless a later run has outdated what it found."""
+    progress = app_state().checks.progress(site)
+    if progress is None or progress.ended is None:
+        return progress
+    run = queries.last_run(store(), site)
+    if run is None or run.run_id == progress.run_id:
+        return progress
+    return progress if progress.problems and run.finished_at <= stamp(progress.ended) else None
 
 
 def _in_words(progress: Progress) -> str:

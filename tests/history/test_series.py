@@ -74,6 +74,17 @@ def test_a_chart_has_a_dot_per_value_and_keeps_its_name_as_text():
     assert picture.get("aria-label") == '"><script>: 5, 7, 6'
 
 
+def test_a_chart_labels_every_value_that_has_room_and_always_its_extremes():
+    def labels(values):
+        (series,) = Chains(edits(values, previous_observed_at=stamp(START - timedelta(1)))).latest()
+        return [text.text for text in ElementTree.fromstring(chart(series)).findall("text")]
+
+    assert sorted(labels([249, 259, 279, 299])) == ["249", "259", "279", "299"]
+    crowded = labels([*range(1100, 1114), 1900, 1001, *range(1114, 1128)])
+    assert {"1,100", "1,900", "1,001", "1,127"} <= set(crowded)
+    assert len(crowded) < 25
+
+
 def test_a_chart_takes_a_number_that_no_float_holds():
     (series,) = Chains(edits([5, 10**400, 6])).latest()
     assert chart(series).count("<circle") == 3

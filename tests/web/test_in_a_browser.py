@@ -116,8 +116,7 @@ def test_the_inbox_is_worked_by_keyboard(user, server, serve, tab):
 
     tab.keyboard.press("n")
     tab.keyboard.type("Ask marketing")
-    with tab.expect_navigation():
-        tab.keyboard.press("Enter")
+    tab.keyboard.press("Enter")
     expect(second.locator(".note")).to_have_text("Ask marketing")
     expect(second.locator("h3 a")).to_be_focused()
     with tab.expect_navigation():

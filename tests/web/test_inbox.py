@@ -157,6 +157,29 @@ def test_events_of_one_moment_are_paged_without_gap_or_repeat(user, visitor):
     assert visitor.texts("/", SUBJECTS) + visitor.texts(older, SUBJECTS) == names[::-1]
 
 
+def test_paging_up_and_down_meets_every_event_once(tmp_path):
+    dice = random.Random(3)
+    blank = Event(site="acme", kind="added", source_url="", region="", observed_at="")
+    with Store(tmp_path) as store:
+        for run in range(12):
+            priorities = dice.choices(["high", "normal", "low"], k=dice.randint(1, 12))
+            events.record(store, f"run {run}", [replace(blank, priority=p) for p in priorities])
+        wanted = queries.EventFilter()
+        listed = queries.inbox_page(store, wanted, 999, None)
+        for at, event in enumerate(listed):
+            assert queries.inbox_page(store, wanted, 7, event) == listed[at + 1 :][:7]
+            assert queries.inbox_page(store, wanted, 7, event, upward=True) == listed[:at][::-1][:7]
+
+
+def test_without_javascript_a_note_is_saved_once_and_comes_back_if_refused(user, visitor):
+    notes = f"/events/{record(user, 'Price')}/notes"
+    for _ in range(2):
+        visitor.send(notes, text="Tell sales")
+    assert visitor.texts("/", ".note") == ["Tell sales"]
+    for path, status, text in ((notes, 400, "<long> " * 999), ("/events/gone/notes", 404, "Hi")):
+        assert visitor.send(path, status, text=text).css_first("textarea").text() == text
+
+
 def test_opening_an_event_changes_nothing_until_it_is_marked(user, visitor):
     event = record(user, "Price")
     visitor.open(f"/events/{event}")

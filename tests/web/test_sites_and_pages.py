@@ -21,7 +21,7 @@ def test_the_tree_marks_what_came_went_and_moved(user, server, visitor):
     server.redirect("/docs/moves", "/docs/moved")
     del server["/docs/goes"]
     run_id = user.check()["run_id"]
-    assert visitor.texts(SITE, "summary") == ["docs/ 5 pages 1 new 1 missing 1 moved"]
+    assert visitor.texts(SITE, "summary") == ["docs/ 4 pages 1 new 1 missing 1 moved"]
     marked = {
         mark: visitor.texts(f"{SITE}&mark={mark}", ".tree a")
         for mark in ("new", "missing", "moved")
@@ -30,7 +30,12 @@ def test_the_tree_marks_what_came_went_and_moved(user, server, visitor):
     assert visitor.texts(f"{SITE}&q=NEWCOMER", ".tree a") == ["docs/comes"]
     assert visitor.texts(f"{SITE}&q=%25", ".tree a") == []
     assert "404 /never on /" in visitor.texts(SITE, ".lines li")
-    assert visitor.client.get(visitor.link(SITE, "a[href^='/reports/']")).json["run_id"] == run_id
+    report = visitor.link(SITE, "a[href^='/reports/']")
+    assert visitor.client.get(visitor.link(report, "a[href$='.json']")).json["run_id"] == run_id
+    assert "/docs/stays" in visitor.texts(report, "#unchanged a", list="unchanged")
+    assert visitor.texts(report, "li", site="other") == []
+    next((user.folder / "data" / "reports").glob(f"*{run_id}.json")).write_text("{}")
+    assert "sitewatch report --since" in visitor.open(report, 503).text()
     visitor.open("/reports/*", 404)
     for link in visitor.open(SITE).css(".tree a"):
         visitor.open(link.attrs["href"])
