@@ -11,6 +11,7 @@ from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
 from sitewatch.digest import queries
 from sitewatch.digest.announcements import Announcement, announcements
+from sitewatch.digest.notes import noted_events
 from sitewatch.digest.queries import Note
 from sitewatch.events import KINDS, Event
 from sitewatch.history.series import Series, series_of
@@ -22,6 +23,7 @@ from sitewatch.store.events import search
 from sitewatch.store.model_records import Summary
 from sitewatch.vocabulary import LAYERS, LIMIT_ADVICE, Cause, Layer, Limit
 from sitewatch.wording.alerts import weight
+from sitewatch.wording.events import headline, path
 
 _NOTES_ABOVE_SUMMARY = 5
 
@@ -74,6 +76,7 @@ class Digest(Struct, frozen=True, kw_only=True):
     announcements: list[Announcement]
     suggestions: list[Suggestion]
     unchecked: list[Gap]
+    noted: list[DigestEvent] = []  # other events, muted or earlier, with the period's notes
     captures: dict[str, str] = {}  # a link for each `evidence_ref` that has one
     summaries: list[Summary] = []  # a language model's
     unsummarized: list[str] = []  # the sites of which it should have given one, and did not
@@ -99,6 +102,15 @@ class Digest(Struct, frozen=True, kw_only=True):
     def notes(self) -> list[Note]:
         """Those on whole layers."""
         return [note for layer in self.layers for note in layer.notes]
+
+    @property
+    def opening_notes(self) -> list[tuple[str, Note]]:
+        """The notes that have no entry to stand above, each after what it is on."""
+        return [(note.layer, note) for note in self.notes] + [
+            (f"{each.site} {path(each.source_url)} ({headline(each, 80)})", note)
+            for each in self.noted
+            for note in each.notes
+        ]
 
     def notes_on(self, site: str) -> list[Note]:
         """The latest notes on the site's events, which stand above a model's summary of it."""
@@ -160,7 +172,11 @@ def period_digest(
     events = list(search(store, site=site, since=stamp(since)))
     period = stamp(since), stamp(now)
     announced = [each for site in covered for each in announcements(store, site, *period)]
-    return digest_of(store, covered, events, announced, *period)
+    listed = {event.id for event in events}
+    noted = [
+        e for e in noted_events(store, *period) if e.id not in listed and site in (None, e.site)
+    ]
+    return digest_of(store, covered, events, announced, *period, noted=noted)
 
 
 def digest_of(
@@ -171,13 +187,11 @@ def digest_of(
     since: str,
     until: str,
     layers: Iterable[Layer] = LAYERS,
+    noted: Iterable[Event] = (),
 ) -> Digest:
-    """The digest of these events. `layers` are those whose notes belong in it."""
-    on_layers = [
-        note
-        for note in queries.all_notes(store)
-        if not note.event_id and note.layer in layers and since <= note.written_at <= until
-    ]
+    """The digest of these events. The period's notes on `layers` and on `noted` belong in it."""
+    written = [note for note in queries.all_notes(store) if since <= note.written_at <= until]
+    on_layers = [note for note in written if not note.event_id and note.layer in layers]
     return Digest(
         since=since,
         until=until,
@@ -188,6 +202,10 @@ def digest_of(
         announcements=announced,
         suggestions=list(_suggestions(store, covered, events, since)),
         unchecked=unchecked(store, covered, since, until),
+        noted=[
+            DigestEvent(**asdict(e), notes=tuple(n for n in written if n.event_id == e.id))
+            for e in noted
+        ],
     )
 
 
