@@ -66,7 +66,9 @@ def main(url: str, name: str) -> None:
                 print(*failures, f"Summary in {monotonic() - started:.0f} s")
                 summary = model_records.summary_of(store, site.name, told)
                 for sentence in summary.sentences if summary else ():
-                    print(" ", sentence.text, [e.region for e in told if e.id in sentence.event_ids])
+                    print(
+                        " ", sentence.text, [e.region for e in told if e.id in sentence.event_ids]
+                    )
 
 
 def _event(place: str, before: str, after: str) -> Event:

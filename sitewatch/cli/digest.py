@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 import click
@@ -43,7 +44,8 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
 
         if site:
             raise UsageError("With --send, each route's `sites` decides. Leave out --site.")
-        result = send_digests(app.config, app.since(since), app.clock, say_waiting)
+        summarize = partial(_summarize, app)
+        result = send_digests(app.config, app.since(since), app.clock, say_waiting, summarize)
         finish(result, quiet=not sys.stdout.isatty())
     from sitewatch.digest.contents import period_digest
     from sitewatch.digest.formats import digest_document

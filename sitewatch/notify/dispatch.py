@@ -24,6 +24,7 @@ from sitewatch.digest.abridged import abridge
 from sitewatch.digest.announcements import Announcement, announcements
 from sitewatch.digest.capture_links import readable_copies, review_links
 from sitewatch.digest.contents import Digest, digest_of, entries_of, newest_first
+from sitewatch.digest.summaries import with_summaries
 from sitewatch.events import Event
 from sitewatch.notify import queries
 from sitewatch.notify.conditions import slow_expression
@@ -108,6 +109,13 @@ def dispatch(store: Store, config: Config, secrets: Secrets, clock: Clock) -> Di
             result.sent += done.sent
             result.problems += done.problems
     return result
+
+
+def owed_digests(store: Store, config: Config, secrets: Secrets) -> list[list[Event]]:
+    """The events of each digest that `dispatch` would send."""
+    digests = (parcel for parcel in queries.in_state(store, "owed") if parcel.is_digest)
+    queues, _ = _queues_of(digests, targets_of(config.routes), secrets)
+    return [events_by_id(store, m.event_ids) for queue in queues for m in queue.messages.values()]
 
 
 def _queues_of(
@@ -377,7 +385,7 @@ def _digest(store: Store, config: Config, message: Message, events: list[Event])
         until,
         layers={layer for route in message.routes for layer in route.layers or LAYERS},
     )
-    return replace(digest, captures=review_links(config, events))
+    return with_summaries(store, config, replace(digest, captures=review_links(config, events)))
 
 
 def announced(

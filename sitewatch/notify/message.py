@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from sitewatch.digest.contents import Digest, DigestEvent, newest_first, noted_first
 from sitewatch.digest.overview import overviews
+from sitewatch.digest.summaries import model_gaps
 from sitewatch.history.series import percent
 from sitewatch.wording.alerts import Alert, alerts_of, trimmed
 from sitewatch.wording.text import Markup, count, inert, inert_url, one_line
+from sitewatch.wording.verdicts import raised, unanswered
 
 MAX_EVENTS = 50
 _SUBJECT = 140  # characters
@@ -18,6 +20,7 @@ _SUBJECT = 140  # characters
 _TERSE = 40
 _VALUE_LIMITS = (400, 120, _TERSE)
 _SITES_NAMED = 3  # in the line on what was left out
+_EVENTS_NAMED = 3  # after a sentence of a model's summary
 _SLACK = 16  # what Apprise puts between a subject and a body
 
 
@@ -52,6 +55,7 @@ def alert(
     closing: str = "",
 ) -> Text:
     """The message for a run's events. `links` lead to their captures, by `evidence_ref`."""
+    closing = " ".join(filter(None, [closing, unanswered(entries)]))
     return _fitted(subject or alert_subject(entries), closing, [], entries, channel, links)
 
 
@@ -62,13 +66,28 @@ def digest_message(digest: Digest, channel: Channel, subject: str | None = None)
     opening = [f"Note on {note.layer}: {one_line(note.text, 300)}" for note in digest.notes]
     opening += [f"On {each.site}: {line}" for each in sites for line in each.announcements]
     opening += [f"On {each.site}: {each.totals}" for each in sites]
-    closing = ""
+    opening += _summary_lines(digest)
+    closing = model_gaps(digest)
     if gaps := gaps_named(digest):
-        closing = "Could not be checked: " + one_line(", ".join(gaps), 300)
+        named = "Could not be checked: " + one_line(", ".join(gaps), 300)
+        closing = f"{named}. {closing}" if closing else named
     subject = subject or digest_subject(digest)
     return _fitted(
         subject, closing, opening, newest_first(digest.entries), channel, digest.captures
     )
+
+
+def _summary_lines(digest: Digest) -> Iterator[str]:
+    """Each sentence has its own mark, since the opening may be cut anywhere."""
+    for summary in digest.summaries:
+        site = one_line(summary.site, 60)
+        yield from (
+            f"Note on {site}: {one_line(n.text, 300)}" for n in digest.notes_on(summary.site)
+        )
+        for sentence in summary.sentences:
+            events = [digest.event_links.get(id, f"event {id[:8]}") for id in sentence.event_ids]
+            named = ", ".join(events[:_EVENTS_NAMED]) + ", …" * (len(events) > _EVENTS_NAMED)
+            yield f"A model on {site}: {sentence.text} ({named})"
 
 
 def gaps_named(digest: Digest) -> list[str]:
@@ -171,6 +190,8 @@ def _event_lines(alert: Alert[DigestEvent], entry: DigestEvent, limit: int) -> I
         yield f"Touches: {one_line(entry.decision, limit)}"
     for each in alert.events if alert.moves else [entry]:
         yield from (f"Note: {one_line(note.text, limit)}" for note in each.notes)
+    if reason := raised(entry, limit):
+        yield reason
 
 
 def _joined(lines: Iterable[str], markup: Markup) -> str:

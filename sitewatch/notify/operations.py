@@ -18,7 +18,7 @@ from sitewatch.errors import UsageError
 from sitewatch.events import Event
 from sitewatch.notify import queries
 from sitewatch.notify.delivery import refuse_unusable
-from sitewatch.notify.dispatch import Dispatched, announced, dispatch
+from sitewatch.notify.dispatch import Dispatched, announced, dispatch, owed_digests
 from sitewatch.notify.message import alert
 from sitewatch.notify.own_wording import OwnWording
 from sitewatch.notify.queries import Parcel
@@ -41,12 +41,23 @@ _REMIND_AFTER = timedelta(hours=23)
 
 
 def send_digests(
-    config: Config, first_since: datetime, clock: Clock, on_wait: Callable[[], None]
+    config: Config,
+    first_since: datetime,
+    clock: Clock,
+    on_wait: Callable[[], None],
+    summarize: Callable[[list[list[Event]]], None],
 ) -> Dispatched:
-    """Each target gets what has gathered for it. Its first digest reaches back to `first_since`."""
+    """Each target gets what has gathered for it. Its first digest reaches back to `first_since`.
+
+    With a model, `summarize` first gets the events of each digest, while others can have the turn.
+    """
     with _turn(config, on_wait) as (store, secrets):
         with store.transaction():
             _seal_digests(store, config, stamp(first_since), clock())
+        if not (config.model and (digests := owed_digests(store, config, secrets))):
+            return dispatch(store, config, secrets, clock)
+    summarize(digests)
+    with _turn(config, on_wait) as (store, secrets):
         return dispatch(store, config, secrets, clock)
 
 

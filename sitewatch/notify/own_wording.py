@@ -29,6 +29,7 @@ from sitewatch.notify.transport import TooLarge, post_body
 from sitewatch.wording.alerts import Alert, alerts_of, trimmed
 from sitewatch.wording.events import headline
 from sitewatch.wording.text import inert, one_line
+from sitewatch.wording.verdicts import unanswered
 
 if TYPE_CHECKING:
     from sitewatch.notify.service import Service
@@ -156,6 +157,7 @@ class OwnWording:
         rest -= Counter(entry.site for alert in shown for entry in alert.events)
         lines = list(left_out(rest, channel.markup))
         lines += [inert(self.failure, channel.markup)] if self.failure else []
+        lines += filter(None, [unanswered(self.entries)])
         if self.unchecked and "unchecked" not in (self.route.template or ""):
             gaps = one_line(", ".join(self.unchecked), 300)
             lines.append(f"Could not be checked: {inert(gaps, channel.markup)}")

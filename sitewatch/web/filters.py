@@ -17,6 +17,7 @@ from sitewatch.web.context import now
 from sitewatch.wording import events as wording
 from sitewatch.wording.alerts import Alert
 from sitewatch.wording.text import count, moment, one_line
+from sitewatch.wording.verdicts import remark
 
 _BRIEF = 240  # characters of each value in a list of events
 _SHORT_VALUE = 24  # characters: two such values are shown whole, and not word by word
@@ -121,6 +122,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (safe_url, ago, day, by_day, unquote, can_mute, with_code)},
     **{f.__name__: f for f in (moment, one_line, seen_from, wording.headline, wording.when)},
     "chart": lambda series: Markup(chart(series)),  # which escapes what it takes from a page
+    "model_remark": remark,
     "path": wording.path,
     "reason": wording.reason_of,
     "counted": count,

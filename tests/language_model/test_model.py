@@ -22,6 +22,8 @@ from sitewatch.status.summary import status_of
 from sitewatch.status.wording import status_lines
 from sitewatch.store import events, model_records, pruning, renaming
 from sitewatch.store.database import Store
+from sitewatch.web.app import create_app
+from sitewatch.web.safety import Access
 from tests.desks import apprise_url, change, values
 from tests.server import Reply, in_turn
 from tests.sites import html
@@ -158,7 +160,14 @@ def test_a_raise_counts_everywhere_and_nobody_waits_for_the_model(user, desk, mo
     assert [call.headers["authorization"] for call in model.log] == [f"Bearer {KEY}"]
     assert not any(KEY.encode() in f.read_bytes() for f in user.folder.rglob("*") if f.is_file())
     assert re.search(f"## Important.*by AI.*{marked}", user.run("digest").out, re.DOTALL)
-    # CHAT
+    assert marked in bodies(desk, "/chat")[0]["message"]
+    user.run("note", report["events"][1]["id"], "We knew.")
+    user.query("DELETE FROM summaries")
+    user.run("digest", "--send")
+    [weekly] = bodies(desk, "/week")
+    assert re.search(
+        r"We knew.\s+A model on acme: Now: Fast reports by AI. \(ev", weekly["message"]
+    )
 
 
 def test_a_run_that_is_killed_before_its_verdict_loses_and_repeats_nothing(
@@ -181,7 +190,9 @@ def test_the_news_goes_out_when_the_model_is_down_and_says_so(user, desk, model,
     assert "no verdict on 2 events: it refused the connection" in done.err
     assert values(desk, "/all") == [["By telephone.", "Fast reports by AI."]]
     assert "gave no summary of acme. The model gave no verdict on 2" in user.run("digest").out
-    # DOWN
+    assert "no verdict on 2 events" in bodies(desk, "/chat")[0]["message"]
+    assert "refused the connection" in user.run("digest", "--send").err
+    assert "gave no summary of acme" in bodies(desk, "/week")[0]["message"]
 
 
 def test_news_that_another_run_finds_meanwhile_is_in_the_next_report(user, server, model, edited):
@@ -336,6 +347,16 @@ def test_a_summary_is_marked_linked_escaped_and_under_the_notes(bench):
     assert document.css(f"a[href='#event-{event.id}']") and document.css(f"#event-{event.id}")
     bench.configure(tables={"review_url": "https://watch.example/"})
     assert f"(https://watch.example/events/{event.id})" in bench.digest()
+
+
+def test_the_inbox_shows_a_raise_under_the_note(bench):
+    [event] = bench.record()
+    with bench.store() as store:
+        write_note(store, event.id, "We knew.", START)
+    bench.judge()
+    client = create_app(bench.user.config, Access(), lambda: START).test_client()
+    for path in ("/?priority=high", f"/events/{event.id}"):
+        assert re.search(f"We knew.*Raised by a model: {REASON}", client.get(path).text, re.DOTALL)
 
 
 def test_a_raised_new_page_is_important_in_the_digest(bench):
