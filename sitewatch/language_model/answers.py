@@ -24,8 +24,9 @@ class Unanswered(Exception):
 def decoded(content: str, shape: type[T]) -> T:
     """The JSON object in an answer, which may follow a model's thoughts or stand in a fence."""
     text = content.rpartition("</think>")[2]
+    text = text[text.find("{") : text.rfind("}") + 1]
     try:
-        return msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=shape)
+        return msgspec.json.decode(text, type=shape, strict=False)
     except (msgspec.DecodeError, RecursionError):
         raise Unanswered("its answer was not the JSON that was asked for") from None
 

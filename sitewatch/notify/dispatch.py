@@ -112,10 +112,11 @@ def dispatch(store: Store, config: Config, secrets: Secrets, clock: Clock) -> Di
 
 
 def owed_digests(store: Store, config: Config, secrets: Secrets) -> list[list[Event]]:
-    """The events of each digest that `dispatch` would send."""
+    """The events of each digest that `dispatch` would send, but for those with a template."""
     digests = (parcel for parcel in queries.in_state(store, "owed") if parcel.is_digest)
     queues, _ = _queues_of(digests, targets_of(config.routes), secrets)
-    return [events_by_id(store, m.event_ids) for queue in queues for m in queue.messages.values()]
+    messages = (message for queue in queues for message in queue.messages.values())
+    return [events_by_id(store, m.event_ids) for m in messages if not m.routes[0].template]
 
 
 def _queues_of(

@@ -24,7 +24,7 @@ from sitewatch.store import events, model_records, pruning, renaming
 from sitewatch.store.database import Store
 from sitewatch.web.app import create_app
 from sitewatch.web.safety import Access
-from tests.desks import apprise_url, change, values
+from tests.desks import apprise_url, bodies, change, values
 from tests.server import Reply, in_turn
 from tests.sites import html
 from tests.user import START
