@@ -235,7 +235,10 @@ class SiteSpider(Spider):
     # Checks that Scrapy will not bring to their end
 
     def _on_item_dropped(self, item: Any, response: Response | None, exception: Exception) -> None:
-        if isinstance(item, CaptureItem) and not isinstance(exception, Staged):
+        if isinstance(exception, Staged):
+            # Scrapy's frame refers to it, and that circle would keep the parsed page in memory.
+            exception.__traceback__ = None
+        elif isinstance(item, CaptureItem):
             _fail_check(response, exception)
 
     def _on_error(self, failure: Failure, response: Response | None, item: Any = None) -> None:

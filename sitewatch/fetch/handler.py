@@ -71,7 +71,9 @@ _LIST_ITEM = re.compile(rb'(?:"[^"]*"?|[^,"])+')
 _MEDIA_TYPE = re.compile(rb"\s*([\w.+-]+/[\w.+-]+)")
 _CHARSET = re.compile(rb";\s*charset=[^;]+", re.IGNORECASE)
 
-_meta: ContextVar[dict[str, Any]] = ContextVar("meta")  # of the request that is being sent
+# Of the request that is being sent. Timers and connections keep a copy of the context long after,
+# so it must not lead to the page.
+_meta: ContextVar[dict[str, Any]] = ContextVar("meta")
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -91,7 +93,7 @@ class HttpHandler(BaseDownloadHandler):
         if not request.meta.get("vetted_ips"):
             message = "No address was vetted. Put GuardMiddleware back in DOWNLOADER_MIDDLEWARES."
             raise failed("blocked", message, sent=False)
-        _meta.set(request.meta)
+        _meta.set({key: request.meta.get(key) for key in ("vetted_ips", "socks_host")})
         uses_tls = "https" in (transfer.url.scheme, (transfer.proxy or "")[:5].lower())
         tls = self._context if uses_tls and client.site.verify_tls else False
         started, result = monotonic(), "cancelled"
