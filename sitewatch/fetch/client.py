@@ -116,6 +116,7 @@ class Client:
         self.certificates: dict[str, str] = {}  # when each origin's expires
         self.last_served: dict[str, Request] = {}  # by host, to send again as a probe
         self.scripts_and_styles: dict[str, Response] = {}  # by URL, for the rendered pages
+        self.parts_under_way: dict[str, asyncio.Task[tuple[Response | None, Failure | None]]] = {}
         resolve = environment.secrets.resolve
         self._homes = [self.home] if self.home else []
         self._headers = _resolved_headers(site, resolve)
@@ -144,7 +145,7 @@ class Client:
         """A client for the same site with this session, whose requests count as this one's."""
         helper = copy(self)
         helper.session, helper.extra_meta, helper._jars = session, {}, defaultdict(Cookies)
-        helper.scripts_and_styles, helper.last_served = {}, {}
+        helper.scripts_and_styles, helper.parts_under_way, helper.last_served = {}, {}, {}
         if session is not self.session:
             helper._of_sessions = SessionSecrets(
                 _secrets_of(self.site, self.environment.secrets.resolve)

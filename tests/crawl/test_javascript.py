@@ -119,3 +119,14 @@ def test_a_killed_run_leaves_no_browser_behind(user, server, browser_pid):
         run.signal(signal.SIGKILL)
         assert run.wait().status == -9
         assert select.select([browser], [], [], 45)[0] == [browser]
+
+
+def test_pages_that_are_open_together_share_one_fetch_of_a_script(user, server):
+    paths = ["/a", "/b", "/c"]
+    scripts = "<div id=root></div><script src=/gone.js></script><script src=/app.js></script>"
+    publish(server, *paths)
+    server.replies |= {path: html(path, scripts) for path in paths}
+    server["/app.js"] = Reply("root.append('Drawn')", type="text/javascript", pause=1)
+    user.configure(server.url(), render="always")
+    assert len(user.check()["baselined"]) == 4
+    assert [len(server.requests(path)) for path in ("/app.js", "/gone.js")] == [1, 1]

@@ -43,6 +43,8 @@ _NO_STREAMS = Failure(
     cause="needs_js", message="sitewatch opens no WebSockets or event streams.", sent=False
 )
 
+Loaded = tuple[Response | None, Failure | None]
+
 
 class Parts:
     """One page's parts, and those of them that could not be had."""
@@ -93,10 +95,12 @@ class Parts:
         url, own = url_of(request).href, is_first_party(page, url_of(request))
         static = kind == "script" or kind in _FOR_THE_LOOK
         is_wanted_fresh = self._shot is not None and self._shot.is_fresh and kind != "script"
-        if static and url in self._cache and not is_wanted_fresh:
-            self._note_image(url, kind, self._cache[url])
-            return self._cache[url]
-        response, failure = await self._load(request, own)
+        if not static:
+            response, failure = await self._load(request, own)
+        elif is_wanted_fresh:
+            response, failure = await self._load_and_keep(request, own)
+        else:
+            response, failure = await self._load_once(request, own)
         self._note_image(url, kind, response)
         key = request.method, url, request.body
         self._losses.pop(key, None)
@@ -106,11 +110,30 @@ class Parts:
                 self._losses[key] = loss
             elif self._shot and loss.is_outage:
                 self._shot.lost.add(self._network.client.conceal(url.partition("?")[0]))
-        if static and response and response.status == 200:
+        return response
+
+    async def _load_once(self, request: Request, own: bool) -> Loaded:
+        """What the run already has of the request, or what another page is waiting for."""
+        url, under_way = url_of(request).href, self._network.client.parts_under_way
+        if url in self._cache:
+            return self._cache[url], _failure_of(self._cache[url])
+        if other := under_way.get(url):
+            await asyncio.wait([other])
+            if not other.cancelled():  # as it is when its page closes
+                return other.result()
+        under_way[url] = task = asyncio.create_task(self._load_and_keep(request, own))
+        try:
+            return await task
+        finally:
+            under_way.pop(url, None)
+
+    async def _load_and_keep(self, request: Request, own: bool) -> Loaded:
+        response, failure = await self._load(request, own)
+        if response and response.status in (200, *GONE_STATUSES):
             kept = sum(len(cached.body) for cached in self._cache.values())
             if kept + len(response.body) <= CACHE_BYTES:
-                self._cache[url] = response
-        return response
+                self._cache[url_of(request).href] = response
+        return response, failure
 
     def _note_image(self, url: str, kind: str, response: Response | None) -> None:
         if self._shot and kind == "image" and response and response.status == 200:
@@ -140,7 +163,7 @@ class Parts:
         as_sent = request if gains_credentials else request.replace(method="GET", body=b"")
         return self.would_write(as_sent.replace(url=target.href))
 
-    async def _load(self, request: Request, own: bool) -> tuple[Response | None, Failure | None]:
+    async def _load(self, request: Request, own: bool) -> Loaded:
         if self.would_write(request):
             return None, WOULD_WRITE
         allowed = request.meta["download_timeout"] * THIRD_PARTY_SHARE
@@ -156,7 +179,11 @@ class Parts:
             return None, WOULD_WRITE
         if 300 <= response.status < 400 and response.status != 304:
             return None, status_failure(response)
-        if response.status < 400:
-            return response, None
-        message = f"The server answered {response.status}. {TRY_AGAIN}"
-        return response, status_failure(response) or Failure(cause="http_error", message=message)
+        return response, _failure_of(response)
+
+
+def _failure_of(response: Response) -> Failure | None:
+    if response.status < 400:
+        return None
+    message = f"The server answered {response.status}. {TRY_AGAIN}"
+    return status_failure(response) or Failure(cause="http_error", message=message)
