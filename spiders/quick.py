@@ -45,7 +45,9 @@ class QuickSpider(SiteSpider):
 
     def head_failed(self, failure: Failure) -> Iterator[Request]:
         """Many servers refuse or mishandle a HEAD."""
-        yield self.page_request(failure.request.meta["check"])  # type: ignore[attr-defined]
+        check: PageCheck = failure.request.meta["check"]  # type: ignore[attr-defined]
+        check.note_failed_head()
+        yield self.page_request(check)
 
 
 def _wanted_pages(crawl: SiteCrawl) -> Iterator[Page]:

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -43,6 +44,7 @@ from sitewatch.store.staging import Staging
 
 logger = logging.getLogger(__name__)
 
+_FEWEST_HEADS = 8  # to judge the others by
 _NO_LONGER_A_DOCUMENT = (
     "The page is now an image, an archive or another file without text. Name it under `pages` to"
     " watch its bytes, or stop checking it with `sitewatch forget`."
@@ -63,11 +65,17 @@ class SiteClues:
     # The text digests of the start page: as stored, and as this run read it.
     stored_home: str | None = None
     home: set[str] = field(default_factory=set)
+    heads: Counter[bool] = field(default_factory=Counter)  # by whether they confirmed their page
     pictures: Pictures = field(default_factory=Pictures)
     frames: SharedFrames = field(default_factory=dict)
     trials: Trials = field(default_factory=Trials)
     # By key, for each page that was read: its style sheets, and whether it is new or edited.
     styled: dict[str, tuple[tuple[str, ...], bool]] = field(default_factory=dict)
+
+    @property
+    def heads_pay_off(self) -> bool:
+        """False once most have needed a GET after them, as they do after a static redeploy."""
+        return self.heads.total() < _FEWEST_HEADS or self.heads[True] >= self.heads[False]
 
 
 class PageCheck:
@@ -109,7 +117,8 @@ class PageCheck:
         """Whether a HEAD could show that the page is unchanged."""
         baseline = self.page.baseline
         is_frameless = baseline is not None and baselines.is_frameless(baseline, self._rules)
-        return self._validators is not None and self.page.state == "live" and is_frameless
+        is_known = self._validators is not None and self.page.state == "live" and is_frameless
+        return is_known and self._clues.heads_pay_off
 
     def meta(self) -> dict[str, Any]:
         """The `meta` of the page's request."""
@@ -151,7 +160,12 @@ class PageCheck:
     def is_confirmed_by(self, head: Response) -> bool:
         """Whether the response to a HEAD shows that the page is unchanged."""
         answer = self._client.answer_of(head)
-        return isinstance(answer, Answer) and baselines.head_matches(answer, self.page.baseline)
+        confirms = isinstance(answer, Answer) and baselines.head_matches(answer, self.page.baseline)
+        self._clues.heads[confirms] += 1
+        return confirms
+
+    def note_failed_head(self) -> None:
+        self._clues.heads[False] += 1
 
     def take(self, response: Response) -> CaptureItem | None:
         """The capture that the pipelines must read, or None if the response has settled it."""

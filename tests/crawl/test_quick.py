@@ -53,3 +53,16 @@ def test_a_new_date_on_the_same_content_is_no_change(site, user):
     site.log.clear()
     user.check("quick")
     assert [request.status for request in site.requests("/a")] == [304]
+
+
+@pytest.mark.parametrize(("redeployed", "heads"), [(16, 8), (3, 17)])
+def test_heads_stop_once_most_of_eight_differ(server, user, redeployed, heads):
+    pages = [f"/{number:02}" for number in range(16)]
+    publish(server, *pages)
+    user.configure(server.url(), concurrency=1)
+    user.check()
+    for path in pages[:redeployed]:
+        server[path] = Reply(server[path], etag='"rebuilt"')
+    server.log.clear()
+    assert news(user.check("quick")) == {}
+    assert sum(request.method == "HEAD" for request in server.log) == heads
