@@ -29,11 +29,15 @@ def fetch(port, path, origin):
         return Response(answer.status, *headers, answer.read().decode("latin-1"))
 
 
+def on_loopback(text, port):
+    """Links to other sites stay links to another host, but one on loopback."""
+    return _OUTSIDE_LINK.sub(rf"\1http://localhost:{port}/outside/", text)
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         status, content_type, location, text = self.server.response(self.path)
-        # Links to other sites stay links to another host, but one on loopback.
-        text = _OUTSIDE_LINK.sub(rf"\1http://localhost:{self.server.server_port}/outside/", text)
+        text = on_loopback(text, self.server.server_port)
         body, headers = text.encode("latin-1"), {"Content-Type": content_type, "Location": location}
         if status == 200:
             headers["ETag"] = f'"{hashlib.sha1(body).hexdigest()}"'
