@@ -194,6 +194,8 @@ def _failure(endpoint: Endpoint, route: Route, now: datetime, remarks: list[str]
     try:
         if not endpoint.is_webhook:
             service, subject = Service(endpoint.url), own.subject()
+            # The usual subject names the test site. The route's own would pass for real news.
+            subject = subject and f"Test: {subject}"
             if not own.send(service, subject):
                 service.send(
                     partial(alert, own.entries, links={}, subject=subject, closing=own.failure)

@@ -55,6 +55,19 @@ def test_a_watchs_triggers(folder, fields, expected):
     assert ("Every change is sent" in folder.said) == (expected == EVENTS)
 
 
+def test_restock_settings_are_read_from_their_own_file(folder):
+    watch = {"url": "https://a.example/", "processor": "restock_diff", "notification_urls": "a://b"}
+    files = {
+        "watch": watch,
+        "restock_diff": {"restock_diff": {"in_stock_processing": "all_changes"}},
+    }
+    (folder.path / "backup/w").mkdir(parents=True)
+    for name, content in files.items():
+        (folder.path / f"backup/w/{name}.json").write_text(json.dumps(content))
+    folder.bring("backup")
+    assert sent(folder) == [BACK, GONE]
+
+
 def test_a_number_within_text_gets_a_region_and_a_trigger_without_a_target_is_named(folder):
     keys = {"include_filters": ["#left"], "conditions": [rule("<", "5")], "notification_urls": []}
     (site,) = import_watch(folder, **keys)

@@ -16,6 +16,7 @@ from sitewatch.notify import escaping
 from sitewatch.notify.message import Channel
 from sitewatch.notify.own_wording import OwnWording
 from sitewatch.notify.sandbox import Rendered, TemplateFailed, Value
+from sitewatch.notify.service import Service
 from tests.desks import apprise_url, bodies, change, record
 from tests.server import Reply
 
@@ -188,6 +189,39 @@ def test_a_post_that_arrived_is_not_sent_again(user, route, desk):
     desk["/in"] = Reply()
     user.run("outbox", "--resend")
     assert bodies(desk, "/in") == [["one"], ["two"]]
+
+
+def test_a_body_that_is_too_large_is_halved(user, route, desk):
+    desk["/in"] = lambda call: Reply(status=413 if b"," in call.body else 200)
+    template = "{{ events | map(attribute='current_value') }}"
+    route({"name": "r", "webhook": desk.url("/in"), "template": template})
+    record(user, change("a", "one"), change("b", "two"))
+    user.run("outbox", "--resend")
+    assert bodies(desk, "/in") == [["one"], ["two"]]
+
+
+def test_a_test_message_says_that_it_is_one(user, route, mail):
+    route({"name": "r", "to": [mail.url], "subject": "Now {{ event.current_value }}"})
+    user.run("test-route")
+    assert mail.mails[0]["Subject"] == "Test: Now $299"
+
+
+@pytest.mark.parametrize(
+    ("url", "address"),
+    [
+        ("slack://T1/B2/C3", "webhook_url"),
+        (f"discord://{'1' * 24}/{'t' * 64}", "notify_url"),
+        ("tgram://123456789:abc_def/1234", "notify_url"),
+    ],
+)
+def test_a_chat_gets_no_markup_from_the_page(desk, url, address):
+    desk.fallback = "ok" if "slack" in url else '{"ok": true}'
+    service = Service(url)
+    setattr(service._plugin, address, desk.url("/"))
+    assert own("Now {{ event.current_value }}", change("a", LOUD)).send(service, "News")
+    (call,) = desk.log
+    sent = call.body.decode()
+    assert "kick" in sent and not re.search(r"@everyone|<!channel|(?<!\\)<script|\]\(|n/kick", sent)
 
 
 def test_what_has_no_room_is_counted():
