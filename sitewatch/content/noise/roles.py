@@ -49,7 +49,7 @@ _LONGEST_ID = 30  # a longer or dotted one is a heading's anchor, and names a se
 
 def roles_of(box: Box) -> frozenset[str]:
     id_ = box.attributes.get("id")
-    if id_ and (len(id_) >= _LONGEST_ID or "." in id_):
+    if id_ and (box.level or len(id_) >= _LONGEST_ID or "." in id_):
         id_ = None
     return _roles(box.tag, box.attributes.get("class"), id_)
 
