@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
-from sitewatch.config.model import Config, Site
-from sitewatch.content import Unreadable, as_markdown, extract
+from sitewatch.config.model import Config
+from sitewatch.content import Unreadable
 from sitewatch.export.output import opened, refuse_to_blank, write_lines, writing_to
-from sitewatch.export.queries import Filter, Table, ever_read
+from sitewatch.export.queries import Filter, Table, arrivals, ever_read, versions_since
 from sitewatch.file_names import file_name, folder_name
-from sitewatch.sitewide.state import Baseline, Page
+from sitewatch.history.markdown import PageMarkdown, SiteMarkdown, yaml_string
+from sitewatch.sitewide.state import Page
 from sitewatch.store import backups
-from sitewatch.store.captures import capture_of
 from sitewatch.store.database import Store
 
 REMOVED = "removed.jsonl"
@@ -29,8 +30,9 @@ class Written(Struct):
 
 def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> Written:
     """Write a file for each live page, and list and delete those of pages that are gone."""
-    done, sites = Written(), {site.name: site for site in config.sites}
+    done, sites = Written(), {site.name: SiteMarkdown(store, site) for site in config.sites}
     in_use = set(map(folder_name, backups.site_names(store)))
+    arrived = arrivals(store, only.since) if only.since else set()
     with writing_to(folder):
         former_folders = [each for each in folder.glob("*/") if each.name not in in_use]
 
@@ -40,9 +42,12 @@ def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> 
             name = f"{folder_name(page.site)}/{file_name(page.key)}"
             if page.site in sites and page.baseline and _is_there(page):
                 try:
-                    _write(folder / name, _text(store, sites[page.site], page, page.baseline))
-                    done.pages += 1
-                    _remove_under(former_folders, page)
+                    latest = sites[page.site].latest(page)
+                    since = None if page.doc_id in arrived else only.since
+                    if not _is_as_before(store, sites[page.site], page, latest, since):
+                        _write(folder / name, _text(page, latest))
+                        done.pages += 1
+                        _remove_under(former_folders, page)
                 except Unreadable as error:
                     done.problems.append(f"Left out {page.url}: {error}")
             else:
@@ -64,25 +69,33 @@ def _is_there(page: Page) -> bool:
     return page.state == "live" or is_read_elsewhere
 
 
-def _text(store: Store, site: Site, page: Page, baseline: Baseline) -> str:
-    version = extract(capture_of(store, baseline), page.rules(site), any_format=True)
+def _is_as_before(
+    store: Store, site: SiteMarkdown, page: Page, latest: PageMarkdown, since: str | None
+) -> bool:
+    """Whether the page has had this Markdown all along: whoever read it meanwhile has it too."""
+    versions = versions_since(store, page, since) if since else []
+    with suppress(Unreadable):
+        return bool(versions) and all(site.of_version(page, each) == latest for each in versions)
+    return False
+
+
+def _text(page: Page, markdown: PageMarkdown) -> str:
+    assert page.baseline
     about = {
         "site": page.site,
         "url": page.url,
-        "title": version.title,
-        "changed_at": baseline.taken_at,
+        "title": markdown.title,
+        "description": markdown.description,
+        "language": markdown.language,
+        "changed_at": page.baseline.taken_at,
+        "hash": markdown.hash,
     }
-    fields = "".join(f"{key}: {_quoted(value)}\n" for key, value in about.items())
-    return f"{_opening(page)}{fields}---\n\n{as_markdown(version)}"
+    fields = "".join(f"{key}: {yaml_string(value)}\n" for key, value in about.items())
+    return f"{_opening(page)}{fields}---\n\n{markdown.body}"
 
 
 def _opening(page: Page) -> str:
     return f'---\ndoc_id: "{page.doc_id}"\n'
-
-
-def _quoted(text: str) -> str:
-    """The text as a YAML string: JSON, less the characters that YAML forbids."""
-    return json.dumps("".join(c if c.isprintable() else " " for c in text), ensure_ascii=False)
 
 
 def _write(file: Path, text: str) -> None:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from sitewatch.sitewide.state import Page
 from sitewatch.store.database import Store
+from sitewatch.store.journal import StoredVersion
 
 # Of a page, in a query on `pages`: it arrived, changed, left or came back at or after :since.
 # A run is told by its end, since what it saw before :since was not in the store until then.
@@ -83,6 +84,22 @@ def ever_read(store: Store, only: Filter, watched_sites: Sequence[str]) -> Itera
             OR doc_id IN (SELECT doc_id FROM pages WHERE {_HAS_NEWS}))
         ORDER BY site, key"""
     return store.rows(Page, sql, only._asdict() | {"sites": json.dumps(watched_sites)})
+
+
+def versions_since(store: Store, page: Page, since: str) -> list[StoredVersion]:
+    """The page's version at that time, and the later ones. Empty if it had none yet."""
+    sql = """SELECT * FROM versions WHERE doc_id = :page AND id >= (
+            SELECT max(versions.id) FROM versions LEFT JOIN site_runs USING (site, run_id)
+            WHERE doc_id = :page AND coalesce(finished_at, at) < :since)
+        ORDER BY id"""
+    return list(store.rows(StoredVersion, sql, {"page": page.doc_id, "since": since}))
+
+
+def arrivals(store: Store, since: str) -> set[str]:
+    """The `doc_id` of each page with other news than an edit since then, such as its return."""
+    sql = """SELECT doc_id FROM news LEFT JOIN site_runs USING (site, run_id)
+        WHERE kind != 'changed' AND coalesce(finished_at, at) >= ?"""
+    return set(store.column(sql, [since]))
 
 
 def captures(store: Store, only: Filter, doc_ids: Sequence[str]) -> Iterator[Taken]:

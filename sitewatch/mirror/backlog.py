@@ -1,6 +1,8 @@
 """What the store holds of a site that the mirror does not show yet."""
 
 from collections.abc import Callable, Iterator, Set
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sitewatch.config.model import Site
 from sitewatch.mirror import files, queries
@@ -9,6 +11,9 @@ from sitewatch.sitewide.state import Page, Source
 from sitewatch.store import pages, sites
 from sitewatch.store.database import Store
 from sitewatch.store.events import last_seq
+
+if TYPE_CHECKING:
+    from sitewatch.history.markdown import SiteMarkdown
 
 File = tuple[str, str | None]  # a name and a text; without a text, the file is taken out
 
@@ -46,6 +51,7 @@ class SiteBacklog:
             sources=self._read_sources(self.earlier.sources if self.earlier else {}),
             unread=tuple(unread),
             baselined_at=baselined_at,
+            form=files.FORM,
         )
 
     @property
@@ -75,11 +81,17 @@ class SiteBacklog:
                 yield from self._file_of(page.key, page)
         yield from ((name, None) for name in own_files_but(site.name, kept | set(self._standing)))
 
+    @cached_property
+    def _markdown(self) -> "SiteMarkdown":
+        from sitewatch.history.markdown import SiteMarkdown  # which loads the parsers
+
+        return SiteMarkdown(self._store, self.site)
+
     def _file_of(self, key: str, page: Page | None) -> Iterator[File]:
         name = files.page_name(self.site, key)
         if page is None or not files.has_file(page):
             yield name, None
-        elif (text := files.page_text(self._store, self.site, page)) is not None:
+        elif (text := files.page_text(self._store, self._markdown, page)) is not None:
             yield name, text
 
     def _read_sources(self, earlier: dict[str, Written]) -> dict[str, Written]:

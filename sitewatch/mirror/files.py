@@ -1,9 +1,9 @@
 """The text of the mirror's files. None holds a time, so that equal content gives equal files."""
 
-import json
 import re
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sitewatch.config.model import Site
 from sitewatch.crawl.sitemaps import UnreadableListing
@@ -14,6 +14,11 @@ from sitewatch.store import captures
 from sitewatch.store.database import Store
 from sitewatch.urls import address_of
 from sitewatch.wording.text import printable
+
+if TYPE_CHECKING:
+    from sitewatch.history.markdown import SiteMarkdown
+
+FORM = 2  # of the pages' files. Raise it when unchanged pages come out otherwise: see reform.py.
 
 _METADATA = ("title", "description", "canonical", "robots", "hreflang")
 _HEADER = re.compile(r"---\nurl: (\S+)\n|# Sitemap (\S+)\n")
@@ -37,23 +42,23 @@ def has_file(page: Page) -> bool:
     return page.state == "live" or (page.state == "missing" and is_still_read)
 
 
-def page_text(store: Store, site: Site, page: Page) -> str | None:
+def page_text(store: Store, site: "SiteMarkdown", page: Page) -> str | None:
     """The page as Markdown under a header. None if today's rules cannot read its capture."""
-    from sitewatch.content import Unreadable, as_markdown, extract
+    from sitewatch.content import Unreadable
+    from sitewatch.history.markdown import yaml_string as quoted
 
     assert page.baseline
-    capture, rules = captures.capture_of(store, page.baseline), page.rules(site)
     try:
-        version = extract(capture, rules, any_format=True)
+        version = site.read(page, captures.capture_of(store, page.baseline))
     except Unreadable:
         return None
     fields = {name: getattr(version.metadata, name) for name in _METADATA}
     fields |= {"missing": page.reason, "moved_to": page.moved_to}
-    header = [f"{name}: {_quoted(value)}\n" for name, value in fields.items() if value]
+    header = [f"{name}: {quoted(value)}\n" for name, value in fields.items() if value]
     # A region may be an attribute, or lie in a part of the page that the text leaves out.
-    if regions := [f"  {_quoted(r.name)}: {_quoted(r.value)}\n" for r in version.readings]:
+    if regions := [f"  {quoted(r.name)}: {quoted(r.value)}\n" for r in version.readings]:
         header += ["regions:\n", *regions]
-    return printable(f"---\nurl: {page.url}\n{''.join(header)}---\n\n{as_markdown(version)}")
+    return printable(f"---\nurl: {page.url}\n{''.join(header)}---\n\n{site.body_of(page, version)}")
 
 
 def source_text(store: Store, site: Site, source: Source) -> str | None:
@@ -90,10 +95,6 @@ def is_ours(folder: Path, name: str) -> bool:
         return within_site == "robots.txt"
     key = address_of(header[1] or header[2]).key
     return within_site == file_name(key, ".md" if header[1] else ".txt")
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _listed(site: Site, body: bytes, url: str) -> str:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from sitewatch.events import KINDS, Event
 from sitewatch.store.database import Store
+from sitewatch.store.journal import StoredVersion
 
 
 class Written(NamedTuple):
@@ -24,6 +25,7 @@ class Bookmark(Struct, frozen=True, kw_only=True):
     sources: dict[str, Written]  # robots.txt and the sitemaps, by file name
     unread: tuple[str, ...] = ()  # keys of pages that may have a file from an earlier store
     baselined_at: str | None = None  # tells the site from another that had its name
+    form: int = 1  # of its pages' files
 
 
 class Progress(Struct, frozen=True, kw_only=True):
@@ -59,6 +61,18 @@ def keys_with_news(store: Store, site: str, line: int) -> list[str]:
     sql = """SELECT key FROM page_states
         WHERE doc_id IN (SELECT doc_id FROM news WHERE site = ? AND id > ?) ORDER BY key"""
     return store.column(sql, [site, line])
+
+
+def runs_with_news(store: Store, site: str, line: int) -> set[tuple[str, str]]:
+    """The `doc_id` and `run_id` of each line of news after that one."""
+    sql = "SELECT doc_id, run_id FROM news WHERE site = ? AND id > ?"
+    return {(doc_id, run_id) for doc_id, run_id in store.execute(sql, [site, line])}
+
+
+def real_versions(store: Store, doc_id: str) -> list[StoredVersion]:
+    """The page's versions that differ in more than noise, oldest first."""
+    sql = "SELECT * FROM versions WHERE doc_id = ? AND kind != 'noise' ORDER BY id"
+    return list(store.rows(StoredVersion, sql, [doc_id]))
 
 
 def keys_let_go(store: Store, site: str) -> list[str]:

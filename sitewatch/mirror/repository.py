@@ -1,8 +1,10 @@
 """The mirror's branch, the folder that shows it, and the trees that its commits are made of."""
 
+import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from sitewatch.mirror import files
 from sitewatch.mirror.git import Git, GitFailed
 
 _OLDEST_GIT = (2, 31)  # the first to take settings from the environment
+_FILES_AT_ONCE = 1000
 _STAND_IN = (("user.name", "sitewatch"), ("user.email", "sitewatch@localhost"))
 
 
@@ -207,3 +210,15 @@ def differences(git: Git, before: str, after: str) -> list[FileChange]:
 def names_under(git: Git, tree: str, folder: str) -> list[str]:
     """The paths of the files in one folder of a tree."""
     return git.run("ls-tree", "-r", "-z", "--name-only", tree, f"{folder}/").split("\0")[:-1]
+
+
+def texts_under(git: Git, tree: str, folder: str) -> Iterator[tuple[str, str]]:
+    """The path and text of each Markdown file in one folder of a tree."""
+    names = [name for name in names_under(git, tree, folder) if re.fullmatch(r".+\.md", name)]
+    for start in range(0, len(names), _FILES_AT_ONCE):
+        batch = names[start : start + _FILES_AT_ONCE]
+        feed = "".join(f"{tree}:{name}\n" for name in batch).encode(errors="surrogateescape")
+        output = git.run("cat-file", "--batch=%(objectsize)", feed=feed)
+        stream = BytesIO(output.encode(errors="surrogateescape"))
+        for name in batch:
+            yield name, stream.read(int(stream.readline()) + 1).decode(errors="replace")

@@ -53,7 +53,10 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     backlogs = [SiteBacklog(store, site, earlier.sites.get(site.name)) for site in read]
     # A site that left the configuration is still in the store. Only a rename takes a name out.
     former_names = sorted(earlier.sites.keys() - set(backups.site_names(store)))
-    has_work = bool(former_names) or not all(backlog.is_empty for backlog in backlogs)
+    outdated = [
+        site for site in read if (at := earlier.sites.get(site.name)) and at.form < files.FORM
+    ]
+    has_work = bool(former_names or outdated) or not all(backlog.is_empty for backlog in backlogs)
     if not has_work and _is_settled(earlier, to):
         if (bookmarks := earlier.sites | _bookmarks(backlogs)) != earlier.sites:
             queries.save(store, replace(earlier, sites=bookmarks))
@@ -64,7 +67,10 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     theirs, failure = _fetch(repository, to)
     is_related = repository.take_in(theirs, now) if theirs else True
     bookmarks = {name: at for name, at in earlier.sites.items() if name not in former_names}
-    if bookmarks and not (is_related and repository.contains(earlier.tip)):
+    is_as_left = is_related and repository.contains(earlier.tip)
+    if outdated and is_as_left:
+        earlier = _reform(store, repository, outdated, earlier, now)
+    if bookmarks and not is_as_left:
         bookmarks, backlogs = {}, [SiteBacklog(store, site, None) for site in read]
     elif bookmarks and (altered := _by_folder(repository.altered_since(earlier.tip))):
         # This store did not write them: it was restored from a backup, or someone else committed.
@@ -85,6 +91,22 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     if repository.tip != theirs:
         _push(repository, to)
     queries.save(store, reached)
+
+
+def _reform(
+    store: Store, repository: Repository, outdated: list[Site], earlier: Progress, now: datetime
+) -> Progress:
+    """Commits the sites' files in today's form. Returns the progress, which no later run redoes."""
+    from sitewatch.mirror.reform import commit_new_form
+
+    is_untouched = repository.tip == earlier.tip
+    commit_new_form(store, repository, outdated, earlier, now)
+    # After another's commit the old tip stays, so that the backlog sets all altered files right.
+    if is_untouched:
+        marks = {site.name: replace(earlier.sites[site.name], form=files.FORM) for site in outdated}
+        earlier = replace(earlier, tip=repository.tip, sites=earlier.sites | marks)
+        queries.save(store, replace(earlier, is_owed=True))
+    return earlier
 
 
 def _is_settled(earlier: Progress, to: Destination) -> bool:

@@ -12,7 +12,6 @@ from sitewatch.content import (
     Capture,
     Section,
     Sighting,
-    as_markdown,
     cut_sections,
     hash_sections,
     judge,
@@ -74,7 +73,7 @@ def test_untouched_sections_leave_the_document_as_it_is():
 def test_a_section_that_is_left_out_raises_nothing():
     one, two = (version(shop(wind=wind), without("Weather")) for wind in (5, 9))
     assert (one.digest, one.text) == (two.digest, two.text)
-    assert "knots" not in as_markdown(one)
+    assert "knots" not in one.text
     untouched = version(shop(), lambda sections: sections)
     assert muted_passages(one) == muted_passages(untouched) != []
     changes = judged(shop(), shop(wind=9, tide="dusk", price=25), without("Weather"))
@@ -134,7 +133,6 @@ def test_whatever_is_done_to_the_lines_the_page_holds_those_that_are_left():
         old, new = version(shop(), mangled), version(shop(), mangled)
         shown = " ".join(each.text for each in new.outline.passages if not each.noise)
         assert shown.split() == new.text.split()
-        assert as_markdown(new)
         changes = judge(old, new, PageRules(), seen=Sighting("", "")).changes
         assert changes or old.text.split() == new.text.split()
 

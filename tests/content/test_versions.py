@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sitewatch.content import Unreadable, as_markdown, line_changes, muted_passages
+from sitewatch.content import Unreadable, line_changes, muted_passages
 from tests.content.pages import edited, page, version_of
 
 
@@ -21,21 +21,6 @@ def test_noise_moves_the_digest_and_not_the_text_digest():
     assert one.text_digest == two.text_digest and one.digest != two.digest
     assert [(each.text, each.reason, each.selector) for each in muted_passages(one)] == [
         ("Ann", "footer (marked as such, outside the content, in no item)", "footer")
-    ]
-
-
-def test_markdown_is_the_content_and_a_page_s_text_stays_text():
-    source = (
-        "<nav><a href=/>Home</a></nav><h1>Parts</h1><p># 1 &lt;b&gt;deal&lt;/b&gt; [a](b)</p>"
-        '<ul><li>Oar<li><a href="list.pdf">List</a></ul><pre>if a:\n  ```</pre>'
-        "<table><tr><th>Part<th>Size<tr><td>a|b<td>2</table>"
-    )
-    assert as_markdown(version_of(source)).splitlines() == [
-        *("# Parts", ""),
-        *(r"\# 1 \<b>deal\</b> [a\](b)", ""),
-        *("- Oar", "- List (https://example.org/shop/list.pdf)", ""),
-        *("````", "if a:", "  ```", "````", ""),
-        *("| Part | Size |", "| --- | --- |", r"| a\|b | 2 |"),
     ]
 
 

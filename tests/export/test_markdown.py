@@ -1,8 +1,9 @@
 import json
+from hashlib import sha256
 
 import yaml
 
-from tests.sites import html, path_of, publish
+from tests.sites import html, path_of, publish, sentences
 from tests.story import TITLE
 
 
@@ -37,6 +38,52 @@ def test_since_covers_a_run_that_was_still_at_work_then(watched):
     watched.query("UPDATE site_runs SET finished_at = '2026-03-03T09:00:00.000Z' WHERE rowid = 2")
     watched.run("export", "markdown", "delta", "--since", "2026-03-03T08:00")
     assert sorted(files(watched.folder / "delta")) == ["edited", "new"]
+
+
+def exported(user, name, *options):
+    """The front matter and the body of each file."""
+    user.run("export", "markdown", name, *options)
+    parts = {
+        stem: file.read_text().split("---\n", 2) for stem, file in files(user.folder / name).items()
+    }
+    return {stem: (yaml.safe_load(about), body[1:]) for stem, (_, about, body) in parts.items()}
+
+
+def test_the_hash_and_since_go_by_the_markdown(user, server):
+    def show(day, robots, link, order):
+        head = f'<meta name=robots content={robots}><meta name=description content="a: &#133;b">'
+        server["/"] = html("Home", head=head, links=["/a", "/b", "/c"]).replace(
+            "<html>", "<html lang=de>"
+        )
+        server["/a"] = html("A", f"<p>Updated {day} hours ago</p><p>Request ID: 9f3a{day}c71</p>")
+        server["/b"] = html("B", f'<p>See <a href="https://{link}.example/">the list</a>.</p>')
+        server["/c"] = html("C", "".join(f"<p>We sell {each} here.</p>" for each in order))
+        user.check()
+
+    user.configure(server.url(), ignore_order=True)
+    show(2, "index", "old", ["oars", "rope"])
+    first = exported(user, "first")
+    about, body = first["index"]
+    assert (about["description"], about["language"]) == ("a: …b", "de")
+    assert about["hash"] == sha256(body.encode()).hexdigest()
+    user.wait(days=2)
+    show(3, "noindex", "new", ["rope", "oars"])
+    second = exported(user, "second")
+    assert second["a"] == first["a"]
+    assert second["c"][1].endswith("We sell oars here.\n")  # muted, and no less true
+    assert list(exported(user, "delta", "--since", "1d")) == ["b"]
+
+
+def test_what_the_other_pages_show_to_be_template_is_left_out(user, server):
+    names = ["", "a", "b", "c"]
+    menu = "".join(f'<div><a href="/{name}">Part {name}</a></div>' for name in names)
+    for name in names:
+        own = f"<h1>On {name}</h1><p>{sentences(name, 9)}</p><p>Ask us.</p>"
+        server[f"/{name}"] = f"<div>{menu}</div><div>{own}</div><div>Acme, by the quay.</div>"
+    user.configure(server.url())
+    user.check()
+    _, body = exported(user, "kb")["a"]
+    assert body.startswith("# On a\n") and body.endswith("Ask us.\n")
 
 
 def test_a_folder_is_kept_in_step(user, server):

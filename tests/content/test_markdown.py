@@ -1,0 +1,173 @@
+import random
+from html import escape
+
+import pytest
+from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
+
+from sitewatch.config.model import PageRules
+from sitewatch.content import Capture, as_markdown, extract
+from tests.documents import xlsx
+
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+PARSER.validateLink = lambda url: True  # as the least careful reader would
+AT = "https://example.org/shop"
+
+
+def markdown(content, around="", **rules):
+    source = f"{around}<main><h1>Parts</h1>{content}</main>"
+    capture = Capture(f"{AT}/", source.encode(), "text/html; charset=utf-8")
+    return as_markdown(extract(capture, PageRules(**rules))).removeprefix("# Parts").strip()
+
+
+CASES = {
+    "links": (
+        '<p>See <a href="a b?utm_source=x&id=2#top">the <b>list</b></a>, <a href="#x">this</a>.',
+        f"See [the **list**]({AT}/a%20b?id=2#top), [this]({AT}/#x).",
+    ),
+    "scripts": ('<a href=" JavaScript:go()">Go</a> <img src="data:image/png,x" alt=A>', "Go"),
+    "pictures": (
+        '<p><a href=big.png><img src="data:," data-src=oar.png alt="An oar"></a>'
+        "<img src=count.gif width=1>",
+        f"[![An oar]({AT}/oar.png)]({AT}/big.png)",
+    ),
+    "card": (
+        "<a href=oar><h2>Oar</h2><p>Ash.</p></a>",
+        f"## [Oar]({AT}/oar)\n\n[Ash.]({AT}/oar)",
+    ),
+    "headings": (
+        '<h2>Oars<a href="#oars">¶</a></h2><h2><a href="#ash">1. Ash</a></h2><h3>Elm'
+        '<span class="mw-editsection">[<a href="?action=edit">edit</a>]</span></h3>',
+        "## Oars\n\n## 1. Ash\n\n### Elm",
+    ),
+    "a heading's anchor names no widget": (
+        '<p>Oars.</p><h2 id=sharing>Sharing <a href="#oars">oars</a></h2><p>Ask.</p>',
+        f"Oars.\n\n## Sharing [oars]({AT}/#oars)\n\nAsk.",
+    ),
+    "download": ("<p>Plan <a href=a.pdf><i></i></a></p>", f"Plan [a.pdf]({AT}/a.pdf)"),
+    "lists": (
+        "<ol start=9><li>Row<ul><li>Left<li>Right</ul><li>Rest</li><ul><li>Long</ul></ol>",
+        "9. Row\n   - Left\n   - Right\n10. Rest\n    - Long",
+    ),
+    "table": (
+        "<table><caption>Sizes</caption><tr><td>Part<td>Size<tr><td rowspan=2>a|b<td><code>c|d"
+        '</code><tr><td><i class="icon-check"></i></table>',
+        "Sizes\n\n| Part | Size |\n| --- | --- |\n| a\\|b | `c\\|d` |\n|  | ✓ |",
+    ),
+    "numbered code": (
+        '<div class="highlight-python"><table><tr><td class=linenos><pre>1\n2</pre><td>'
+        "<pre><button>Copy</button>if a:\n  ```</pre></table></div>",
+        "````python\nif a:\n  ```\n````",
+    ),
+    "a block for each line": (
+        "<pre data-lang=c><div>a {</div><div>  b<br></div><div><br></div><div>}</div></pre>",
+        "```c\na {\n  b\n\n}\n```",
+    ),
+    "tabs": (
+        '<div><div class="tabbed-labels"><label>Mac</label><label>Linux</label></div>'
+        "<div><div>Drag it.</div><div>Unpack it.</div></div></div>",
+        "**Mac**\n\nDrag it.\n\n**Linux**\n\nUnpack it.",
+    ),
+    "admonition": (
+        '<div class="admonition"><p class="admonition-title">Note</p><p>It floats.</p></div>',
+        "> **Note**\n>\n> It floats.",
+    ),
+    "prices": (
+        "<p><b>Oar</b><span>$19</span><sup>99</sup></p><div><div>$</div><div>24</div></div>",
+        "**Oar** $19.99\n\n$24",
+    ),
+    "plain text": ("<p>A well-made oar_lock: 1.5 + 2 = 3.5 [sic], C# & < 4</p>", None),
+}
+
+
+@pytest.mark.parametrize("content, wanted", CASES.values(), ids=CASES)
+def test_markup_that_carries_meaning_is_kept(content, wanted):
+    assert markdown(content) == (wanted or content[3:-4])
+
+
+def test_the_template_and_what_the_user_ignores_are_left_out():
+    around = "<header><img src=logo.png></header><nav><a href=/>Home</a></nav>"
+    content = (
+        "<p>Seen <b>12</b> times. <a href=a>Buy</a> <i class=ad>now</i></p>"
+        "<pre>a\n  b Seen 3 times.</pre>"
+    )
+    found = markdown(content, around, ignore=(".ad",), ignore_text=(r"Seen \d+ times\.",))
+    assert found == f"[Buy]({AT}/a)\n\n```\na\n  b\n```"
+
+
+def test_text_is_kept_at_any_depth():
+    assert "Ann" in markdown("<ul><li>a<blockquote><div>" * 600 + "Ann")
+
+
+def test_a_spreadsheet_is_a_table():
+    capture = Capture(f"{AT}/a.xlsx", xlsx(Oars=[["Part", "Size"], ["<b>", 2]]), "")
+    found = as_markdown(extract(capture, PageRules()))
+    assert found == "# Oars\n\n| Part | Size |\n| --- | --- |\n| \\<b> | 2 |\n"
+
+
+def test_a_file_that_is_no_page_stays_text():
+    capture = Capture(f"{AT}/a.txt", b"Use\n```\n<b>this</b>", "text/plain")
+    assert as_markdown(extract(capture, PageRules())) == "````\nUse\n```\n<b>this</b>\n````\n"
+
+
+WORDS = (
+    *("<script>", "<b", "[a](javascript:x)", "![", "]", "[", "(x)", "[x]: y", "<a@b.c>", "!", ":"),
+    *(
+        "`",
+        "```",
+        "~~~",
+        "~",
+        "*",
+        "**",
+        "_",
+        "\\",
+        "|",
+        "#",
+        "-",
+        "---",
+        "+",
+        "=",
+        ">",
+        "1.",
+        "2)",
+    ),
+    *("&amp;", "&", " ", " ", "\n", "\r", "    ", "word", "é"),
+)
+INLINE = ("{}", "{}", "{}<br>", "<code>{}</code>", '<a href="x)y`|">{}</a>')
+BLOCKS = (
+    *("<p>{}</p>", "<h2>{}</h2>", "<ol><li>{}<ul><li>{}</ul></ol>", "<pre>{}</pre>"),
+    *("<ul><li>{}<pre>{}</pre></ul>", "<blockquote><pre>{}</pre>{}</blockquote>"),
+    "<table><tr><th>{}<th>{}<tr><td>{}<td>{}</table>",
+)
+
+
+def random_page(rng, inline=INLINE):
+    def text():
+        return escape("".join(rng.choices(WORDS, k=rng.randint(1, 3)))).replace("\r", "&#13;")
+
+    def line():
+        return "".join(each.format(text()) for each in rng.choices(inline, k=rng.randint(1, 3)))
+
+    return rng.choice(BLOCKS).format(*(line() for _ in range(4)))
+
+
+def shown(html):
+    return "".join(LexborHTMLParser(html).text().split())
+
+
+def test_a_page_s_text_stays_text():
+    rng = random.Random(1)
+    for _ in range(500):
+        content = random_page(rng)
+        assert shown(PARSER.render(markdown(content))) == shown(content), content
+
+
+def test_no_text_becomes_html_or_a_link():
+    rng = random.Random(2)
+    inline = (*INLINE, "<b>{}</b>", "<i>{}</i>", "<s>{}</s>", '<img src=p alt="{}">')
+    for _ in range(500):
+        content = random_page(rng, inline)
+        blocks = PARSER.parse(markdown(content))
+        for token in (*blocks, *(child for block in blocks for child in block.children or ())):
+            assert not token.type.startswith("html"), content
+            assert token.attrs.get("href", AT).startswith(AT), content
