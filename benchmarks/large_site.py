@@ -51,6 +51,8 @@ def run(size):
 
         baseline = show("baseline", "check", "--json")
         assert len(baseline.json["baselined"]) == size
+        disk = sum(file.stat().st_size for file in (folder / "data").rglob("*"))
+        print(f"{size:,} pages: {disk / 1e6:.0f} MB on disk")
         edited.update(range(1, size, 100))
         changed = show("1% changed", "check", "--json")
         assert len(changed.json["changed"]) == len(edited)

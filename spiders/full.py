@@ -60,3 +60,4 @@ class FullSpider(SiteSpider):
 def _leads(listings: Iterable[ListingState]) -> Iterator[Lead]:
     for listing in listings:
         yield from listing.leads()
+        listing.release()

@@ -8,7 +8,7 @@ import click
 
 from sitewatch.cli.app import App, json_option, verbose_option, with_app
 from sitewatch.cli.cluster import broker_option, workers_for
-from sitewatch.cli.output import print_json, say, say_lines
+from sitewatch.cli.output import print_bytes, say, say_lines
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Mode
 
@@ -114,6 +114,7 @@ def run_and_tell(
     """Returns the exit status. With `err`, the summary goes to standard error."""
     from sitewatch.runs.check import run_check
     from sitewatch.runs.summary import summary
+    from sitewatch.wording.terminal import as_json_lines
 
     result = run_check(
         app.config,
@@ -125,7 +126,8 @@ def run_and_tell(
     )
     has_terminal = sys.stdout.isatty()
     if as_json:
-        print_json(result.report)
+        for piece in as_json_lines(result.report):
+            print_bytes(piece, end=b"")
     elif has_terminal and not result.report.scrape_sessions:
         say("Nothing is due. Leave out --due to check now.")
     else:

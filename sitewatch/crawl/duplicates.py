@@ -96,8 +96,9 @@ class Duplicates:
         for outcome in self._staging.outcomes(with_plain=False):
             if outcome.baseline:
                 canonicals[outcome.key] = outcome.baseline.canonical
-        keys = {key: url and self._scope.address(url).key for key, url in canonicals.items()}
-        return [group for group in duplicates.groups(keys) if self._checks.done.intersection(group)]
+        canonicals |= {key: self._scope.address(url).key for key, url in canonicals.items() if url}
+        groups = duplicates.groups(canonicals)
+        return [group for group in groups if self._checks.done.intersection(group)]
 
     def _members(self, keys: list[str]) -> list[_Member]:
         members = []

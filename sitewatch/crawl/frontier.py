@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cache
 
 from msgspec import Struct
 
@@ -61,7 +62,7 @@ class Frontier:
 
     def postpone(self, lead: Lead) -> None:
         """Queue a URL at exactly this rank and depth, although its turn has just come."""
-        place = self._places[lead.address.key] = (lead.rank, lead.depth)
+        place = self._places[lead.address.key] = _place(lead.rank, lead.depth)
         self._waiting.setdefault(place, {})[lead.address.key] = lead
 
     def levels(self) -> Iterator[list[Lead]]:
@@ -69,6 +70,12 @@ class Frontier:
         while self._waiting:
             if level := self._waiting.pop(min(self._waiting)):
                 yield [level[key] for key in sorted(level)]
+
+
+@cache
+def _place(rank: Rank, depth: int) -> tuple[Rank, int]:
+    """One tuple for all the URLs of a level."""
+    return rank, depth
 
 
 def _merged(one: Lead, other: Lead) -> Lead:

@@ -81,8 +81,16 @@ class ListingState:
             age = Age.OLD if key in self.before else added
             yield Lead(entry.address, 0, age, listed_in=self.source.url)
 
+    def release(self) -> None:
+        """Frees a sitemap's entries, unless they have yet to be compared with earlier ones."""
+        if self.source.kind == "sitemap" and not (self.has_changed and self.before):
+            vars(self).pop("after", None)
+            vars(self).pop("before", None)
+
     def redated(self) -> list[Address]:
         """The URLs whose date has moved."""
+        if not self.before:
+            return []
         return [
             entry.address
             for key, entry in self.after.items()
@@ -102,8 +110,10 @@ class ListingState:
     def moves_most_dates(self) -> bool:
         """Whether most of the dated entries have a new date, as after a rebuild."""
         moved = len(self.redated())
+        if moved < _FEWEST_MOVED_DATES:
+            return False
         dated = sum(key in self.before and bool(entry.date) for key, entry in self.after.items())
-        return moved >= _FEWEST_MOVED_DATES and 2 * moved > dated
+        return 2 * moved > dated
 
 
 def appeared(listings: Iterable[ListingState]) -> list[Lead]:
@@ -377,7 +387,7 @@ class Listings:
         elif outcome and outcome.baseline and outcome.links:
             urls += [outcome.baseline.source_url, *outcome.links.urls]
         linked = list(map(self._scope.address, urls))
-        known = linked + pages.watched_by_depth(self._store, name)
+        known = [*linked, *pages.watched_by_depth(self._store, name)]
         return wikis.article_folder([*views, *filter(wikis.is_view, linked)], known)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from http import HTTPStatus
 from typing import Any
 
@@ -76,6 +76,12 @@ class SiteClues:
     def heads_pay_off(self) -> bool:
         """False once most have needed a GET after them, as they do after a static redeploy."""
         return self.heads.total() < _FEWEST_HEADS or self.heads[True] >= self.heads[False]
+
+
+@lru_cache(maxsize=256)
+def _shared(sheets: tuple[str, ...], is_news: bool) -> tuple[tuple[str, ...], bool]:
+    """One copy for all the pages that have the same sheets."""
+    return sheets, is_news
 
 
 class PageCheck:
@@ -237,7 +243,7 @@ class PageCheck:
                 outcome = outcome if said is baseline else replace(outcome, baseline=said)
                 if self.item and self.item.version:
                     is_news = outcome.is_edited or page.baseline is None
-                    self._clues.styled[page.key] = self.item.version.style_sheets, is_news
+                    self._clues.styled[page.key] = _shared(self.item.version.style_sheets, is_news)
             self.outcome, self.is_waiting = outcome, False
             self._on_end(self)
 

@@ -1,9 +1,10 @@
 """The report: its shape, how it is read from the store, and its files. See docs/report.md."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +22,7 @@ from sitewatch.store import events, journal, pages, runs, sites
 from sitewatch.store.database import Store
 from sitewatch.vocabulary import Aspect, Cause, Health, Limit, MissingReason, Mode
 from sitewatch.whole_files import whole_file
-from sitewatch.wording.terminal import as_json
+from sitewatch.wording.terminal import as_json_lines
 
 
 class PageEntry(Struct, frozen=True, gc=False):
@@ -203,7 +204,7 @@ def publish(store: Store, report: Report, file: Path | None, up_to: int | None =
 def _write(report: Report, file: Path) -> None:
     try:
         with whole_file(file, survive_crash=True) as stream:
-            stream.write(as_json(report) + b"\n")
+            stream.writelines(as_json_lines(report))
     except OSError as error:
         raise SitewatchError(
             f"Cannot write the report to {file}: {error.strerror}. Name a file that can be written."
@@ -212,12 +213,9 @@ def _write(report: Report, file: Path) -> None:
 
 
 def _by_page(store: Store, news: Iterable[News]) -> Iterator[tuple[Page, list[News]]]:
-    lines: dict[str, list[News]] = defaultdict(list)
-    for line in news:
-        lines[line.doc_id].append(line)
-    for doc_id, of_page in lines.items():
+    for doc_id, lines in groupby(news, attrgetter("doc_id")):
         if page := pages.by_id(store, doc_id):
-            yield page, of_page
+            yield page, list(lines)
 
 
 def _add_site(report: Report, records: _SiteRecords) -> None:
@@ -255,7 +253,7 @@ def _place(report: Report, site: Site, page: Page, news: list[News]) -> None:
     """Puts the page in the one list that fits its present state."""
     kinds = {line.kind for line in news}
     pending = any(line.pending for line in news)
-    entry = (page.doc_id, page.title, page.url, page.site)
+    entry = (page.doc_id, page.title, page.url, site.name)
     is_present = page.state == "live" or (page.state == "missing" and page.result == "content")
     if page.state == "missing" and page.reason and "missing" in kinds:
         report.missing_pages.append(

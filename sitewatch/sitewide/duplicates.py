@@ -6,6 +6,7 @@ Like content alone is not enough: two placeholders, or two releases of a manual,
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from urllib.parse import unquote_plus
 
 from sitewatch.content.values import Change
@@ -29,12 +30,17 @@ def stem(key: str) -> str:
 
 def groups(canonicals: Mapping[str, str]) -> list[list[str]]:
     """The keys that are spelled alike or joined by a canonical. Takes each key's canonical key."""
+    naming = {key: canonical for key, canonical in canonicals.items() if canonical}
+    # Most keys stand alone, and on a large site a list for each would double the run's memory.
+    joined = {one for one, other in pairwise(sorted(map(stem, canonicals))) if one == other}
+    joined.update(map(stem, naming), map(stem, naming.values()))
     by_stem: dict[str, list[str]] = defaultdict(list)
-    for key in canonicals:
-        by_stem[stem(key)].append(key)
-    for key, canonical in canonicals.items():
+    for key in canonicals if joined else ():
+        if stem(key) in joined:
+            by_stem[stem(key)].append(key)
+    for key, canonical in naming.items():
         own = by_stem[stem(key)]
-        other = by_stem.get(stem(canonical), own) if canonical else own
+        other = by_stem.get(stem(canonical), own)
         if other is not own:
             smaller, larger = sorted((own, other), key=len)
             larger += smaller

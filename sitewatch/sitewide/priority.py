@@ -1,6 +1,6 @@
 """What matters most among a run's events, and the conclusion that a reader would draw from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from urllib.parse import unquote, urlsplit
 
@@ -24,7 +24,7 @@ _HEADLINE = 200  # characters quoted
 def prioritized(
     events: Sequence[Event],
     site: Site,
-    watched: Callable[[], Sequence[Address]],
+    watched: Callable[[], Iterable[Address]],
     body_of: Callable[[str], bytes | None],
 ) -> list[Event]:
     """A site's events of one run, each with its `priority` and any `conclusion`.
@@ -40,7 +40,7 @@ class _Run:
         self,
         told: list[Event],
         site: Site,
-        watched: Callable[[], Sequence[Address]],
+        watched: Callable[[], Iterable[Address]],
         body_of: Callable[[str], bytes | None],
     ) -> None:
         self._site, self._read_watched, self._body_of = site, watched, body_of
@@ -98,7 +98,7 @@ class _Run:
 
     @cached_property
     def _watched(self) -> Sequence[Address]:
-        return self._read_watched()
+        return list(self._read_watched())
 
     def _share(self, number: int) -> str:
         total = max(number, len(self._watched))

@@ -16,6 +16,8 @@ WITH_FORMER_IDS = """SELECT ?1 UNION SELECT former.key
 # "baseline" is compared with nothing; "noise" differs from the one before only in muted ways.
 VersionKind = Literal["baseline", "changed", "noise"]
 
+_BY_PAGE = "ORDER BY min(id) OVER (PARTITION BY doc_id), id"
+
 
 class StoredVersion(Struct, frozen=True, kw_only=True):
     id: int | None = None
@@ -88,15 +90,15 @@ def last_news(store: Store, site: str) -> int:
 
 
 def news_after(store: Store, site: str, line: int) -> Iterator[News]:
-    """Oldest first, together with whatever is still pending."""
-    sql = """SELECT * FROM news WHERE site = :site AND id > :line UNION ALL
-        SELECT * FROM news WHERE site = :site AND pending AND +id <= :line ORDER BY id"""
+    """Page by page and oldest first, together with whatever is still pending."""
+    sql = f"""SELECT * FROM (SELECT * FROM news WHERE site = :site AND id > :line UNION ALL
+        SELECT * FROM news WHERE site = :site AND pending AND +id <= :line) {_BY_PAGE}"""
     return store.rows(News, sql, {"site": site, "line": line})
 
 
 def news_since(store: Store, site: str, since: str) -> Iterator[News]:
-    """Oldest first, together with whatever is still pending."""
-    sql = "SELECT * FROM news WHERE site = ? AND (at >= ? OR pending) ORDER BY id"
+    """Page by page and oldest first, together with whatever is still pending."""
+    sql = f"SELECT * FROM news WHERE site = ? AND (at >= ? OR pending) {_BY_PAGE}"
     return store.rows(News, sql, [site, since])
 
 

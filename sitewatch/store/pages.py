@@ -124,14 +124,14 @@ def canonicals(store: Store, site: str) -> dict[str, str]:
     """The key of each watched address that has been read, with its canonical, if any."""
     sql = """SELECT key, coalesce(json_extract(baseline, '$.canonical'), '') FROM page_states
         WHERE site = ? AND state IN ('live', 'missing', 'duplicate') AND baseline IS NOT NULL"""
-    return dict(store.execute(sql, [site]).fetchall())
+    return dict(iter(store.execute(sql, [site])))
 
 
-def watched_by_depth(store: Store, site: str) -> list[Address]:
+def watched_by_depth(store: Store, site: str) -> Iterator[Address]:
     """Those that are not missing, nearest the start first."""
     sql = """SELECT url, key FROM page_states WHERE site = ?
         AND state IN ('live', 'unread', 'duplicate') ORDER BY depth, key"""
-    return list(map(Address._make, store.execute(sql, [site])))
+    return map(Address._make, store.execute(sql, [site]))
 
 
 def in_feeds(store: Store, site: str) -> list[Address]:

@@ -7,14 +7,19 @@ import codecs
 import io
 import re
 import sys
-from typing import Any, BinaryIO, Literal, NamedTuple, TextIO, cast
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, TextIO, cast
 
 from sitewatch.wording.text import printable
+
+if TYPE_CHECKING:
+    from msgspec import Struct
 
 # Right-to-left text uses these marks rightly, but they can also reorder the words around them.
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u061c\u200e\u200f"))
 # The controls that JSON lets stand unescaped, and the separators at which some readers end a line.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+_ENTRIES_AT_ONCE = 1000
 
 
 Tone = Literal["heading", "plain", "detail", "good", "bad", "warning"]
@@ -64,6 +69,23 @@ def as_json(value: object) -> bytes:
     import msgspec
 
     return escape_controls(msgspec.json.format(msgspec.json.encode(value)))
+
+
+def as_json_lines(value: "Struct") -> Iterator[bytes]:
+    """What `as_json` gives and a line break, in pieces, so that a long list is never held twice."""
+    opening = b"{"
+    for name in value.__struct_fields__:
+        field = getattr(value, name)
+        yield b'%s\n  "%s": ' % (opening, name.encode())
+        opening = b","
+        if not (isinstance(field, list) and field):
+            yield as_json(field).replace(b"\n", b"\n  ")
+            continue
+        for start in range(0, len(field), _ENTRIES_AT_ONCE):
+            entries = as_json(field[start : start + _ENTRIES_AT_ONCE])[1:].removesuffix(b"\n]")
+            yield (b"," if start else b"[") + entries.replace(b"\n", b"\n  ")
+        yield b"\n  ]"
+    yield b"\n}\n"
 
 
 def _guarded(stream: TextIO) -> TextIO:
