@@ -92,9 +92,8 @@ def note(
     with app.store() as store:
         if remove and not delete_note(store, remove):
             raise UsageError(f"There is no note {remove}. `sitewatch note` lists them.")
-        if subject:
-            write_note(store, subject, " ".join(words), app.clock())
-        found = all_notes(store)[-1 if subject else 0 :]
+        text = " ".join(words)
+        found = [write_note(store, subject, text, app.clock())] if subject else all_notes(store)
     if as_json:
         print_json(found)
     elif remove:

@@ -24,6 +24,7 @@ from sitewatch.digest.abridged import abridge
 from sitewatch.digest.announcements import Announcement, announcements
 from sitewatch.digest.capture_links import readable_copies, review_links
 from sitewatch.digest.contents import Digest, digest_of, entries_of, newest_first
+from sitewatch.digest.notes import noted_events
 from sitewatch.digest.summaries import with_summaries
 from sitewatch.events import Event
 from sitewatch.notify import queries
@@ -385,6 +386,11 @@ def _digest(store: Store, config: Config, message: Message, events: list[Event])
         since,
         until,
         layers={layer for route in message.routes for layer in route.layers or LAYERS},
+        noted=[
+            event
+            for event in noted(store, config, message.routes, since, until)
+            if event.id not in message.event_ids
+        ],
     )
     return with_summaries(store, config, replace(digest, captures=review_links(config, events)))
 
@@ -399,6 +405,16 @@ def announced(
         if any(covers(route, site) for route in routes)
         for each in announcements(store, site, since, until)
         if any(wanted(route, site, [each.as_news]) for route in routes)
+    ]
+
+
+def noted(store: Store, config: Config, routes: list[Route], since: str, until: str) -> list[Event]:
+    """The events that got a note in a period, as far as one of the routes wants them."""
+    sites = {site.name: site for site in config.sites}
+    return [
+        event
+        for event in noted_events(store, since, until)
+        if event.site in sites and any(wanted(r, sites[event.site], [event]) for r in routes)
     ]
 
 

@@ -63,7 +63,7 @@ def digest_message(digest: Digest, channel: Channel, subject: str | None = None)
     """The digest for a channel that takes no HTML."""
     sites = overviews(digest)
     # The alerts follow, so the opening does not name them. If it is cut, the totals go first.
-    opening = [f"Note on {note.layer}: {one_line(note.text, 300)}" for note in digest.notes]
+    opening = [f"Note on {on}: {one_line(note.text, 300)}" for on, note in digest.opening_notes]
     opening += [f"On {each.site}: {line}" for each in sites for line in each.announcements]
     opening += [f"On {each.site}: {each.totals}" for each in sites]
     opening += _summary_lines(digest)

@@ -18,7 +18,7 @@ from sitewatch.errors import UsageError
 from sitewatch.events import Event
 from sitewatch.notify import queries
 from sitewatch.notify.delivery import refuse_unusable
-from sitewatch.notify.dispatch import Dispatched, announced, dispatch, owed_digests
+from sitewatch.notify.dispatch import Dispatched, announced, dispatch, noted, owed_digests
 from sitewatch.notify.message import alert
 from sitewatch.notify.own_wording import OwnWording
 from sitewatch.notify.queries import Parcel
@@ -116,6 +116,7 @@ def _seal_digests(store: Store, config: Config, first_since: str, now: datetime)
             opening.event_ids
             or target in with_news
             or announced(store, config, [target.route], opening.since, opening.until)
+            or noted(store, config, [target.route], opening.since, opening.until)
         )
         if has_news or _has_gaps_to_tell(store, config, target, last, opening):
             gathered.append(opening)

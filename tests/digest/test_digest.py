@@ -217,6 +217,25 @@ def test_a_huge_digest_stays_a_readable_mail_that_links_to_the_review_page(user,
     assert [file.get_filename() for file in letter.iter_attachments()] == ["digest.md"]
 
 
+def test_a_note_on_a_muted_or_earlier_event_reaches_the_next_digest_once(user, route, desk):
+    chat = {"name": "chat", "when": "digest", "to": [apprise_url(desk, "/chat")]}
+    route(weekly(desk, layers=["message"]), chat)
+    muted = change(id="a1a1", region="Banner", layer="site", muted="a banner")
+    record(user, change(id="b2b2"), muted)
+    user.run("digest", "--send")
+    user.wait(days=9)
+    user.run("note", "a1a1", "A sale.")
+    user.run("note", "b2b2", "It stuck.")
+    for form in ("md", "html"):
+        text = user.run("digest", "--format", form).out
+        assert re.search("Headline: Old → New.*It stuck.*Banner.*A sale", text, re.S)
+    for _ in range(2):
+        user.run("digest", "--send")
+    _, second = bodies(desk, "/in")
+    assert [note["text"] for e in second["digest"]["noted"] for note in e["notes"]] == ["It stuck."]
+    assert "(Banner: Old → New): A sale." in bodies(desk, "/chat")[1]["message"]
+
+
 def test_notes_are_listed_removed_and_refused(user, route):
     route()
     assert "Note 1 on the site layer" in user.run("note", "site", "One").out
