@@ -4,6 +4,7 @@ A page of the PostgreSQL manual is really crawled through ten edits. The other p
 written straight to the store, all under one site, with times spread over a year.
 """
 
+import json
 import random
 import re
 import shutil
@@ -20,7 +21,7 @@ from benchmarks.measuring import configure, measure
 from sitewatch.clock import stamp, utc_now
 from sitewatch.events import Event
 from sitewatch.sitewide.state import News
-from sitewatch.store import events, journal, pages
+from sitewatch.store import events, held, journal, pages
 from sitewatch.store.database import Store
 from sitewatch.urls import document_id
 from tests.server import Server
@@ -42,26 +43,43 @@ def crawl_edits(folder):
 
 
 def write_batch(store, model, first):
-    """What a run commits for BATCH changed pages. A tenth is muted, a fifth in Japanese."""
+    """What a run commits for BATCH changed pages.
+
+    A tenth is muted and a tenth held. A fifth is in Japanese, and a fifth has a price.
+    """
     dice, now, found = random.Random(first), utc_now(), []
+    run = f"filled{first}"
     with store.transaction():
         for number in range(first, first + BATCH):
             path = f"p/{number}" if number % 2 else f"docs/{number % 80}/{number}.html"
             url, at = model.url + path, stamp(now - timedelta(minutes=dice.randrange(1, 500_000)))
             page = replace(model, doc_id=document_id("big", path), key=model.key + path, url=url)
             pages.save(store, replace(page, title=sentences(number, 1)))
-            news = News(site="big", doc_id=page.doc_id, kind="changed", run_id="filled", at=at)
-            journal.add_news(store, news)
+            news = News(site="big", doc_id=page.doc_id, kind="changed", run_id=run, at=at)
+            journal.add_news(store, replace(news, pending=number % 10 == 3))
             text = sentences(number, 2)
             if number % 5 == 1:
                 text = "".join(dice.choices(JAPANESE.split(), k=24))
+            elif number % 5 == 2:
+                text += f" From $2,{number % 1000:03} in Łódź."
             event = Event(
                 site="big", kind="changed", source_url=url, region=text[:30], observed_at=at
             )
             values = {"previous_value": f"{text} {number}", "current_value": f"{text} Now."}
             muted = None if number % 10 else "a counter"
             found.append(replace(event, **values, muted=muted, doc_id=page.doc_id))
-        events.record(store, f"filled{first}", found)
+        events.record(store, run, found)
+        held.tie_events(store, "big", run)
+
+
+def write_report(store, model):
+    """The report of a run that found a tenth of the pages changed."""
+    [file, *_] = (store.path.parent / "reports").iterdir()
+    report = json.loads(file.read_text())
+    page = {"doc_id": model.doc_id, "title": sentences(0, 1), "url": model.url, "site": "big"}
+    more = {"last_modified": None, "scraped_date": model.checked_at, "aspects": ["text"]}
+    report |= {"unchanged": [page] * (SIZE * 9 // 10), "changed": [page | more] * (SIZE // 10)}
+    file.with_name("0-filled.json").write_text(json.dumps(report, indent=2))
 
 
 def fill(data, model, batches):
@@ -75,7 +93,7 @@ def fill(data, model, batches):
 def cost_to_a_crawl(data, model):
     """CPU microseconds per changed page, with and without the triggers and indexes for review.
 
-    Both figures include the index of characters, which no trigger fills.
+    Both figures include the index of spellings, which no trigger fills.
     """
     script = Path("sitewatch/store/format1/review.sql").read_text()
     costs = []

@@ -28,6 +28,7 @@ from benchmarks.web_store import (
     fill,
     keep_crawling,
     keep_writing,
+    write_report,
 )
 from sitewatch.store import events, pages
 from sitewatch.store.database import Store
@@ -35,17 +36,26 @@ from sitewatch.store.database import Store
 REPEATS, LIMIT_MS = 7, 200
 
 
-def views(model, event):
+def views(model, event, old):
     page, site = f"pages/{model.doc_id}", "site?name=big"
     capture = f"captures/{event.evidence_ref}"
     return [
         *("", "?show=unread", "?show=muted", "?kind=fault", "?site=big&layer=product"),
         *("?until=2000-01-01", "?q=account", "?q=absent", "?q=%22account+order%22"),
         *(f"?q={quote(text)}" for text in ("料金", "料金の変更", "金料", "€", ".")),
+        *(f"?q={quote(text)}" for text in ("lodz", "$2,990", "2990 account")),
+        *("?show=held", f"?show=muted&follows={event.id}", f"?at={old}", f"?after={old}"),
+        *(f"?at={old}&q=account", "reports/filled", "reports/filled?site=big&list=unchanged"),
         *("feed.atom", f"events/{event.id}", f"events/{event.id}?q=account"),
         *(f"events/{event.id}/mute", f"events/{event.id}/mute?scope=site"),
         *("sites", site, f"{site}&under={model.key}p/", f"{site}&under={model.key}docs/"),
-        *(f"{site}&mark=new", f"{site}&q=absent", page, f"{page}/compare?before=1"),
+        *(
+            f"{site}&mark=new",
+            f"{site}&mark=held",
+            f"{site}&q=absent",
+            page,
+            f"{page}/compare?before=1",
+        ),
         *(f"{page}/watch", f"{page}/watch?css=%23said&name=Said"),
         *(capture, f"{capture}/frame", f"{capture}/proposal?element=500"),
     ]
@@ -109,7 +119,10 @@ def main(folder):
         *_, event = (each for each in events.search(store) if each.region != "Price")
     print("Storing a changed page: {:.0f} µs, {:.0f} without".format(*cost_to_a_crawl(data, model)))
     fill(data, model, range(BATCH, SIZE + BATCH, BATCH))
-    table = {view: [] for view in views(model, event)}
+    with Store(data) as store:
+        write_report(store, model)
+        old = store.value("SELECT id FROM event_log WHERE seq > ? AND muted IS NULL", [SIZE // 2])
+    table = {view: [] for view in views(model, event, old)}
     with serving(folder) as origin:
         for beside in (nullcontext(), crawling(folder), writing(data, model)):
             with beside:

@@ -11,13 +11,14 @@ from sitewatch.errors import SitewatchError
 from sitewatch.runs.report import Session
 from sitewatch.web.context import config, not_found
 
-PER_LIST = 100
+PER_LIST, _AT_FIRST = 100, 20  # lines of one list alone, and of each among the others
 _LISTS = {
     "failed": "Could not be read",
     "changed": "Changed",
     "new_pages": "New",
     "missing_pages": "Missing or moved",
     "broken_links": "Broken links",
+    "derived": "Changed only in echoes or the template",
     "baselined": "Baselined",
     "unchanged": "Unchanged",
 }
@@ -34,7 +35,6 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
     doc_id: str | None = None
     title: str | None = None
     aspects: tuple[str, ...] = ()
-    derived: bool = False
     watched: bool = True
     reason: str | None = None
     moved_to: str | None = None
@@ -43,8 +43,11 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
     status: int | None = None
 
 
-class _OfSite(Struct, frozen=True, gc=False):
+class _Sorting(Struct, frozen=True, gc=False):
+    """What decides whether a line is in a list."""
+
     site: str
+    derived: bool = False
 
 
 class Listing(Struct, frozen=True):
@@ -58,8 +61,15 @@ class Listing(Struct, frozen=True):
 @views.get("/reports/<run_id>")
 def report(run_id: str) -> str:
     """`site` narrows it to one site, and `list` to one list, from `start` on."""
-    file, site, only = _file_or_404(run_id), request.args.get("site"), request.args.get("list")
+    file, site, only = (
+        _file_or_404(run_id),
+        request.args.get("site") or None,
+        request.args.get("list"),
+    )
     start = max(request.args.get("start", 0, type=int), 0)
+    # The count of changed pages covers both of their lists.
+    asked = [only, "derived"] if only == "changed" and not start else [only]
+    names = asked if only else [name for name in _LISTS if name not in _QUIET]
     try:
         # A report may list 100,000 pages, so only the lines that are shown are decoded in full.
         parts = msgspec.json.decode(file.read_bytes(), type=dict[str, Raw])
@@ -67,9 +77,9 @@ def report(run_id: str) -> str:
         since, until = (msgspec.json.decode(parts[end], type=str) for end in ("since", "until"))
         narrowed = site if any(each.site != site for each in sessions) else None
         listings = [
-            _listing(name, parts[name], narrowed, start)
+            _listing(name, parts, narrowed, start, PER_LIST if only else _AT_FIRST)
             for name in _LISTS
-            if name == only or (only not in _LISTS and name not in _QUIET)
+            if name in names
         ]
     except (msgspec.DecodeError, KeyError, OSError) as error:
         raise SitewatchError(
@@ -102,11 +112,16 @@ def _file_or_404(run_id: str) -> Path:
     return file_of(run_id) or not_found("That run has left no report, or it has been pruned.")
 
 
-def _listing(name: str, array: Raw, site: str | None, start: int) -> Listing:
+def _listing(name: str, parts: dict[str, Raw], site: str | None, start: int, size: int) -> Listing:
+    array = parts["changed" if name == "derived" else name]
     lines = msgspec.json.decode(array, type=list[Raw])
-    if site:
-        owners = msgspec.json.decode(array, type=list[_OfSite])
-        lines = [line for line, owner in zip(lines, owners, strict=True) if owner.site == site]
-    end = start + PER_LIST
+    if site or name in ("changed", "derived"):
+        sortings = zip(lines, msgspec.json.decode(array, type=list[_Sorting]), strict=True)
+        lines = [
+            line
+            for line, each in sortings
+            if site in (None, each.site) and each.derived == (name == "derived")
+        ]
+    end = start + size
     entries = [msgspec.json.decode(line, type=Entry) for line in lines[start:end]]
     return Listing(name, _LISTS[name], len(lines), entries, end if end < len(lines) else None)
