@@ -21,7 +21,7 @@ from sitewatch.content.formats import rotation as fields
 from sitewatch.content.formats.volatile import machine_values_muted
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.text import sentences, squeezed
-from sitewatch.content.ignoring import mute_returns
+from sitewatch.content.ignoring import mute_returns, with_rules_named
 from sitewatch.content.metadata import metadata_changes, mute_repeats
 from sitewatch.content.noise.figures import NOMINATIONS, Figures
 from sitewatch.content.noise.muting import mute
@@ -134,6 +134,7 @@ def judge(
     later = Memory(passages, held, reported, recent, fingerprint(rules) if held else "")
     later = figures.remembered(replace(later, checks=memory.checks + 1))
     changes = [_with_evidence(each, figures, later) if each.muted else each for each in changes]
+    changes = with_rules_named(changes, rules, before, after)
     is_open = (
         memory.unsettled or later.unsettled or any(c.muted in (None, REBUILT) for c in changes)
     )

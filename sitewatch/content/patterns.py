@@ -1,7 +1,10 @@
 """The user's `ignore_text` expressions, held to a time limit."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from time import process_time
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -10,6 +13,8 @@ from sitewatch.content.values import Change, Unreadable
 
 IGNORED_TEXT = "matches an `ignore_text` rule"
 MAX_SECONDS = 2  # for all of a page's text
+
+Result = TypeVar("Result")
 
 
 class Patterns:
@@ -32,15 +37,26 @@ class Patterns:
         """The text without what the expressions match."""
         rest = text
         for pattern in self._compiled:
-            started = process_time()
-            try:
-                if self._seconds_left <= 0:
-                    raise TimeoutError
-                rest = pattern.sub("", rest, timeout=self._seconds_left)
-            except (TimeoutError, MemoryError):
-                raise _too_slow(pattern.pattern) from None
-            self._seconds_left -= process_time() - started
+            rest = self._timed(pattern.pattern, partial(pattern.sub, "", rest))
         return text if rest == text else " ".join(rest.split())
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each match that is not empty starts and ends."""
+        found = []
+        for pattern in self._compiled:
+            found += self._timed(pattern.pattern, partial(_spans, pattern, text))
+        return found
+
+    def _timed(self, expression: str, search: Callable[..., Result]) -> Result:
+        started = process_time()
+        try:
+            if self._seconds_left <= 0:
+                raise TimeoutError
+            return search(timeout=self._seconds_left)
+        except (TimeoutError, MemoryError):
+            raise _too_slow(expression) from None
+        finally:
+            self._seconds_left -= process_time() - started
 
     def muting(self, change: Change) -> Change:
         """Muted if its values differ only in what is ignored, alone or as `region: value`."""
@@ -59,6 +75,10 @@ class Patterns:
                 if was == now:
                     return replace(change, muted=IGNORED_TEXT)
         return change
+
+
+def _spans(pattern: Any, text: str, timeout: float) -> list[tuple[int, int]]:
+    return [match.span() for match in pattern.finditer(text, timeout=timeout) if match[0]]
 
 
 def _too_slow(expression: str) -> Unreadable:

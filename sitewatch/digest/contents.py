@@ -271,4 +271,4 @@ def _suggestions(
     for (site, doc_id), of_page in by_page.items():
         if len(of_page) >= MIN_CHANGES and (page := pages.by_id(store, doc_id)):
             checks = queries.count_checks(store, doc_id, since)
-            yield from suggest(by_name[site], page.url, of_page, checks)
+            yield from suggest(store, by_name[site], page, of_page, checks)

@@ -180,7 +180,7 @@ def _passages_changing_often(store: Store, site: Site, page: Page) -> list[Unsta
             f"It changed on {each.changes} of the last {each.checks} checks.",
             each.rule,
         )
-        for each in suggest(site, page.url, edits, len(checks))
+        for each in suggest(store, site, page, edits, len(checks))
     ]
 
 
@@ -200,5 +200,5 @@ def _with_muted_text(passage: UnstablePassage, page: Page, look: Look) -> Unstab
         rest = extract(item.capture, replace(item.rules, **added), page.named).text
     except Unreadable:
         rest = ""
-    pieces = word_diff(item.version.text, "" if rule.get("unstable") else rest)
+    pieces = word_diff(item.version.text, rest)
     return replace(passage, mutes=" ".join(p.text.strip() for p in pieces if p.kind == "removed"))

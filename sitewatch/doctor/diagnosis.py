@@ -43,8 +43,9 @@ class UnstablePassage(Struct, frozen=True):
 
     region: str
     evidence: str
-    rule: str | None  # TOML; none for a price or a named region, which is watched for its changes
+    rule: str | None  # TOML
     mutes: str = ""  # the page's present text that the rule covers
+    refusal: str = ""  # why there is no rule
 
 
 class Diagnosis(Struct, kw_only=True):
@@ -141,4 +142,4 @@ def _unstable_lines(passage: UnstablePassage) -> Iterator[Line]:
         # At the margin, so that it can be pasted.
         yield from map(Line, passage.rule.splitlines())
     else:
-        yield Line("  It is a price or a named region, so no rule is suggested.")
+        yield Line(f"  No rule is suggested. {passage.refusal}")

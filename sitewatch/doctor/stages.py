@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from sitewatch.config.model import Region, Site
 from sitewatch.content import Change, Sighting, judge, muted_passages
 from sitewatch.content.amounts import as_text
+from sitewatch.content.mutes.proposal import propose
+from sitewatch.content.mutes.reach import reach_of, unmuted
 from sitewatch.content.regions.reading import amounts_in
 from sitewatch.content.values import MutedPassage, Reading
 from sitewatch.doctor.diagnosis import (
@@ -17,7 +19,7 @@ from sitewatch.doctor.diagnosis import (
     UnstablePassage,
 )
 from sitewatch.doctor.probe import Look
-from sitewatch.history.suggestions import rule_for
+from sitewatch.history.suggestions import as_toml, match_for
 from sitewatch.items import CaptureItem
 from sitewatch.sitewide.events import edit_event
 from sitewatch.vocabulary import Cause
@@ -151,7 +153,7 @@ def _hash_stage(found: Diagnosis, site: Site, first: Look, second: Look) -> Stag
     before, after = first.item.version, second.item.version
     changes = judge(before, after, first.item.rules, seen=Sighting("", "")).changes
     found.unstable = _rotating_passages(
-        site, first.outcome.url, [c for c in changes if not c.muted]
+        site, first.outcome.url, [c for c in changes if not c.muted], (first.item, second.item)
     )
     if not found.unstable:
         return Stage("hash", "ok", "Two fetches differ only in markup, or in what is muted.")
@@ -165,17 +167,28 @@ def _hash_stage(found: Diagnosis, site: Site, first: Look, second: Look) -> Stag
     return Stage("hash", "warning", f"Two fetches disagree in {places}. {effect}")
 
 
-def _rotating_passages(site: Site, url: str, changes: list[Change]) -> list[UnstablePassage]:
+def _rotating_passages(
+    site: Site, url: str, changes: list[Change], items: tuple[CaptureItem, CaptureItem]
+) -> list[UnstablePassage]:
     """The changes between two fetches, by passage, each with the rule that would mute it."""
     passages: dict[str, list[Change]] = defaultdict(list)
     for change in changes:
         passages[change.selector or change.region].append(change)
     found = []
+    sides = [(item, unmuted(item.capture, item.rules)) for item in items if changes]
     for alike in passages.values():
         edits = [edit_event(site.name, change, url, Sighting("", ""), None) for change in alike]
         before, after = both_values(edits[0], 100)
-        is_wanted = any(change.named or change.currency for change in alike)
         evidence = f'One fetch gave "{before}", and the next "{after}".'
-        rule = None if is_wanted else rule_for(site, url, edits)
-        found.append(UnstablePassage(edits[0].region, evidence, rule))
+        proposals = [propose(edit, sides[0][1], sides[1][1]) for edit in edits]
+        mutes = list(dict.fromkeys(mute for each in proposals for mute in each.mutes))
+        reaches = [reach_of(mutes, item.capture, item.rules, page) for item, page in sides]
+        if any(c.named or c.currency for c in alike) or any(r.prices or r.regions for r in reaches):
+            refusal = "It is a price or a named region."
+        elif any(reach.is_much for reach in reaches):
+            refusal = "It is much of the page."
+        else:
+            refusal = next(filter(None, (each.refusal for each in proposals)), "")
+        rule = None if refusal else as_toml(match_for(site, url), mutes)
+        found.append(UnstablePassage(edits[0].region, evidence, rule, refusal=refusal))
     return found

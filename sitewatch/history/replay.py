@@ -1,5 +1,6 @@
 """`replay`: what today's rules would have reported over stored history. It only reads."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -127,6 +128,20 @@ def replay_stepwise(
     for events in (result.kept, result.silenced, result.new):
         events.sort(key=lambda event: event.observed_at)
     return result
+
+
+def rest_of(silenced: Event, new: Sequence[Event]) -> list[Event]:
+    """Of a replay's `new` events, those that tell what is left of a `silenced` one."""
+
+    def words(event: Event) -> set[str]:
+        return set(re.findall(r"\w+", " ".join(filter(None, _values(event)))))
+
+    return [
+        each
+        for each in new
+        if each.evidence_ref == silenced.evidence_ref or each.observed_at == silenced.observed_at
+        if set(_urls_of(each)) & set(_urls_of(silenced)) and words(each) & words(silenced)
+    ]
 
 
 def _edits_today(store: Store, site: Site, run_id: str, outcomes: list[Outcome]) -> list[Event]:

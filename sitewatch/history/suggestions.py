@@ -1,9 +1,8 @@
 """A rule that would mute a passage which changes on nearly every check."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from msgspec import Struct
@@ -11,13 +10,16 @@ from msgspec import Struct
 from sitewatch.config.model import Site
 from sitewatch.config.rules import is_glob
 from sitewatch.events import EDIT_KINDS, Event
+from sitewatch.sitewide.state import Page
+from sitewatch.store.database import Store
 from sitewatch.urls import bare_host, route_of
+
+if TYPE_CHECKING:
+    from sitewatch.content.mutes.reach import Mute
 
 MIN_CHANGES = 4  # fewer may be an editor's busy week
 EVERY_PAGE = "*"
 _NEARLY_EVERY = 0.75  # of the checks: text that rotates shows the same value now and then
-_ANCHOR = 40  # characters of constant text that a pattern keeps on each side
-_MIN_ANCHOR = 8  # with less constant text, a pattern would match other passages too
 
 
 class Suggestion(Struct, frozen=True, kw_only=True):
@@ -31,8 +33,10 @@ class Suggestion(Struct, frozen=True, kw_only=True):
     rule: str  # TOML, to go below the site's `[[site]]`
 
 
-def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[Suggestion]:
-    """A suggestion for each passage of the page at `url` that changed on nearly every check.
+def suggest(
+    store: Store, site: Site, page: Page, events: Iterable[Event], checks: int
+) -> list[Suggestion]:
+    """A suggestion for each passage of the page that changed on nearly every check.
 
     `events` are the page's, over a time in which it had `checks` checks. A price or a named region
     is watched for its changes, so it gets no rule.
@@ -47,7 +51,8 @@ def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[
     found = []
     for edits in passages.values():
         changes = len({edit.observed_at for edit in edits})
-        if changes >= max(MIN_CHANGES, _NEARLY_EVERY * checks):
+        is_constant = changes >= max(MIN_CHANGES, _NEARLY_EVERY * checks)
+        if is_constant and (rule := _rule_for(store, site, page, edits)):
             last = edits[-1]
             found.append(
                 Suggestion(
@@ -56,26 +61,30 @@ def suggest(site: Site, url: str, events: Iterable[Event], checks: int) -> list[
                     region=last.region,
                     changes=changes,
                     checks=max(checks, changes),
-                    rule=rule_for(site, url, edits),
+                    rule=rule,
                 )
             )
     return found
 
 
-def rule_for(site: Site, url: str, edits: Sequence[Event]) -> str:
-    """The narrowest rule, as TOML, that covers these edits of one passage, the latest last."""
+def _rule_for(store: Store, site: Site, page: Page, edits: list[Event]) -> str | None:
+    """A safe rule for what keeps changing in one passage's edits, the latest last, if any."""
+    # Only now, since a run that has nothing to compare never loads the parsers.
+    from sitewatch.history.mutes import StoredSite
+
+    mutes, is_for_site = StoredSite(store, site).lasting(page, edits[-MIN_CHANGES:])
+    match = EVERY_PAGE if is_for_site else match_for(site, page.url)
+    return as_toml(match, mutes) if mutes else None
+
+
+def as_toml(match: str, mutes: "Sequence[Mute]") -> str:
+    """A `[[site.page]]` table with these rules."""
     import tomlkit
 
-    last = edits[-1]
-    rule: dict[str, object]
-    if last.selector:
-        rule = {"ignore": [last.selector]}
-    elif pattern := _pattern([v for e in edits for v in (e.previous_value, e.current_value) if v]):
-        rule = {"ignore_text": [pattern]}
-    else:
-        rule = {"unstable": True}
-    match = EVERY_PAGE if last.pages and "unstable" not in rule else match_for(site, url)
-    return "[[site.page]]\n" + tomlkit.dumps({"match": match, **rule})
+    keys: dict[str, list[str]] = defaultdict(list)
+    for mute in mutes:
+        keys[mute.key].append(mute.value)
+    return "[[site.page]]\n" + tomlkit.dumps({"match": match, **keys})
 
 
 def match_for(site: Site, url: str) -> str:
@@ -84,27 +93,5 @@ def match_for(site: Site, url: str) -> str:
     is_own = bare_host(url) == bare_host(site.url) and not parts.path.startswith("//")
     path = (parts.path or "/") + (parts.query and f"?{parts.query}") + route_of(url)
     name = path if is_own else url
+    name = name.replace("${", "$%7B")  # or it would read as a reference to a secret
     return name.replace("*", "%2A").replace("-", "%2D") if is_glob(name) else name
-
-
-def literal(text: str) -> str:
-    """A regular expression for this very text, with its spaces left readable."""
-    return re.escape(text).replace("\\ ", " ")
-
-
-def _pattern(values: list[str]) -> str | None:
-    """A pattern of the words that all the values start and end with. None if they are few."""
-    if any("\n" in value for value in values):
-        return None
-    words = [value.split(" ") for value in values]
-    head = _shared_start(words)
-    tail = _shared_start([each[len(head) :][::-1] for each in words])[::-1]
-    start, end = " ".join(head), " ".join(tail)
-    if len(start + end) < _MIN_ANCHOR:
-        return None
-    return f"{literal(start[-_ANCHOR:])}.*{literal(end[:_ANCHOR])}"
-
-
-def _shared_start(texts: list[list[str]]) -> list[str]:
-    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
-    return [column[0] for column in columns]

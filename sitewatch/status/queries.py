@@ -150,7 +150,7 @@ def large_changes(
 ) -> tuple[list[SectionSwing], list[LargeTextChange]]:
     """The site's section swings and large text changes from `since` on, newest first."""
     sql = f"""SELECT new.doc_id, new.source_url, new.at, old.section_count, new.section_count,
-            max(new.text_length, old.text_length),
+            new.fingerprint = old.fingerprint, max(new.text_length, old.text_length),
             (SELECT total(length(previous_value)) + total(length(current_value))
              {_EDITS.format("new.doc_id", "new.at")})
         FROM versions AS new JOIN versions AS old ON old.id = (
@@ -160,7 +160,10 @@ def large_changes(
         ORDER BY new.at DESC LIMIT {_CHANGES_READ}"""
     swings: list[SectionSwing] = []
     rewrites: list[LargeTextChange] = []
-    for doc_id, url, at, was, now, length, touched in store.execute(sql, [site, since]):
+    for doc_id, url, at, was, now, same_rules, length, touched in store.execute(sql, [site, since]):
+        # Other rules count other sections, and only those that edits brought or took are news.
+        if not same_rules and was != now and _lines_gained(store, doc_id, at) / (now - was) < 1:
+            was = now
         # The edits' whole length is a cheap upper bound on what they replaced.
         may_be_large = length >= _SHORTEST_TEXT and touched >= _LARGE_SHARE * length
         if abs(now - was) >= max(_SMALLEST_SWING, was / _SWING_DIVISOR):
@@ -170,6 +173,14 @@ def large_changes(
             if share >= _LARGE_SHARE:
                 rewrites.append(LargeTextChange(url, at, round(share, 2)))
     return swings[:_LISTED], rewrites
+
+
+def _lines_gained(store: Store, doc_id: str, at: str) -> int:
+    """How many more lines a page's edits at one time brought than they took away."""
+    rows = store.execute(
+        f"SELECT previous_value, current_value {_EDITS.format('?', '?')}", [doc_id, at]
+    )
+    return sum(len((new or "").splitlines()) - len((old or "").splitlines()) for old, new in rows)
 
 
 def _characters_replaced(store: Store, doc_id: str, at: str) -> float:

@@ -21,6 +21,7 @@ from sitewatch.web import (
     inbox,
     pages,
     rule_forms,
+    rule_list,
     screenshots,
     sites,
 )
@@ -52,7 +53,7 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app.before_request(Gate(access))
     app.after_request(add_headers)
     app.teardown_appcontext(context.close_store)
-    for module in (changes, inbox, pages, sites, captures, rule_forms, screenshots):
+    for module in (changes, inbox, pages, sites, captures, rule_forms, rule_list, screenshots):
         app.register_blueprint(module.views)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(SitewatchError, _our_error)

@@ -1,15 +1,13 @@
 """From an element of a capture to the region that would watch it."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price, only_number
 from sitewatch.content.extraction import parse_page
 from sitewatch.content.frames.placing import page_source
 from sitewatch.content.html.selectors import selector_of
-from sitewatch.content.regions.markup import lines_of, read_regions
+from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Capture, Unreadable
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Layer
@@ -93,15 +91,6 @@ class Picker:
             layer="product" if kind in ("price", "number") else "message",
         )
 
-    def refuse_empty(self, region: Region, rules: PageRules) -> None:
-        """Raise a UsageError if the region reads nothing, which the next check would fault."""
-        [reading], _ = read_regions(self.tree, replace(rules, regions=(region,)))
-        if reading.is_empty:
-            raise UsageError(
-                f"In the page's latest capture, {region.css!r} finds no {region.kind}. Choose"
-                " another part or another kind."
-            )
-
     def _proposal_for(self, element: LexborNode) -> RegionProposal:
         """The proposal for an element. A click on the cents or sign of a price means the price."""
         while (parent := element.parent) and _is_part_of_price(element, parent):
@@ -116,6 +105,7 @@ class Picker:
         before = (each for each in reversed(self.elements[:number]) if each.tag in _HEADINGS)
         heading = element.css_first(", ".join(_HEADINGS)) or next(before, None)
         title = one_line(_text(heading).strip("¶# "), 60) if heading else ""
+        title = title.replace("${", "{")  # or it would read as a reference to a secret
         return f"{title} {kind}".strip() if kind != "text" else title
 
 

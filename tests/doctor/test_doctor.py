@@ -115,11 +115,10 @@ def test_the_rule_for_a_rotating_passage_quiets_it(user, server):
     found = user.json("doctor", server.url())
     [passage] = found["unstable"]
     assert stages(found)[-1] == ("hash", "warning") and "pears" in passage["evidence"]
-    assert passage["mutes"] == "Our cook now likes figs."
+    assert passage["mutes"] == "figs"
     user.config.write_text(user.config.read_text() + passage["rule"])
     found = user.json("doctor", server.url())
     assert (stages(found)[-1], found["unstable"]) == (("hash", "ok"), [])
-    assert "Our cook" in found["muted"][-2]["text"]
 
 
 def test_a_passage_that_changes_on_every_check_gets_a_rule_until_it_has_one(user, server):

@@ -1,7 +1,5 @@
-"""Series, their charts, and the rules suggested for noisy passages."""
+"""Series and their charts."""
 
-import re
-import tomllib
 from datetime import timedelta
 from itertools import pairwise
 from xml.etree import ElementTree
@@ -11,7 +9,6 @@ import pytest
 from sitewatch.clock import stamp
 from sitewatch.config.model import Region, Site
 from sitewatch.history.series import Chains, chart, percent
-from sitewatch.history.suggestions import rule_for, suggest
 from tests.desks import change
 from tests.user import START
 
@@ -88,22 +85,3 @@ def test_a_chart_labels_every_value_that_has_room_and_always_its_extremes():
 def test_a_chart_takes_a_number_that_no_float_holds():
     (series,) = Chains(edits([5, 10**400, 6])).latest()
     assert chart(series).count("<circle") == 3
-
-
-def test_only_a_passage_that_changes_on_nearly_every_check_gets_a_rule():
-    noisy = edits(list("abcdef"), selector='div[data-x="1"]')
-    (found,) = suggest(SITE, URL, noisy, checks=6)
-    (rule,) = tomllib.loads(found.rule)["site"]["page"]
-    assert rule == {"match": "/pricing", "ignore": ['div[data-x="1"]']}
-    assert not suggest(SITE, URL, noisy, checks=30)
-    assert not suggest(SITE, URL, noisy[:2], checks=2)
-    assert not suggest(SITE, URL, edits(list("abcdef"), region="Named"), checks=6)
-    assert not suggest(SITE, URL, edits([1, 2, 3, 4, 5, 6], currency="USD"), checks=6)
-
-
-def test_without_a_selector_the_rule_is_a_pattern_or_else_the_whole_page():
-    lines = [f"Tip (daily): {tip} Enjoy!" for tip in ("Nap.", "Walk far.", "Read.")]
-    (rule,) = tomllib.loads(rule_for(SITE, URL, edits(lines)))["site"]["page"]
-    assert re.fullmatch(rule["ignore_text"][0], "Tip (daily): Sing. Enjoy!")
-    assert not re.search(rule["ignore_text"][0], "Enjoy!")
-    assert "unstable = true" in rule_for(SITE, URL, edits(["one", "two", "three"]))

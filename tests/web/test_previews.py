@@ -24,7 +24,7 @@ def page(user, server):
         report = user.check()
     [event] = report["events"]
     return {
-        "mute": f"/events/{event['id']}/mute?by=css&css=%23thought&scope=site",
+        "mute": f"/events/{event['id']}/mute?ignore=%23thought&scope=site",
         "watch": f"/pages/{report['changed'][0]['doc_id']}/watch?css=%23thought&name=Thought",
     }
 

@@ -1,23 +1,28 @@
 """The rules that are proposed, their previews, and what is written."""
 
-import re
 import tomllib
 
 import pytest
 
-from sitewatch.config.model import Site
+from sitewatch.config.model import PageOverride, Site
 from sitewatch.config.rules import rules_for
 from sitewatch.content import Capture
-from sitewatch.events import Event
-from sitewatch.sitewide.state import Page
+from sitewatch.history.suggestions import match_for
 from sitewatch.web.picker import Picker
-from sitewatch.web.rules import mute_rule, text_pattern
 from tests.server import Reply
 from tests.sites import html, news, publish
 
 
 def written(user):
     return tomllib.loads(user.config.read_text())["site"][0]
+
+
+def confirmed(visitor, path, concern, **form):
+    """Send a form that asks again, and answer."""
+    asked = visitor.send(path, 409, **form)
+    assert concern in asked.css_first("#concerns").text()
+    visitor.send(path, 409, **form, confirm="yes")
+    visitor.send(path, **form, confirm=asked.css_first("[name=confirm]").attrs["value"])
 
 
 def test_a_rule_for_the_site_is_previewed_on_other_pages_too(user, server, visitor):
@@ -28,17 +33,22 @@ def test_a_rule_for_the_site_is_previewed_on_other_pages_too(user, server, visit
         server["/b"] = html("B", f'<p class="thought">{b} needs shade.</p>')
         user.check()
     mute = visitor.link("/", "a[data-key=m]", q="roses")
-    rule = {"by": "css", "css": ".thought"}
-    assert len(visitor.texts(mute, ".preview li", **rule, scope="page")) == 1
-    assert len(visitor.texts(mute, ".preview li", **rule, scope="site")) == 2
-    assert "would not have muted" in visitor.open(mute, css="#other").text()
+    rule = {"ignore": ".thought"}
+    assert len(visitor.texts(mute, "#preview li", **rule, scope="page")) == 1
+    assert len(visitor.texts(mute, "#preview li", **rule, scope="site")) == 2
+    assert "would not have muted" in visitor.open(mute, ignore="#other").text()
 
     before = user.config.read_text()
-    for bad in ({"css": "p["}, {"css": " "}, {"by": "text", "text": "(unclosed"}):
+    for bad in (
+        {"ignore": "p["},
+        {"chosen": 1},
+        {"ignore_text": "(unclosed"},
+        {"ignore_text": "${A}"},
+    ):
         assert visitor.send(mute, 400, **bad).css_first("[role=alert]")
     assert user.config.read_text() == before
     for _ in range(2):
-        visitor.send(mute, **rule, scope="site")
+        confirmed(visitor, mute, "other text on /b", **rule, scope="site")
     assert written(user)["ignore"] == [".thought"]
 
 
@@ -57,29 +67,11 @@ def test_an_edit_without_a_selector_is_muted_by_its_text(user, server, visitor):
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "later"),
-    [
-        ("Build 17 (beta)", "Build 18 (beta)", "Build 1,204 (beta)"),
-        ("Picked by Ann today", "Picked by Bob Lee today", "Picked by Cy today"),
-        ("17", "18", None),
-        ("red", "blue [x]", None),
-        (None, "Sold out + more", None),
-    ],
-)
-def test_a_text_pattern_fits_both_values_and_not_everything(before, after, later):
-    blank = {"site": "", "source_url": "", "region": "", "observed_at": ""}
-    event = Event(**blank, kind="changed", previous_value=before, current_value=after)
-    pattern = text_pattern(event)
-    assert all(re.fullmatch(pattern, text) for text in (before, after, later) if text)
-    assert not re.search(pattern, "The Team plan costs $299, or 2018 credits, tailored to you.")
-
-
-@pytest.mark.parametrize(
     "url", ["https://acme.test/a*b", "https://acme.test/p?id=7", "https://shop.test/p"]
 )
 def test_a_rule_for_one_page_applies_to_it_alone(url):
     site = Site(name="acme", url="https://acme.test/")
-    rule = mute_rule(site, Page(doc_id="", site="acme", key="", url=url), "css", ".ad")
+    rule = PageOverride.of(match_for(site, url), ignore=(".ad",))
     altered = Site(name="acme", url=site.url, overrides=(rule,))
     others = ("https://acme.test/axb", "https://acme.test/p?id=8", "https://acme.test/p")
     assert [bool(rules_for(altered, each).ignore) for each in (url, *others)] == [1, 0, 0, 0]
@@ -162,5 +154,16 @@ def test_an_edit_in_a_named_region_is_muted_by_the_region_s_selector(user, serve
         return user.check()
 
     check("sunny"), check("rainy")
-    visitor.send(visitor.link("/", "a[data-key=m]"))
+    confirmed(visitor, visitor.link("/", "a[data-key=m]"), "region “Mood”")
     assert news(check("stormy")) == {}
+
+
+def test_a_rule_from_the_defaults_is_taken_back_for_one_site(user, visitor):
+    user.config.write_text(
+        '[defaults]\nignore = [".ad"]\n\n[[site]]\nname = "a"\nurl = "http://a.test/"\n\n'
+        '[[site]]\nname = "b"\nurl = "http://b.test/"\n'
+    )
+    rule = {"was_match": "*", "was_key": "ignore", "was_value": ".ad"}
+    visitor.send("/rules/take-back?name=a", **rule)
+    assert [visitor.texts("/rules", "#mutes code", name=name) for name in "ab"] == [[], [".ad"]]
+    assert "no longer has" in visitor.send("/rules/take-back?name=a", 400, **rule).text()

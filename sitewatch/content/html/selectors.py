@@ -19,7 +19,7 @@ def selector_of(node: LexborNode) -> str:
     """A selector that matches this element alone, by names where it has them."""
     steps: list[str] = []
     for element in _lineage(node):
-        step = _named_step(element)
+        step = named_step(element)
         below = "".join(f" > {each}" for each in steps)
         # Searching by position takes the square of the number of siblings.
         tried = "" if ":nth-child" in below else below
@@ -49,7 +49,8 @@ def _is_stable(name: str) -> bool:
     return bool(_WORDS.fullmatch(name)) and not _UNSTABLE.fullmatch(name)
 
 
-def _named_step(element: LexborNode) -> str:
+def named_step(element: LexborNode) -> str:
+    """Its lasting id, or else its tag with its lasting classes."""
     if _is_stable(element.id or ""):
         return f"#{element.id}"
     classes = filter(_is_stable, (element.attrs.get("class") or "").split())

@@ -3,7 +3,7 @@
 from sitewatch.config.model import PageRules
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Outline
-from sitewatch.content.ignoring import mute_by_rules
+from sitewatch.content.ignoring import IGNORED, mute_by_rules
 from sitewatch.content.noise import veto
 from sitewatch.content.noise.echoes import ECHOES
 from sitewatch.content.noise.output import MACHINE_VALUES, rerun_output
@@ -32,6 +32,8 @@ def _unexplained(edits: list[Edit]) -> list[Edit]:
 def _by_zone(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
     passage = edit.unit.passage
     if not all(unit.passage.noise for unit in (edit.old, edit.new) if unit):
+        return None
+    if edit.unit.row and passage.noise == IGNORED:  # the rule is for one cell of the row
         return None
     if veto.protects_terms(passage, outline) or veto.protects_wording(edit, outline):
         return None
