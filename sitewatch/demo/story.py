@@ -21,7 +21,7 @@ from sitewatch.runs.run import RunRequest, RunResult
 
 _DAYS = (
     "Two days ago: the first run crawls Acme's site and takes its baseline.",
-    "Yesterday: the banner, a clock and a counter changed. So did one price.",
+    "Yesterday: a banner, a clock, a counter and a price changed. A new post shows on five pages.",
     "Today: Acme edited, added, moved and removed pages, amid the same noise.",
 )
 _TEMPLATES = Environment(
@@ -47,6 +47,23 @@ _GUIDES = {
         "Single sign-on",
         "Connect any SAML provider under Settings. People who leave your directory lose access"
         " the same hour.",
+    ),
+}
+_POSTS = {  # the newest first; it appears on the second day
+    "blog/frankfurt.html": (
+        "A second region: Frankfurt",
+        "Backups can now stay within the European Union. Choose the region when you add a server,"
+        " or ask us to move the snapshots that you have.",
+    ),
+    "blog/restore-drills.html": (
+        "Why we restore every copy",
+        "A backup that nobody has restored is only a hope. Each night we boot last night's copy"
+        " on a spare machine, and tell you if it would not start.",
+    ),
+    "blog/faster-uploads.html": (
+        "Uploads that skip what we have",
+        "The agent now sends only the blocks that differ from the last snapshot. Most nightly"
+        " jobs finish in a quarter of the time.",
     ),
 }
 
@@ -118,10 +135,13 @@ def _files(origin: str, day: int, now: datetime) -> dict[str, str]:
     if day == 3:
         places = {"install": "install", "recovery": "restore", "sso": "sso"}
     guides = {f"docs/{place}.html": _GUIDES[name] for place, name in places.items()}
-    pages = ["pricing.html", "terms.html", *guides]
-    common = {"origin": origin, "day": day, "now": now, "guides": guides, "pages": pages}
-    fixed = ("index.html", "pricing.html", "terms.html", "robots.txt", "sitemap.xml")
-    guide = _TEMPLATES.get_template("guide.html")
-    return {name: _TEMPLATES.get_template(name).render(common) for name in fixed} | {
-        path: guide.render(common, title=title, text=text) for path, (title, text) in guides.items()
-    }
+    posts = dict(list(_POSTS.items())[1:]) if day == 1 else _POSTS
+    pages = ["pricing.html", "terms.html", "blog.html", *guides, *posts]
+    common = {"origin": origin, "day": day, "now": now, "guides": guides}
+    common |= {"posts": posts, "pages": pages}
+    fixed = ("index.html", "pricing.html", "terms.html", "blog.html", "robots.txt", "sitemap.xml")
+    files = {name: _TEMPLATES.get_template(name).render(common) for name in fixed}
+    for template, articles in (("guide.html", guides), ("post.html", posts)):
+        for path, (title, text) in articles.items():
+            files[path] = _TEMPLATES.get_template(template).render(common, title=title, text=text)
+    return files
