@@ -1,20 +1,17 @@
 """The values that one place on a page has had in turn, their trend, and their chart."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from decimal import Decimal
-from functools import cache, partial
 from html import escape
 from itertools import groupby, pairwise, takewhile
 
 from msgspec import Struct
 
-from sitewatch import content
-from sitewatch.config.model import PageRules
 from sitewatch.events import Event
 from sitewatch.history import queries
-from sitewatch.store import captures
+from sitewatch.history.places import Places
 from sitewatch.store.database import Store
 
 MAX_POINTS = 30
@@ -31,8 +28,7 @@ _WIDTH, _HEIGHT = 280, 84
 _LEFT, _RIGHT, _TOP, _BOTTOM = 6, 274, 20, 62
 _LETTER, _LINE, _GAP = 6.3, 11, 3  # the room that a label takes
 
-# The regions under which an edit would be told if the configuration named none.
-Places = Callable[[Event], set[str]]
+Continues = Callable[[Event, Event], bool]  # whether the second edit goes on from the first
 
 
 class Point(Struct, frozen=True):
@@ -56,21 +52,21 @@ class Chains:
     """One page's `changed` events, given oldest first, each tied to the one that it continues.
 
     They are tied by value as well as by region, since one section can hold several prices. An
-    amount also goes on under another region's name if `places` finds both edits in one place.
+    amount also goes on under another region's name if `is_renamed` says so.
     """
 
-    def __init__(self, changes: Iterable[Event], places: Places = lambda event: set()) -> None:
+    def __init__(self, changes: Iterable[Event], is_renamed: Continues = lambda *_: False) -> None:
         self._earlier: dict[str, Event] = {}
         self._ends: dict[Decimal | str | None, list[Event]] = defaultdict(list)
         for _, at_one_time in groupby(changes, lambda event: event.observed_at):
             events = list(at_one_time)
             loose = [e for e in events if not self._tie(e, lambda a, b: a.region == b.region)]
             for event in loose:
-                self._tie(event, partial(_is_renamed, places))
+                self._tie(event, is_renamed)
             for event in events:
                 self._ends[_identity(event.current_amount, event.current_value)].append(event)
 
-    def _tie(self, event: Event, continues: Callable[[Event, Event], bool]) -> bool:
+    def _tie(self, event: Event, continues: Continues) -> bool:
         """Tie the event to the oldest open end that it continues. False if there is none."""
         ends = self._ends[_identity(event.previous_amount, event.previous_value)]
         for end in ends:
@@ -131,50 +127,7 @@ def percent(event: Event) -> str | None:
 
 
 def _chains_on(store: Store, doc_id: str) -> Chains:
-    @cache
-    def version(url: str, ref: str | None) -> content.Version | None:
-        if not ref or (body := captures.body_of(store, ref)) is None:
-            return None
-        capture = content.Capture(url, body, captures.capture_type(store, ref) or "")
-        try:
-            return content.extract(capture, PageRules(), True)
-        except content.Unreadable:
-            return None
-
-    @cache
-    def plain_changes(url: str, *refs: str | None) -> Sequence[content.Change]:
-        before, after = (version(url, ref) for ref in refs)
-        if not (before and after):
-            return ()
-        return content.judge(before, after, PageRules(), seen=content.Sighting("", "")).changes
-
-    def places(event: Event) -> set[str]:
-        if not _may_be_named(event):
-            return {event.region}
-        changes = plain_changes(event.source_url, event.previous_evidence_ref, event.evidence_ref)
-        move = _amounts(event)
-        found = {
-            each.region for each in changes if each.aspect == "text" and _amounts(each) == move
-        }
-        return found & {event.region} or found
-
-    return Chains(queries.changes_on(store, doc_id), places)
-
-
-def _is_renamed(places: Places, end: Event, event: Event) -> bool:
-    """Whether an amount stayed in its place while a region was named, renamed or taken back."""
-    if end.current_amount is None or not (_may_be_named(end) or _may_be_named(event)):
-        return False
-    return bool(places(end) & places(event))
-
-
-def _may_be_named(event: Event) -> bool:
-    """Any other edit to a page's text comes with a selector."""
-    return event.selector is None and event.aspect == "text"
-
-
-def _amounts(edit: Event | content.Change) -> list[Decimal | str | None]:
-    return [_identity(amount, None) for amount in (edit.previous_amount, edit.current_amount)]
+    return Chains(queries.changes_on(store, doc_id), Places(store, doc_id).are_one)
 
 
 def _identity(amount: str | None, value: str | None) -> Decimal | str | None:
