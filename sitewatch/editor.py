@@ -205,6 +205,7 @@ def _result(draft: edit.Draft) -> Config:
     except ConfigError as error:
         told = _KEY_AND_PROBLEM.fullmatch(str(error).removeprefix(str(draft.config.path)))
         key, problem = told.groups("") if told else ("", str(error))
+        key = f"login.{key}" if key and "[site.login], key" in str(error) else key
         raise Refused(problem[0].upper() + problem[1:], key) from None
 
 

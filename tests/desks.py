@@ -85,11 +85,11 @@ class MailServer:
         listen = self._loop.create_server(
             lambda: SMTP(self, hostname="localhost", loop=self._loop, **options), "127.0.0.1", 0
         )
-        self._listener = self._loop.run_until_complete(listen)
-        self.port = port = self._listener.sockets[0].getsockname()[1]
-        self.url = f"mailto://127.0.0.1:{port}?from=watch@example.org&to=boss@example.org"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        self._listener = asyncio.run_coroutine_threadsafe(listen, self._loop).result()
+        self.port = port = self._listener.sockets[0].getsockname()[1]
+        self.url = f"mailto://127.0.0.1:{port}?from=watch@example.org&to=boss@example.org"
 
     def _admit(self, server, session, envelope, mechanism, given):
         is_right = (given.login.decode(), given.password.decode()) == self._login

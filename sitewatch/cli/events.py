@@ -1,11 +1,13 @@
 """`events`, `report` and `serve`: reading what changed."""
 
+from functools import partial
 from typing import get_args
 
 import click
 
 from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
 from sitewatch.cli.output import print_json, say, say_lines
+from sitewatch.cli.schedule import digest_option, say_with_time
 from sitewatch.clock import stamp
 from sitewatch.vocabulary import Layer
 
@@ -83,21 +85,32 @@ def report(app: App, since: str, site: str | None, as_json: bool) -> None:
     metavar="NAME",
     help="A further name that the page is reached by, such as a proxy's. Needs a password.",
 )
+@click.option("--schedule", is_flag=True, help="Also run what is due, as `schedule run` does.")
+@digest_option
 @with_app
-def serve(app: App, port: int, host: str, names: tuple[str, ...]) -> None:
+def serve(
+    app: App, port: int, host: str, names: tuple[str, ...], schedule: bool, digest: str
+) -> None:
     """Serve the review page for your browser, until stopped.
 
-    Read events and compare versions there, and mute or watch a passage with a click. Scheduled
-    runs go on beside it. The password, if any, is SITEWATCH_PASSWORD, from the environment or from
-    the .env beside the configuration.
+    Read events, mute or watch a passage with a click, and manage sites and routes there. The
+    password, if any, is SITEWATCH_PASSWORD, from the environment or from the .env beside the
+    configuration.
     """
+    from sitewatch.config.model import Config
+    from sitewatch.schedule.plan import plan_for
+    from sitewatch.schedule.timing import digest_time
     from sitewatch.web.server import ReviewServer
 
+    when = digest_time(digest)
+    plan = plan_for(Config(path=app.config_path), when) if schedule else None
     if app.config_path.exists():
         app.store().close()  # a mistake in either is told now, and not in the browser
     else:
         say(f"There is no {app.config_path} yet. Adding a site starts one.", "warning", err=True)
     server = ReviewServer(app.config_path, host, port, names, app.clock)
-    locked = " It asks for the password." if server.access.password else ""
+    locked = " It asks for the password." if server.has_password else ""
     say(f"The review page is at {server.url} (Ctrl-C stops it).{locked}")
-    server.run()
+    if plan:
+        say(f"It also runs the checks that are due. Digest: {digest}.")
+    server.run(plan, partial(say_with_time, app))

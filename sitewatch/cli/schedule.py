@@ -1,6 +1,7 @@
 """`sitewatch schedule`: entries for a scheduler, and a loop for where there is none."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -108,9 +109,7 @@ def run(app: App, digest: str) -> None:
     """Keep to the schedule in the foreground, until stopped."""
     from sitewatch.schedule.loop import run_for_ever, stop_on_signals
 
-    def tell(text: str) -> None:
-        say(f"{app.clock().astimezone():%Y-%m-%d %H:%M %Z} {text}", err=True)
-
+    tell = partial(say_with_time, app)
     plan = _plan(app, digest)
     stop_on_signals()
     tell(f"Checking what is due every {plan.step} min. Digest: {digest}. Stop with Ctrl-C.")
@@ -173,6 +172,10 @@ def save(app: App) -> None:
 
     state.save(app.config, say_waiting)
     say(f"Saved {app.config.data} to {state.ref_of(app.config)}.")
+
+
+def say_with_time(app: App, text: str) -> None:
+    say(f"{app.clock().astimezone():%Y-%m-%d %H:%M %Z} {text}", err=True)
 
 
 def _plan(app: App, digest: str) -> "Plan":

@@ -30,7 +30,7 @@ _FILE_PARAMETER = re.compile(r"[?&;][\s+]*(template|\w*file|pgp\w*|\w*cert\w*)[\
 
 
 class Refused(UsageError):
-    """A change that was not made. `key` is the one to correct, if one is."""
+    """A change that was not made. `key` is the one to correct, such as `login.url`, if any."""
 
     def __init__(self, problem: str, key: str = "") -> None:
         super().__init__(f"`{key}`: {problem}" if key else problem)
@@ -82,9 +82,10 @@ def refuse_overreach(after: Config, earlier: Sequence[Config], new: Collection[s
             is_stored = sent.secret in stored or REFERENCE.fullmatch(sent.secret)
             if is_stored and sent not in known and sent.secret not in new:
                 which = f"the secret for {sent.label}" if sent.label else "its secret"
+                step = "Edit the file instead" if sent.key == "body" else "Enter it again"
                 raise Refused(
                     f"With this change, {entry.name!r} would send {which} to another address, or"
-                    " by another way, than it was stored for. Enter it again.",
+                    f" by another way, than it was stored for. {step}.",
                     sent.key,
                 )
 
@@ -136,7 +137,8 @@ def _sent_by_site(site: Site) -> Iterator[_Sent]:
         yield from _sent(SITE_KEYS, "body", post.body, (page, _schemes(site), way))
     if login := values.pop("login"):
         for key, value in asdict(login).items():
-            yield from _sent(LOGIN_KEYS, key, value, (login.url, _shape(login.steps), way))
+            for sent in _sent(LOGIN_KEYS, key, value, (login.url, _shape(login.steps), way)):
+                yield sent._replace(key=f"login.{key}")
     for steps, place in _places_of_steps(site):
         yield from _sent(SITE_KEYS, "steps", steps, (place, _shape(steps), way))
     del values["steps"]

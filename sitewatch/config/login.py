@@ -26,6 +26,8 @@ def _read_fields(value: Any) -> dict[str, str]:
     if not isinstance(value, dict) or not value:
         raise UsageError('Write a table such as { username = "watcher", password = "${NAME}" }.')
     for name, content in value.items():
+        if not name:
+            raise UsageError("A field has no name. Give it one, or take it out.")
         if type(content) not in (str, int, bool):
             raise UsageError(f"Write the value of {name} in quotes.")
         check_references(str(content))

@@ -38,10 +38,11 @@ class Mail(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         secure, user, password, server, port, sender, to, is_ssl = parts.groups("")
         if REFERENCE.search(unquote(user + sender + to)) or (is_ssl and not secure):
             return None
+        security: Security = "ssl" if is_ssl else "starttls" if secure else "none"
         return cls(
             server=server,
-            port=int(port),
-            security="ssl" if is_ssl else "starttls" if secure else "none",
+            port=None if int(port) == _PORTS[security] else int(port),
+            security=security,
             user=unquote(user),
             password=unquote(password),
             sender=unquote(sender),

@@ -37,9 +37,7 @@ KEYS: dict[TableKind, dict[str, Key]] = {
 }
 STAND_IN = re.compile(r"\(stored secret \d+\)")
 
-_NO_REFERENCE = (
-    "${…} is not accepted here. Enter the value itself: a secret is put in .env for you."
-)
+NO_REFERENCE = "${…} is not accepted here. Enter the value itself: a secret is put in .env for you."
 
 # Takes a text's label and the text, and returns what is to take its place.
 _Swap = Callable[[str, str], str]
@@ -73,6 +71,11 @@ class Tables:
         return {
             key: self._concealed(place, key, value)[0] for key, value in self._own(place).items()
         }
+
+    def defaults(self) -> dict[str, Any]:
+        """The keys of `[defaults]`, as `shown` gives a site's."""
+        own = _lowered(_lowered(tomllib.loads(str(self.draft.layout))).get("defaults", {}))
+        return {key: self._concealed(Place("site", ""), key, own[key])[0] for key in own}
 
     def set(self, place: Place, keys: Mapping[str, Any]) -> None:
         """Give these keys their values, as the file would have them. None takes a key out."""
@@ -123,6 +126,8 @@ class Tables:
 
     def reference_to(self, secret: str, words: str, key: str = "") -> str:
         """A new `${NAME}` for the secret, named after `words`."""
+        if REFERENCE.search(secret):
+            raise Refused(NO_REFERENCE, key)
         if not (secret := secret.strip()) or "\n" in secret or "\r" in secret or "\0" in secret:
             raise Refused("A secret is one line of text. Enter it without a line break.", key)
         if key == "to":
@@ -206,9 +211,9 @@ class Tables:
         if value is None:
             return None
         stored = self._concealed(place, key, own[key])[1] if key in own else {}
-        with _blaming(key):
+        with _blaming(f"login.{key}" if place.kind == "login" else key):
             if REFERENCE.search(repr(value)):
-                raise UsageError(_NO_REFERENCE)
+                raise UsageError(NO_REFERENCE)
             if key == "steps":
                 value = _respelled(value)
             elif key == "to":
@@ -296,10 +301,8 @@ def _checked_target(target: Any) -> Any:
 def _blaming(key: str) -> Iterator[None]:
     try:
         yield
-    except Refused:
-        raise
     except UsageError as error:
-        raise Refused(str(error), key) from None
+        raise Refused(error.problem if isinstance(error, Refused) else str(error), key) from None
 
 
 def _lowered(table: dict[str, Any]) -> dict[str, Any]:

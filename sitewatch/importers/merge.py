@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl
 from msgspec import Struct
 
 from sitewatch.config.edit import Draft, editing, free_name
-from sitewatch.config.keys import HEADERS
+from sitewatch.config.keys import HEADERS, is_secret_header
 from sitewatch.config.layout import toml_value
 from sitewatch.config.model import SITE_KEYS, Site
 from sitewatch.config.rules import rule_variants
@@ -27,11 +27,6 @@ from sitewatch.urls import complete_url, default_name
 MAX_NAME_LENGTH = 80
 # These were written for one page, and would match nothing on the rest of a crawled site.
 _ONE_PAGE_KEYS = ("select", "wait_for", "steps", "method", "body")
-_HARMLESS_HEADER = re.compile(r"accept.*|user-agent|content-type|origin|sec-.*", re.IGNORECASE)
-_SECRET_HEADER = re.compile(r"auth|token|key|secret|cookie|sess|pass|sign|cred|jwt|srf", re.I)
-_SECRET_VALUE = re.compile(
-    r"^(?:bearer|basic|token) |://[^/]*@|(?<![\w+=-])(?=[\w+=-]*\d)[\w+=-]{16}", re.IGNORECASE
-)
 _SECRET_PARAMETER = re.compile(r"api.?key|(?:.*[_-]|access|auth)?(?:token|secret|password)", re.I)
 _CREDENTIALS = re.compile(r"^(\s*https?://)([^/?#]*)@", re.IGNORECASE)
 _RESULTS = {"added": "added", "present": "already there", "left_out": "left out"}
@@ -58,19 +53,24 @@ def import_file(
     config_path: Path, file: Path, *, crawl: bool, dry_run: bool, encoding: str | None = None
 ) -> Imported:
     """Add the file's new jobs to the configuration, and return what became of each."""
-    title, reading = read_file(file, encoding)
     with nullcontext(Draft(config_path)) if dry_run else editing(config_path) as draft:
-        before = len(str(draft.layout))
-        merger = _Merger(draft, crawl)
-        outcomes = tuple(map(merger.take, reading.jobs))
-        merger.add_routes()
-        return Imported(
-            format=title,
-            outcomes=outcomes,
-            notes=reading.notes,
-            to_set=merger.references.to_set,
-            toml=str(draft.layout)[before:].strip(),
-        )
+        return import_into(draft, file, crawl=crawl, encoding=encoding)
+
+
+def import_into(draft: Draft, file: Path, *, crawl: bool, encoding: str | None) -> Imported:
+    """As `import_file`, in a draft."""
+    title, reading = read_file(file, encoding)
+    before = len(str(draft.layout))
+    merger = _Merger(draft, crawl)
+    outcomes = tuple(map(merger.take, reading.jobs))
+    merger.add_routes()
+    return Imported(
+        format=title,
+        outcomes=outcomes,
+        notes=reading.notes,
+        to_set=merger.references.to_set,
+        toml=str(draft.layout)[before:].strip(),
+    )
 
 
 class _Merger:
@@ -237,11 +237,8 @@ class References:
 
 
 def is_secret(header: str, value: str) -> bool:
-    if "${" in value:  # left as it is, it would read one of the user's variables
-        return True
-    if _HARMLESS_HEADER.fullmatch(header):
-        return False
-    return bool(_SECRET_HEADER.search(header) or _SECRET_VALUE.search(value))
+    # Left as it is, a `${` would read one of the user's variables.
+    return "${" in value or is_secret_header(header, value)
 
 
 def split_credentials(url: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def run_in_child(
     observer: Observer | None = None,
     *,
     at: datetime | None = None,
+    on_start: Callable[["subprocess.Popen[bytes]"], None] = lambda child: None,
 ) -> RunResult:
     """As `run_check`, with the same errors. `at` sets the clock that the run starts with."""
     observer = observer or Observer()
@@ -58,6 +60,7 @@ def run_in_child(
     ):
         assert child.stdin and child.stdout
         try:
+            on_start(child)
             child.stdin.write(msgspec.json.encode(_Start(request, at)))
             child.stdin.close()
             for last in map(_MESSAGES.decode, child.stdout):

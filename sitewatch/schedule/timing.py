@@ -97,7 +97,7 @@ def next_digest(data: Path, when: DigestTime, now: datetime) -> datetime:
 def mark_made(data: Path, at: datetime) -> None:
     """Record when the scheduled digest was made."""
     with explained(data):
-        data.mkdir(exist_ok=True)
+        data.mkdir(parents=True, exist_ok=True)
         (data / _RECORD).write_text(stamp(at))
 
 

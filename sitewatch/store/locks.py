@@ -11,6 +11,11 @@ from sitewatch.store.database import explained
 StepAside = Callable[[], AbstractContextManager[None]]
 
 
+def start_mark(data: Path, mode: str) -> Path:
+    """A file whose time is that of the last run of this mode, even one that had nothing to do."""
+    return data / "locks" / f"{mode}.started"
+
+
 @contextmanager
 def turn(
     data: Path, mode: str | None, on_wait: Callable[[], None] = lambda: None
@@ -43,6 +48,7 @@ def turn(
             try:
                 if mode:
                     held.enter_context(FileLock(data / "locks" / f"{mode}.lock", blocking=False))
+                    start_mark(data, mode).touch()
             except Timeout:
                 raise AlreadyRunning(
                     f"Another {mode} run is at work on {data}, or waiting for its turn. It does the"

@@ -18,16 +18,22 @@ from sitewatch.web import (
     changes,
     context,
     filters,
+    importing,
     inbox,
     pages,
+    routes,
     rule_forms,
     rule_list,
+    scheduling,
     screenshots,
+    site_settings,
     sites,
 )
 from sitewatch.web.check_queue import CheckQueue
 from sitewatch.web.queries import count_unread
 from sitewatch.web.safety import Access, Gate, add_headers
+
+MAX_BODY = 1_000_000  # but for an import
 
 
 def create_app(config: Path, access: Access, clock: Clock) -> Flask:
@@ -35,7 +41,10 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app = Flask(__package__)
     # The cookie carries one-time messages and nothing else, so its key need not outlive us.
     app.config.update(
-        SECRET_KEY=token_bytes(), SESSION_COOKIE_NAME="sitewatch", SESSION_COOKIE_SAMESITE="Strict"
+        SECRET_KEY=token_bytes(),
+        SESSION_COOKIE_NAME="sitewatch",
+        SESSION_COOKIE_SAMESITE="Strict",
+        MAX_CONTENT_LENGTH=MAX_BODY,
     )
     app.extensions["sitewatch"] = context.AppState(
         config, clock, CheckQueue(config, clock), Editor(config, clock)
@@ -46,14 +55,17 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app.jinja_env.globals.update(
         filters.GLOBALS,
         revision=context.revision,
+        schedule_state=scheduling.state,
         all_sites=lambda: context.config().sites,
         screenshots_of=screenshots.shown_for,
         count_unread=lambda: count_unread(context.store()),
     )
-    app.before_request(Gate(access))
+    app.before_request(Gate(access, config))
     app.after_request(add_headers)
     app.teardown_appcontext(context.close_store)
     for module in (changes, inbox, pages, sites, captures, rule_forms, rule_list, screenshots):
+        app.register_blueprint(module.views)
+    for module in (site_settings, routes, importing):
         app.register_blueprint(module.views)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(SitewatchError, _our_error)

@@ -1,5 +1,6 @@
 """Checks that a person has asked for, run one after another while the caller goes on."""
 
+import subprocess
 import threading
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -45,6 +46,8 @@ class CheckQueue:
         self._config, self._clock = config, clock
         self._latest: dict[str, Progress] = {}
         self._starting, self._running = threading.Lock(), threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
 
     def progress(self, site: str) -> Progress | None:
         """The progress of the site's check that is under way, or that has just ended."""
@@ -61,13 +64,27 @@ class CheckQueue:
                 progress = self._latest[site] = Progress()
                 threading.Thread(target=self._run, args=(site, progress), daemon=True).start()
 
+    def close(self) -> None:
+        """Stop the check that is at work, and start no other."""
+        self._is_closed = True
+        if self._child:
+            self._child.terminate()
+            self._child.wait()
+
+    def _adopt(self, child: "subprocess.Popen[bytes]") -> None:
+        self._child = child
+        if self._is_closed:
+            raise SitewatchError("sitewatch is stopping.")
+
     def _run(self, site: str, progress: Progress) -> None:
         if self._running.locked():
             progress.waiting()
         try:
             with self._running:
                 request = RunRequest(sites=(site,))
-                result = run_in_child(self._config, request, progress, at=self._clock())
+                result = run_in_child(
+                    self._config, request, progress, at=self._clock(), on_start=self._adopt
+                )
             report = result.report
             progress.session, progress.run_id = report.scrape_sessions[0], report.run_id
             progress.events, progress.problems = len(report.events), result.problems

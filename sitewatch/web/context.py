@@ -16,6 +16,7 @@ from sitewatch.config.edit import STARTER
 from sitewatch.config.load import parse_config
 from sitewatch.config.model import Config, Site
 from sitewatch.editor import Change, Editing, Editor, revision_of
+from sitewatch.schedule.loop import LoopState
 from sitewatch.sitewide.state import Page
 from sitewatch.store import pages
 from sitewatch.store.database import Store
@@ -26,13 +27,14 @@ from sitewatch.whole_files import read_text
 _parsed = lru_cache(maxsize=4)(parse_config)
 
 
-class AppState(Struct, frozen=True):
+class AppState(Struct):
     """What the application keeps from one request to the next."""
 
     config_path: Path
     clock: Clock
     checks: CheckQueue
     editor: Editor
+    schedule: LoopState | None = None  # with `serve --schedule`
 
 
 def app_state() -> AppState:

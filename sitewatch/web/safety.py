@@ -3,15 +3,25 @@
 import hmac
 import time
 from collections import deque
+from contextlib import suppress
 from ipaddress import ip_address
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from flask import Response, request
 from msgspec import Struct
 
+from sitewatch.config.load import load_config
+from sitewatch.config.secrets import Secrets
+from sitewatch.errors import ConfigError
+
 PASSWORD_VARIABLE = "SITEWATCH_PASSWORD"
 WRONG_PASSWORDS_A_MINUTE = 30
 _MINUTE = 60  # seconds
+_SHUT = (
+    f"This page is shut, since its password is missing or cannot be read. Set {PASSWORD_VARIABLE}"
+    " in the .env beside the configuration."
+)
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
@@ -26,11 +36,21 @@ _HEADERS = {
 
 
 class Access(Struct, frozen=True, kw_only=True):
-    """The host names that the page answers to, and the password that it asks for."""
+    """The host names that the page answers to."""
 
     names: frozenset[str] = frozenset()  # that the page is reached by, besides the loopback ones
     all_interfaces: bool = False  # it listens on every address of the machine
-    password: str | None = None
+
+    @property
+    def needs_password(self) -> bool:
+        """Whether other machines could reach it."""
+        return self.all_interfaces or not all(map(is_loopback, self.names))
+
+
+def password_in(folder: Path) -> str | None:
+    """The page's password as it is now. Raises ConfigError if it cannot be read."""
+    secrets = Secrets(folder)
+    return secrets.resolve(f"${{{PASSWORD_VARIABLE}}}") if secrets.has(PASSWORD_VARIABLE) else None
 
 
 def is_loopback(host: str) -> bool:
@@ -43,12 +63,18 @@ def is_loopback(host: str) -> bool:
 class Gate:
     """Refuses a request before any view sees it. A refusal tells nothing of the store."""
 
-    def __init__(self, access: Access) -> None:
-        self._access = access
+    def __init__(self, access: Access, config: Path) -> None:
+        self._access, self._config = access, config
+        self._review_host: str | None = None
         self._wrong: deque[tuple[float, str | None]] = deque(maxlen=10_000)
 
     def __call__(self) -> Response | None:
-        if not self._is_our_name(_host_name(request.headers.get("Host", ""))):
+        try:
+            password = password_in(self._config.parent)
+        except ConfigError:
+            return _refusal(503, _SHUT)
+        host = _host_name(request.headers.get("Host", ""))
+        if not self._is_our_name(host) and not (password and self._is_review_host(host)):
             return _refusal(
                 403,
                 "This page does not answer to that host name. Use the address that `sitewatch"
@@ -56,7 +82,17 @@ class Gate:
             )
         if request.method not in ("GET", "HEAD") and _is_cross_site():
             return _refusal(403, "Another site sent this request, so nothing was changed.")
-        return self._ask_for(self._access.password) if self._access.password else None
+        if password:
+            return self._ask_for(password)
+        return _refusal(503, _SHUT) if self._access.needs_password else None
+
+    def _is_review_host(self, host: str) -> bool:
+        """While the configuration has a mistake, its last `review_url` counts."""
+        if host != self._review_host:
+            with suppress(ConfigError):
+                url = load_config(self._config).review_url
+                self._review_host = urlsplit(url).hostname if url else None
+        return host == self._review_host
 
     def _is_our_name(self, host: str) -> bool:
         """Whether to answer to `host`. A foreign page may have pointed any other name here."""

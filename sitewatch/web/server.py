@@ -3,21 +3,25 @@
 import errno
 import logging
 import socket
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
 from sitewatch.clock import Clock
-from sitewatch.config.load import load_config
-from sitewatch.config.secrets import Secrets
+from sitewatch.config.model import Config
 from sitewatch.errors import SitewatchError, UsageError
+from sitewatch.schedule.loop import LoopState, run_for_ever, stop_on_signals
+from sitewatch.schedule.plan import Plan
+from sitewatch.store.locks import start_mark
 from sitewatch.web.app import compile_templates, create_app
-from sitewatch.web.safety import PASSWORD_VARIABLE, Access, is_loopback
+from sitewatch.web.context import AppState
+from sitewatch.web.importing import MAX_UPLOAD
+from sitewatch.web.safety import PASSWORD_VARIABLE, Access, password_in
 
-MAX_BODY = 1_000_000
 # Requests that write wait for a run's commit, and must leave threads for those that read.
 _THREADS = 16
 
@@ -32,21 +36,34 @@ class ReviewServer:
         self.access = _access(config, host, names)
         listener = _listen(host, port)
         app = create_app(config, self.access, clock)
+        self._state: AppState = app.extensions["sitewatch"]
+        self.has_password = bool(password_in(config.parent))
         compile_templates(app)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._server = create_server(
             app,
             sockets=[listener],
             threads=_THREADS,
-            max_request_body_size=MAX_BODY,
+            max_request_body_size=MAX_UPLOAD,
             ident="sitewatch",
         )
         shown = socket.gethostname() if self.access.all_interfaces else host
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
 
-    def run(self) -> None:
-        """Answer requests until Ctrl-C."""
-        self._server.run()
+    def run(self, plan: Plan | None, tell: Callable[[str], None]) -> None:
+        """Answer requests, and keep to `plan` if there is one, until SIGTERM or Ctrl-C."""
+        state = self._state
+        with suppress(SystemExit):
+            stop_on_signals()
+            if plan:
+                state.schedule = LoopState()
+                threading.Thread(target=self._server.run, daemon=True).start()
+                run_for_ever(plan, state.clock, tell, state=state.schedule)
+            self._server.run()
+        self._server.task_dispatcher.shutdown()  # lets a change that is being saved finish
+        state.checks.close()
+        if plan:  # or the page would next take these runs for another scheduler's
+            start_mark(Config(path=state.config_path).data, "due").unlink(missing_ok=True)
 
 
 def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
@@ -55,24 +72,17 @@ def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
     for name in allowed:
         if not name or any(sign in name for sign in "/:*"):
             raise UsageError(f"--allow-host takes a name, such as watch.example.org, not {name!r}.")
-    password = _password(config.parent)
-    if not password and not all(map(is_loopback, names)):
+    all_interfaces = _means_all_interfaces(host)
+    if all_interfaces:
+        names.add(socket.gethostname().lower())
+    access = Access(names=frozenset(names), all_interfaces=all_interfaces)
+    if not password_in(config.parent) and access.needs_password:
         raise UsageError(
             "Other machines could reach the page, so it needs a password. Set"
             f" {PASSWORD_VARIABLE} in the environment, or add a line {PASSWORD_VARIABLE}=... to"
             f" {config.with_name('.env')}."
         )
-    if password and config.exists() and (url := load_config(config).review_url):
-        names.add(urlsplit(url).hostname or host)
-    all_interfaces = _means_all_interfaces(host)
-    if all_interfaces:
-        names.add(socket.gethostname().lower())
-    return Access(names=frozenset(names), all_interfaces=all_interfaces, password=password)
-
-
-def _password(folder: Path) -> str | None:
-    secrets = Secrets(folder)
-    return secrets.resolve(f"${{{PASSWORD_VARIABLE}}}") if secrets.has(PASSWORD_VARIABLE) else None
+    return access
 
 
 def _means_all_interfaces(host: str) -> bool:

@@ -4,18 +4,18 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any, get_args
 
-from flask import Blueprint, flash, jsonify, redirect, render_template, request, url_for
+from flask import Blueprint, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
-from sitewatch import watchlist
 from sitewatch.clock import stamp
+from sitewatch.config.limits import Refused
 from sitewatch.errors import UsageError
 from sitewatch.status.summary import site_status
 from sitewatch.status.wording import concerns
 from sitewatch.store import held
 from sitewatch.store.database import Store
-from sitewatch.web import queries, reports
+from sitewatch.web import queries, reports, site_settings
 from sitewatch.web.check_queue import Progress
 from sitewatch.web.context import app_state, config, now, site_or_404, store
 from sitewatch.wording.text import count
@@ -64,14 +64,15 @@ def listing(error: str = "") -> str:
 
 @views.post("/sites")
 def add() -> ResponseReturnValue:
-    keys = {"crawl": False} if request.form.get("reach") == "page" else {}
-    name = request.form.get("name", "").strip() or None
+    keys: dict[str, Any] = {"crawl": False} if request.form.get("reach") == "page" else {}
+    keys |= {"url": request.form["url"], "name": request.form.get("name", "").strip() or None}
     try:
-        site = watchlist.add_site(app_state().config_path, request.form["url"], name, **keys)
+        site = site_settings.add_site(keys)
+    except Refused as error:
+        elsewhere = "" if error.key in ("url", "name") else " That is under “More settings”."
+        return listing(error.problem + elsewhere), 400
     except UsageError as error:
         return listing(str(error)), 400
-    app_state().checks.start(site.name)
-    flash(f"Added {site.name} to {app_state().config_path.name}.")
     return redirect(url_for(".site", name=site.name), 303)
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sitewatch.schedule.loop import run_for_ever
+from sitewatch.schedule.loop import LoopState, run_for_ever
 from sitewatch.schedule.plan import Plan
 from sitewatch.schedule.timing import digest_time
 from tests.server import Reply
@@ -61,6 +61,23 @@ def test_a_digest_whose_time_passed_while_it_was_stopped_is_made_once(user, berl
         digests.append(sum("digest" in text for text in told))
         user.wait(days=2)
     assert digests == [0, 1, 0]
+
+
+def test_it_waits_in_an_empty_folder_and_follows_each_edit(user):
+    program = ("sh", "-c", "echo 'sitewatch: The cause.' >&2; exit 2")
+    plan = Plan(program=program, config=str(user.config), step=60, digest=None)
+    ran, state, edits = [], LoopState(), {5: "1h", 10: "15m"}
+
+    def sleep(seconds):
+        user.wait(seconds=seconds)
+        if user.now.minute in edits:
+            user.configure("https://acme.example/", quick_every=edits[user.now.minute])
+        if user.now.minute == 30:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_for_ever(plan, lambda: user.now, lambda _: ran.append(user.now.minute), sleep, state)
+    assert (ran, state.failure) == ([5, 10, 25], "The cause.")
 
 
 def test_the_digest_keeps_its_local_hour_when_the_clocks_change(berlin):

@@ -11,7 +11,8 @@ from sitewatch.web.app import create_app
 from sitewatch.web.safety import WRONG_PASSWORDS_A_MINUTE, Access
 
 
-def client_with(user, **access):
+def client_with(user, password="", **access):
+    (user.folder / ".env").write_text(f"SITEWATCH_PASSWORD={password}\n", "utf-8")
     return create_app(user.config, Access(**access), lambda: user.now).test_client()
 
 
@@ -37,9 +38,9 @@ def test_a_foreign_host_is_refused(visitor, host):
 
 
 def test_on_every_address_it_answers_to_addresses_and_to_the_names_given(user):
-    client = client_with(user, all_interfaces=True, names=frozenset(["watch.test"]))
+    client = client_with(user, "sesame", all_interfaces=True, names=frozenset(["watch.test"]))
     hosts = ("192.0.2.1:8470", "watch.test", "other.test")
-    assert [client.get("/", headers={"Host": h}).status_code for h in hosts] == [200, 200, 403]
+    assert [client.get("/", headers={"Host": h}).status_code for h in hosts] == [401, 401, 403]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,20 @@ def test_the_password_guards_every_path(user):
         assert client.get(path).status_code == 401
     assert client.get("/", auth=("me", "password")).status_code == 401
     assert client.get("/", auth=("anyone", "pässword")).status_code == 200
+
+
+@pytest.mark.parametrize(("names", "without"), [((), 200), (("watch.test",), 503)])
+def test_the_password_counts_as_the_env_file_has_it_now(user, names, without):
+    client, env = client_with(user, names=frozenset(names)), user.folder / ".env"
+    assert client.get("/").status_code == without
+    for password in ("first", "second"):
+        env.write_text(f"SITEWATCH_PASSWORD={password}")
+        assert client.get("/", auth=("", password)).status_code == 200
+    assert client.get("/", auth=("", "first")).status_code == 401
+    env.write_bytes(b"SITEWATCH_PASSWORD=\xe4")
+    assert client.get("/").status_code == 503
+    env.unlink()
+    assert client.get("/", auth=("", "second")).status_code == without
 
 
 def test_guessing_is_stopped(user):
