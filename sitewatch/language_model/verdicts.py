@@ -25,21 +25,23 @@ from sitewatch.wording.alerts import weight
 from sitewatch.wording.text import count
 
 _REASON = 200  # characters
+# The reason comes first, so that the model has named the topic before it decides.
 _TASK = (
-    f'{PREAMBLE} "focus" says what the reader cares about. List only the changes that are clearly'
-    " about that; often there is none. Give each a reason of one short sentence, in the language"
-    " of the focus, as plain text without links. Answer with JSON alone:"
-    ' {"matches": [{"id": <number>, "reason": <text>}]}, or {"matches": []}.'
+    f'{PREAMBLE} "focus" says what the reader cares about. For each change, give a reason: say in'
+    " a few plain words, in the language of the focus, what its topic is. Then say whether that"
+    " topic clearly fits the focus. Most changes do not. Answer with JSON alone:"
+    ' {"verdicts": [{"id": <number>, "reason": <text>, "fits": <true or false>}]}.'
 )
 
 
-class _Match(Struct):
+class _Verdict(Struct):
     id: int
-    reason: str
+    fits: bool
+    reason: str = ""
 
 
 class _Answer(Struct):
-    matches: list[_Match]
+    verdicts: list[_Verdict]
 
 
 def judge(store: Store, config: Config, clock: Clock) -> list[str]:
@@ -84,16 +86,21 @@ def _in_turns(
 
 def _schema(question: Question) -> object:
     numbers = list(range(1, len(question.events) + 1))
-    match = record(
-        id={"type": "integer", "enum": numbers}, reason={"type": "string", "maxLength": _REASON}
+    verdict = record(
+        id={"type": "integer", "enum": numbers},
+        reason={"type": "string", "maxLength": _REASON},
+        fits={"type": "boolean"},
     )
-    return record(matches={"type": "array", "items": match, "maxItems": len(numbers)})
+    size = {"minItems": len(numbers), "maxItems": len(numbers)}
+    return record(verdicts={"type": "array", "items": verdict, **size})
 
 
 def _read(question: Question, content: str) -> list[tuple[Event, str]]:
+    """The events that fit, each with its reason."""
     return [
-        (numbered(question.events, match.id), plain(match.reason, question.text, _REASON))
-        for match in decoded(content, _Answer).matches
+        (numbered(question.events, verdict.id), plain(verdict.reason, question.text, _REASON))
+        for verdict in decoded(content, _Answer).verdicts
+        if verdict.fits
     ]
 
 

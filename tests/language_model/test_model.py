@@ -41,7 +41,7 @@ def completion(content):
 
 
 def matching(reason=REASON, id=1):
-    return completion({"matches": [{"id": id, "reason": reason}]})
+    return completion({"verdicts": [{"id": id, "reason": reason, "fits": True}]})
 
 
 def asked(request):
@@ -53,8 +53,8 @@ def sensible(request):
     changes = asked(request)["changes"]
     if b"sentences" in request.body:
         return completion({"sentences": [{"ids": [1], "text": f"Now: {changes[0]['after']}"}]})
-    fitting = [each["id"] for each in changes if "AI" in each.get("after", "")]
-    return completion({"matches": [{"id": id, "reason": REASON} for id in fitting]})
+    verdicts = [{"id": c["id"], "reason": REASON, "fits": "AI" in c["after"]} for c in changes]
+    return completion({"verdicts": verdicts})
 
 
 @pytest.fixture
@@ -252,9 +252,10 @@ def test_a_bad_answer_changes_nothing_and_a_bad_server_gets_one_call(bench, repl
 
 
 def test_a_server_that_takes_no_schema_is_asked_without_one(bench):
-    answer = '<think>{maybe}</think>```json\n{"matches": [{"id": 1, "reason": "**%s**"}]}\n```'
+    verdicts = json.dumps({"verdicts": [{"id": "1", "reason": f"**{KEY}**", "fits": True}]})
+    answer = f"<think>{{maybe}}</think>```json\n{verdicts}\n```"
     bench.model[PATH] = lambda request: (
-        Reply(status=400) if b"response_format" in request.body else completion(answer % KEY)
+        Reply(status=400) if b"response_format" in request.body else completion(answer)
     )
     bench.record()
     assert bench.judge() == ""
