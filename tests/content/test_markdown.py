@@ -1,4 +1,5 @@
 import random
+import re
 from html import escape
 
 import pytest
@@ -44,15 +45,18 @@ CASES = {
         '<p>Oars.</p><h2 id=sharing>Sharing <a href="#oars">oars</a></h2><p>Ask.</p>',
         f"Oars.\n\n## Sharing [oars]({AT}/#oars)\n\nAsk.",
     ),
-    "download": ("<p>Plan <a href=a.pdf><i></i></a></p>", f"Plan [a.pdf]({AT}/a.pdf)"),
+    "download": (
+        "<p>Plan <a href=a.pdf><i class=pdf></i></a><a href=b.pdf></a></p>",
+        f"Plan [a.pdf]({AT}/a.pdf)",
+    ),
     "lists": (
         "<ol start=9><li>Row<ul><li>Left<li>Right</ul><li>Rest</li><ul><li>Long</ul></ol>",
         "9. Row\n   - Left\n   - Right\n10. Rest\n    - Long",
     ),
     "table": (
-        "<table><caption>Sizes</caption><tr><td>Part<td>Size<tr><td rowspan=2>a|b<td><code>c|d"
+        "<table><caption>Sizes</caption><tr><td>Part<td>Size<tr><td rowspan=2>a|b<td><code>c\\|d"
         '</code><tr><td><i class="icon-check"></i></table>',
-        "Sizes\n\n| Part | Size |\n| --- | --- |\n| a\\|b | `c\\|d` |\n|  | ✓ |",
+        "Sizes\n\n| Part | Size |\n| --- | --- |\n| a\\|b | `c\\\\|d` |\n|  | ✓ |",
     ),
     "numbered code": (
         '<div class="highlight-python"><table><tr><td class=linenos><pre>1\n2</pre><td>'
@@ -171,3 +175,29 @@ def test_no_text_becomes_html_or_a_link():
         for token in (*blocks, *(child for block in blocks for child in block.children or ())):
             assert not token.type.startswith("html"), content
             assert token.attrs.get("href", AT).startswith(AT), content
+
+
+def random_blocks(rng, depth):
+    blocks = []
+    for tag in rng.choices(["p", "pre", "h2", "table", *["ul", "ol", "blockquote"] * depth], k=2):
+        if tag in ("ul", "ol"):
+            inner = "".join(f"<li>{random_blocks(rng, depth - 1)}</li>" for _ in range(2))
+        elif tag == "blockquote":
+            inner = random_blocks(rng, depth - 1)
+        else:
+            inner = "<tr><th>a<th>b<tr><td>c<td>d" if tag == "table" else "Oars"
+        blocks.append(f"<{tag}{rng.choice(['', ' start=9'])}>{inner}</{tag}>")
+    return "".join(blocks)
+
+
+def nesting(html):
+    """The elements' openings and ends, without those that Markdown implies."""
+    tags = re.findall(r"</?\w+", LexborHTMLParser(html).body.html)
+    return [tag for tag in tags if tag.strip("</") not in ("p", "code", "thead", "tbody")]
+
+
+def test_blocks_stay_in_their_lists_and_quotes():
+    rng = random.Random(3)
+    for _ in range(100):
+        content = random_blocks(rng, 2)
+        assert nesting(PARSER.render(markdown(content))) == nesting(content), content

@@ -219,8 +219,9 @@ class _Reader:
         return is_content(picture, box, self._outline)
 
     def _add_file_name(self, link: LexborNode) -> None:
-        """For a download whose link shows only an icon."""
-        if download := download_of(link, link.attrs.get("href") or "", self._base):
+        """For a download whose link shows only an icon. Editors also leave empty links behind."""
+        has_icon = link.css_first("[class], svg") is not None
+        if has_icon and (download := download_of(link, link.attrs.get("href") or "", self._base)):
             self._add(Piece(download[1].rpartition("/")[2], self._style))
 
     def _add_title(self, text: str) -> None:

@@ -3,11 +3,15 @@
 The converter never sees the page's own markup, so none of that can come through. Its escaping is
 either off or marks every `.` and `-`, so what needs a backslash is told here. Such a character
 passes through the converter as a stand-in, one that Unicode keeps from any text.
+
+Lists and quotes are indented here too: within them, the converter (3.21) lets a paragraph run on
+from a list or table before it, and leaves a table outside its item.
 """
 
 import re
+from collections.abc import Iterator
 from html import escape
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from urllib.parse import quote
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
@@ -16,7 +20,6 @@ from sitewatch.content.html.text import SEAM, spaced
 from sitewatch.content.markdown.blocks import BREAK, Block, Piece
 
 _OPTIONS = ConversionOptions(
-    bullets="-",
     autolinks=False,
     compact_tables=True,  # padded, a longer cell would change every row in a diff
     extract_metadata=False,
@@ -29,6 +32,8 @@ _SPECIAL = "\\`*|<_[]&~#>-+=.)!"
 _STAND_INS = {each: chr(0xFDD0 + at) for at, each in enumerate(_SPECIAL)}
 _ESCAPES = {ord(stand_in): f"\\{each}" for each, stand_in in _STAND_INS.items()}
 _RESERVED = re.compile("[\0\ufdd0-\ufdef]")
+_DIVIDER = "\ufdef"  # between the leaves, which are converted in one call
+_CONTAINERS = ("ul", "ol", "li", "blockquote")
 _PICTURE = "\ufffc"  # in a picture's place, while the text around it is escaped
 _MARKUP = re.compile(
     r"[\\`*|]|<(?! )|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|&(?=#?\w+;)|~(?=.*~)|(?<=~)~"
@@ -46,32 +51,90 @@ _CONTEXT = 12  # characters on each side of a seam that tell whether a space bel
 
 def write(blocks: list[Block]) -> str:
     """The blocks as CommonMark, with GitHub's tables and strikethrough."""
-    markdown = convert(_flow(blocks), _OPTIONS).content or ""
-    return markdown.translate(_ESCAPES).strip("\n") + "\n"
+    leaves = {leaf: html for leaf in _leaves(blocks) if (html := _html(leaf))}
+    converted = convert(f"<p>{_DIVIDER}</p>".join(leaves.values()), _OPTIONS).content or ""
+    texts = (text.strip("\n") for text in converted.translate(_ESCAPES).split(_DIVIDER))
+    return _flow(blocks, dict(zip(leaves, texts, strict=False))) + "\n"
 
 
-def _flow(blocks: list[Block]) -> str:
-    """The HTML of blocks that follow each other. Items outside a list get one."""
+def _leaves(blocks: list[Block]) -> Iterator[Block]:
+    """The paragraphs, headings, code and tables, out of their lists and quotes."""
+    for block in blocks:
+        if block.tag == "table":
+            yield from _leaves(_caption(block))
+        yield from _leaves(block.children) if block.tag in _CONTAINERS else [block]
+
+
+def _flow(blocks: list[Block], leaves: dict[Block, str]) -> str:
+    """The Markdown of blocks that follow each other, given that of the leaves."""
     parts: list[str] = []
-    for is_item, run in groupby(blocks, lambda block: block.tag == "li"):
-        group = list(run)
-        parts += [_list(Block("ul", children=group))] if is_item else map(_block, group)
-    return "".join(parts)
+    kind = ""  # of the last list, unless something else has followed it
+    for block in _with_lists(blocks):
+        if block.tag in ("ul", "ol"):
+            # A list would go on from one just before it, if both had the same marks.
+            is_second = kind == block.tag
+            text, own = _list(block, leaves, is_second), "" if is_second else block.tag
+        elif block.tag == "blockquote":
+            text, own = _indented(_flow(block.children, leaves), "> ", "> "), ""
+        else:
+            text, own = leaves.get(block, ""), ""
+        if text:
+            parts.append(text)
+            kind = own
+    return "\n\n".join(parts)
 
 
-def _block(block: Block) -> str:
-    if block.tag == "p":
-        return _element("p", _inline(block.pieces))
-    if block.tag == "pre":
-        code = _LINE_ENDS.sub("\n", _text_of(block.pieces)).strip("\n").rstrip()
-        return _element("pre", _element("code", escape(code), block.attributes))
-    if block.tag in ("ul", "ol"):
-        return _list(block)
-    if block.tag == "table":
-        return _table(block)
-    if block.tag == "blockquote":
-        return _element("blockquote", _flow(block.children))
-    return _element(block.tag, _one_line(block))
+def _with_lists(blocks: list[Block]) -> Iterator[Block]:
+    """With a list around stray items, and captions before their tables."""
+    for is_item, group in groupby(blocks, lambda block: block.tag == "li"):
+        run = list(group)
+        for block in [Block("ul", children=run)] if is_item else run:
+            yield from _with_lists(_caption(block)) if block.tag == "table" else ()
+            yield block
+
+
+def _list(block: Block, leaves: dict[Block, str], other_marks: bool) -> str:
+    """What stands between the items belongs to the one before it, as a browser shows it."""
+    groups: list[list[Block]] = [[]]
+    for child in block.children:
+        if child.tag == "li":
+            groups.append([*child.children])
+        else:
+            groups[-1].append(child)
+    texts = filter(None, (_item(each, leaves) for each in groups[1:]))
+    bullet, stop = "*)" if other_marks else "-."
+    items = []
+    for number, text in enumerate(texts, int(block.attributes.get("start", 1))):
+        mark = f"{number}{stop} " if block.tag == "ol" else f"{bullet} "
+        items.append(_indented(text, mark, " " * len(mark)))
+    gap = "\n\n" if any("\n\n" in item for item in items) else "\n"
+    return "\n\n".join(filter(None, (_flow(groups[0], leaves), gap.join(items))))
+
+
+def _item(blocks: list[Block], leaves: dict[Block, str]) -> str:
+    """A list follows the item's first paragraph with no blank line, where Markdown allows that."""
+    if not blocks or blocks[0].tag != "p":
+        return _flow(blocks, leaves)
+    first, rest = leaves.get(blocks[0], ""), _flow(blocks[1:], leaves)
+    gap = "\n" if rest.startswith(("- ", "1. ")) else "\n\n"
+    return gap.join(filter(None, (first, rest)))
+
+
+def _indented(text: str, first: str, further: str) -> str:
+    lines = text.split("\n") if text else []
+    prefixes = chain([first], repeat(further))
+    return "\n".join(
+        p + line if line else p.rstrip() for line, p in zip(lines, prefixes, strict=False)
+    )
+
+
+def _html(leaf: Block) -> str:
+    if leaf.tag == "p":
+        return _element("p", _inline(leaf.pieces))
+    if leaf.tag == "pre":
+        code = _LINE_ENDS.sub("\n", _text_of(leaf.pieces)).strip("\n").rstrip()
+        return _element("pre", _element("code", escape(code), leaf.attributes))
+    return _table(leaf) if leaf.tag == "table" else _element(leaf.tag, _one_line(leaf))
 
 
 def _element(tag: str, inner: str, attributes: dict[str, str] | None = None) -> str:
@@ -80,24 +143,8 @@ def _element(tag: str, inner: str, attributes: dict[str, str] | None = None) -> 
     return f"<{tag}{written}>{inner}</{tag}>" if inner else ""
 
 
-def _list(block: Block) -> str:
-    """What stands between the items belongs to the one before it, as a browser shows it."""
-    items: list[list[Block]] = [[]]
-    for child in block.children:
-        if child.tag == "li":
-            items.append([*child.children])
-        else:
-            items[-1].append(child)
-    before, *rest = items
-    inner = "".join(_element("li", _item(each)) for each in rest)
-    return _flow(before) + _element(block.tag, inner, block.attributes)
-
-
-def _item(blocks: list[Block]) -> str:
-    """An item's one paragraph stands bare, which keeps its list tight."""
-    if blocks and blocks[0].tag == "p" and all(each.tag in ("ul", "ol") for each in blocks[1:]):
-        return _inline(blocks[0].pieces) + _flow(blocks[1:])
-    return _flow(blocks)
+def _caption(table: Block) -> list[Block]:
+    return [child for child in table.children if child.tag != "tr"]
 
 
 def _table(table: Block) -> str:
@@ -107,12 +154,16 @@ def _table(table: Block) -> str:
         if row.tag == "tr":
             tag = "td" if rows else "th"
             cells = [
-                _element(tag, _one_line(cell) or " ", cell.attributes if cell.tag == "td" else {})
+                _element(tag, _cell(cell), cell.attributes if cell.tag == "td" else {})
                 for cell in row.children
             ]
             rows += filter(None, [_element("tr", "".join(cells))])
-    caption = _flow([child for child in table.children if child.tag != "tr"])
-    return caption + _element("table", "".join(rows))
+    return _element("table", "".join(rows))
+
+
+def _cell(cell: Block) -> str:
+    """Here a pipe needs its backslash in code too. An empty cell keeps its column."""
+    return _one_line(cell).replace("|", _STAND_INS["|"]) or " "
 
 
 def _one_line(block: Block) -> str:
