@@ -56,6 +56,7 @@ def views(model, event, old):
             page,
             f"{page}/compare?before=1",
         ),
+        *("rules?name=big", "rules/region?name=big&region=Price"),
         *(f"{page}/watch", f"{page}/watch?css=%23said&name=Said"),
         *(capture, f"{capture}/frame", f"{capture}/proposal?element=500"),
     ]

@@ -27,6 +27,7 @@ from sitewatch.urls import absolute_url, address_of
 _PRUNED = "The captures of this edit are no longer kept, so no rule can be tried on them."
 _VERSIONS_BESIDE = 2  # of an edit's own, that show which of its parts keep changing
 _NAMED_READ = 50
+_TRIED_FOR_A_GLOB = 50  # pages, for each that is read
 
 
 class Budget(NamedTuple):
@@ -152,9 +153,8 @@ class StoredSite:
             return
         named = self._at(named_urls(site)[:_NAMED_READ])
         watched = [page for page in named if page.rules(site).regions]
-        spread = pages.sample(self._store, site.name, budget.pages + 1)
-        rest = spread if match == "*" else pages.watched(self._store, site.name)
-        for some in (watched, rest):
+        size = budget.pages + 1 if match == "*" else budget.pages * _TRIED_FOR_A_GLOB
+        for some in (watched, pages.sample(self._store, site.name, size)):
             yield from (page for page in some if names(match, site, page.url))
 
     def _at(self, urls: Iterable[str]) -> Iterator[Page]:

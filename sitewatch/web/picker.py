@@ -7,6 +7,7 @@ from sitewatch.content.amounts import is_price, only_number
 from sitewatch.content.extraction import parse_page
 from sitewatch.content.frames.placing import page_source
 from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.mutes.anchors import by_title
 from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Capture, Unreadable
 from sitewatch.errors import UsageError
@@ -95,7 +96,8 @@ class Picker:
         """The proposal for an element. A click on the cents or sign of a price means the price."""
         while (parent := element.parent) and _is_part_of_price(element, parent):
             element = parent
-        return self.by_css(selector_of(element))
+        css = selector_of(element)
+        return self.by_css((":nth-" in css and by_title(element)) or css)
 
     def _name(self, number: int, kind: str) -> str:
         """A name for the region, from the element's own heading or the nearest one before it."""

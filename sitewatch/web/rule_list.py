@@ -19,6 +19,7 @@ from sitewatch.web.rule_forms import is_confirmed, save_region
 from sitewatch.web.rules import InTheWay, Rule
 
 views = Blueprint("rule_list", __name__, url_prefix="/rules")
+views.add_app_template_global(rules.rules_of)
 
 
 @views.app_template_global()

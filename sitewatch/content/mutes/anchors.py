@@ -7,7 +7,7 @@ there. Each function takes twins: one element as each capture has it. Only what 
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import Literal
 
 from selectolax.lexbor import LexborNode
@@ -49,6 +49,22 @@ def by_context(twins: Twins, is_edited: Callable[[LexborNode], bool]) -> Iterato
         if not (sole or fence) or level[0].tag == "body":
             return
         below = f" > {sole or fence}{below}"
+
+
+def by_title(node: LexborNode) -> str | None:
+    """A selector that knows the element by the heading of its card, or by its row's first cell.
+
+    It is for a region, which must go on matching when neighbours arrive.
+    """
+    below = ""
+    for inner, outer in islice(pairwise(lineage(node)), _MOST_LEVELS):
+        column = f":nth-child({len(list(_siblings(inner, 'prev'))) + 1})"
+        below = f" > {named_step(inner)}{column if outer.tag == 'tr' else ''}{below}"
+        title = outer.css_first("td, th" if outer.tag == "tr" else "h1, h2, h3, h4, h5, h6")
+        if title and (words := _by_text(title, {node.mem_id})):
+            css = f"{named_step(outer)}:has({words}){below}"
+            return css if [each.mem_id for each in node.parser.css(css)] == [node.mem_id] else None
+    return None
 
 
 def _shared(twins: Twins, describe: Callable[[LexborNode], str]) -> str:

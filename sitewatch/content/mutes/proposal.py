@@ -35,6 +35,7 @@ UNBOUND = (
 )
 _MOVED = "Only the order changed. `ignore_order = true` mutes that for the site."
 _SCATTERED = "This edit is spread over too many places for a rule to cover only them."
+_NAMED = "This is a named region. To hear no more of it, take it back in the site's rules."
 _UNWORDED = "This edit is in no text that a rule could name."
 
 
@@ -245,4 +246,6 @@ def _for_values(event: Event, page: Document, trial: _Trial) -> Proposal:
     found = [_patterns(slots_between(*pair), trial) for pair in pairs]
     if found and all(found):
         return Proposal(tuple(dict.fromkeys(chain(*found))))
+    if is_named:
+        return Proposal(refusal=_NAMED)
     return Proposal(refusal=f"“{(new or old or [''])[0][:80]}” {UNBOUND}")
