@@ -95,6 +95,8 @@ def compact(store: Store) -> None:
 
 def _folded(text: str) -> str:
     """The text in lower case, without accents, and with plain digits and spaces."""
+    if text.isascii():
+        return text.lower()
     text = _MARKS.sub("", unicodedata.normalize("NFC", text).lower())
     return _NOT_ASCII.sub(lambda found: _plain(found[0]), text)
 
@@ -145,6 +147,8 @@ def _spaced(text: str) -> str:
 
     A comma or a full stop becomes a word, so that no match reaches across it unasked.
     """
+    if text.isascii():
+        return text
     return " ".join(re.split(_UNSPACED, re.sub(_STOP_IN_UNSPACED, _STOP, text)))
 
 

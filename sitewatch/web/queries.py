@@ -286,8 +286,8 @@ _NEWS = f"""FROM page_marks AS page CROSS JOIN page_states AS live INDEXED BY pa
     AND live.state IN ('live', 'missing', 'unread') AND +live.state = 'live' AND kind"""
 _GONE = f"""FROM page_states AS page INDEXED BY page_states_missing
     WHERE {_IN_RANGE} AND page.state = 'missing' AND page.reason"""
-_HELD = f"""FROM page_states AS page INDEXED BY page_states_by_key WHERE {_IN_RANGE}
-    AND EXISTS (SELECT 1 FROM news WHERE pending AND site = :site AND doc_id = page.doc_id)"""
+_PENDING = "SELECT doc_id FROM news INDEXED BY news_pending WHERE pending AND site = :site"
+_HELD = f"FROM page_states AS page WHERE doc_id IN ({_PENDING}) AND +page.key >= :key"
 _MARKED: dict[Mark, str] = {
     "new": f"{_NEWS} = 'new'",
     "changed": f"{_NEWS} = 'changed'",
@@ -299,7 +299,8 @@ _COUNTS = ", ".join(
     f"(SELECT count(*) {rows}) AS {mark}" for mark, rows in _MARKED.items() if mark != "held"
 )
 _PAGE = f"""SELECT key, doc_id, url, title, moved_to, moved_from, result IS 'failed' AS failing,
-    1 AS pages, {IS_FOLLOWED} AS followed, EXISTS (SELECT 1 {_HELD}) AS held, {_COUNTS}
+    1 AS pages, {IS_FOLLOWED} AS followed, {_COUNTS},
+    EXISTS ({_PENDING} AND doc_id = page_states.doc_id) AS held
     FROM page_states WHERE site = :site AND key = :key"""
 _FOLDER = f"""SELECT :key AS key, count(*) AS pages, {_COUNTS}, (SELECT count(*) FROM page_states
     AS page INDEXED BY page_states_by_alias WHERE {_IN_RANGE} AND {IS_FOLLOWED}) AS followed
