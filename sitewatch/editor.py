@@ -22,9 +22,10 @@ from sitewatch import watchlist
 from sitewatch.clock import Clock
 from sitewatch.config import edit, env_file
 from sitewatch.config.layout import Block, Layout
-from sitewatch.config.limits import Refused, refuse_overreach, way_of
+from sitewatch.config.limits import Refused, refuse_overreach
 from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import SITE_KEYS, Config, Site
+from sitewatch.config.rules import way_of
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.config.tables import Place, Tables
 from sitewatch.errors import ConfigError, UsageError
@@ -158,7 +159,7 @@ class Editor:
         if secrets:
             edit.keep_out_of_git(self.path)
             env_file.add_secrets(self.path.with_name(".env"), secrets)
-        # A session is a secret too, and must not follow its site through another proxy.
+        # A session that could no longer be used is not left lying about.
         ways = [{_way_of_session(site): site for site in c.sites} for c in (draft.config, after)]
         for way, site in (ways[0] | ways[1]).items():
             if way not in ways[0] or way not in ways[1]:

@@ -8,6 +8,7 @@ from sitewatch.config.mail import Mail
 from sitewatch.config.secrets import Secrets
 from sitewatch.config.tables import Place, Secret
 from sitewatch.editor import Editor, Stale
+from sitewatch.fetch.session import Storage
 from sitewatch.login.files import Kept, SessionFiles
 from sitewatch.notify.targets import targets_of
 
@@ -133,7 +134,7 @@ def test_a_secret_reads_back_from_a_file_that_only_its_owner_can_read(editor, se
         (LOGIN, {"url": "https://other.example/"}, "login.fields"),
         (LOGIN, {"fields": {"password": "one\nSITEWATCH_PASSWORD=two"}}, "login.fields"),
         (SHOP, {"pages": ["https://other.example/"]}, "steps"),
-        (SHOP, {"pages": ["/out?to=other.example"]}, "steps"),
+        (SHOP, {"pages": ["/out/other.example"]}, "steps"),
         (SHOP, {"steps": [{"click": "a.out"}, {"fill": "#code", "value": FIRST}]}, "steps"),
         (Place("region", SHOP.name), {"page": "https://other.example/"}, "steps"),
         (API, {"pages": ["https://other.example/q"]}, "body"),
@@ -157,13 +158,16 @@ def test_what_would_reach_too_far_is_refused_and_nothing_is_written(editor, plac
 
 def test_a_secret_that_is_entered_again_may_go_elsewhere_but_the_session_does_not(editor):
     session = SessionFiles(editor.path.parent, load_config(editor.path).sites[0])
-    session.save(Kept())
+    kept = Kept(storage={"https://wiki.example": Storage()})
+    session.save(kept)
     change(editor, WIKI, url="https://wiki.example/docs/")
-    assert session.file.exists()
+    assert SessionFiles(editor.path.parent, load_config(editor.path).sites[0]).load() == kept
     with editor.changing("Changed.") as editing:
         editing.set(WIKI, {"proxy": "proxy.example:1", "headers": {"Authorization": "Bearer new"}})
         editing.set(LOGIN, {"fields": {"username": "ann", "password": "again"}})
     assert not session.file.exists()
+    session.save(kept)  # as a check does that was at work meanwhile
+    assert SessionFiles(editor.path.parent, load_config(editor.path).sites[0]).load() == Kept()
 
 
 def test_mail_keeps_its_password_for_other_readers(editor):

@@ -9,6 +9,7 @@ from sitewatch.cli.app import App, json_option, number_option, since_option, sit
 from sitewatch.cli.output import print_json, say, say_lines
 from sitewatch.cli.schedule import digest_option, say_with_time
 from sitewatch.clock import stamp
+from sitewatch.errors import ConfigError
 from sitewatch.vocabulary import Layer
 
 
@@ -105,7 +106,12 @@ def serve(
     when = digest_time(digest)
     plan = plan_for(Config(path=app.config_path), when) if schedule else None
     if app.config_path.exists():
-        app.store().close()  # a mistake in either is told now, and not in the browser
+        try:
+            app.store().close()  # a mistake in either is told now, and not in the browser
+        except ConfigError as error:
+            if not schedule:
+                raise
+            say(f"sitewatch: {error}", "bad", err=True)  # an installation waits for the mending
     else:
         say(f"There is no {app.config_path} yet. Adding a site starts one.", "warning", err=True)
     server = ReviewServer(app.config_path, host, port, names, app.clock)

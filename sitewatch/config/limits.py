@@ -16,7 +16,7 @@ from sitewatch.config.keys import Key
 from sitewatch.config.login import CODE, LOGIN_KEYS, is_password, is_user
 from sitewatch.config.mail import Mail
 from sitewatch.config.model import ROUTE_KEYS, SITE_KEYS, Config, Route, Site
-from sitewatch.config.rules import named_urls, rules_for
+from sitewatch.config.rules import named_urls, rules_for, way_of
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.config.steps import Step
 from sitewatch.errors import UsageError
@@ -56,12 +56,6 @@ def is_secret(keys: Mapping[str, Key], key: str, label: str, text: str) -> bool:
         return bool(label and text) and CODE not in text and (is_sign_in or is_password(label))
     test = keys[key].secret if key in keys else None
     return bool(text and test and test(label, text))
-
-
-def way_of(site: Site) -> tuple[object, ...]:
-    """What decides, besides an address, which machine reads a site's requests."""
-    hosts = [(name, value) for name, value in site.headers.items() if "host" in name.lower()]
-    return (site.proxy, *sorted(hosts))
 
 
 def refuse_overreach(after: Config, earlier: Sequence[Config], new: Collection[str] = ()) -> None:
@@ -120,9 +114,8 @@ def _sent_by_route(route: Route) -> Iterator[_Sent]:
         if not (mail := Mail.of(url)):
             yield from _sent(ROUTE_KEYS, "to", url, url)
         elif mail.password:  # it goes to the server, whoever the mail is for
-            yield from _sent(
-                ROUTE_KEYS, "to", mail.password, (mail.server, mail.port, mail.security)
-            )
+            server = mail.server, mail.port, mail.security
+            yield from _sent(ROUTE_KEYS, "to", {"the mail login": mail.password}, server)
     for key, value in asdict(route).items():
         if key != "to":
             yield from _sent(ROUTE_KEYS, key, value, route.webhook)
@@ -148,14 +141,14 @@ def _sent_by_site(site: Site) -> Iterator[_Sent]:
 
 
 def _places_of_steps(site: Site) -> Iterator[tuple[tuple[Step, ...], object]]:
-    """Each list of steps, with each kind of page that it is played on."""
+    """Each list of steps, with each address that leads to it. Any path may redirect."""
     lists = [("*", site.steps), *((each.match, each.values.steps) for each in site.overrides)]
     lists = [(match, steps) for match, steps in lists if steps]
     sources = [url for url in (site.url, *site.include, *site.sitemaps, *site.feeds) if "//" in url]
     for match, steps in lists:
-        yield from ((steps, (match, _place(url))) for url in sources)
+        yield from ((steps, (match, url)) for url in sources)
     for url in named_urls(site) if lists else ():
-        yield rules_for(site, url).steps, _place(url)
+        yield rules_for(site, url).steps, url
 
 
 def _sent(keys: Mapping[str, Key], key: str, value: object, to: object) -> Iterator[_Sent]:
@@ -186,11 +179,6 @@ def _shape(steps: Sequence[Step]) -> tuple[str, ...]:
 
 def _origin(url: str) -> str:
     return parsed.origin if (parsed := parse_url(url)) else url
-
-
-def _place(url: str) -> str:
-    """The origin, but all of an address with a query, which may say where to redirect to."""
-    return url if "?" in url else _origin(url)
 
 
 def _schemes(site: Site) -> frozenset[str]:

@@ -63,6 +63,12 @@ def texts_with_secrets(site: Site) -> list[str]:
     ]
 
 
+def way_of(site: Site) -> tuple[object, ...]:
+    """What decides, besides an address, which machine reads a site's requests."""
+    hosts = [(name, value) for name, value in site.headers.items() if "host" in name.lower()]
+    return (site.proxy, *sorted(hosts))
+
+
 def named_urls(site: Site) -> tuple[str, ...]:
     """The URLs that are watched whether or not anything links to them, the start URL first."""
     urls = dict.fromkeys((site.url, *site.pages))

@@ -235,7 +235,8 @@ class Tables:
             return text
         if key == "body" or not (key == "steps" or known[key].secret):
             raise UsageError("It seems to hold a key. Write it in the configuration file.")
-        if not label:
+        is_part = label or key == "steps" or known[key].kind.schema.get("type") == "object"
+        if not is_part:
             known[key].kind.read(str(text))  # once it is a reference, nothing checks it
         return self.reference_to(text, f"{place.name} {label or key}", key)
 
@@ -302,7 +303,8 @@ def _blaming(key: str) -> Iterator[None]:
     try:
         yield
     except UsageError as error:
-        raise Refused(error.problem if isinstance(error, Refused) else str(error), key) from None
+        problem = error.problem if isinstance(error, Refused) else str(error)
+        raise Refused(problem.replace(", or a ${NAME} that holds one", ""), key) from None
 
 
 def _lowered(table: dict[str, Any]) -> dict[str, Any]:

@@ -99,6 +99,7 @@ class Client:
 
     def __init__(self, crawler: Crawler, site: Site, environment: Environment) -> None:
         self.crawler, self.environment = crawler, environment
+        self.configured_site = site
         self.site = site = _with_settings(site, crawler.settings)
         self.home = parse_url(site.url)
         if self.home:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.config.model import Config, Site
+from sitewatch.config.rules import way_of
 from sitewatch.fetch.cookies import KeptCookie
 from sitewatch.fetch.session import Storage
 from sitewatch.sitewide.logins import Refusal
@@ -38,6 +39,7 @@ class Kept(Struct, kw_only=True):
     witness: Witness | None = None
     refusal: Refusal | None = None
     refused_mark: str = ""  # of the credentials that were refused
+    way: str = ""  # in the file only: a hash of where the session was sent, and how
 
 
 class SessionFiles:
@@ -48,17 +50,22 @@ class SessionFiles:
         label = re.sub(r"[^a-z0-9]+", "-", site.name.lower())[:60]
         self.file = self._folder / f"{label}-{digest}.json"
         self.picture = self.file.with_suffix(".png")
+        origins = [url.split("/")[:3] for url in (site.url, site.login.url if site.login else "")]
+        self._way = sha256(repr((origins, site.verify_tls, way_of(site))).encode()).hexdigest()[:8]
 
     def load(self) -> Kept:
         """What was kept. Without a file that can be read, the site is signed in to anew."""
         try:
-            return msgspec.json.decode(self.file.read_bytes(), type=Kept)
+            kept = msgspec.json.decode(self.file.read_bytes(), type=Kept)
         except (OSError, msgspec.DecodeError):
             return Kept()
+        # A session is a secret, and does not follow its site to another server or proxy.
+        is_moved = kept.way not in ("", self._way)
+        return replace(kept, way="", cookies=[], storage={}) if is_moved else replace(kept, way="")
 
     def save(self, kept: Kept) -> None:
         """Raises `OSError`."""
-        self._write(self.file, msgspec.json.encode(kept))
+        self._write(self.file, msgspec.json.encode(replace(kept, way=self._way)))
 
     def keep_picture(self, png: bytes | None) -> None:
         """Of where the last sign-in failed. With none, an earlier one is deleted."""

@@ -54,7 +54,7 @@ class Keeper:
             )
         self._client, self._login, self._state = client, site.login, state
         self._credentials = Credentials(site.login, environment.secrets, environment.clock)
-        self.files = SessionFiles(environment.secrets.folder, site)
+        self.files = SessionFiles(environment.secrets.folder, client.configured_site)
         self._saved = self.files.load()
         self._kept = kept = replace(self._saved)
         if kept.user != self._credentials.user:

@@ -4,6 +4,7 @@ import signal
 import threading
 import time
 import tomllib
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
@@ -166,6 +167,21 @@ def test_a_route_is_edited_tested_with_the_present_secret_and_removed(user, visi
     ]
     assert "Undo" in visitor.send("/route/remove?route=chat").text()
     assert load_config(user.config).routes == ()
+
+
+def test_a_list_cannot_name_a_stored_secret(user, visitor):
+    shown = visitor.send("/import", 400, text="url,name\nhttps://a.test/,${KEY}", **{"import": ""})
+    assert "is not accepted" in shown.text() and not user.config.exists()
+
+
+def test_with_a_schedule_it_waits_for_a_broken_configuration_to_be_mended(user, serve):
+    user.config.write_text("A mistake")
+    origin = serve("--schedule")
+    with pytest.raises(HTTPError, match="503"):
+        urlopen(origin)
+    user.write_config({})
+    with urlopen(f"{origin}/sites") as page:
+        assert b"run on schedule" in page.read()
 
 
 def test_the_page_knows_of_another_scheduler(user, visitor):
