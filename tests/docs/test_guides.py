@@ -59,7 +59,7 @@ def test_a_copy_of_a_manual_stays_fresh(server, user):
     ]
     assert "14 days" in copy()["backups.html.md"]
     assert "tapes.html" in (user.folder / "kb" / "removed.jsonl").read_text()
-    assert list((user.folder / "delta").rglob("backups.html.md"))
+    assert [file.name for file in (user.folder / "delta").rglob("*.md")] == ["replication.html.md"]
     assert weekly_report() == {}
     assert not reader.unread
 
