@@ -6,14 +6,14 @@ What undoes a change is kept in memory only, since the file may have secrets wri
 import re
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from difflib import SequenceMatcher
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,11 +27,12 @@ from sitewatch.config.load import load_config, parse_config
 from sitewatch.config.model import SITE_KEYS, Config, Site
 from sitewatch.config.rules import way_of
 from sitewatch.config.secrets import REFERENCE, Secrets
-from sitewatch.config.tables import Place, Tables
+from sitewatch.config.tables import Place, Tables, blaming
 from sitewatch.errors import ConfigError, UsageError
 from sitewatch.login.files import SessionFiles, follow_rename
 from sitewatch.store import locks, renaming
 from sitewatch.store.database import Store
+from sitewatch.urls import complete_url
 from sitewatch.whole_files import read_text
 
 CHANGES_KEPT = 50
@@ -57,6 +58,18 @@ class Editing(Tables):
         super().__init__(draft)
         self.summary = summary
         self.change: Change | None = None
+
+    def add_site(self, keys: Mapping[str, Any]) -> str:
+        """Add a site with these keys of its own, and return its name. `url` may be as typed."""
+        url, name = keys.get("url") or "", keys.get("name")
+        with blaming("url"):
+            url = complete_url(url if isinstance(url, str) else SITE_KEYS["url"].kind.read(url))
+        with blaming("name"):
+            name = None if name in (None, "") else SITE_KEYS["name"].kind.read(name)
+        name = edit.name_for(self.draft.config, url, name)
+        self.summary = f"Added {name} to {self.draft.config.path.name}."
+        self.add("site", name, {**keys, "name": name, "url": url})
+        return name
 
 
 class Editor:

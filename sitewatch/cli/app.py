@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,7 +15,7 @@ from sitewatch import __version__
 from sitewatch.cli.group import Commands
 from sitewatch.cli.output import say
 from sitewatch.clock import Clock, utc_now
-from sitewatch.errors import ConfigError, SitewatchError, UsageError
+from sitewatch.errors import ConfigError
 from sitewatch.whole_files import is_url
 
 if TYPE_CHECKING:
@@ -83,18 +83,9 @@ class App:
 
     def since(self, text: str) -> datetime:
         """The moment that a `--since` names: a time ago, or a date, which is taken as UTC."""
-        from sitewatch.config.units import parse_duration
+        from sitewatch.config.units import parse_since
 
-        try:
-            moment = datetime.fromisoformat(text) if text[4:5] == "-" else None
-            if moment:
-                return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-            return self.clock() - parse_duration(text)
-        except (ValueError, OverflowError, SitewatchError):
-            raise UsageError(
-                f"--since takes a time ago, such as 12h or 7d, or a date, such as 2026-03-01,"
-                f" not {text!r}."
-            ) from None
+        return parse_since(text, self.clock(), "--since")
 
 
 def _set_config(context: click.Context, option: click.Parameter, path: Path | None) -> None:

@@ -77,14 +77,14 @@ def report(app: App, since: str, site: str | None, as_json: bool) -> None:
     default="127.0.0.1",
     show_default=True,
     metavar="ADDRESS",
-    help="The address to listen on. Any but loopback needs a password.",
+    help="The address to listen on. Any but loopback needs a password or a token.",
 )
 @click.option(
     "--allow-host",
     "names",
     multiple=True,
     metavar="NAME",
-    help="A further name that the page is reached by, such as a proxy's. Needs a password.",
+    help="A further name that the page is reached by, such as a proxy's. Needs one too.",
 )
 @click.option("--schedule", is_flag=True, help="Also run what is due, as `schedule run` does.")
 @digest_option
@@ -96,7 +96,7 @@ def serve(
 
     Read events, mute or watch a passage with a click, and manage sites and routes there. The
     password, if any, is SITEWATCH_PASSWORD, from the environment or from the .env beside the
-    configuration.
+    configuration. With SITEWATCH_TOKEN there, other programs can use /api/v1.
     """
     from sitewatch.config.model import Config
     from sitewatch.schedule.plan import plan_for
@@ -115,8 +115,13 @@ def serve(
     else:
         say(f"There is no {app.config_path} yet. Adding a site starts one.", "warning", err=True)
     server = ReviewServer(app.config_path, host, port, names, app.clock)
-    locked = " It asks for the password." if server.has_password else ""
-    say(f"The review page is at {server.url} (Ctrl-C stops it).{locked}")
+    if server.access.needs_password and not server.has_password:
+        say("The review page is shut, since it has no password.")
+    else:
+        locked = " It asks for the password." if server.has_password else ""
+        say(f"The review page is at {server.url} (Ctrl-C stops it).{locked}")
+    if server.has_token:
+        say(f"The API is at {server.url}api/v1, and asks for the token.")
     if plan:
         say(f"It also runs the checks that are due. Digest: {digest}.")
     server.run(plan, partial(say_with_time, app))

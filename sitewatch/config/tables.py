@@ -211,7 +211,7 @@ class Tables:
         if value is None:
             return None
         stored = self._concealed(place, key, own[key])[1] if key in own else {}
-        with _blaming(f"login.{key}" if place.kind == "login" else key):
+        with blaming(f"login.{key}" if place.kind == "login" else key):
             if REFERENCE.search(repr(value)):
                 raise UsageError(NO_REFERENCE)
             if key == "steps":
@@ -299,7 +299,8 @@ def _checked_target(target: Any) -> Any:
 
 
 @contextmanager
-def _blaming(key: str) -> Iterator[None]:
+def blaming(key: str) -> Iterator[None]:
+    """Turns a UsageError into a refusal of this key."""
     try:
         yield
     except UsageError as error:

@@ -1,7 +1,7 @@
 """Durations and sizes as people write them."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from sitewatch.errors import UsageError
 
@@ -41,6 +41,20 @@ def parse_duration(text: str) -> timedelta:
     if seconds > MAX_YEARS * _SECONDS["y"]:
         raise UsageError(f'{text!r} is too long. The most is "{MAX_YEARS}y".')
     return timedelta(seconds=seconds)
+
+
+def parse_since(text: str, now: datetime, option: str) -> datetime:
+    """Read a time ago, or a date, which is taken as UTC. `option` is named in the error."""
+    try:
+        if text[4:5] != "-":
+            return now - parse_duration(text)
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError, UsageError):
+        raise UsageError(
+            f"{option} takes a time ago, such as 12h or 7d, or a date, such as 2026-03-01,"
+            f" not {text!r}."
+        ) from None
 
 
 def format_duration(duration: timedelta) -> str:

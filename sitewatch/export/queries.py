@@ -13,7 +13,7 @@ from sitewatch.store.journal import StoredVersion
 
 # Of a page, in a query on `pages`: it arrived, changed, left or came back at or after :since.
 # A run is told by its end, since what it saw before :since was not in the store until then.
-_HAS_NEWS = """(changed_at >= :since OR doc_id IN (
+HAS_NEWS = """(changed_at >= :since OR doc_id IN (
     SELECT doc_id FROM news LEFT JOIN site_runs USING (site, run_id)
     WHERE coalesce(finished_at, at) >= :since))"""
 _OF_SITE = "(:site IS NULL OR site = :site)"
@@ -32,7 +32,7 @@ class Table(NamedTuple):
 
 
 def pages(store: Store, only: Filter) -> Table:
-    sql = f"""SELECT * FROM pages WHERE {_OF_SITE} AND (:since IS NULL OR {_HAS_NEWS})
+    sql = f"""SELECT * FROM pages WHERE {_OF_SITE} AND (:since IS NULL OR {HAS_NEWS})
         ORDER BY site, url"""
     return _table(store, sql, only)
 
@@ -81,7 +81,7 @@ def ever_read(store: Store, only: Filter, watched_sites: Sequence[str]) -> Itera
         AND doc_id IN (SELECT doc_id FROM versions)
         AND (:since IS NULL OR state IN ('unwatched', 'forgotten')
             OR site NOT IN (SELECT value FROM json_each(:sites))
-            OR doc_id IN (SELECT doc_id FROM pages WHERE {_HAS_NEWS}))
+            OR doc_id IN (SELECT doc_id FROM pages WHERE {HAS_NEWS}))
         ORDER BY site, key"""
     return store.rows(Page, sql, only._asdict() | {"sites": json.dumps(watched_sites)})
 

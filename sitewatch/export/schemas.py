@@ -16,12 +16,12 @@ def schema_of(name: str) -> dict[str, Any]:
     root = {"report": Report, "event": Event}[name]
     _, definitions = msgspec.json.schema_components([root])
     for definition in definitions.values():
-        _require_every_field(definition)
+        require_every_field(definition)
     whole = {"$schema": DIALECT, **definitions.pop(root.__name__), "title": f"sitewatch {name}"}
     return whole | ({"$defs": definitions} if definitions else {})
 
 
-def _require_every_field(definition: dict[str, Any]) -> None:
+def require_every_field(definition: dict[str, Any]) -> None:
     """A default in the code does not make a field optional: each is always printed."""
     if "properties" not in definition:  # an area is an array
         return

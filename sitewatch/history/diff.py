@@ -90,8 +90,8 @@ def between_versions(
             f"{page.url} has {count(len(versions), 'version')}, so there is nothing to compare."
             " A check stores another when the page changes."
         )
-    last = _version_number(versions, after) if after else len(versions)
-    first = _version_number(versions, before) if before else max(last - 1, 1)
+    last = version_number(versions, after) if after else len(versions)
+    first = version_number(versions, before) if before else max(last - 1, 1)
     recorded = [e for version in versions[first:last] for e in queries.edits_in(store, version)]
     old, new = (_stored_side(store, versions[number - 1], number) for number in (first, last))
     return _compare(old, new, page.rules(site), page.named, recorded)
@@ -158,7 +158,7 @@ def _compare(
     return replace(compared, verdict="changed" if changes else "unchanged")
 
 
-def _version_number(versions: list[StoredVersion], text: str) -> int:
+def version_number(versions: list[StoredVersion], text: str) -> int:
     """The number of the version that `text` names. A date names the one at that day's end."""
     text = text.strip()
     numbered = list(enumerate(versions, 1))

@@ -82,27 +82,29 @@ def one_page(config: Config, store: Store, text: str, site: str | None = None) -
 
 def history_of(store: Store, page: Page) -> History:
     """A page's stored versions, each with its edits, and its other events."""
-    versions = [
-        PageVersion(
-            number=number,
-            at=version.at,
-            kind=version.kind,
-            evidence_ref=version.capture,
-            title=version.title,
-            section_count=version.section_count,
-            events=queries.edits_in(store, version),
-            attachments=attachments.of_version(store, version),
-        )
-        for number, version in enumerate(journal.versions_of(store, page.doc_id), 1)
-    ]
+    stored = enumerate(journal.versions_of(store, page.doc_id), 1)
     return History(
         site=page.site,
         doc_id=page.doc_id,
         url=page.url,
         state=page.state,
         checked_at=page.checked_at,
-        versions=versions,
+        versions=[page_version(store, number, version) for number, version in stored],
         events=queries.other_events(store, page),
+    )
+
+
+def page_version(store: Store, number: int, version: StoredVersion) -> PageVersion:
+    """The stored version, with its edits and attachments."""
+    return PageVersion(
+        number=number,
+        at=version.at,
+        kind=version.kind,
+        evidence_ref=version.capture,
+        title=version.title,
+        section_count=version.section_count,
+        events=queries.edits_in(store, version),
+        attachments=attachments.of_version(store, version),
     )
 
 

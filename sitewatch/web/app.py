@@ -8,6 +8,7 @@ from flask import Flask, jsonify, render_template
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from sitewatch.clock import Clock
 from sitewatch.editor import Editor
@@ -29,15 +30,16 @@ from sitewatch.web import (
     site_settings,
     sites,
 )
+from sitewatch.web.api.app import MOUNT, create_api
 from sitewatch.web.check_queue import CheckQueue
 from sitewatch.web.queries import count_unread
-from sitewatch.web.safety import Access, Gate, add_headers
+from sitewatch.web.safety import Access, Gate, HostNames, add_headers
 
 MAX_BODY = 1_000_000  # but for an import
 
 
 def create_app(config: Path, access: Access, clock: Clock) -> Flask:
-    """The review page for the configuration at `config`, as a WSGI application."""
+    """The review page and the API for the configuration at `config`, as a WSGI application."""
     app = Flask(__package__)
     # The cookie carries one-time messages and nothing else, so its key need not outlive us.
     app.config.update(
@@ -70,6 +72,8 @@ def create_app(config: Path, access: Access, clock: Clock) -> Flask:
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(SitewatchError, _our_error)
     app.register_error_handler(sqlite3.Error, _store_error)
+    api = create_api(app.extensions["sitewatch"], HostNames(access, config))
+    app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {MOUNT: api})  # type: ignore[method-assign]
     return app
 
 

@@ -1,4 +1,4 @@
-"""Who may use the page, and what a browser may do with what it is sent."""
+"""Who may use the page and the API, and what a browser may do with what it is sent."""
 
 import hmac
 import time
@@ -16,8 +16,13 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError
 
 PASSWORD_VARIABLE = "SITEWATCH_PASSWORD"
-WRONG_PASSWORDS_A_MINUTE = 30
-_MINUTE = 60  # seconds
+TOKEN_VARIABLE = "SITEWATCH_TOKEN"
+WRONG_PASSWORDS_A_MINUTE = 30  # and as many wrong tokens
+GUESSES_WAIT = 60  # seconds
+UNKNOWN_HOST = (
+    "sitewatch does not answer to that host name. Use the address that `sitewatch serve` printed,"
+    " or start it with --allow-host NAME."
+)
 _SHUT = (
     f"This page is shut, since its password is missing or cannot be read. Set {PASSWORD_VARIABLE}"
     " in the .env beside the configuration."
@@ -49,8 +54,17 @@ class Access(Struct, frozen=True, kw_only=True):
 
 def password_in(folder: Path) -> str | None:
     """The page's password as it is now. Raises ConfigError if it cannot be read."""
+    return _secret_in(folder, PASSWORD_VARIABLE)
+
+
+def token_in(folder: Path) -> str | None:
+    """The API's token as it is now. Raises ConfigError if it cannot be read."""
+    return _secret_in(folder, TOKEN_VARIABLE)
+
+
+def _secret_in(folder: Path, name: str) -> str | None:
     secrets = Secrets(folder)
-    return secrets.resolve(f"${{{PASSWORD_VARIABLE}}}") if secrets.has(PASSWORD_VARIABLE) else None
+    return secrets.resolve(f"${{{name}}}") if secrets.has(name) else None
 
 
 def is_loopback(host: str) -> bool:
@@ -60,31 +74,17 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-class Gate:
-    """Refuses a request before any view sees it. A refusal tells nothing of the store."""
+class HostNames:
+    """The names that the page and the API answer to."""
 
     def __init__(self, access: Access, config: Path) -> None:
         self._access, self._config = access, config
         self._review_host: str | None = None
-        self._wrong: deque[tuple[float, str | None]] = deque(maxlen=10_000)
 
-    def __call__(self) -> Response | None:
-        try:
-            password = password_in(self._config.parent)
-        except ConfigError:
-            return _refusal(503, _SHUT)
+    def has_requested(self, *, is_locked: bool) -> bool:
+        """Whether the request names one. That of `review_url` counts only behind a secret."""
         host = _host_name(request.headers.get("Host", ""))
-        if not self._is_our_name(host) and not (password and self._is_review_host(host)):
-            return _refusal(
-                403,
-                "This page does not answer to that host name. Use the address that `sitewatch"
-                " serve` printed, or start it with --allow-host NAME.",
-            )
-        if request.method not in ("GET", "HEAD") and _is_cross_site():
-            return _refusal(403, "Another site sent this request, so nothing was changed.")
-        if password:
-            return self._ask_for(password)
-        return _refusal(503, _SHUT) if self._access.needs_password else None
+        return self._is_our_name(host) or (is_locked and self._is_review_host(host))
 
     def _is_review_host(self, host: str) -> bool:
         """While the configuration has a mistake, its last `review_url` counts."""
@@ -104,17 +104,56 @@ class Gate:
             return False
         return self._access.all_interfaces
 
+
+class Guesses:
+    """Compares what a request brings with a secret, and counts each client's wrong guesses."""
+
+    def __init__(self) -> None:
+        self._wrong: deque[tuple[float, str | None]] = deque(maxlen=10_000)
+
+    def are_used_up(self) -> bool:
+        start, client = time.monotonic() - GUESSES_WAIT, request.remote_addr
+        wrong = sum(at > start and who == client for at, who in tuple(self._wrong))
+        return wrong >= WRONG_PASSWORDS_A_MINUTE
+
+    def is_right(self, given: bytes, secret: str) -> bool:
+        if hmac.compare_digest(given, secret.encode(errors="surrogateescape")):
+            return True
+        if given:
+            self._wrong.append((time.monotonic(), request.remote_addr))
+        return False
+
+
+class Gate:
+    """Refuses a request before any view sees it. A refusal tells nothing of the store."""
+
+    def __init__(self, access: Access, config: Path) -> None:
+        self._access, self._config = access, config
+        self._hosts, self._guesses = HostNames(access, config), Guesses()
+
+    def __call__(self) -> Response | None:
+        try:
+            password = password_in(self._config.parent)
+        except ConfigError:
+            return _refusal(503, _SHUT)
+        if not self._hosts.has_requested(is_locked=bool(password)):
+            return _refusal(403, UNKNOWN_HOST)
+        if request.method not in ("GET", "HEAD") and _is_cross_site():
+            return _refusal(403, "Another site sent this request, so nothing was changed.")
+        if password:
+            return self._ask_for(password)
+        return _refusal(503, _SHUT) if self._access.needs_password else None
+
     def _ask_for(self, password: str) -> Response | None:
         """A refusal, or None if the request brings the password."""
-        now, client = time.monotonic(), request.remote_addr
-        wrong = sum(now - at < _MINUTE and who == client for at, who in tuple(self._wrong))
-        if wrong >= WRONG_PASSWORDS_A_MINUTE:
-            retry = {"Retry-After": str(_MINUTE)}
+        if self._guesses.are_used_up():
+            retry = {"Retry-After": str(GUESSES_WAIT)}
             return _refusal(429, "Too many wrong passwords. Wait a minute.", retry)
-        if given := request.authorization and request.authorization.password:
-            if hmac.compare_digest(given.encode(), password.encode()):
-                return None
-            self._wrong.append((now, client))
+        given = request.authorization
+        # A bearer token may be written as parameters, one of which is named `password`.
+        typed = given.password if given and given.type == "basic" else None
+        if self._guesses.is_right((typed or "").encode(), password):
+            return None
         return _refusal(
             401,
             f"Sign in with any user name, and the password that {PASSWORD_VARIABLE} holds.",

@@ -1,4 +1,4 @@
-"""Listening: on loopback unless there is a password."""
+"""Listening: on loopback unless there is a password or a token."""
 
 import errno
 import logging
@@ -8,8 +8,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
+from typing import Any
 
+import msgspec
+from waitress.channel import HTTPChannel
 from waitress.server import create_server
+from waitress.task import ErrorTask
 
 from sitewatch.clock import Clock
 from sitewatch.config.model import Config
@@ -17,13 +21,36 @@ from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.schedule.loop import LoopState, run_for_ever, stop_on_signals
 from sitewatch.schedule.plan import Plan
 from sitewatch.store.locks import start_mark
+from sitewatch.web.api.app import MOUNT, TOO_LARGE
+from sitewatch.web.api.endpoints import Problem
 from sitewatch.web.app import compile_templates, create_app
 from sitewatch.web.context import AppState
 from sitewatch.web.importing import MAX_UPLOAD
-from sitewatch.web.safety import PASSWORD_VARIABLE, Access, password_in
+from sitewatch.web.safety import PASSWORD_VARIABLE, TOKEN_VARIABLE, Access, password_in, token_in
 
 # Requests that write wait for a run's commit, and must leave threads for those that read.
 _THREADS = 16
+
+
+class _Refusal(ErrorTask):
+    """What waitress refuses before the application sees it. The API's callers get it as JSON."""
+
+    def execute(self) -> None:
+        parser: Any = self.request
+        error = parser.error
+        if error is None or not (getattr(parser, "path", None) or "").startswith(f"{MOUNT}/"):
+            super().execute()
+            return
+        reason = TOO_LARGE if error.code == 413 else f"{error.body}. Send a valid HTTP request."
+        body = msgspec.json.encode(Problem(reason))
+        self.status, self.content_length = f"{error.code} {error.reason}", len(body)
+        self.response_headers = [("Content-Type", "application/json")]
+        self.set_close_on_finish()
+        self.write(body)
+
+
+class _Channel(HTTPChannel):
+    error_task_class = _Refusal
 
 
 class ReviewServer:
@@ -38,6 +65,7 @@ class ReviewServer:
         app = create_app(config, self.access, clock)
         self._state: AppState = app.extensions["sitewatch"]
         self.has_password = bool(password_in(config.parent))
+        self.has_token = bool(token_in(config.parent))
         compile_templates(app)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._server = create_server(
@@ -47,6 +75,7 @@ class ReviewServer:
             max_request_body_size=MAX_UPLOAD,
             ident="sitewatch",
         )
+        self._server.channel_class = _Channel  # type: ignore[union-attr]
         shown = socket.gethostname() if self.access.all_interfaces else host
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
 
@@ -67,7 +96,7 @@ class ReviewServer:
 
 
 def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
-    """Who may use the page. It is a UsageError to be reachable from outside with no password."""
+    """Who may use the page. It is a UsageError to be reachable from outside with no secret."""
     names = {host, *(name.lower().rstrip(".") for name in allowed)}
     for name in allowed:
         if not name or any(sign in name for sign in "/:*"):
@@ -76,11 +105,11 @@ def _access(config: Path, host: str, allowed: Sequence[str]) -> Access:
     if all_interfaces:
         names.add(socket.gethostname().lower())
     access = Access(names=frozenset(names), all_interfaces=all_interfaces)
-    if not password_in(config.parent) and access.needs_password:
+    if access.needs_password and not (password_in(config.parent) or token_in(config.parent)):
         raise UsageError(
             "Other machines could reach the page, so it needs a password. Set"
             f" {PASSWORD_VARIABLE} in the environment, or add a line {PASSWORD_VARIABLE}=... to"
-            f" {config.with_name('.env')}."
+            f" {config.with_name('.env')}. To offer only the API, set {TOKEN_VARIABLE} instead."
         )
     return access
 

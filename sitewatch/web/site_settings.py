@@ -6,14 +6,12 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from sitewatch.config.edit import name_for
 from sitewatch.config.limits import Refused
 from sitewatch.config.login import LOGIN_KEYS
 from sitewatch.config.model import SITE_KEYS, Site
 from sitewatch.config.tables import Place
 from sitewatch.editor import Editing
 from sitewatch.errors import UsageError
-from sitewatch.urls import complete_url
 from sitewatch.web.context import app_state, changing, config, editor, offer_undo, site_or_404
 from sitewatch.web.settings_form import Field, Form, Section, in_words
 
@@ -80,13 +78,7 @@ def add_site(keys: Mapping[str, Any]) -> Site:
     """Add a site with these keys, and start its first check."""
     own, login = _parted(keys)
     with changing("") as editing:
-        try:
-            url = own["url"] = complete_url(own.get("url") or "")
-        except UsageError as error:
-            raise Refused(str(error), "url") from None
-        name = name_for(editing.draft.config, url, own.pop("name", None))
-        editing.summary = f"Added {name} to {editor().path.name}."
-        editing.add("site", name, own)
+        name = editing.add_site(own)
         _set_login(editing, name, None, login)
     app_state().checks.start(name)
     return config().site(name)
