@@ -1,10 +1,12 @@
 """Runs the servers that a live site needs."""
 
+import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 def free_port():
@@ -16,7 +18,7 @@ def free_port():
 def listening(command, family, address, **options):
     """Runs `command`, and enters once it accepts connections at `address`."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, **quiet, **options) as server:
+    with subprocess.Popen(command, **quiet, **options, process_group=0) as server:
         try:
             while not _accepts(family, address):
                 if server.poll() is not None:
@@ -24,7 +26,8 @@ def listening(command, family, address, **options):
                 time.sleep(0.1)
             yield
         finally:
-            server.terminate()
+            with suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGTERM)  # PHP does not end its own workers
 
 
 def php_server(port, *arguments, **options):
