@@ -60,6 +60,5 @@ class Diff:
 
 def _is_settled(item: CaptureItem, baseline: Baseline, version: content.Version) -> bool:
     """Whether the version is the baseline's, with nothing left open about it."""
-    has_same_rules = content.fingerprint(item.rules) == baseline.fingerprint
     is_open = baseline.memory.unsettled or item.first_version is not None
-    return has_same_rules and version.digest == baseline.digest and not is_open
+    return baseline.was_read_under(item.rules) and version.digest == baseline.digest and not is_open

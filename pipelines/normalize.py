@@ -35,5 +35,6 @@ class Normalize:
             try:
                 item.document = content.normalize(item.capture, item.rules, item.any_format)
             except content.Unreadable as problem:
-                item.problem = problem
+                # Its frames refer to the item, and that circle would keep the parse in memory.
+                item.problem = problem.with_traceback(None)
         return item

@@ -17,8 +17,9 @@ from twisted.python.failure import Failure
 from sitewatch import project
 from sitewatch.clock import stamp, utc_now
 from sitewatch.config.load import find_config, load_config
+from sitewatch.crawl.new_url import follow_new_url
 from sitewatch.crawl.page_check import PageCheck
-from sitewatch.crawl.site_crawl import SiteCrawl, follow_new_url
+from sitewatch.crawl.site_crawl import SiteCrawl
 from sitewatch.errors import SitewatchError
 from sitewatch.fetch.client import Client, Environment
 from sitewatch.items import CaptureItem, Staged, closing_pipelines

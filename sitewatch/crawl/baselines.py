@@ -11,7 +11,8 @@ from sitewatch.content.frames.bundle import unbundled
 from sitewatch.content.sniffing import is_html
 from sitewatch.fetch.answers import Answer
 from sitewatch.fetch.refresh import refresh_target
-from sitewatch.sitewide.state import Baseline, Validators
+from sitewatch.sitewide.outcome import Failure
+from sitewatch.sitewide.state import Baseline, Page, Validators
 from sitewatch.store import captures
 from sitewatch.store.staging import Staging
 from sitewatch.urls import address_of, identify
@@ -44,16 +45,11 @@ def trusted_validators(baseline: Baseline | None, rules: PageRules) -> Validator
 
 def stub_target(baseline: Baseline | None, rules: PageRules, staging: Staging) -> str | None:
     """Where the baseline's capture leads, if an earlier release took a stub for a page."""
-    if baseline is None or baseline.fingerprint == fingerprint(rules):
+    if baseline is None or baseline.was_read_under(rules):
         return None
     body = staging.body_of(baseline.capture)
     target = refresh_target(baseline.source_url, baseline.content_type, body)
     return target.href if target else None
-
-
-def is_frameless(baseline: Baseline, rules: PageRules) -> bool:
-    """Whether the page is known to have no frames that today's rules would read."""
-    return not baseline.frames and baseline.fingerprint == fingerprint(rules)
 
 
 def is_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
@@ -72,8 +68,9 @@ def may_be_known(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
 
 
 def _only_its_body_counts(answer: Answer, baseline: Baseline, rules: PageRules) -> bool:
+    """Whether the answer was fetched and would be read as the baseline was."""
     return (
-        baseline.fingerprint == fingerprint(rules)
+        baseline.was_read_under(rules)
         and baseline.account == answer.account
         and baseline.post == _posted(rules)
         and _same_envelope(answer, baseline)
@@ -119,7 +116,7 @@ def comparable(
     elif baseline.rendered:
         is_unlike = not _is_rendered_by(baseline, rules)
     else:
-        rules_ask_for_it = not is_fallback or fingerprint(rules) != baseline.fingerprint
+        rules_ask_for_it = not (is_fallback and baseline.was_read_under(rules))
         is_unlike = rules_ask_for_it and may_be_html(baseline.content_type)
     return None if is_unlike else baseline
 
@@ -129,14 +126,24 @@ def may_be_html(content_type: str) -> bool:
     return not content_type or is_html(content_type)
 
 
-def lacks_closing_tags(body: bytes, baseline: Baseline) -> bool:
-    """Whether a page that may be HTML has a body with neither `</html` nor `</body`."""
-    return bool(body) and may_be_html(baseline.content_type) and not _is_closed(body)
+def cut_off(answer: Answer, page: Page, staging: Staging) -> Failure | None:
+    """A failure if the body breaks off before the closing tags that the page had, or else None.
 
-
-def is_start_of_like_page(body: bytes, earlier: bytes) -> bool:
-    """Whether a body opens as an earlier one did, which had its closing tags."""
-    return earlier.startswith(body[:_TEMPLATE_BYTES]) and _is_closed(earlier)
+    HTTP does not show it when a script dies halfway, or when no length was declared.
+    """
+    baseline, body = page.baseline, answer.body
+    if page.excused or not (baseline and body and may_be_html(baseline.content_type)):
+        return None
+    if _is_closed(body):
+        return None
+    earlier = staging.body_of(baseline.capture)
+    if not (earlier.startswith(body[:_TEMPLATE_BYTES]) and _is_closed(earlier)):
+        return None
+    message = (
+        "The page breaks off before the closing tags that it used to have. The next run tries"
+        f" again; if it is whole as it is, run: sitewatch resume {page.site} --accept"
+    )
+    return Failure(cause="network", message=message, status=answer.status, size=len(body))
 
 
 def _is_closed(body: bytes) -> bool:
@@ -191,9 +198,7 @@ def succeeding(
     `is_replayed` says that the body came from the store, after a 304.
     """
     is_edited = any(not change.muted for change in judgement.changes)
-    body_moved = is_edited and (new.own_digest or new.capture) != (
-        earlier.own_digest or earlier.capture
-    )
+    body_moved = is_edited and new.body_digest != earlier.body_digest
     return replace(
         new,
         memory=judgement.memory,
@@ -256,17 +261,9 @@ def is_contradicted(not_modified: Answer, baseline: Baseline) -> bool:
 
 def _same_envelope(answer: Answer, baseline: Baseline) -> bool:
     """Whether all that is read beside the body is as it was. A 304 need not repeat it."""
-    return answer.status == HTTPStatus.NOT_MODIFIED or (
-        answer.url,
-        answer.content_type,
-        answer.robots_header,
-        answer.rendered,
-    ) == (
-        baseline.source_url,
-        baseline.content_type,
-        baseline.robots_header,
-        baseline.rendered,
-    )
+    now = answer.url, answer.content_type, answer.robots_header, answer.rendered
+    then = baseline.source_url, baseline.content_type, baseline.robots_header, baseline.rendered
+    return answer.status == HTTPStatus.NOT_MODIFIED or now == then
 
 
 def with_stored_body(not_modified: Answer, baseline: Baseline, body: bytes) -> Answer:

@@ -13,8 +13,9 @@ from itertools import chain
 from msgspec.structs import replace
 
 from sitewatch.clock import stamp
+from sitewatch.crawl.clues import SiteClues
 from sitewatch.crawl.frontier import Age, Lead
-from sitewatch.crawl.page_check import PageCheck, SiteClues
+from sitewatch.crawl.page_check import PageCheck
 from sitewatch.crawl.screenshots import Screenshots
 from sitewatch.fetch.client import Client
 from sitewatch.middlewares.robots import robots_of
@@ -43,10 +44,7 @@ class Checks:
         self._client, self._scope, self._staging = client, scope, staging
         self._site, self._store = client.site, staging.store
         self._reach, self._on_check = reach, on_check
-        self.clues = SiteClues(
-            doubts_validators=pages.any_with_stuck_validators(self._store, self._site.name),
-            accepts_walls=sites.state_of(self._store, self._site.name).accepting,
-        )
+        self.clues = SiteClues(client, scope, self._store)
         self.under_way: set[PageCheck] = set()
         self.done: set[str] = set()  # the keys of pages that have had their turn
         self.not_pages: set[str] = set()  # the keys of robots.txt, sitemaps and feeds
@@ -117,9 +115,8 @@ class Checks:
     def _covered_again(self) -> list[Page]:
         """Pages that `include` or `exclude` left out until now. They may have moved or gone."""
         site, reach = self._site, self._reach
-        if reach is None or (
-            reach.include == set(site.include) and reach.exclude == set(site.exclude)
-        ):
+        globs = frozenset(site.include), frozenset(site.exclude)
+        if reach is None or (reach.include, reach.exclude) == globs:
             return []
         rules = replace(site, include=tuple(reach.include), exclude=tuple(reach.exclude))
         earlier = Scope(rules, self._scope.roots)
@@ -166,12 +163,7 @@ class Checks:
             while len(self.under_way) < self._site.concurrency and (page := next(waiting, None)):
                 self.done.add(page.key)
                 check = PageCheck(
-                    page,
-                    self._client,
-                    self._scope,
-                    self._staging,
-                    self.clues,
-                    self._on_end,
+                    page, self._client, self._scope, self._staging, self.clues, self._on_end
                 )
                 self.under_way.add(check)
                 yield check
@@ -185,12 +177,11 @@ class Checks:
                 yield check
 
     def _on_end(self, check: PageCheck) -> None:
-        if not (
-            check.outcome and self._screenshots.bears_on(check.page, check.rules, check.outcome)
-        ):
+        outcome = check.outcome
+        if not (outcome and self._screenshots.bears_on(check.page, check.rules, outcome)):
             self._ended.put_nowait(check)
             return
-        task = asyncio.create_task(self._end_with_screenshot(check, check.outcome))
+        task = asyncio.create_task(self._end_with_screenshot(check, outcome))
         self._in_browser.add(task)
         task.add_done_callback(self._in_browser.discard)
 
@@ -247,11 +238,9 @@ class Checks:
         else:
             self.answered += page.baseline is not None or after.state == "live"
         self._remember(page, outcome)
-        self._remember_parts(page, after)
-        is_plain = page.state == after.state == "live" and not (
-            outcome.changes or outcome.look or failure
-        )
-        self._staging.add(outcome, is_plain=is_plain)
+        self._remember_gaps_and_frames(page, after)
+        has_news = outcome.changes or outcome.look or failure
+        self._staging.add(outcome, is_plain=page.state == after.state == "live" and not has_news)
         return True
 
     def _pass_over(self, link: Page, failure: Failure) -> None:
@@ -261,6 +250,7 @@ class Checks:
         self.ignored += failure.forbidden == "middleware"
 
     def _remember(self, page: Page, outcome: Outcome) -> None:
+        """Notes what the rest of the run needs to know of a check."""
         if outcome.baseline and not outcome.size and page.state == "live":
             self._believed.append(page.key)
         if outcome.alias_key:
@@ -274,7 +264,7 @@ class Checks:
         if outcome.failure and page.state == "unread" and not outcome.failure.forbidden:
             self.never_read_failures.append(page)
 
-    def _remember_parts(self, before: Page, after: Page) -> None:
+    def _remember_gaps_and_frames(self, before: Page, after: Page) -> None:
         if (before.baseline and before.baseline.gaps) or (after.baseline and after.baseline.gaps):
             self.with_gaps[after.key] = after
         for frame in after.baseline.frames if after.baseline else ():

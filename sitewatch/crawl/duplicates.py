@@ -6,23 +6,21 @@ as it differs. Until then its outcome is staged again without its edits, which i
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Container
-from contextlib import suppress
 from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
-from scrapy.exceptions import DropItem
 
 from sitewatch import content
 from sitewatch.config.model import PageRules
-from sitewatch.content import Capture, Version
+from sitewatch.content import Version
 from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.frontier import Age, Lead
 from sitewatch.crawl.page_check import PageCheck
+from sitewatch.crawl.versions import Versions
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
 from sitewatch.fetch.play import Play
-from sitewatch.items import CaptureItem, run_pipelines, stored_version
 from sitewatch.sitewide import duplicates
 from sitewatch.sitewide.outcome import Findings, Outcome
 from sitewatch.sitewide.scope import Scope
@@ -62,6 +60,7 @@ class Duplicates:
     def __init__(self, client: Client, scope: Scope, staging: Staging, checks: Checks) -> None:
         self._client, self._scope, self._staging, self._checks = client, scope, staging, checks
         self._store, self._site = staging.store, client.site
+        self._versions = Versions(client, staging)
 
     async def check_other_addresses(self) -> AsyncIterator[PageCheck]:
         """The checks of the other addresses of each page that is new or not as it was."""
@@ -142,7 +141,10 @@ class Duplicates:
         return leads
 
     async def _is_also_at(self, member: _Member, target: Address) -> bool:
-        """No check, so that a canonical which leads nowhere makes no page and no broken link."""
+        """Whether `target` shows the member's page.
+
+        It is no check, so that a canonical which leads nowhere makes no page and no broken link.
+        """
         rules = member.page.rules(self._site)
         answer = await self._client.fetch(
             target.url,
@@ -154,13 +156,9 @@ class Duplicates:
             return False
         if self._scope.address(answer.url).key != target.key:
             return False
-        capture = Capture(answer.url, answer.body, answer.content_type, answer.robots_header)
-        with suppress(DropItem):
-            item = CaptureItem(capture, rules, False, self._staging)
-            there = (await run_pipelines(self._client.crawler, item)).version
-            here = await self._version(member.baseline, rules)
-            return _read_alike(there, here, rules, member.baseline, [member.page.address])
-        return False
+        there = await self._versions.fetched(answer, rules)
+        here = await self._versions.stored(member.baseline, rules)
+        return _read_alike(there, here, rules, member.baseline, [member.page.address])
 
     # Which of them are one page
 
@@ -266,7 +264,7 @@ class Duplicates:
         if has_other_text and (is_settled or not may_differ_in_form):
             return False
         rules = member.page.rules(self._site)
-        there, here = [await self._version(each, rules) for each in (theirs, ours)]
+        there, here = [await self._versions.stored(each, rules) for each in (theirs, ours)]
         return _read_alike(there, here, rules, ours, redirecting)
 
     # Addresses that go, and links that come and go
@@ -314,11 +312,6 @@ class Duplicates:
 
     def _leads_to(self, page: Page, other: Page) -> bool:
         return page.moved_to is not None and self._scope.address(page.moved_to).key == other.key
-
-    async def _version(self, baseline: Baseline, rules: PageRules) -> Version | None:
-        with suppress(DropItem):
-            return await stored_version(self._client.crawler, self._staging, baseline, rules, False)
-        return None
 
 
 def _read_alike(

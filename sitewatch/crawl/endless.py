@@ -38,11 +38,11 @@ def _ends(before: list[str], after: list[str]) -> tuple[str, str]:
     last = next((line for line in reversed(old) if in_old[line] == in_new[line] == 1), None)
     if last is None or below > _MOST_LINES_BELOW:
         return "", ""
-    ends = before[old.index(last) + 1 :], after[new.index(last) + 1 :]
+    lost, gained = before[old.index(last) + 1 :], after[new.index(last) + 1 :]
     # Entries end alike, as in "Read more". The shorter end is then a part of the longer.
-    is_longer = len(ends[0]) > len(ends[1]), len(ends[1]) > len(ends[0])
-    lost, gained = (" ".join(end) * longer for end, longer in zip(ends, is_longer, strict=True))
-    return lost, gained
+    if len(lost) == len(gained):
+        return "", ""
+    return (" ".join(lost), "") if len(lost) > len(gained) else ("", " ".join(gained))
 
 
 def _is_within(value: str | None, end: str) -> bool:

@@ -9,7 +9,7 @@ from sitewatch.crawl import baselines
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.items import CaptureItem
 from sitewatch.sitewide.outcome import Failure
-from sitewatch.sitewide.state import Baseline
+from sitewatch.sitewide.state import Baseline, Page
 
 _GONE_AT_SECOND_FETCH = (
     'The page answered, and a moment later said "not found". If the site is being deployed, the'
@@ -19,15 +19,14 @@ _GONE_AT_SECOND_FETCH = (
 
 @dataclass(frozen=True)
 class FurtherFetches:
-    """Those of one page. The check lends it its ways to fetch and to read."""
+    """Those of one page. `fetch`, `item` and `read` are its check's own methods."""
 
-    baseline: Baseline | None
+    page: Page
     rules: PageRules
     confirms: bool
     fetch: Callable[..., Awaitable[Answer | Failure]]  # takes keys of the request's `meta`
     item: Callable[[Answer, Baseline | None], CaptureItem]
     read: Callable[[CaptureItem], Awaitable[CaptureItem]]
-    cut_off: Callable[[Answer], Failure | None]
 
     async def thorough(self) -> tuple[Answer, CaptureItem] | Failure | None:
         """All that a browser shows of the page, compared with nothing. None if that is no page."""
@@ -44,9 +43,9 @@ class FurtherFetches:
     async def settled(
         self, answer: Answer, item: CaptureItem
     ) -> tuple[Answer, CaptureItem] | Failure:
-        """The capture that counts, once a browser or a second fetch has had its say."""
+        """The capture that counts, after a rendering or a second fetch if it needs one."""
         is_plain_html = not answer.rendered and baselines.may_be_html(answer.content_type)
-        if self.rules.render == "auto" and is_plain_html and _gaps(item):
+        if self.rules.render == "auto" and is_plain_html and _missing(item):
             answer, item = await self._rendered_if_fuller(answer, item)
         if item.judgement and item.judgement.wants_second_look and self.confirms:
             return await self._confirmed(answer, item)
@@ -61,12 +60,14 @@ class FurtherFetches:
             if is_shell:
                 plain.problem = Unreadable(rendered.cause, rendered.message)
         elif rendered.status == answer.status:
-            baseline = baselines.comparable(self.baseline, rendered, self.rules, is_fallback=True)
+            baseline = baselines.comparable(
+                self.page.baseline, rendered, self.rules, is_fallback=True
+            )
             if plain.wall:
                 baseline = plain.baseline  # without it, the same wall would pass for content
             item = await self.read(self.item(rendered, baseline))
             was_loading = plain.wall is not None and str(item.wall) != str(plain.wall)
-            if is_shell or was_loading or (_gaps(item) < _gaps(plain) and not item.problem):
+            if is_shell or was_loading or (_missing(item) < _missing(plain) and not item.problem):
                 return rendered, item
         return answer, plain
 
@@ -77,7 +78,7 @@ class FurtherFetches:
         again = await self.fetch(render=answer.rendered)
         if isinstance(again, Failure):
             return again
-        if failure := self.cut_off(again):
+        if failure := baselines.cut_off(again, self.page, first.staging):
             return failure
         second = self.item(again, first.baseline)
         second.first_version, second.baseline_version = first.version, first.baseline_version
@@ -103,7 +104,7 @@ def _met_another_page(
     return set(first.text.splitlines()).isdisjoint(before.text.splitlines())
 
 
-def _gaps(item: CaptureItem) -> float:
+def _missing(item: CaptureItem) -> float:
     """How much of what the rules ask for is absent, in ways that scripts could fill."""
     if item.wall and item.wall.may_be_loading:
         return float("inf")

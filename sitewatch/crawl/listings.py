@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from sitewatch.clock import stamp
 from sitewatch.content import Sighting
+from sitewatch.crawl.clues import SiteClues
 from sitewatch.crawl.frontier import Age, Lead
-from sitewatch.crawl.page_check import SiteClues
 from sitewatch.crawl.sitemaps import (
     MAX_LISTING_BYTES,
     Listing,
@@ -136,8 +136,8 @@ def sitemap_edits(listings: Iterable[ListingState], at: str) -> list[SourceEdit]
     is_whole = all(r.earlier or r.source.capture or r.source.absent for r in sitemaps)
     edits = []
     for listing in changed:
-        entered = _take(listing.after, before) if listing.is_comparable else ()
-        left = _take(listing.before, after) if is_whole else ()
+        entered = _claim_new(listing.after, before) if listing.is_comparable else ()
+        left = _claim_new(listing.before, after) if is_whole else ()
         if entered or left:
             edits.append(
                 SourceEdit(
@@ -159,7 +159,7 @@ def sighting_of(source: Source | None) -> Sighting | None:
     return None
 
 
-def _take(entries: Entries, accounted_for: set[str]) -> tuple[str, ...]:
+def _claim_new(entries: Entries, accounted_for: set[str]) -> tuple[str, ...]:
     """The URLs that are not accounted for yet. From now on they are."""
     keys = entries.keys() - accounted_for
     accounted_for |= keys
@@ -265,13 +265,9 @@ class Listings:
         )
         if isinstance(answer, Failure):
             return answer
-        if (
-            answer.status == HTTPStatus.NOT_MODIFIED
-            and validators
-            and not validators.agree_with(answer.etag, answer.last_modified)
-        ):
-            return await self._fetch(source, None)
         if answer.status == HTTPStatus.NOT_MODIFIED:
+            if validators and not validators.agree_with(answer.etag, answer.last_modified):
+                return await self._fetch(source, None)
             return replace(source, confirmed_at=self._now())
         if answer.status in GONE_STATUSES:
             message = (
@@ -298,12 +294,8 @@ class Listings:
             digest = self._staging.keep(answer.body, answer.content_type)
             self._parsed[digest] = listing
             source = replace(source, capture=digest, children=listing.sitemaps, absent=False)
-        has_validators = answer.etag or answer.last_modified
-        validators = Validators(answer.url, answer.etag, answer.last_modified)
         now = self._now()
-        return replace(
-            source, confirmed_at=now, read_at=now, validators=validators if has_validators else None
-        )
+        return replace(source, confirmed_at=now, read_at=now, validators=answer.validators)
 
     def _has_just_emptied(self, source: Source) -> bool:
         """Whether a sitemap that is now empty had entries, and has no fault for that yet.
@@ -361,19 +353,19 @@ class Listings:
             address = identify(url, self._site.ignore_params)
             if address and self._scope.is_view(address):
                 views.append(address)
-            elif address and self._takes(address):
+            elif address and self._is_followed(address):
                 entries[address.key] = ListedUrl(address, date)
         if views and source.url not in self._article_folders:
             self._article_folders[source.url] = self._article_folder(views)
         for view in views:
             page = self._scope.address(wikis.page_of(view, self._article_folders[source.url]).url)
-            if self._takes(page):
+            if self._is_followed(page):
                 self._scope.inferred.add(page.key)
                 entry = entries.get(page.key) or ListedUrl(page, None)
                 entries[page.key] = entry._replace(views=(*entry.views, view.key))
         return entries
 
-    def _takes(self, listed: Address) -> bool:
+    def _is_followed(self, listed: Address) -> bool:
         self._scope.vouch_for(listed)
         return self._scope.follows(listed)
 

@@ -5,16 +5,12 @@ run finds where it went, or the reverse.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-
-from scrapy.exceptions import DropItem
 
 from sitewatch import content
-from sitewatch.config.model import PageRules
 from sitewatch.config.rules import rules_for
-from sitewatch.content import Memory, Version
+from sitewatch.content import Memory
+from sitewatch.crawl.versions import Versions
 from sitewatch.fetch.client import Client
-from sitewatch.items import stored_version
 from sitewatch.sitewide import moves, transitions
 from sitewatch.sitewide.outcome import MovedPage, Moves
 from sitewatch.sitewide.scope import Scope
@@ -34,7 +30,8 @@ async def find_moves(
 
 class _Search:
     def __init__(self, client: Client, scope: Scope, staging: Staging, state: SiteState) -> None:
-        self._client, self._scope, self._staging, self._state = client, scope, staging, state
+        self._scope, self._staging, self._state = scope, staging, state
+        self._versions = Versions(client, staging)
         self._store, self._site = staging.store, client.site
         self._found = Moves()
         # By key:
@@ -151,7 +148,9 @@ class _Search:
         if (was.digest, was.fingerprint) == (now.digest, now.fingerprint):
             return MovedPage(old.key, new.key, memory)
         rules = rules_for(self._site, new.url, *old.former_addresses.values())
-        before, after = [await self._version(each, rules, new.named) for each in (was, now)]
+        before, after = [
+            await self._versions.stored(each, rules, any_format=new.named) for each in (was, now)
+        ]
         if before is None:
             return None
         ways = {(each.rendered, each.wait_for, each.steps) for each in (was, now)}
@@ -166,16 +165,8 @@ class _Search:
         return MovedPage(old.key, new.key, Memory(regions=judged.memory.regions), changes)
 
     async def _phrases(self, page: Baseline) -> set[int]:
-        version = await self._version(page, rules_for(self._site, page.source_url), False)
+        version = await self._versions.stored(page, rules_for(self._site, page.source_url))
         return moves.phrases(version.text if version else "")
-
-    async def _version(
-        self, baseline: Baseline, rules: PageRules, any_format: bool
-    ) -> Version | None:
-        with suppress(DropItem):
-            crawler = self._client.crawler
-            return await stored_version(crawler, self._staging, baseline, rules, any_format)
-        return None
 
     def _as_checked(self, key: str) -> Page | None:
         """The page as this run's check leaves it, or else as it is stored."""

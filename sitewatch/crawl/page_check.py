@@ -2,11 +2,9 @@
 
 import logging
 import sqlite3
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -18,16 +16,17 @@ from scrapy.http.request import NO_CALLBACK
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import PageRules
-from sitewatch.content import Capture, NotADocument, Sighting, Unreadable, Version, Wall
+from sitewatch.content import NotADocument, Sighting, Unreadable, Version, Wall
 from sitewatch.crawl import baselines, frames, unwatched
+from sitewatch.crawl.browser_trial import widened
+from sitewatch.crawl.clues import SiteClues
 from sitewatch.crawl.endless import with_ends_muted
 from sitewatch.crawl.further_fetches import FurtherFetches
-from sitewatch.crawl.links import links_after, links_of
-from sitewatch.crawl.pictures import Pictures
+from sitewatch.crawl.links import links_after
 from sitewatch.crawl.redirects import Landing, landing_of, needs_no_following
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
-from sitewatch.fetch.frames import FrameReader, SharedFrames
+from sitewatch.fetch.frames import FrameReader
 from sitewatch.fetch.play import Play
 from sitewatch.fetch.posts import as_post
 from sitewatch.items import CaptureItem, run_pipelines
@@ -38,13 +37,11 @@ from sitewatch.sitewide.outcome import Failure, Outcome
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Baseline, Page, Result, Validators
 from sitewatch.sitewide.transitions import never_read
-from sitewatch.sitewide.trials import Trials
 from sitewatch.store import pages
 from sitewatch.store.staging import Staging
 
 logger = logging.getLogger(__name__)
 
-_FEWEST_HEADS = 8  # to judge the others by
 _NO_LONGER_A_DOCUMENT = (
     "The page is now an image, an archive or another file without text. Name it under `pages` to"
     " watch its bytes, or stop checking it with `sitewatch forget`."
@@ -54,34 +51,6 @@ _DROPPED = (
     "A Scrapy middleware, pipeline or spider dropped this page's request or capture, so it was not"
     " checked. Let it pass, with its `meta`, or `exclude` the page."
 )
-
-
-@dataclass
-class SiteClues:
-    """What a check can learn from the others of its site."""
-
-    doubts_validators: bool = False  # a page of the site has changed behind a 304
-    accepts_walls: bool = False  # the user has accepted the site's new state
-    # The text digests of the start page: as stored, and as this run read it.
-    stored_home: str | None = None
-    home: set[str] = field(default_factory=set)
-    heads: Counter[bool] = field(default_factory=Counter)  # by whether they confirmed their page
-    pictures: Pictures = field(default_factory=Pictures)
-    frames: SharedFrames = field(default_factory=dict)
-    trials: Trials = field(default_factory=Trials)
-    # By key, for each page that was read: its style sheets, and whether it is new or edited.
-    styled: dict[str, tuple[tuple[str, ...], bool]] = field(default_factory=dict)
-
-    @property
-    def heads_pay_off(self) -> bool:
-        """False once most have needed a GET after them, as they do after a static redeploy."""
-        return self.heads.total() < _FEWEST_HEADS or self.heads[True] >= self.heads[False]
-
-
-@lru_cache(maxsize=256)
-def _shared(sheets: tuple[str, ...], is_news: bool) -> tuple[tuple[str, ...], bool]:
-    """One copy for all the pages that have the same sheets."""
-    return sheets, is_news
 
 
 class PageCheck:
@@ -106,23 +75,19 @@ class PageCheck:
         self.item: CaptureItem | None = None  # the capture that decided it, if one did
         self.is_waiting = True  # for a response, or for the pipelines
         self._client, self._scope, self._staging, self._clues = client, scope, staging, clues
-        self._on_end, self._site, self._rules = on_end, client.site, page.rules(client.site)
-        self._stub_target = baselines.stub_target(page.baseline, self._rules, staging)
+        self._on_end, self._site, self.rules = on_end, client.site, page.rules(client.site)
+        self._stub_target = baselines.stub_target(page.baseline, self.rules, staging)
         self._validators = None if self._stub_target else self._trusted_validators()
         self._was_contradicted = self._was_gone = self._was_stub = False
         self._request: Request | None = None
-        self.play = Play(self._rules.steps)
+        self.play = Play(self.rules.steps)
         self._has_trial = page.baseline is not None and self._takes_trial(page.baseline)
-
-    @property
-    def rules(self) -> PageRules:
-        return self._rules
 
     @property
     def may_use_head(self) -> bool:
         """Whether a HEAD could show that the page is unchanged."""
         baseline = self.page.baseline
-        is_frameless = baseline is not None and baselines.is_frameless(baseline, self._rules)
+        is_frameless = baseline is not None and baseline.is_frameless(self.rules)
         is_known = self._validators is not None and self.page.state == "live" and is_frameless
         return is_known and self._clues.heads_pay_off
 
@@ -134,17 +99,17 @@ class PageCheck:
             validators=self._validators,
             render=baselines.wants_browser(
                 self.page.baseline,
-                self._rules,
-                is_route=bool(self.page.address.route) and not self._rules.post,
+                self.rules,
+                is_route=bool(self.page.address.route) and not self.rules.post,
             ),
-            wait_for=self._rules.wait_for,
+            wait_for=self.rules.wait_for,
             play=self.play,
             thorough=not baselines.is_first_screen(self.page.baseline),
             documents_only=not self.page.named,
             stop_at=self._needs_no_following,
             frames=FrameReader(
                 self._client,
-                self._rules,
+                self.rules,
                 self.page.baseline,
                 self._staging.body_of,
                 self._clues.frames,
@@ -154,7 +119,7 @@ class PageCheck:
 
     def with_method(self, request: Request) -> Request:
         """The page's GET, or the POST that its rules make of it."""
-        return as_post(request, self._rules.post, self._client)
+        return as_post(request, self.rules.post, self._client)
 
     def note_request(self, request: Request) -> None:
         """Keeps the request as the spider made it, so that a second fetch asks for the same."""
@@ -178,24 +143,20 @@ class PageCheck:
         if not self.is_waiting:
             return None
         with self._failing_on_error():
-            answer, baseline = self._client.answer_of(response), self.page.baseline
+            answer = self._client.answer_of(response)
             if isinstance(answer, Failure):
                 self._end(self._failed(answer))
-            elif (
-                answer.status == HTTPStatus.NOT_MODIFIED
-                and baseline
-                and baselines.is_contradicted(answer, baseline)
-            ):
+                return None
+            is_not_modified, baseline = answer.status == HTTPStatus.NOT_MODIFIED, self.page.baseline
+            if is_not_modified and baseline and baselines.is_contradicted(answer, baseline):
                 self._was_contradicted = True
                 self._request_again()
-            else:
-                is_head = response.request is not None and response.request.method == "HEAD"
-                found = self._classify(
-                    answer, is_unchanged=is_head or answer.status == HTTPStatus.NOT_MODIFIED
-                )
-                if isinstance(found, CaptureItem):
-                    return found
-                self._end(found)
+                return None
+            is_head = response.request is not None and response.request.method == "HEAD"
+            found = self._classify(answer, is_unchanged=is_head or is_not_modified)
+            if isinstance(found, CaptureItem):
+                return found
+            self._end(found)
         return None
 
     def fail_download(self, error: BaseException) -> None:
@@ -237,33 +198,31 @@ class PageCheck:
         if outcome.result == "gone" and is_news and self._site.confirm and not self._was_gone:
             self._was_gone = True
             self._request_again()
-        else:
-            if baseline := outcome.baseline:
-                said = unwatched.with_gaps(baseline, self._rules, self._clues.trials)
-                outcome = outcome if said is baseline else replace(outcome, baseline=said)
-                if self.item and self.item.version:
-                    is_news = outcome.is_edited or page.baseline is None
-                    self._clues.styled[page.key] = _shared(self.item.version.style_sheets, is_news)
-            self.outcome, self.is_waiting = outcome, False
-            self._on_end(self)
+            return
+        if baseline := outcome.baseline:
+            said = unwatched.with_gaps(baseline, self.rules, self._clues.trials)
+            outcome = outcome if said is baseline else replace(outcome, baseline=said)
+            if self.item and self.item.version:
+                is_new = outcome.is_edited or page.baseline is None
+                self._clues.note_sheets(page.key, self.item.version.style_sheets, is_news=is_new)
+        self.outcome, self.is_waiting = outcome, False
+        self._on_end(self)
 
     def _request_again(self) -> None:
         self._validators, self.is_waiting = None, False
         self._on_end(self)
 
     def _trusted_validators(self) -> Validators | None:
-        baseline, now = self.page.baseline, self._client.environment.clock()
-        if (
-            not baseline
-            or baseline.account != self._client.account
-            or self._clues.doubts_validators
-            or is_audit_due(self._site, baseline.read_at, now)
-        ):
+        baseline = self.page.baseline
+        if not baseline or baseline.account != self._client.account:
             return None
-        return baselines.trusted_validators(baseline, self._rules)
+        now = self._client.environment.clock()
+        if self._clues.doubts_validators or is_audit_due(self._site, baseline.read_at, now):
+            return None
+        return baselines.trusted_validators(baseline, self.rules)
 
     def _takes_trial(self, baseline: Baseline) -> bool:
-        return self._clues.trials.take(baseline.trial, self._rules, self._client.environment.clock)
+        return self._clues.trials.take(baseline.trial, self.rules, self._client.environment.clock)
 
     def _needs_no_following(self, url: str) -> bool:
         scope = self._scope
@@ -299,30 +258,25 @@ class PageCheck:
     def _own_content(
         self, answer: Answer, landing: Landing, is_unchanged: bool
     ) -> Outcome | CaptureItem:
-        baseline, whole = (
-            self.page.baseline,
-            replace(answer, status=304) if is_unchanged else answer,
-        )
-        if baseline and not self._has_trial and baselines.is_known(whole, baseline, self._rules):
+        baseline = self.page.baseline
+        whole = replace(answer, status=304) if is_unchanged else answer
+        if baseline and not self._has_trial and baselines.is_known(whole, baseline, self.rules):
             return self._content(baselines.confirmed(baseline, whole, self._now()), answer, landing)
         if baseline and is_unchanged:
             body = self._staging.body_of(baseline.capture)
             whole = baselines.with_stored_body(answer, baseline, body)
-        if failure := self._cut_off(whole):
+        if failure := baselines.cut_off(whole, self.page, self._staging):
             return self._failed(failure)
-        item = self._item(whole, baselines.comparable(baseline, whole, self._rules))
+        item = self._item(whole, baselines.comparable(baseline, whole, self.rules))
         if baseline and not (self._has_trial or is_unchanged):
-            item.may_be_known = baselines.may_be_known(answer, baseline, self._rules)
+            item.may_be_known = baselines.may_be_known(answer, baseline, self.rules)
         item.conclude = partial(self._conclude_content, answer, whole, landing)
         return item
 
     def _item(
         self, answer: Answer, baseline: Baseline | None = None, rules: PageRules | None = None
     ) -> CaptureItem:
-        capture = Capture(
-            answer.url, answer.body, answer.content_type, answer.robots_header, self.url
-        )
-        rules = rules or self._rules
+        capture, rules = answer.capture(self.url), rules or self.rules
         item = CaptureItem(capture, rules, self.page.named, self._staging, baseline=baseline)
         item.at = self._now()
         item.baseline_body = frames.levelled_body(baseline, answer, self._staging)
@@ -330,26 +284,6 @@ class PageCheck:
         is_new_state = self._clues.accepts_walls and self.page.baseline is not None
         item.accepts_wall = self.page.accepted or is_new_state
         return item
-
-    def _cut_off(self, answer: Answer) -> Failure | None:
-        """A failure if the body breaks off before the closing tags that it had, or else None.
-
-        HTTP does not show it when a script dies halfway, or when no length was declared.
-        """
-        page, baseline = self.page, self.page.baseline
-        if page.excused or not (baseline and baselines.lacks_closing_tags(answer.body, baseline)):
-            return None
-        if not baselines.is_start_of_like_page(
-            answer.body, self._staging.body_of(baseline.capture)
-        ):
-            return None
-        message = (
-            "The page breaks off before the closing tags that it used to have. The next run tries"
-            f" again; if it is whole as it is, run: sitewatch resume {page.site} --accept"
-        )
-        return Failure(
-            cause="network", message=message, status=answer.status, size=len(answer.body)
-        )
 
     # From what the pipelines made of a capture to an outcome.
 
@@ -380,13 +314,7 @@ class PageCheck:
             known = baselines.with_like_capture(earlier, first, item.evidence_ref, self._now())
             return replace(self._content(known, first, landing), previous=earlier.sighting)
         further = FurtherFetches(
-            self.page.baseline,
-            self._rules,
-            self._site.confirm,
-            self.fetch_again,
-            self._item,
-            self._read,
-            self._cut_off,
+            self.page, self.rules, self._site.confirm, self.fetch_again, self._item, self._read
         )
         read = await further.settled(whole, item)
         if isinstance(read, Failure):
@@ -396,14 +324,16 @@ class PageCheck:
         self.item = item
         if item.version is None or item.problem:
             return self._unreadable(answer, item)
-        is_home = await self._shows_home(answer, item.version)
+        is_home = await self._clues.home.stands_in_for(
+            self.page, answer, item.version, self._read_without_rules
+        )
         if item.version.not_found or is_home:
             return self._outcome("gone", first, reason="soft_404", shows_home=is_home)
         if answer.redirects != whole.redirects:  # a script has led on
             onward = landing_of(self.page, answer, self._scope, self._is_watched)
             landing = onward if onward.kind == "here" else landing
         if item.judgement:
-            changes = await self._clues.pictures.settled(item.judgement.changes, self._client)
+            changes = await self._clues.pictures.settled(item.judgement.changes)
             item.judgement = replace(item.judgement, changes=changes)
         outcome = self._new_version(first, answer, item, landing, is_replayed=whole is not first)
         assert outcome.baseline
@@ -411,67 +341,24 @@ class PageCheck:
             self._has_trial or self._takes_trial(outcome.baseline)
         )
         if is_tried or baselines.is_first_screen(outcome.baseline):
-            return await self._widened(outcome, further, first, landing)
+            outcome_of = partial(self._new_version, first, landing=landing, is_replayed=False)
+            outcome, self.item = await widened(
+                outcome, item, further, self._clues.trials, self._scope.hosts, outcome_of
+            )
         return outcome
-
-    async def _widened(
-        self, outcome: Outcome, further: FurtherFetches, first: Answer, landing: Landing
-    ) -> Outcome:
-        """The outcome once a browser has had a thorough look at the page."""
-        baseline, earlier, narrow = outcome.baseline, self.page.baseline, self.item
-        assert baseline and narrow and narrow.version
-        look, trial = await further.thorough(), baseline.trial
-        wide = look[1].version if isinstance(look, tuple) else None
-        if not (isinstance(look, tuple) and wide) or (
-            trial and not trials.is_filled(narrow.version, wide)
-        ):
-            failure = look if isinstance(look, Failure) else None
-            trial = trial and self._clues.trials.after(trial, failure, self._now())
-            return replace(outcome, baseline=replace(baseline, trial=trial))
-        answer, self.item = look
-        if trial and outcome.is_edited and trials.were_no_signs(earlier, self._rules):
-            # What the page used to say may only have passed to its scripts.
-            read = await further.settled(answer, await self._read(self._item(answer, earlier)))
-            if isinstance(read, tuple) and read[1].version and not read[1].problem:
-                return self._new_version(first, *read, landing, is_replayed=False)
-        taken = baselines.taken(answer, wide, self._rules, self.item.evidence_ref, self._now())
-        links = links_of(wide, answer.url, self._scope.hosts, rendered=True)
-        return trials.carried_over(outcome, taken, links)
-
-    async def _shows_home(self, answer: Answer, version: Version) -> bool:
-        """Whether this is the home page, which many servers send for any path they do not know."""
-        page, clues, text = self.page, self._clues, version.text_digest
-        if page.baseline is None or page.baseline.text_digest in (text, clues.stored_home):
-            return False
-        # Two queries may well have the same answer.
-        if self._scope.is_home(page.address) or self._rules.post:
-            return False
-        if text == clues.stored_home or (page.state == "missing" and text in clues.home):
-            return True
-        if version.title == page.baseline.title:
-            return False
-        # A home page under its old title was edited. Under another, it may be a notice everywhere.
-        home = pages.by_key(self._staging.store, self._site.name, self._scope.start.key)
-        if home is None or version.title != home.title or home.rules(self._site).post:
-            return False
-        now = await self._client.fetch(home.url, render=answer.rendered)
-        if isinstance(now, Failure):
-            return False
-        ours, its = [
-            (await self._read(self._item(each, rules=PageRules()))).version
-            for each in (answer, now)
-        ]
-        return ours is not None and its is not None and ours.text_digest == its.text_digest
 
     async def fetch_again(self, **meta: object) -> Answer | Failure:
         """The answer to the page's request, with these further keys in its `meta`."""
         request = self._request or self.with_method(
-            self._client.request(self.url, wait_for=self._rules.wait_for, play=self.play)
+            self._client.request(self.url, wait_for=self.rules.wait_for, play=self.play)
         )
         return await self._client.answer_to(request.replace(meta=request.meta | meta))
 
     async def _read(self, item: CaptureItem) -> CaptureItem:
         return await run_pipelines(self._client.crawler, item)
+
+    async def _read_without_rules(self, answer: Answer) -> Version | None:
+        return (await self._read(self._item(answer, rules=PageRules()))).version
 
     # Outcomes.
 
@@ -481,7 +368,7 @@ class PageCheck:
         """The outcome with the page's new baseline, and its edits if it had one before."""
         earlier, version, judgement = self.page.baseline, item.version, item.judgement
         assert version
-        baseline = baselines.taken(answer, version, self._rules, item.evidence_ref, self._now())
+        baseline = baselines.taken(answer, version, self.rules, item.evidence_ref, self._now())
         if answer.url != self.url:
             baseline = replace(baseline, asked_url=self.url)
         if not answer.rendered:

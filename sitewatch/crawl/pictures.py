@@ -27,21 +27,22 @@ class _Picture(NamedTuple):
 class Pictures:
     """The pictures that one run has fetched for a site."""
 
-    def __init__(self) -> None:
+    def __init__(self, client: Client) -> None:
+        self._client = client
         self._fetched: dict[str, _Picture | None] = {}
 
-    async def settled(self, changes: tuple[Change, ...], client: Client) -> tuple[Change, ...]:
+    async def settled(self, changes: tuple[Change, ...]) -> tuple[Change, ...]:
         """A renamed picture is muted, and one that is new under a build hash is no longer."""
-        return tuple([await self._settled(change, client) for change in changes])
+        return tuple([await self._settled(change) for change in changes])
 
-    async def _settled(self, change: Change, client: Client) -> Change:
+    async def _settled(self, change: Change) -> Change:
         old, new = addresses_in(change.previous_value), addresses_in(change.current_value)
         is_open = change.aspect == "picture" and change.muted in (None, REBUILT)
         if not (is_open and old and len(old) == len(new)):
             return change
         for old_url, new_url in zip(old, new, strict=True):
-            was = await self._picture(old_url, client)
-            now = was and await self._picture(new_url, client)
+            was = await self._picture(old_url)
+            now = was and await self._picture(new_url)
             # An old address that redirects to the new one no longer shows what it did.
             if not (was and now) or was.url == now.url:
                 return change
@@ -49,10 +50,10 @@ class Pictures:
                 return replace(change, muted=None)
         return replace(change, muted=SAME_BYTES)
 
-    async def _picture(self, url: str, client: Client) -> _Picture | None:
+    async def _picture(self, url: str) -> _Picture | None:
         if url not in self._fetched and len(self._fetched) < _MOST_FETCHED:
-            largest = min(_LARGEST, client.site.max_size)
-            answer = await client.fetch(url, "picture", download_maxsize=largest)
+            largest = min(_LARGEST, self._client.site.max_size)
+            answer = await self._client.fetch(url, "picture", download_maxsize=largest)
             self._fetched[url] = _as_picture(answer) if isinstance(answer, Answer) else None
         return self._fetched.get(url)
 

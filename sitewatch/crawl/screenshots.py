@@ -69,20 +69,22 @@ class Screenshots:
         """The outcome with the page's screenshot, or with a sentence on why it has no new one."""
         assert outcome.baseline
         if not (rules.screenshots and "html" in outcome.baseline.content_type):
-            return _with(outcome, "")
+            return _with_screenshot(outcome, "")
         earlier = page.baseline.screenshot if page.baseline else ""
         # After an edit, the last one shows what is no longer there.
         standing = "" if outcome.is_edited else earlier
         if not earlier and len(self._pages) >= MAX_PAGES:
-            return _with(outcome, standing, _TOO_MANY)
+            return _with_screenshot(outcome, standing, _TOO_MANY)
         self._pages.add(page.key)
         try:
             return await self._compared(page, rules, outcome, fetch)
         except NoScreenshot as why:
-            return _with(outcome, standing, f"No screenshot was taken. {why}")
+            return _with_screenshot(outcome, standing, f"No screenshot was taken. {why}")
         except Exception as error:  # the text's check must not be lost with it
             logger.info("Failed on the screenshot of %s", page.url, exc_info=True)
-            return _with(outcome, standing, f"Its screenshot raised {type(error).__name__}. {_BUG}")
+            return _with_screenshot(
+                outcome, standing, f"Its screenshot raised {type(error).__name__}. {_BUG}"
+            )
 
     async def _compared(
         self, page: Page, rules: PageRules, outcome: Outcome, fetch: Fetch
@@ -97,10 +99,10 @@ class Screenshots:
         file = self._staging.body_of(earlier) if earlier else b""
         before = await asyncio.to_thread(Screenshot.read, file) if file else None
         if not (before and page.baseline):
-            return _with(outcome, await self._keep(after), gap)
+            return _with_screenshot(outcome, await self._keep(after), gap)
         look = Look(previous_ref=earlier, previous=page.baseline.sighting)
         if before.layout.setting != after.layout.setting:
-            return _with(replace(outcome, look=look), await self._keep(after), gap)
+            return _with_screenshot(replace(outcome, look=look), await self._keep(after), gap)
 
         comparison = await asyncio.to_thread(
             Comparison,
@@ -121,7 +123,7 @@ class Screenshots:
         # An outage that is over must not stay on record, where it would excuse the next change.
         has_other_losses = before.layout.lost != after.layout.lost
         if not (difference.areas or outcome.is_edited or has_other_losses):
-            return _with(outcome, earlier, gap)
+            return _with_screenshot(outcome, earlier, gap)
         if difference.areas and not is_mended:
             look = replace(
                 look,
@@ -133,7 +135,9 @@ class Screenshots:
                 is_unstable=rules.unstable,
             )
         changes = await asyncio.to_thread(_placed, outcome.changes, comparison)
-        return _with(replace(outcome, look=look, changes=changes), await self._keep(after), gap)
+        return _with_screenshot(
+            replace(outcome, look=look, changes=changes), await self._keep(after), gap
+        )
 
     async def _confirmed(
         self,
@@ -165,7 +169,7 @@ class Screenshots:
 async def _take(
     rules: PageRules, outcome: Outcome, fetch: Fetch, *, is_fresh: bool = False
 ) -> "Screenshot":
-    """Raises `NoScreenshot`."""
+    """A new screenshot of the page. Raises `NoScreenshot`."""
     from sitewatch.content.appearance.screenshot import Screenshot
 
     filled = {s.selector: s.value for s in rules.steps if s.action == "fill" and "${" in s.value}
@@ -202,7 +206,7 @@ def _placed(changes: tuple[Change, ...], comparison: "Comparison") -> tuple[Chan
     return tuple(map(placed, changes))
 
 
-def _with(outcome: Outcome, ref: str, gap: str = "") -> Outcome:
+def _with_screenshot(outcome: Outcome, ref: str, gap: str = "") -> Outcome:
     """The outcome with this screenshot, or with none."""
     assert outcome.baseline
     gaps = (*outcome.baseline.gaps, gap) if gap else outcome.baseline.gaps

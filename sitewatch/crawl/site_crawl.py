@@ -8,8 +8,6 @@ from urllib.parse import urljoin
 from msgspec.structs import replace
 
 from sitewatch.clock import stamp
-from sitewatch.config.model import PageRules
-from sitewatch.content import Capture
 from sitewatch.crawl import frames, unwatched
 from sitewatch.crawl.checks import Checks
 from sitewatch.crawl.duplicates import Duplicates
@@ -20,19 +18,18 @@ from sitewatch.crawl.sitemaps import sitemaps_in_robots
 from sitewatch.crawl.style_sheets import StyleSheets
 from sitewatch.fetch.answers import GONE_STATUSES, Answer
 from sitewatch.fetch.client import Client
-from sitewatch.items import CaptureItem, run_pipelines, stored_version
 from sitewatch.middlewares.robots import robots_of
 from sitewatch.sitewide import health, scale
-from sitewatch.sitewide.moves import reads_alike
 from sitewatch.sitewide.outcome import Findings, Job, SourceEdit, Tally
 from sitewatch.sitewide.robots import robots_change, rules_text
 from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Page, Source
-from sitewatch.store import pages, renaming, sites
+from sitewatch.store import pages, sites
 from sitewatch.store.staging import Staging
 from sitewatch.urls import address_of
 from sitewatch.vocabulary import Mode
 
+_SAMPLE_CANDIDATES = 3 * health.SAMPLE_SIZE  # the rules may no longer cover some
 _SKIPPED = (
     "Links that may act, such as sign out, delete or buy, were skipped ({}). If one is a page, name"
     " it under `pages`, or spell it out in an `include` glob. `-v` lists them."
@@ -60,7 +57,7 @@ class SiteCrawl:
         self._origin = self.site.url
         self.start = self.checks.page_at(self.scope.start)
         if baseline := self.start.baseline:
-            self.checks.clues.stored_home = baseline.text_digest
+            self.checks.clues.home.stored_text = baseline.text_digest
             self._follow_start(baseline.source_url, is_settled=False)
         if self.scope.actions.is_signed_in:
             self.listings.vouch_for_stored_entries()
@@ -81,7 +78,7 @@ class SiteCrawl:
             yield check
         outcome = self.staging.outcome(self.start.key)
         if outcome and outcome.baseline:
-            self.checks.clues.home.add(outcome.baseline.text_digest)
+            self.checks.clues.home.read_texts.add(outcome.baseline.text_digest)
             is_settled = self.start.baseline is None or outcome.target is not None
             self._follow_start(outcome.baseline.source_url, is_settled=is_settled)
 
@@ -218,7 +215,7 @@ class SiteCrawl:
 
     def _sample(self) -> list[Page]:
         checks = self.checks
-        chosen = pages.sample(self.store, self.site.name, 3 * health.SAMPLE_SIZE)
+        chosen = pages.sample(self.store, self.site.name, _SAMPLE_CANDIDATES)
         others = [p for p in chosen if p.key != self.start.key and checks.is_covered(p)]
         return [self.start, *map(checks.as_configured, others)][: health.SAMPLE_SIZE]
 
@@ -268,11 +265,11 @@ class SiteCrawl:
     async def _watch_robots(self) -> bool:
         """Puts the file and its edit in the findings. False if it cannot be known."""
         answer, url, now = await self._robots(), self._robots_url, self.now()
+        if answer is None:
+            return False
         # A 403 or a 429 allows everything, and says nothing of what the file holds.
-        if answer is None or (
-            answer.status >= HTTPStatus.BAD_REQUEST and answer.status not in GONE_STATUSES
-        ):
-            return answer is not None
+        if answer.status >= HTTPStatus.BAD_REQUEST and answer.status not in GONE_STATUSES:
+            return True
         capture = self.staging.keep(answer.body, answer.content_type)
         self.findings.robots = Source(
             site=self.site.name,
@@ -331,47 +328,3 @@ class SiteCrawl:
         if not edited:
             return listing.source
         return replace(listing.source, trust_page_dates=2 * sum(edited) >= len(edited))
-
-
-async def follow_new_url(job: Job, client: Client, staging: Staging) -> str | None:
-    """Moves the stored pages along, if the site's edited `url` is its new address.
-
-    Returns the name that they were stored under, or None if nothing has moved.
-    """
-    store, site = staging.store, job.site
-    for name in (site.name, *job.former_names):
-        reach = sites.state_of(store, name).reach
-        if reach and reach.url != site.url and await _has_moved(client, staging, name, reach.url):
-            with store.transaction():
-                renaming.relocate_site(store, name, site)
-            return name
-    return None
-
-
-async def _has_moved(client: Client, staging: Staging, name: str, old_url: str) -> bool:
-    """Whether the start page that was read at `old_url` is now at the site's `url`."""
-    scope = Scope(client.site)
-    old = pages.by_key(staging.store, name, scope.address(old_url).key)
-    if (
-        not (old and old.baseline)
-        or old.key == scope.start.key
-        or scope.start.key in client.site.posts
-    ):
-        return False
-    if address_of(old.baseline.source_url).key == scope.start.key:
-        return True
-    new = await client.fetch(client.site.url, render=old.baseline.rendered)
-    if not isinstance(new, Answer) or new.status in GONE_STATUSES:
-        return False
-    before = await stored_version(client.crawler, staging, old.baseline, PageRules(), True)
-    item = CaptureItem(Capture(new.url, new.body, new.content_type), PageRules(), True, staging)
-    after = (await run_pipelines(client.crawler, item)).version
-    is_alike = before is not None and after is not None and reads_alike(before.text, after.text)
-    # The pages of one host are often alike, so there the old one must also have given way.
-    if is_alike and name == client.site.name and old.address.host != scope.start.host:
-        return True
-    at_old = await client.fetch(old.url)
-    if not isinstance(at_old, Answer):
-        return is_alike and old.address.host != scope.start.host
-    leads_here = address_of(at_old.url).key == address_of(new.url).key
-    return leads_here or (is_alike and at_old.status in GONE_STATUSES)

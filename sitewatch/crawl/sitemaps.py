@@ -184,7 +184,9 @@ def _read_json_feed(text: str, url: str) -> Listing:
 def _page_of(entry: dict[str, Any]) -> str:
     # feedparser gives an item that has no link its id for one, even an id such as "1234".
     has_link = any(link.get("rel") == "alternate" for link in entry.get("links", ()))
-    link = entry.get("link") if has_link else _id_as_link(entry) if entry.get("link") else ""
+    link = entry.get("link")
+    if link and not has_link:
+        link = _id_as_link(entry)
     return str(entry.get("feedburner_origlink") or link or "")
 
 
@@ -273,7 +275,7 @@ def _gunzip(packed: bytes) -> bytes:
 def _add_entry(entries: dict[str, str | None], link: str, date: str | None, base: str) -> None:
     """Add a link if it is a web address. One that is listed twice keeps its later date."""
     if url := _web_address(link, base):
-        date = normal_date(date) if date else None
+        date = _normal_date(date) if date else None
         earlier = entries.get(url)
         entries[url] = max(earlier, date or "") if earlier else date
         if len(entries) > MAX_LISTING_ENTRIES:
@@ -294,7 +296,7 @@ def _web_address(link: str, base: str) -> str | None:
 
 
 @lru_cache(maxsize=1024)
-def normal_date(declared: str) -> str | None:
+def _normal_date(declared: str) -> str | None:
     """The date in UTC, or as it stands if it cannot be read: even then it can be seen to move."""
     declared = declared.strip()
     if _UTC_DATE.fullmatch(declared):

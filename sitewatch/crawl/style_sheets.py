@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from sitewatch.clock import stamp
 from sitewatch.content.css import DEEPEST_IMPORT, MOST_SHEETS, css_text, imports_of
 from sitewatch.content.sniffing import is_html
+from sitewatch.crawl.clues import Styled
 from sitewatch.fetch.answers import Answer
 from sitewatch.fetch.client import Client
 from sitewatch.sitewide.outcome import Attachment, Failure
@@ -42,13 +43,8 @@ class StyleSheets:
         self._outages: Counter[str] = Counter()
         self._bytes, self._began = 0, time.monotonic()
 
-    async def attach_all(
-        self, pages: Mapping[str, tuple[tuple[str, ...], bool]]
-    ) -> list[StyleSheet]:
-        """Gives the staged outcomes their sheets, and returns those that were asked for.
-
-        `pages` has, by key, the addresses of a page's sheets, and whether it is new or edited.
-        """
+    async def attach_all(self, pages: Mapping[str, Styled]) -> list[StyleSheet]:
+        """Gives the staged outcomes of `pages` their sheets. Returns those that were asked for."""
         # Edits are what people look at, so their pages come before any limit.
         for key in sorted(pages, key=lambda key: (not pages[key][1], key)):
             await self._attach(key, *pages[key])

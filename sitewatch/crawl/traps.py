@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from sitewatch.urls import Address
 
 _MOST_REPEATS = 2  # of one segment in a path: /docs/api/docs/ can be a real page
+# A link that adds one more parameter to so many only narrows a list further.
+_MOST_PARAMETERS, _MOST_WITH_SUBJECT = 3, 2
+
 _DATE = r"(?:19|[2-9]\d)\d\d(?:[-/]?(?:0?[1-9]|1[0-2]|[wW]\d\d?)(?:[-/]?[0-3]?\d)?)"
 _DATED_PATH = re.compile(
     r"(?P<folder>.*?[/_-])(?:19|2\d)\d\d[-/]\d\d?(?P<day>[-/]\d\d?)?(?:/|\.\w+)?"
@@ -99,6 +102,7 @@ def _is_tool(link: Address) -> bool:
 
 
 def _is_view(link: Address, found_on: Address) -> bool:
+    """Whether its query only sorts, narrows or dates what the page that links to it shows."""
     names, subject = _narrowing(link), _subject(link)
     if subject and subject != _subject(found_on):
         return False
@@ -109,19 +113,22 @@ def _is_view(link: Address, found_on: Address) -> bool:
         return on_calendar and bool(dates)
     # A list's own links to its years are an archive. It is a calendar if they lead on to more.
     is_archive = dates == ["year"] and not _dates(found_on)
+    is_long = len(names) > (_MOST_WITH_SUBJECT if subject else _MOST_PARAMETERS)
     return (
         on_calendar
         or (bool(dates) and not is_archive)
         or any(_ARRANGING.fullmatch(name) for name in names)
-        or (len(names) > (2 if subject else 3) and set(_narrowing(found_on)) < set(names))
+        or (is_long and set(_narrowing(found_on)) < set(names))
     )
 
 
 def _subject(link: Address) -> list[tuple[str, str]]:
+    """The parameters that say which page it is."""
     return [(name, value) for name, value in link.parameters if _NAMING.fullmatch(name)]
 
 
 def _narrowing(link: Address) -> list[str]:
+    """The names of its parameters, but for those that turn a list's pages."""
     return [name for name, _ in link.parameters if not _PAGING.fullmatch(name)]
 
 

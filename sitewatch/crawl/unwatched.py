@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
-from sitewatch.sitewide.state import Baseline, Frame, Page
+from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.sitewide.trials import Trials
 from sitewatch.store import pages
 from sitewatch.store.staging import Staging
@@ -19,14 +19,10 @@ _ENDLESS = "The page still grew when scrolling or a step met its limit. The rest
 def with_gaps(baseline: Baseline, rules: PageRules, trials: Trials) -> Baseline:
     """The baseline, with a sentence for each part of its page that it does not cover."""
     gaps = [frame.problem for frame in baseline.frames if frame.problem and not frame.cause]
-    parts: tuple[Baseline | Frame, ...] = (baseline, *baseline.frames)
-    gaps += filter(
-        None,
-        (
-            _ENDLESS if baseline.endless else None,
-            *(trials.gap(part.trial, rules) for part in parts),
-        ),
-    )
+    if baseline.endless:
+        gaps.append(_ENDLESS)
+    owed = (baseline.trial, *(frame.trial for frame in baseline.frames))
+    gaps += [gap for trial in owed if (gap := trials.gap(trial, rules))]
     return replace(baseline, gaps=tuple(dict.fromkeys(gaps))) if gaps or baseline.gaps else baseline
 
 
@@ -41,8 +37,9 @@ def notes(
         for gap in page.baseline.gaps if page.baseline and page.state == "live" else ():
             urls[gap].append(page.url)
     found = [f"On {first}{_and(len(others))}: {gap}" for gap, (first, *others) in urls.items()]
-    more = [f"There are {len(found) - _MOST_NOTES} more such notes."] * (len(found) > _MOST_NOTES)
-    return found[:_MOST_NOTES] + more
+    if len(found) > _MOST_NOTES:
+        found[_MOST_NOTES:] = [f"There are {len(found) - _MOST_NOTES} more such notes."]
+    return found
 
 
 def _and(others: int) -> str:

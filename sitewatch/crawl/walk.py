@@ -103,6 +103,7 @@ class Walk:
         return True
 
     def _expand(self, page: Page, lead: Lead) -> None:
+        """Offers the frontier all that the page links or leads to."""
         scope = self._scope
         if page.orphan:
             self._crawl.findings.reached_orphans.add(page.key)
@@ -115,7 +116,20 @@ class Walk:
             self._checks.not_pages.add(scope.address(feed).key)
         if lead.depth <= _FEED_DEPTH:
             self.feeds.update(dict.fromkeys(links.feeds_of_pages))
-        settled = Age.OLD if page.baseline else Age.UNKNOWN
+        usual_age = Age.OLD if page.baseline else Age.UNKNOWN
+        asked_for = self._note_marked(links)
+        for url in (*links.urls, *asked_for):
+            link = scope.address(url)
+            is_settled = self._frontier.is_settled(link.key, lead.depth + 1)
+            if not is_settled and self._follows(link, page):
+                is_variant = bool(link.query) and link.path == page.address.path
+                rank = max(lead.rank, Rank.VARIANT if is_variant else Rank.PLAIN)
+                age = Age.FRESH if url in links.fresh else usual_age
+                self._frontier.offer(Lead(link, lead.depth + 1, age, rank))
+
+    def _note_marked(self, links: Links) -> list[str]:
+        """Bars the links that markup marks as actions. Returns those that `include` asks for."""
+        scope = self._scope
         marked = [link for link in map(scope.address, links.marked) if scope.covers(link)]
         asked_for = [link.url for link in marked if scope.actions.is_asked_for(link)]
         for link in marked:
@@ -123,15 +137,7 @@ class Walk:
             # Wherever else it turns up. A known page may mark its own address, to delete itself.
             if link.url not in asked_for and self._checks.is_candidate(self._checks.page_at(link)):
                 scope.marked.add(link.key)
-        for url in (*links.urls, *asked_for):
-            link = scope.address(url)
-            if not self._frontier.is_settled(link.key, lead.depth + 1) and self._follows(
-                link, page
-            ):
-                is_variant = bool(link.query) and link.path == page.address.path
-                rank = max(lead.rank, Rank.VARIANT if is_variant else Rank.PLAIN)
-                age = Age.FRESH if url in links.fresh else settled
-                self._frontier.offer(Lead(link, lead.depth + 1, age, rank))
+        return asked_for
 
     def _follows(self, link: Address, page: Page) -> bool:
         if link.query:
@@ -141,11 +147,8 @@ class Walk:
         if not self._scope.follows(link):
             return False
         is_known = link.key in self._checks.done
-        if (
-            not is_known
-            and self._traps.is_trap(link.routed, page.address.routed)
-            and not self._scope.asks_for(link)
-        ):
+        is_trap = not is_known and self._traps.is_trap(link.routed, page.address.routed)
+        if is_trap and not self._scope.asks_for(link):
             self._trapped.add(link.key)
             return False
         return True

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from sitewatch.content.sniffing import is_html
+from sitewatch.content.values import Capture
 from sitewatch.sitewide.outcome import Failure
-from sitewatch.sitewide.state import Frame
+from sitewatch.sitewide.state import Frame, Validators
 from sitewatch.urls import without_credentials
 from sitewatch.vocabulary import Cause
 
@@ -61,6 +62,15 @@ class Answer(Struct, frozen=True, kw_only=True):
     account: str = ""  # whose view it is, on a site with a login
     frames: tuple[Frame, ...] = ()  # what they show is in `body`, also after a 304 if that is new
     elapsed_ms: int = 0
+
+    @property
+    def validators(self) -> Validators | None:
+        if self.etag or self.last_modified:
+            return Validators(self.url, self.etag, self.last_modified)
+        return None
+
+    def capture(self, asked_url: str = "") -> Capture:
+        return Capture(self.url, self.body, self.content_type, self.robots_header, asked_url)
 
 
 class FetchFailed(Exception):

@@ -22,13 +22,7 @@ from sitewatch.config.rules import matches
 from sitewatch.content import Capture, NotADocument, Unreadable, Version
 from sitewatch.content.frames.bundle import Framed, bundled, unbundled
 from sitewatch.content.sniffing import decode, is_html
-from sitewatch.fetch.answers import (
-    GONE_STATUSES,
-    Answer,
-    header,
-    is_renderable,
-    too_large,
-)
+from sitewatch.fetch.answers import GONE_STATUSES, Answer, header, is_renderable, too_large
 from sitewatch.fetch.client import Client, own_proxy, trusted_host_of
 from sitewatch.sitewide.cadence import is_audit_due
 from sitewatch.sitewide.outcome import Failure
@@ -88,11 +82,7 @@ class FrameReader:
     def _page_to_search(self, request: Request, response: Response) -> Capture | None:
         """The page's own capture, unless it is known to have no frames in its content."""
         baseline = self._baseline
-        had_none = (
-            baseline is not None
-            and not baseline.frames
-            and baseline.fingerprint == content.fingerprint(self._rules)
-        )
+        had_none = baseline is not None and baseline.is_frameless(self._rules)
         if response.status == HTTPStatus.NOT_MODIFIED:
             if baseline is None or had_none:
                 return None
@@ -112,11 +102,8 @@ class FrameReader:
         """What each frame shows, and its state. Frames within frames are read too."""
         from sitewatch.content.frames.placing import addresses, take_likeliest
 
-        conceal, ignore, limit = (
-            self._client.conceal,
-            self._rules.ignore,
-            self._client.site.max_size,
-        )
+        conceal, ignore = self._client.conceal, self._rules.ignore
+        limit = self._client.site.max_size
         earlier, shown, frames = self._earlier(), dict[str, Framed](), list[Frame]()
         waiting, size = addresses(decode(page), page.url, ignore), len(page.body)
         spare = {key: each for key, each in earlier.items() if key not in map(conceal, waiting)}
@@ -130,7 +117,7 @@ class FrameReader:
             spare.pop(name, None)
             found = _TOO_MANY if len(frames) >= MAX_FRAMES else await self._read(address, request)
             if isinstance(found, tuple):
-                found = await self._tried(address, request, *found)
+                found = await self._after_trial(address, request, *found)
             if isinstance(found, tuple) and size + len(found[0].html) > limit:
                 found = too_large(limit, HTTPStatus.OK)
             if isinstance(found, tuple):
@@ -176,16 +163,13 @@ class FrameReader:
             shows = _shown_by(answer, had_text=bool(was and was.html))
         return shows if isinstance(shows, Failure) else (shows, _state(name, answer, stamp(now)))
 
-    async def _tried(
+    async def _after_trial(
         self, address: str, request: Request, shows: Framed, frame: Frame
     ) -> tuple[Framed, Frame]:
         """The frame as a browser shows it, if it is due a trial and its scripts fill in text."""
         was, known = self._earlier().get(frame.address), self._known.get(frame.address)
-        trials, clock, trial = (
-            self._trials,
-            self._client.environment.clock,
-            known.trial if known else None,
-        )
+        trials, clock = self._trials, self._client.environment.clock
+        trial = known.trial if known else None
         if shows.rendered:
             return shows, frame
         if shows != was:
@@ -242,15 +226,8 @@ def _text_of(frame: Framed) -> str:
 
 
 def _state(address: str, answer: Answer, now: str) -> Frame:
-    has_validators = answer.etag or answer.last_modified
-    return Frame(
-        address=address,
-        digest=digest_of(answer.body),
-        read_at=now,
-        validators=Validators(answer.url, answer.etag, answer.last_modified)
-        if has_validators
-        else None,
-    )
+    digest = digest_of(answer.body)
+    return Frame(address=address, digest=digest, read_at=now, validators=answer.validators)
 
 
 def _unread(address: str, failure: Failure | None, *, was_read: bool) -> Frame:

@@ -101,10 +101,12 @@ class SessionMiddleware(Middleware):
         if check is None or response.status != HTTPStatus.OK:
             return False
         baseline = check.page.baseline
-        if baseline and baseline.account == client.account:
-            known = baseline.own_digest or baseline.capture
-            if digest_of(client.conceal_body(response.body)) == known:
-                return True
+        is_same_account = baseline and baseline.account == client.account
+        if (
+            is_same_account
+            and digest_of(client.conceal_body(response.body)) == baseline.body_digest
+        ):
+            return True
         # An edit is confirmed by a second fetch, which has no check, and so gets its proof.
         if keeper.knows_way_out and client.site.confirm and has_html(response):
             return marks_of(response, client.site) >= {WAY_OUT, NO_WAY_IN, NO_FORM}

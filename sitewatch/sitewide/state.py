@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from sitewatch.config.model import PageRules, Site
 from sitewatch.config.rules import rules_for
+from sitewatch.content import fingerprint
 from sitewatch.content.values import Capture, Memory, Sighting
 from sitewatch.sitewide.logins import Refusal, account_of
 from sitewatch.sitewide.scope import Reach
@@ -126,6 +127,19 @@ class Baseline(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def with_body(self, body: bytes) -> Capture:
         """The baseline's capture, given its stored body."""
         return Capture(self.source_url, body, self.content_type, self.robots_header, self.asked_url)
+
+    def was_read_under(self, rules: PageRules) -> bool:
+        """Whether these rules and this release would read its capture as it was read."""
+        return self.fingerprint == fingerprint(rules)
+
+    def is_frameless(self, rules: PageRules) -> bool:
+        """Whether the page is known to have no frames that these rules would read."""
+        return not self.frames and self.was_read_under(rules)
+
+    @property
+    def body_digest(self) -> str:
+        """The digest of the page's own body, without its frames."""
+        return self.own_digest or self.capture
 
     @property
     def awaits_browser(self) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sitewatch.clock import Clock
 from sitewatch.config.model import PageRules
-from sitewatch.content import Version, fingerprint
+from sitewatch.content import Version
 from sitewatch.sitewide.outcome import Failure, Outcome
 from sitewatch.sitewide.state import Baseline, Links, Trial
 
@@ -73,7 +73,7 @@ def trial_of(version: Version, known: Trial | None) -> Trial | None:
 
 def were_no_signs(earlier: Baseline | None, rules: PageRules) -> bool:
     """Whether the page is known to have been whole without its scripts."""
-    return earlier is not None and not earlier.trial and earlier.fingerprint == fingerprint(rules)
+    return earlier is not None and not earlier.trial and earlier.was_read_under(rules)
 
 
 def is_filled(plain: Version, rendered: Version) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.project import use_part
-from tests.sites import html, news, publish
+from tests.sites import html, news, numbered, publish
 
 SHOUT = """
 def process_item(self, item):
@@ -75,3 +75,21 @@ def test_a_pipeline_that_reads_a_comment_gets_a_document_for_it(site, user):
     site["/b"] = html("/b", "<!-- built by Bob -->")
     [(before, after)] = values(user.check())
     assert "Ann" in before and "Bob" in after
+
+
+def test_a_parsed_page_is_freed_without_the_garbage_collector(server, user):
+    methods = """
+    def process_item(self, item):
+        import gc
+        gc.disable()
+        if getattr(item, "capture", None) and item.capture.url.endswith("/19"):
+            alive = sum(type(each) is type(item) for each in gc.get_objects())
+            print(alive, file=open("alive", "w"))
+        return item
+    """
+    for path in publish(server, *numbered(20))[::2]:
+        server[path] = "<div id=root></div><script src=/app.js></script>"  # unreadable
+    user.configure(server.url(), concurrency=1)
+    use_part(user, "ITEM_PIPELINES", 450, methods)
+    user.start("check").wait()
+    assert int((user.folder / "alive").read_text()) <= 3  # its own, and the last one's
