@@ -75,7 +75,7 @@ class FurtherFetches:
         self, answer: Answer, first: CaptureItem
     ) -> tuple[Answer, CaptureItem] | Failure:
         """The first capture, judged again beside a second one, which shows what only rotates."""
-        again = await self.fetch(render=answer.rendered)
+        again = await self.fetch(render=answer.rendered, is_confirming=True)
         if isinstance(again, Failure):
             return again
         if failure := baselines.cut_off(again, self.page, first.staging):

@@ -9,7 +9,7 @@ import pytest
 
 from sitewatch.fetch.render.executable import find_browser
 from tests.reports import causes, only, values
-from tests.server import Reply
+from tests.server import Reply, in_turn
 from tests.sites import html, news, paths, publish, sentences, told
 
 LOAD = "<script>fetch('/data').then(r => r.text()).then(t => root.innerHTML = t)</script>"
@@ -130,3 +130,12 @@ def test_pages_that_are_open_together_share_one_fetch_of_a_script(user, server):
     user.configure(server.url(), render="always")
     assert len(user.check()["baselined"]) == 4
     assert [len(server.requests(path)) for path in ("/app.js", "/gone.js")] == [1, 1]
+
+
+def test_a_script_that_is_gone_for_a_moment_makes_no_edit(user, server):
+    server["/"] = html("Home", "<p id=hours>Open from 9 to 5.</p><script src=/app.js></script>")
+    server["/app.js"] = script = Reply("hours.append(' Ring first.')", type="text/javascript")
+    user.configure(server.url(), crawl=False, render="always")
+    user.check()
+    server["/app.js"] = in_turn(Reply(status=404), script)
+    assert user.check()["events"] == []

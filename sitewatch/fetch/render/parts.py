@@ -16,7 +16,7 @@ from sitewatch.fetch.answers import (
     status_failure,
     timed_out,
 )
-from sitewatch.fetch.client import url_of
+from sitewatch.fetch.client import Traffic, url_of
 from sitewatch.fetch.play import Play
 from sitewatch.fetch.render.losses import Loss, is_first_party
 from sitewatch.fetch.render.network import Network
@@ -47,10 +47,13 @@ Loaded = tuple[Response | None, Failure | None]
 
 
 class Parts:
-    """One page's parts, and those of them that could not be had."""
+    """One page's parts, and those of them that could not be had.
 
-    def __init__(self, network: Network, shot: Shot | None = None) -> None:
-        self._network, self._shot = network, shot
+    `is_confirming` says that this visit is to show whether an edit holds.
+    """
+
+    def __init__(self, network: Network, shot: Shot | None, *, is_confirming: bool) -> None:
+        self._network, self._shot, self._is_confirming = network, shot, is_confirming
         self._cache = network.client.scripts_and_styles
         # By request, since a page may post many queries to one address.
         self._losses: dict[tuple[str, str, bytes], Loss] = {}
@@ -74,30 +77,26 @@ class Parts:
             )
 
     def would_write(self, request: Request, *, navigates: bool = False) -> bool:
-        signed_in = self._network.has_credentials(url_of(request))
-        is_vouched_for = self._network.is_vouched_for(url_of(request))
+        """Whether the request may change something on the site, and so must not be sent."""
         if may_send := self._network.client.may_send:
             return not may_send(request)
+        url = url_of(request)
         # A step does not speak for a third party's script that posts at the same moment.
-        is_own = navigates or (
-            self._page is not None and is_first_party(self._page, url_of(request))
-        )
+        is_own = navigates or (self._page is not None and is_first_party(self._page, url))
         return writes(
             request,
-            signed_in=signed_in,
+            signed_in=self._network.has_credentials(url),
             navigates=navigates,
-            vouched_for=is_vouched_for,
+            vouched_for=self._network.is_vouched_for(url),
             by_step=self.play is not None and is_own,
         )
 
     async def fetch(self, request: Request, kind: str, page: Url) -> Response | None:
         """The response at the end of any redirects. None if the request is to fail."""
         url, own = url_of(request).href, is_first_party(page, url_of(request))
-        static = kind == "script" or kind in _FOR_THE_LOOK
-        is_wanted_fresh = self._shot is not None and self._shot.is_fresh and kind != "script"
-        if not static:
+        if kind != "script" and kind not in _FOR_THE_LOOK:
             response, failure = await self._load(request, own)
-        elif is_wanted_fresh:
+        elif self._is_wanted_fresh(url, kind):
             response, failure = await self._load_and_keep(request, own)
         else:
             response, failure = await self._load_once(request, own)
@@ -112,13 +111,26 @@ class Parts:
                 self._shot.lost.add(self._network.client.conceal(url.partition("?")[0]))
         return response
 
+    def _is_wanted_fresh(self, url: str, kind: str) -> bool:
+        if self._shot and self._shot.is_fresh and kind != "script":
+            return True
+        # A file is often gone for a moment during a deployment, and the page then reads otherwise.
+        kept = self._cache.get(url)
+        return self._is_confirming and kept is not None and kept.status in GONE_STATUSES
+
     async def _load_once(self, request: Request, own: bool) -> Loaded:
         """What the run already has of the request, or what another page is waiting for."""
         url, under_way = url_of(request).href, self._network.client.parts_under_way
         if url in self._cache:
             return self._cache[url], _failure_of(self._cache[url])
         if other := under_way.get(url):
-            await asyncio.wait([other])
+            # The other page keeps the time of its request, which may still wait for its turn.
+            traffic: Traffic = request.meta["traffic"]
+            traffic.queued += 1
+            try:
+                await asyncio.wait([other])
+            finally:
+                traffic.queued -= 1
             if not other.cancelled():  # as it is when its page closes
                 return other.result()
         under_way[url] = task = asyncio.create_task(self._load_and_keep(request, own))

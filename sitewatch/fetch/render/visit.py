@@ -58,11 +58,14 @@ class Visit:
         self._max_size: int = meta.get("download_maxsize") or site.max_size
         self._user_agent = (request.headers.get("User-Agent") or b"").decode() or site.user_agent
         self._shot: Shot | None = meta.get("shot")
-        self._parts = Parts(network, self._shot)
+        self._parts = Parts(network, self._shot, is_confirming=bool(meta.get("is_confirming")))
         self._relay = Relay(request, document, network, self._parts, self._end)
         self._outcome: asyncio.Future[Response | Failure] = asyncio.Future()
         self._opened = False
         self._seconds_left = self._timeout
+        # For how long a page that never rests is waited for: at first, and after a step or scroll.
+        self._patience = min(RESTLESS_SECONDS, self._timeout / 2)
+        self._later_patience = min(RESTLESS_SECONDS, self._timeout / 8)
         self._rests = True  # unlike a page with a ticker, which is not waited for again
         self._flags = [RENDERED, THOROUGH] if is_thorough(request) else [RENDERED]
         self._network, self._session = network, network.client.session
@@ -76,7 +79,7 @@ class Visit:
                 self._relay,
                 self._parts,
                 timeout=self._timeout,
-                patience=min(RESTLESS_SECONDS, self._timeout / 8),
+                patience=self._later_patience,
                 is_scoped=bool(self._wait_for),
                 allow=self._allow,
                 end=self._end,
@@ -183,16 +186,16 @@ class Visit:
             await self._scroll(page)
             if shown_url != page.url and self._player:
                 await dom.evaluate(page, dom.KEEP_BASE)
-            fault = None if is_gone else await self._fault(page)
+            fault = None if is_gone else await self._why_unfinished(page)
             body = await dom.write(page, self._max_size, with_frames=THOROUGH in self._flags)
             # Otherwise the page left meanwhile, and what was written may be half of the next one.
             if self._relay.activity().navigations == navigations:
                 routes.note_redirect(self._relay.document, shown_url)
                 if self._shot and not (fault or is_gone):
-                    await self._take(page, self._shot)
+                    await self._take_screenshot(page, self._shot)
                 return self._end(fault or self._outcome_of(body, is_gone))
 
-    async def _take(self, page: Page, shot: Shot) -> None:
+    async def _take_screenshot(self, page: Page, shot: Shot) -> None:
         from sitewatch.fetch.render import screenshot
 
         self._allow(self._timeout)
@@ -208,7 +211,7 @@ class Visit:
         """Those in `meta`, as scrapy-playwright takes them, once the page has come to rest."""
         given = self._asked.meta.get("playwright_page_methods") or ()
         for step in given.values() if isinstance(given, dict) else given:
-            await dom.settle(page, self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2))
+            await dom.settle(page, self._relay.activity, self._patience)
             try:
                 is_named = isinstance(step.method, str)
                 method = getattr(page, step.method) if is_named else partial(step.method, page)
@@ -222,7 +225,7 @@ class Visit:
 
     async def _await_content(self, page: Page) -> int:
         """Returns how many navigations had led to the document that showed it."""
-        activity, patience = self._relay.activity, min(RESTLESS_SECONDS, self._timeout / 2)
+        activity, patience = self._relay.activity, self._patience
         if not self._wait_for:
             self._rests = await dom.settle(page, activity, patience)
             return activity().navigations
@@ -250,8 +253,7 @@ class Visit:
         """To the page's end, or until the page's time or requests begin to run out."""
         if THOROUGH not in self._flags or ENDLESS in self._flags:
             return
-        patience = min(RESTLESS_SECONDS, self._timeout / 8)
-        patience = patience if self._rests else _RESTLESS_AFTER_SCROLL_SECONDS
+        patience = self._later_patience if self._rests else _RESTLESS_AFTER_SCROLL_SECONDS
         if not await scrolling.scroll(
             page,
             partial(self._rest, page, patience, _POLLS_AFTER_SCROLL),
@@ -268,7 +270,7 @@ class Visit:
                 self._end(Failure(cause="needs_js", message=message))
             raise
 
-    async def _fault(self, page: Page) -> Failure | None:
+    async def _why_unfinished(self, page: Page) -> Failure | None:
         """Why the page is unfinished, if it is. With `wait_for`, only what that names counts."""
         if not (losses := self._parts.losses):
             return None
