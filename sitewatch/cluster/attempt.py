@@ -97,10 +97,7 @@ class SiteAttempt:
     def work(self, engine: Engine, secrets: Secrets, *, has_browser: bool) -> None:
         self._load_state()
         findings = self._crawl(engine, secrets)
-        site = self._order.job.site
-        lacked_browser = not has_browser and site.render != "never" and self._missed_scripts()
-        problem = findings.login.problem if findings.login else None
-        lacked_browser |= not has_browser and problem is not None and problem.cause == "needs_js"
+        lacked_browser = not has_browser and self._needed_browser(findings)
         done = Done(findings, self._send_results(), lacked_browser)
         self._channels.put(self._order.attempt, "results", done)
 
@@ -166,9 +163,12 @@ class SiteAttempt:
         if not self._channels.is_wanted(self._order.run, self._order.attempt):
             raise Abandoned("The coordinator no longer waits for this attempt.")
 
-    def _missed_scripts(self) -> bool:
+    def _needed_browser(self, findings: Findings) -> bool:
+        problem = findings.login.problem if findings.login else None
+        if problem and problem.cause == "needs_js":
+            return True
         outcomes = self._staging.outcomes()
-        return any(
+        return self._order.job.site.render != "never" and any(
             (outcome.failure and outcome.failure.cause in ("needs_js", "region_empty"))
             or (outcome.baseline and outcome.baseline.awaits_browser)
             for outcome in outcomes

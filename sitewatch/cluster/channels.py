@@ -18,7 +18,9 @@ from sitewatch.store.transfer import Rows
 
 LEASE_SECONDS = 10  # whoever is silent for this long is taken for dead
 RENEW_SECONDS = 1
+# After these, Redis drops what a killed process has left behind.
 _LEFTOVER_SECONDS = 24 * 3600
+_ATTEMPT_SECONDS = 7 * _LEFTOVER_SECONDS
 
 
 class Order(Struct, frozen=True, kw_only=True):
@@ -105,7 +107,7 @@ class Channels:
         return int(self.redis.llen(queue))
 
     def open(self, attempt: str) -> None:
-        self.redis.set(_key(attempt, "wanted"), 1, ex=7 * _LEFTOVER_SECONDS)
+        self.redis.set(_key(attempt, "wanted"), 1, ex=_ATTEMPT_SECONDS)
 
     def withdraw(self, attempt: str) -> None:
         self.redis.delete(*(_key(attempt, part) for part in ("wanted", "by", "state", "results")))
@@ -115,7 +117,7 @@ class Channels:
 
     def claim(self, attempt: str, worker: str) -> bool:
         """False if the order has been delivered before."""
-        return bool(self.redis.set(_key(attempt, "by"), worker, nx=True, ex=7 * _LEFTOVER_SECONDS))
+        return bool(self.redis.set(_key(attempt, "by"), worker, nx=True, ex=_ATTEMPT_SECONDS))
 
     def claimants(self, attempts: list[str]) -> list[str | None]:
         names = self.redis.mget([_key(attempt, "by") for attempt in attempts]) if attempts else []
@@ -143,13 +145,14 @@ class Channels:
                 break
         return None
 
-    def next_ask(self, run: str) -> tuple[str, str] | None:
+    def next_to_lend(self, run: str) -> tuple[str, str] | None:
         """An attempt and the digest that it wants, or None after a moment without one."""
         found = self.redis.blpop([f"sitewatch:asks:{run}"], RENEW_SECONDS)
         attempt, _, digest = found[1].decode().partition(" ") if found else ("", "", "")
         return (attempt, digest) if digest else None
 
-    def interrupt_asks(self, run: str) -> None:
+    def stop_lending(self, run: str) -> None:
+        """Makes a `next_to_lend` that is waiting return at once."""
         self._push(f"sitewatch:asks:{run}", b"", LEASE_SECONDS)
 
     def lend(self, attempt: str, digest: str, body: bytes) -> None:

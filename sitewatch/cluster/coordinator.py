@@ -241,11 +241,10 @@ def _pending(store: Store, job: Job) -> PendingSite:
 
 
 def _needs_browser(store: Store, site: Site) -> bool:
-    if any(rules.screenshots for rules in rule_variants(site)):
+    variants = list(rule_variants(site))
+    if any(rules.screenshots for rules in variants) or (site.login and site.login.steps):
         return True
-    renders = {rules.render for rules in rule_variants(site)}
-    if site.login and site.login.steps:
-        return True
+    renders = {rules.render for rules in variants}
     return "always" in renders or ("auto" in renders and transfer.has_rendered(store, site.name))
 
 
@@ -255,7 +254,7 @@ def _serving_captures(
 ) -> Iterator[Future[None]]:
     """A thread that shows the run to be alive, and hands out captures, also during a long commit.
 
-    They are lent one by one, since a worker needs only those of pages that changed.
+    They are lent one by one, since a worker needs only those of pages whose body differs.
     """
     is_over = Event()
 
@@ -263,8 +262,8 @@ def _serving_captures(
         shown_at = time.monotonic()
         with Store(data) as store:
             while not is_over.is_set():
-                if ask := channels.next_ask(run):
-                    channels.lend(*ask, captures.body_of(store, ask[1]) or b"")
+                if wanted := channels.next_to_lend(run):
+                    channels.lend(*wanted, captures.body_of(store, wanted[1]) or b"")
                 if time.monotonic() - shown_at >= RENEW_SECONDS:
                     channels.show_run(run, unfinished())
                     shown_at = time.monotonic()
@@ -277,4 +276,4 @@ def _serving_captures(
         finally:
             is_over.set()
         # Only to save a second, so not after an error: the broker may have stopped answering.
-        channels.interrupt_asks(run)
+        channels.stop_lending(run)

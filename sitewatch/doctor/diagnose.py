@@ -17,7 +17,7 @@ from sitewatch.content import Unreadable, extract
 from sitewatch.content.diff.words import word_diff
 from sitewatch.doctor.diagnosis import Diagnosis, UnstablePassage
 from sitewatch.doctor.login import add_login
-from sitewatch.doctor.probe import Look, look_twice
+from sitewatch.doctor.probe import CheckResult, check_twice
 from sitewatch.doctor.stages import add_stages
 from sitewatch.history.queries import recent_check_times
 from sitewatch.history.replay import replay
@@ -47,20 +47,20 @@ def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Dia
         site = own or _temporary_site(config, url)
         page, is_watched = _page_at(store, site, url)
         found = Diagnosis(url=url, site=site.name or None, watched=bool(own) and is_watched)
-        looks, keeper = look_twice(config, store, site, page, clock)
+        checks, keeper = check_twice(config, store, site, page, clock)
         if keeper:
             add_login(found, keeper)
         if found.has_failed:
             return found
-        add_stages(found, site, looks)
-        found.steps, found.picture = looks[-1].play.results, _saved(looks[-1].play.picture)
+        add_stages(found, site, checks)
+        found.steps, found.picture = checks[-1].play.results, _saved(checks[-1].play.picture)
         if own:
             found.notes += _reasons_unread(store, site, page, is_watched)
             known = {passage.rule for passage in found.unstable}
             found.unstable += [
                 p for p in _passages_changing_often(store, site, page) if p.rule not in known
             ]
-        found.unstable = [_with_muted_text(passage, page, looks[0]) for passage in found.unstable]
+        found.unstable = [_with_muted_text(passage, page, checks[0]) for passage in found.unstable]
         return found
 
 
@@ -184,12 +184,12 @@ def _passages_changing_often(store: Store, site: Site, page: Page) -> list[Unsta
     ]
 
 
-def _with_muted_text(passage: UnstablePassage, page: Page, look: Look) -> UnstablePassage:
+def _with_muted_text(passage: UnstablePassage, page: Page, check: CheckResult) -> UnstablePassage:
     """The passage, with all the text that its rule would mute on the page.
 
     An element often holds more than the passage that changes.
     """
-    item = look.item
+    item = check.item
     if not (passage.rule and item and item.version):
         return passage
     [rule] = tomllib.loads(passage.rule)["site"]["page"]

@@ -25,7 +25,7 @@ from sitewatch.store.database import Store
 from sitewatch.store.staging import Staging
 
 
-class Look(Struct, frozen=True):
+class CheckResult(Struct, frozen=True):
     """One check of the page."""
 
     outcome: Outcome
@@ -33,15 +33,15 @@ class Look(Struct, frozen=True):
     play: Play
 
 
-def look_twice(
+def check_twice(
     config: Config, store: Store, site: Site, page: Page, clock: Clock
-) -> tuple[list[Look], Keeper | None]:
-    """The looks, and the keeper of the site's login. It runs Scrapy, which a process can do once.
+) -> tuple[list[CheckResult], Keeper | None]:
+    """The checks, and the keeper of the site's login. It runs Scrapy, which a process can do once.
 
-    There is one look only if the page gives no content, and none if signing in fails.
+    There is one check only if the page gives no content, and none if signing in fails.
     """
     keeper: Keeper | None = None
-    looks: list[Look] = []
+    checks: list[CheckResult] = []
     job = Job(site=replace(site, confirm=False), modes=())
     holds = sites.holds(store, clock())
     environment = Environment(Secrets(config.folder), clock, config.browser, holds)
@@ -62,12 +62,12 @@ def look_twice(
                 keeper = Keeper(client, sites.state_of(store, site.name))
                 await keeper.begin()
             if not (keeper and keeper.problem):
-                await self._look(client)
+                await self._check(client)
             if keeper:
                 keeper.end(has_crawled=False)
 
-        async def _look(self, client: Client) -> None:
-            while not looks or (len(looks) == 1 and looks[0].outcome.baseline):
+        async def _check(self, client: Client) -> None:
+            while not checks or (len(checks) == 1 and checks[0].outcome.baseline):
                 crawl = SiteCrawl(job, client, Staging(store, site.name), lambda: None)
                 await self.send(crawl, self.site_requests(crawl))
 
@@ -76,10 +76,10 @@ def look_twice(
                 check.play.wants_picture = True
                 yield self.page_request(check)
             assert check.outcome
-            looks.append(Look(check.outcome, check.item, check.play))
+            checks.append(CheckResult(check.outcome, check.item, check.play))
 
     settings = project.load_settings(config.folder)
     settings.set("FEEDS", {}, "cmdline")  # there are no events to write over the last run's
     with stopping_on_signals(Observer()):
         run_spider(DoctorSpider, settings)
-    return looks, keeper
+    return checks, keeper

@@ -1,4 +1,4 @@
-"""From two looks at a page to the result of each stage: fetch, parse, normalise and hash."""
+"""From two checks of a page to the result of each stage: fetch, parse, normalise and hash."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ from sitewatch.doctor.diagnosis import (
     StageName,
     UnstablePassage,
 )
-from sitewatch.doctor.probe import Look
+from sitewatch.doctor.probe import CheckResult
 from sitewatch.history.suggestions import as_toml, match_for
 from sitewatch.items import CaptureItem
 from sitewatch.sitewide.events import edit_event
@@ -29,21 +29,21 @@ from sitewatch.wording.text import count, one_line
 _MISSING = "Runs list such a page as missing. Check the address, or `sitewatch forget` it."
 
 
-def add_stages(found: Diagnosis, site: Site, looks: list[Look]) -> None:
+def add_stages(found: Diagnosis, site: Site, checks: list[CheckResult]) -> None:
     """Add to `found` the stages up to the first that fails, and what they saw."""
-    for stage in _stages(found, site, looks):
+    for stage in _stages(found, site, checks):
         found.stages.append(stage)
         if stage.result == "failed":
             return
 
 
-def _stages(found: Diagnosis, site: Site, looks: list[Look]) -> Iterator[Stage]:
-    first = looks[0]
+def _stages(found: Diagnosis, site: Site, checks: list[CheckResult]) -> Iterator[Stage]:
+    first = checks[0]
     yield _failure_at(first, "fetch") or _fetch_stage(first, found.url)
     assert first.item
     yield _failure_at(first, "parse") or _parse_stage(first.item)
     yield _failure_at(first, "normalise") or _normalise_stage(found, first.item)
-    yield _hash_stage(found, site, *looks)
+    yield _hash_stage(found, site, *checks)
     found.muted[:0] = _muted_by_memory(first.outcome.changes)
     if edits := [change for change in first.outcome.changes if not change.muted]:
         found.notes.append(
@@ -59,20 +59,20 @@ def _muted_by_memory(changes: Iterable[Change]) -> Iterator[MutedPassage]:
         yield MutedPassage(text, f"{change.muted} ({change.muted_evidence})", change.selector or "")
 
 
-def _failure_at(look: Look, name: StageName) -> Stage | None:
-    """The stage `name` as failed, if that is where the look failed."""
-    if look.outcome.baseline:
+def _failure_at(check: CheckResult, name: StageName) -> Stage | None:
+    """The stage `name` as failed, if that is where the check failed."""
+    if check.outcome.baseline:
         return None
-    stage, message, cause = _failure(look)
+    stage, message, cause = _failure(check)
     return Stage(name, "failed", message, cause) if stage == name else None
 
 
-def _failure(look: Look) -> tuple[StageName, str, Cause | None]:
-    """For a look that gave no content: the stage that stopped it, a message and the cause."""
-    outcome, failure = look.outcome, look.outcome.failure
+def _failure(check: CheckResult) -> tuple[StageName, str, Cause | None]:
+    """For a check that gave no content: the stage that stopped it, a message and the cause."""
+    outcome, failure = check.outcome, check.outcome.failure
     if failure:
         stage: StageName = "normalise" if failure.cause == "region_empty" else "parse"
-        return stage if look.item else "fetch", failure.message, failure.cause
+        return stage if check.item else "fetch", failure.message, failure.cause
     if outcome.result == "redirected":
         moved = f"It redirects to {outcome.target}, so runs list it as moved. Run doctor on that."
         return "fetch", moved, None
@@ -80,16 +80,16 @@ def _failure(look: Look) -> tuple[StageName, str, Cause | None]:
         return "fetch", "It is no document. Name it under `pages` to watch its bytes.", None
     if outcome.reason != "soft_404":
         return "fetch", f"The server answered {outcome.status}. {_MISSING}", None
-    if look.item and not outcome.shows_home:
+    if check.item and not outcome.shows_home:
         return "parse", f'The page says "not found" with status {outcome.status}. {_MISSING}', None
     return "fetch", f"It leads to the home page. {_MISSING}", None
 
 
-def _fetch_stage(look: Look, url: str) -> Stage:
-    assert look.item
-    outcome, capture = look.outcome, look.item.capture
+def _fetch_stage(check: CheckResult, url: str) -> Stage:
+    assert check.item
+    outcome, capture = check.outcome, check.item.capture
     parts = [
-        f"HTTP {outcome.status}" + (" to a POST" if look.item.rules.post else ""),
+        f"HTTP {outcome.status}" + (" to a POST" if check.item.rules.post else ""),
         capture.content_type or "no content type",
         f"{count(len(capture.body), 'byte')} in {outcome.elapsed_ms:,} ms",
     ]
@@ -140,7 +140,7 @@ def _region_match(region: Region, reading: Reading | None) -> RegionMatch:
     return RegionMatch(region.name, reading.value, as_text(prices[0].amount), prices[0].currency)
 
 
-def _hash_stage(found: Diagnosis, site: Site, first: Look, second: Look) -> Stage:
+def _hash_stage(found: Diagnosis, site: Site, first: CheckResult, second: CheckResult) -> Stage:
     """Whether two fetches agree. It also adds the passages that rotate to `found`."""
     if not second.outcome.baseline:
         _, message, cause = _failure(second)

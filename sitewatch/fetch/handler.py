@@ -211,7 +211,7 @@ class _Transfer:
         ) as reply:
             if self.url.scheme == "https" and (certificate := certificate_of(reply)):
                 self._certificates[self.url.origin] = end_of(certificate)
-            found = Headers(_settled(reply.raw_headers))
+            found = Headers(_headers_by_name(reply.raw_headers))
             self._signal(signals.headers_received, headers=found, body_length=reply.content_length)
             declared = (found.get(b"Content-Type") or b"").decode(errors="replace")
             try:
@@ -318,7 +318,7 @@ def _is_no_document(start: bytes, kind: str) -> bool:
     return (is_binary or bool(_ZIP.fullmatch(kind))) and not may_be_office(start)
 
 
-def _settled(raw: Iterable[tuple[bytes, bytes]]) -> dict[bytes, list[bytes]]:
+def _headers_by_name(raw: Iterable[tuple[bytes, bytes]]) -> dict[bytes, list[bytes]]:
     """The values by name, with the one that browsers take of a header that should come once."""
     headers: dict[bytes, list[bytes]] = {}
     for name, value in raw:

@@ -186,7 +186,7 @@ class Form:
         return bool(has_handler or is_filled_in or _TAKES_OVER.search(scripts))
 
     def entries(self, fields: Mapping[str, str]) -> "Entries":
-        """The control for each of `fields` that has one: by its name, else by its part."""
+        """The control for each of `fields` that has one: by its name, else by its role."""
         found: Entries = {}
         for name in fields:
             named = [each for each in self.controls if each.answers_to(name)]
@@ -196,7 +196,7 @@ class Form:
         for name in fields:
             # A hidden `password` is filled by a script, from the one that is typed.
             is_placed = name in found and (found[name].is_shown or found[name]["value"])
-            if not is_placed and (control := self._playing(name, fields[name], found)):
+            if not is_placed and (control := self._control_for(name, fields[name], found)):
                 found[name] = control
         return found
 
@@ -248,8 +248,8 @@ class Form:
         own = button[f"form{attribute}"] if button else ""
         return own or (self.element[attribute] if self.element else "")
 
-    def _playing(self, name: str, value: str, taken: "Entries") -> Control | None:
-        """The control whose part the field's name describes, such as `log` for `username`."""
+    def _control_for(self, name: str, value: str, taken: "Entries") -> Control | None:
+        """The control whose role the field's name describes, such as `log` for `username`."""
         free = [each for each in self.controls if each.is_open and each not in taken.values()]
         if value == CODE:
             return self.code if self.code in free else None
@@ -345,6 +345,7 @@ def _without_traps(controls: list[Control]) -> list[Control]:
 
 
 def _purpose(words: str) -> int:
+    """1 if the words say "sign in", -1 if they name another purpose, and 0 for both or neither."""
     is_sign_in, is_other = _SIGNING_IN.search(words), _OTHER_PURPOSE.search(words)
     return bool(is_sign_in) - bool(is_other)
 
@@ -356,6 +357,7 @@ def _says_sign_out(link: LexborNode) -> bool:
 
 
 def _is_empty_place(found: Control) -> bool:
+    """Whether it is only the box in which a captcha would be put."""
     is_widget = found.has("data-sitekey") or re.search(
         "recaptcha|h-captcha|turnstile", found["class"]
     )

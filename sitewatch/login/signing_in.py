@@ -43,9 +43,8 @@ class SignIn:
                 raise FetchFailed(self.attempt.trouble or error.failure) from None
             self.attempt.note_failure(error.failure)
             is_only_unread = error.failure.forbidden or self.attempt.has_stopped
-            self.attempt.trouble = self.attempt.trouble or (
-                None if is_only_unread else error.failure
-            )
+            if not (self.attempt.trouble or is_only_unread):
+                self.attempt.trouble = error.failure
         return await self._judge()
 
     async def _submit(self) -> None:
@@ -119,9 +118,8 @@ class SignIn:
             return attempt.trouble.message
         forms = [f for f in page.forms if f.asks_for_password or f.asks_for_code] if page else []
         is_held_up = bool(forms) or attempt.status >= 400 or not (page and page.targets())
-        if attempt.is_bot_check or (
-            page and is_held_up and page.has_captcha(next(iter(forms), None))
-        ):
+        shows_captcha = page and is_held_up and page.has_captcha(forms[0] if forms else None)
+        if attempt.is_bot_check or shows_captcha:
             return attempt.captcha().failure.message
         login = attempt.client.site.login
         if forms and not forms[0].asks_for_password and not (login and login.totp):
@@ -139,10 +137,9 @@ def places_to_look(
 ) -> Iterator[tuple[str, bool]]:
     """The URLs that may show the member something of their own, each with whether to render it."""
     site, link = member.site, address_of(landing or member.site.url)
-    is_page = link.host == address_of(site.url).host and not (
-        link.query or member.actions.acts(link)
-    )
-    urls = [site.url, *([landing] if landing and is_page else []), *site.pages[:_NAMED_PAGES_TRIED]]
+    is_own = link.host == address_of(site.url).host
+    is_page = landing and is_own and not (link.query or member.actions.acts(link))
+    urls = [site.url, *([landing] if is_page else []), *site.pages[:_NAMED_PAGES_TRIED]]
     if earlier:
         yield earlier.url, earlier.rendered
     # A token that scripts hold can end while the cookies last, and only a browser shows that.

@@ -34,6 +34,7 @@ MAX_SLOWDOWN_SECONDS = 10
 GIVE_UP_AFTER = 16  # requests in a row that the host could not serve
 GIVE_UP_FOR_SECONDS = 60
 _MAX_STRAIN = 5
+_RELIEF = 0.5  # of strain, for each request that is served; one that is not adds 1
 _SMALLEST_STEP_SECONDS = 0.01
 _OVERLOAD_STATUSES = (429, 502, 503, 504)
 
@@ -165,7 +166,7 @@ class Pace:
         self._flying -= 1
         self._changed.set()
 
-    def refuse_if_closed(self) -> None:
+    def _refuse_if_closed(self) -> None:
         until = self._holds.get(self._server)
         if until and until > self._clock():
             raise FetchFailed(_held_back(self._server, until.astimezone(UTC)))
@@ -189,7 +190,7 @@ class Pace:
 
     def note_served(self) -> None:
         self._unserved, self._refused_since = 0, math.inf
-        self._strain = max(self._strain - 0.5, 0)
+        self._strain = max(self._strain - _RELIEF, 0)
 
     def note_unserved(self) -> None:
         self._unserved += 1
@@ -219,7 +220,7 @@ class Pace:
 
     async def _wait(self, purpose: Purpose) -> None:
         while True:
-            self.refuse_if_closed()
+            self._refuse_if_closed()
             ready = self._quiet_until
             if purpose != "part":
                 ready = max(ready, self._last_start + self.gap)

@@ -40,7 +40,7 @@ class RedirectMiddleware(Middleware):
 
     def process_request(self, request: Request) -> None:
         meta, url = request.meta, url_of(request)
-        meta["visit"] = url.href, self.client(request).cookies_for(request).header_for(url.href)
+        meta["visit"] = self._visit(request, url)
         if meta.pop("is_conditional", False):
             request.headers.pop("If-None-Match", None)
             request.headers.pop("If-Modified-Since", None)
@@ -68,10 +68,7 @@ class RedirectMiddleware(Middleware):
         stop_at: Callable[[str], bool] | None = meta.get("stop_at")
         if stop_at and is_new and stop_at(to):
             return response.replace(flags=[*response.flags, NOT_FOLLOWED])
-        if (
-            target.href,
-            self.client(request).cookies_for(request).header_for(target.href),
-        ) in visits:
+        if self._visit(request, target) in visits:
             raise EndlessRedirects("in a loop", response.status)
         most = meta.get("redirect_max_times", self.crawler.settings.getint("REDIRECT_MAX_TIMES"))
         if len(meta["redirects"]) > most:
@@ -83,10 +80,14 @@ class RedirectMiddleware(Middleware):
         hop.dont_filter |= not is_new
         return hop
 
+    def _visit(self, request: Request, url: Url) -> tuple[str, str]:
+        """The URL, with the cookies that it would now be sent."""
+        return url.href, self.client(request).cookies_for(request).header_for(url.href)
+
     def _redirect(self, request: Request, response: Response) -> Redirect | None:
         is_document = purpose_of(request) not in ("robots", "part")
         may_refresh = is_document and self.crawler.settings.getbool("METAREFRESH_ENABLED")
-        return redirect_of(response) if response.status != 200 or may_refresh else None
+        return _redirect_of(response) if response.status != 200 or may_refresh else None
 
 
 def _is_left_to_spider(request: Request, response: Response, spider: Spider | None) -> bool:
@@ -145,7 +146,7 @@ def _conditions(validators: Validators | None, url: Url) -> dict[str, str]:
     return {name: value for name, value in given.items() if value}
 
 
-def redirect_of(response: Response) -> Redirect | None:
+def _redirect_of(response: Response) -> Redirect | None:
     """Where a response sends its reader next, by its status or by a short refresh."""
     if response.status in _PERMANENT + _TEMPORARY:
         locations = response.headers.getlist("Location")

@@ -36,11 +36,8 @@ class RenderMiddleware(Middleware):
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         is_asked = request.meta.get("render") or request.meta.get("playwright")
-        if (
-            not is_asked
-            or purpose_of(request) not in ("page", "frame", "login")
-            or RENDERED in response.flags
-        ):
+        is_document = purpose_of(request) in ("page", "frame", "login")
+        if not (is_asked and is_document) or RENDERED in response.flags:
             return response
         document = response.replace(request=request)
         if not is_renderable(document):

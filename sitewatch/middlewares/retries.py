@@ -12,6 +12,7 @@ from sitewatch.middlewares import Middleware
 from sitewatch.project import is_set
 
 MAX_BACK_OFF_SECONDS = 10
+_MOST_DOUBLINGS = 10  # or a large `retries` would overflow a float
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 _PASSING_CAUSES = ("timeout", "network", "unreadable")
 
@@ -57,4 +58,5 @@ class RetryMiddleware(Middleware):
 
 def back_off(delay: float, retry: int) -> float:
     """Seconds before a retry, counted from 0: 0.5, 1, 2 and so on at the usual `delay`."""
-    return float(min(min(delay * 5, 1) * 2 ** min(retry, 10), MAX_BACK_OFF_SECONDS))
+    first = min(5 * delay, 1)
+    return float(min(first * 2 ** min(retry, _MOST_DOUBLINGS), MAX_BACK_OFF_SECONDS))

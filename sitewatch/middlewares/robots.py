@@ -132,17 +132,17 @@ async def _read(client: Client, url: Url, cause: Request, jar: str | None) -> Ro
         return Robots(absent, client.site.user_agent, is_led_away=True)
     except FetchFailed as error:
         failure = error.failure
-        leads_to_action = failure.forbidden == "action"  # such as a login with a nonce
+        if failure.forbidden == "action":  # such as a login with a nonce
+            return Robots(absent, client.site.user_agent, is_led_away=True)
         is_held = failure.cause == "rate_limited"
-        outcome = absent if leads_to_action else failure if is_held else _reading(url, failure)
-        return Robots(outcome, client.site.user_agent, is_led_away=leads_to_action)
+        return Robots(failure if is_held else _by_status(url, failure), client.site.user_agent)
     if CUT_OFF in response.flags:
         # A file past the limit is read up to it. Half a rule would be another rule.
         response = response.replace(body=response.body.rpartition(b"\n")[0], flags=[])
-    return Robots(_reading(url, answer_of(response)), client.site.user_agent)
+    return Robots(_by_status(url, answer_of(response)), client.site.user_agent)
 
 
-def _reading(asked: Url, outcome: Answer | Failure) -> Answer | Failure:
+def _by_status(asked: Url, outcome: Answer | Failure) -> Answer | Failure:
     """A 4xx means that there are no rules. Another error means that they cannot be known."""
     status, url = outcome.status, f"{asked.origin}/robots.txt"
     if isinstance(outcome, Answer):

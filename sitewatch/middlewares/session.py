@@ -71,9 +71,9 @@ class SessionMiddleware(Middleware):
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         """As when the way to a single sign-on is barred by its robots.txt, or holds a nonce."""
-        is_barred = isinstance(exception, FetchFailed) and exception.failure.forbidden
-        is_settled = isinstance(exception, FetchFailed) and exception.failure is _SENT_TO_LOGIN
-        if is_barred and not is_settled and {"first_request", "redirects"} <= request.meta.keys():
+        failure = exception.failure if isinstance(exception, FetchFailed) else None
+        is_barred = failure and failure.forbidden and failure is not _SENT_TO_LOGIN
+        if is_barred and {"first_request", "redirects"} <= request.meta.keys():
             return await _again(request, "differs", False)
         return None
 

@@ -15,7 +15,7 @@ from sitewatch.vocabulary import Area
 SAME_LOOK = "the same change of look as on other pages"
 REDESIGN = "changed with the template"
 
-_MOST = 0.6  # of a page
+_MOST_OF_A_PAGE = 0.6
 
 
 def with_appearance(
@@ -35,14 +35,14 @@ def with_appearance(
 
 
 def _with_first_pair(redesign: Event, pictured: list[Outcome]) -> Event:
-    for outcome in pictured[:1]:
-        assert outcome.look and outcome.baseline
-        return replace(
-            redesign,
-            screenshot_ref=outcome.baseline.screenshot,
-            previous_screenshot_ref=outcome.look.previous_ref,
-        )
-    return redesign
+    """The event, with the screenshots before and after of the first page that has them."""
+    if not pictured:
+        return redesign
+    look, baseline = pictured[0].look, pictured[0].baseline
+    assert look and baseline
+    return replace(
+        redesign, screenshot_ref=baseline.screenshot, previous_screenshot_ref=look.previous_ref
+    )
 
 
 def _event(outcome: Outcome, site: str, run_id: str) -> Event:
@@ -72,7 +72,7 @@ def _described(look: Look) -> str:
     """Such as "A picture changed in 1 area, 12% of the page"."""
     what = "A picture changed" if look.images and not look.styles else "The look changed"
     share = _size(look.areas) / (look.size[0] * look.size[1])
-    if share > _MOST:
+    if share > _MOST_OF_A_PAGE:
         return f"{what} on most of the page"
     number = len(look.areas)
     return f"{what} in {number} area{'s' * (number > 1)}, {max(share, 0.01):.0%} of the page"

@@ -38,7 +38,7 @@ def due_modes(site: Site, last_runs: dict[Mode, str], now: datetime) -> tuple[Mo
     if is_due(last_full, site.full_every, now):
         return ("full",)
     cadences: dict[Mode, timedelta] = {"discover": site.discover_every} if site.crawl else {}
-    cadences["quick"] = _shortest_quick(site)
+    cadences["quick"] = shortest_quick(site)
     return tuple(
         mode
         for mode, every in cadences.items()
@@ -53,13 +53,14 @@ def is_page_due(site: Site, checked_at: str | None, every: timedelta, now: datet
     """
     return (
         checked_at is None
-        or every == _shortest_quick(site)
+        or every == shortest_quick(site)
         or is_ahead(datetime.fromisoformat(checked_at), now)
-        or now - datetime.fromisoformat(checked_at) >= every - _shortest_quick(site) / 2
+        or now - datetime.fromisoformat(checked_at) >= every - shortest_quick(site) / 2
     )
 
 
-def _shortest_quick(site: Site) -> timedelta:
+def shortest_quick(site: Site) -> timedelta:
+    """How often a quick run is due: the least `quick_every` of any of the site's pages."""
     return min(rules.quick_every for rules in rule_variants(site))
 
 

@@ -108,7 +108,7 @@ class FaultBook:
     def note(self, seen: Fault) -> Fault:
         """Lists a fault, and returns it with the history of the one that it continues.
 
-        It is not counted, because one for the whole site speaks for it.
+        Without `count` it is never told, as when one for the whole site speaks for it.
         """
         regions = self._open.setdefault(seen.subject, {})
         if known := regions.get(seen.region):
@@ -120,6 +120,7 @@ class FaultBook:
         return seen
 
     def count(self, seen: Fault, pages: tuple[str, ...] | None = None) -> None:
+        """Lists a fault, counts one more check of it, and tells of it once that is due."""
         fault = self.note(seen)
         checks = fault.checks + 1
         is_shut_out = (fault.subject, fault.cause) == (LOGIN, "blocked")
@@ -137,6 +138,7 @@ class FaultBook:
         )
 
     def recover(self, subject: str, region: str, at: str, evidence_ref: str | None = None) -> None:
+        """Closes a fault, with an event if it had been told."""
         fault = self._open.get(subject, {}).pop(region, None)
         if fault and fault.announced:
             self._events.append(
@@ -166,7 +168,7 @@ class SiteFaults:
         self.book = FaultBook(open_faults, site.fail_after)
 
     def after_check(self, page: Page, outcome: Outcome) -> None:
-        is_read = page.state in ("live", "unread") or page.orphan or page.named
+        is_expected = page.state in ("live", "unread") or page.orphan or page.named
         if outcome.baseline:
             known = self.book.get(page.doc_id, "")
             if known and known.frames_unread and outcome.baseline.frames:
@@ -174,7 +176,7 @@ class SiteFaults:
             self.book.recover(page.doc_id, "", outcome.at, outcome.baseline.capture)
             self._frames(page, outcome, outcome.baseline)
             self._regions(page, outcome, outcome.baseline)
-        elif outcome.failure and is_read:
+        elif outcome.failure and is_expected:
             self._enter(self._of_page(page, outcome, outcome.failure))
         elif page.state == "unread":
             self._enter(self._of_page(page, outcome, _never_there(outcome)))
@@ -268,15 +270,14 @@ class SiteFaults:
             )
             failure = Failure(cause="region_empty", message=message)
             self.book.count(self._of_page(page, outcome, failure, name))
-        for name in set(self.book.regions(page.doc_id)).difference(
-            baseline.empty_regions, [_FRAME]
-        ):
+        for name in set(self.book.regions(page.doc_id)) - {*baseline.empty_regions, _FRAME}:
             if any(region.name == name for region in page.rules(self._site).regions):
                 self.book.recover(page.doc_id, name, outcome.at, baseline.capture)
             else:
                 self.book.drop(page.doc_id, name)
 
     def _of_page(self, page: Page, outcome: Outcome, failure: Failure, region: str = "") -> Fault:
+        proof = outcome.baseline.capture if region and outcome.baseline else outcome.evidence_ref
         return Fault(
             site=page.site,
             subject=page.doc_id,
@@ -286,9 +287,7 @@ class SiteFaults:
             title=page.title,
             cause=failure.cause,
             message=failure.message,
-            evidence_ref=outcome.baseline.capture
-            if region and outcome.baseline
-            else outcome.evidence_ref,
+            evidence_ref=proof,
             run_id=self._run_id,
             since=outcome.at,
             last_at=outcome.at,

@@ -127,12 +127,9 @@ class _Run:
         )
 
     def _new_headline(self, event: Event) -> str | None:
-        if (
-            event.layer == "site"
-            or event.aspect != "text"
-            or event.pages
-            or not self._is_on_start_page(event)
-        ):
+        """The start page's new headline, if that is what the event tells of."""
+        is_own_text = event.aspect == "text" and event.layer != "site" and not event.pages
+        if not (is_own_text and self._is_on_start_page(event)):
             return None
         was, now = (
             self._headline(event.source_url, ref)

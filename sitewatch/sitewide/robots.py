@@ -49,14 +49,12 @@ def rules_text(body: bytes) -> str:
 def robots_change(old_body: bytes, new_body: bytes) -> Change | None:
     """The edit, if any. That of a comment is muted: many generators write the time there."""
     before, after = rules_text(old_body), rules_text(new_body)
-    if change := content.line_changes(
-        "robots.txt", _COMMENT.sub("", before), _COMMENT.sub("", after)
-    ):
+    rules = _COMMENT.sub("", before), _COMMENT.sub("", after)
+    if change := content.line_changes("robots.txt", *rules):
         return replace(change, layer="site", aspect="metadata")
-    change = content.line_changes("robots.txt", before, after)
-    return change and replace(
-        change, layer="site", aspect="metadata", muted="a comment in robots.txt"
-    )
+    if change := content.line_changes("robots.txt", before, after):
+        return replace(change, layer="site", aspect="metadata", muted="a comment in robots.txt")
+    return None
 
 
 def _product_token(user_agent: str) -> str:

@@ -1,6 +1,5 @@
 """Whether an edit that a small run has met may be on every page of its site."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -8,10 +7,9 @@ from sitewatch.content.values import Change
 from sitewatch.sitewide.outcome import Outcome
 
 _SET_BY_TEMPLATES = ("title", "canonical", "robots")
-_WORD = re.compile(r"\w+")
 
-# The words that went and those that came: the same on each page, whatever stands around them.
-Swap = tuple[frozenset[str], frozenset[str]]
+# Each phrase that went, with the one that came: the same on each page, whatever is around it.
+Swap = frozenset[tuple[str, str]]
 
 
 def suspects(outcomes: Iterable[Outcome]) -> set[Swap]:
@@ -34,11 +32,11 @@ def swaps(outcome: Outcome) -> set[Swap]:
 
 
 def _swap(change: Change) -> Swap:
-    was, now = (
-        Counter(_WORD.findall(value or ""))
-        for value in (change.previous_value, change.current_value)
-    )
+    # Imported late: a run without edits should not pay for loading the parsers.
+    from sitewatch.sitewide.acts.words import replacements
+
+    was, now = change.previous_value, change.current_value
     # Of a value that is all new, such as a first canonical, each page has its own words.
     if change.region in _SET_BY_TEMPLATES and not (was and now):
-        return frozenset([change.region]), frozenset([change.kind])
-    return frozenset(was - now), frozenset(now - was)
+        return frozenset([(change.region, change.kind)])
+    return replacements(was, now)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitewatch.config.model import Site
 from sitewatch.config.rules import matches, named_urls, rule_variants, rules_for
@@ -57,13 +58,9 @@ class Reach(Struct, frozen=True):
     def lost_ground(self, site: Site) -> bool:
         """Whether the edit since could by itself leave a page with nothing that points at it."""
         now = Reach.of(site)
-        return (
-            (now.url, now.include, now.ignore_params, now.is_signed_in)
-            != (self.url, self.include, self.ignore_params, self.is_signed_in)
-            or (now.steps, now.account) != (self.steps, self.account)
-            or not now.listings >= self.listings
-            or not now.exclude <= self.exclude
-        )
+        has_no_less = now.listings >= self.listings and now.exclude <= self.exclude
+        # Of any other edit, it cannot be said which way it goes.
+        return not has_no_less or replace(now, listings=self.listings, exclude=self.exclude) != self
 
 
 class Scope:
@@ -163,10 +160,11 @@ class Scope:
         return bool(globs and matches(globs, address.url))
 
     def is_home(self, address: Address) -> bool:
+        """Whether it is the start page, where that redirects to, or the top of the site's host."""
         if address.route:
             return address.key == self.start.key
         folder = _folder(address)
-        is_top = folder == address.host and any(_under_host(folder, root) for root in self.roots)
+        is_top = folder == address.host and folder in self.hosts
         if self.start.query:
             return address.key == self.start.key or (is_top and not address.query)
         return (is_top or folder in self._homes) and not _is_page_by_query(address)
@@ -218,10 +216,6 @@ def _folder(address: Address) -> str:
 
 def _under(address: Address, root: str) -> bool:
     return address.key.startswith(root) and address.key[len(root) : len(root) + 1] in "/?#"
-
-
-def _under_host(host: str, root: str) -> bool:
-    return root.partition("/")[0] == host
 
 
 def _is_page_by_query(address: Address) -> bool:

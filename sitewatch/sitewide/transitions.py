@@ -193,8 +193,8 @@ def _former_duplicate(page: Page, outcome: Outcome) -> Step:
 
 def _without_baseline(page: Page, outcome: Outcome) -> Step:
     if outcome.result == "no_room":
-        unwatched = replace(page, state="unwatched")
-        return Step(unwatched, "new", "page_new") if is_new(page) else Step(unwatched)
+        waiting = replace(page, state="unwatched")
+        return Step(waiting, "new", "page_new") if is_new(page) else Step(waiting)
     # Once it is seen to be absent, its arrival is news, whenever its link appeared.
     fresh = page.fresh or outcome.result == "gone"
     if page.named:
@@ -235,8 +235,5 @@ def _gone(page: Page, reason: MissingReason | None, facts: RunFacts) -> Step:
 
 
 def _answer(page: Page) -> str:
-    return (
-        f"HTTP {page.status}"
-        if (page.status or 0) >= HTTPStatus.BAD_REQUEST
-        else 'A page that says "not found"'
-    )
+    is_error = (page.status or 0) >= HTTPStatus.BAD_REQUEST
+    return f"HTTP {page.status}" if is_error else 'A page that says "not found"'

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from sitewatch.store.database import Store
 from sitewatch.store.pages import IS_FOLLOWED
-from sitewatch.vocabulary import Cause, Health, Mode
+from sitewatch.vocabulary import Cause, Health
 
 RECENT_CHECKS = 10  # of a page, from which it is judged unstable
 _LISTED = 20  # pages of each kind
@@ -111,11 +111,6 @@ def overview(store: Store, site: str) -> Overview | None:
         FROM sites WHERE name = ?"""
     row = store.execute(sql, [site]).fetchone()
     return Overview._make(row) if row else None
-
-
-def last_started(store: Store, site: str) -> dict[Mode, str]:
-    """When the site's last run of each mode began."""
-    return dict(store.execute("SELECT mode, started_at FROM last_runs WHERE site = ?", [site]))
 
 
 def run_counts(store: Store, site: str, limit: int) -> list[tuple[int, int, int]]:

@@ -11,8 +11,7 @@ from msgspec import Struct, convert
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import Config, Site
-from sitewatch.config.rules import rule_variants
-from sitewatch.sitewide.cadence import is_ahead
+from sitewatch.sitewide.cadence import is_ahead, shortest_quick
 from sitewatch.status import queries
 from sitewatch.status.language_model import ModelStatus, model_status
 from sitewatch.status.queries import (
@@ -25,6 +24,7 @@ from sitewatch.status.queries import (
 )
 from sitewatch.store import coverage, outbox
 from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.store.runs import last_started
 from sitewatch.store.sites import holds
 from sitewatch.vocabulary import Health, Limit, Mode
 
@@ -122,7 +122,7 @@ def site_status(store: Store, site: Site, now: datetime) -> SiteStatus:
     if overview is None:
         return SiteStatus(site=name, url=site.url)
     found = SiteStatus(site=name, url=site.url, **overview._asdict())
-    found.last_runs = queries.last_started(store, name)
+    found.last_runs = last_started(store, name)
     found.paused_by_user = bool(overview.paused_by_user)
     if found.paused_by_user:
         found.health = "paused"
@@ -161,10 +161,7 @@ def _overdue(site: Site, last_runs: dict[Mode, str], now: datetime) -> list[Over
     """
     if "full" not in last_runs:
         return []
-    cadences: dict[Mode, timedelta] = {
-        "full": site.full_every,
-        "quick": min(rules.quick_every for rules in rule_variants(site)),
-    }
+    cadences: dict[Mode, timedelta] = {"full": site.full_every, "quick": shortest_quick(site)}
     if site.crawl and "discover" in last_runs:
         cadences["discover"] = site.discover_every
     late = []

@@ -35,8 +35,8 @@ class Network:
         """Sends a request through the middlewares. Raises `FetchFailed`."""
         return await _run_on(self._loop, self.client.download(request))
 
-    async def holds(self, stop_at: Callable[[str], bool], url: str) -> bool:
-        """The crawl's answer for the URL. It may read the store, which belongs to its thread."""
+    async def stops_at(self, stop_at: Callable[[str], bool], url: str) -> bool:
+        """What `stop_at` says of the URL. That may read the store, which belongs to its thread."""
         return await self._call(lambda: stop_at(url))
 
     async def script_cookies(self, url: str) -> list[str]:

@@ -199,23 +199,8 @@ class Relay:
 
     async def _navigate(self, route: Route, address: Url) -> bool:
         if not self._document_is_due:
-            request = await self._scrapy_request(route.request, address, "navigation")
-            is_reload = request.method == "GET" and address.href == self.url.href
-            if not is_reload and self._parts.would_write(request, navigates=True):
-                # To stay would not do: the browser has stopped reading the page.
-                subject = "It leads" if self._parts.play else "A script leads on"
-                message = f"{subject} to {address.path[:200]}."
-                self._end(
-                    replace(WOULD_WRITE, message=f"{message} {WOULD_WRITE.message}", sent=True)
-                )
-                return False
-            try:
-                self.document = await self._leave_for(request)
-            except FetchFailed as error:
-                self._end(error.failure)
-                return False
-            if not is_renderable(self.document):
-                self._end(self.document)
+            if (ending := await self._go_on_to(route.request, address)) is not None:
+                self._end(ending)
                 return False
             if self.url.href != address.href:
                 # Unlike a real redirect, this brings the request back to its route.
@@ -240,6 +225,21 @@ class Relay:
         await route.fulfill(headers=headers, body=body)
         return True
 
+    async def _go_on_to(self, asked: BrowserRequest, address: Url) -> Response | Failure | None:
+        """Fetches the next `document`. Returns what ends the visit, if that cannot be shown."""
+        request = await self._scrapy_request(asked, address, "navigation")
+        is_reload = request.method == "GET" and address.href == self.url.href
+        if not is_reload and self._parts.would_write(request, navigates=True):
+            # To stay would not do: the browser has stopped reading the page.
+            subject = "It leads" if self._parts.play else "A script leads on"
+            message = f"{subject} to {address.path[:200]}. {WOULD_WRITE.message}"
+            return replace(WOULD_WRITE, message=message, sent=True)
+        try:
+            self.document = await self._leave_for(request)
+        except FetchFailed as error:
+            return error.failure
+        return None if is_renderable(self.document) else self.document
+
     async def _leave_for(self, request: Request) -> Response:
         """The next document. A script that sends the visitor elsewhere is a temporary redirect."""
         self._navigations += 1
@@ -251,7 +251,7 @@ class Relay:
             return await self._follow_step(request)
         if url != self.url.href:
             redirects += (Redirect(url, permanent=False),)
-        if url != self.url.href and stop_at and await self._network.holds(stop_at, url):
+        if url != self.url.href and stop_at and await self._network.stops_at(stop_at, url):
             there = self.document.replace(flags=[NOT_FOLLOWED], request=request)
         else:
             request.meta["stop_at"] = stop_at

@@ -35,4 +35,5 @@ async def is_gone(page: Page, losses: Sequence[Loss]) -> bool:
 def _name(url: str) -> str:
     """`limits`, of `/guide/limits` and of `/docs/limits.md`."""
     last = unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2]
-    return last.rpartition(".")[0] if last.rpartition(".")[2].isalpha() and "." in last else last
+    stem, dot, ending = last.rpartition(".")
+    return stem if dot and ending.isalpha() else last
