@@ -75,17 +75,15 @@ class _Commit:
     ) -> None:
         self._site, self._findings, self._staging = site, findings, staging
         self._run_id, self._hold, self._now = run_id, hold, now
-        self._store, self._moves, self._is_full = (
-            staging.store,
-            findings.moves,
-            "full" in findings.modes,
-        )
+        self._store, self._moves = staging.store, findings.moves
+        self._is_full = "full" in findings.modes
         self._state = sites.state_of(self._store, site.name)  # before the run
         self._has_new_account = self._state.has_new_account(site)
         self._scope = Scope(site, findings.roots)
         self._faults = SiteFaults(site, sites.faults_of(self._store, site.name), run_id, now)
         self._edited: list[News] = []  # still without what differs on each page
         self._has_changes = False  # muted ones too
+        self._pictured: list[Outcome] = []  # those whose screenshot has replaced another
         self._restyled: set[str] = set()  # the doc_ids of the pages that look different
         self._explained: set[str] = set()  # the keys of pages that came or went in this run
         self._to_tell: list[tuple[Step, Page, str]] = []  # with the page as it was, and the time
@@ -150,6 +148,8 @@ class _Commit:
         for outcome in self._staging.outcomes():
             self._apply_outcome(outcome)
             self._has_changes |= bool(outcome.changes or outcome.look)
+            if outcome.look:
+                self._pictured.append(outcome)
             checked += outcome.result != "no_room" and not outcome.failure
         self._apply_earlier_moves()
         if self._is_full:
@@ -171,13 +171,12 @@ class _Commit:
         from sitewatch.sitewide.appearance import with_appearance
         from sitewatch.store.evidence import StoredEvidence
 
-        outcomes: Iterator[Outcome] = chain(self._staging.outcomes(with_plain=False), moved)
+        outcomes = chain(self._staging.outcomes(with_plain=False), moved)
         evidence = StoredEvidence(self._store, self._site, self._run_id, checked)
         acts = read_run(self._site.name, self._run_id, outcomes, page_events, evidence)
         self._note_edited(acts.differences.keys() - {news.doc_id for news in self._edited})
-        outcomes = self._staging.outcomes(with_plain=False)
         name, start = self._site.name, self._scope.start.key
-        found = with_appearance(acts.events, outcomes, name, self._run_id, start)
+        found = with_appearance(acts.events, self._pictured, name, self._run_id, start)
         is_redesigned = any(event.kind == "redesigned" for event in acts.events)
         for news in self._edited:
             aspects, derived = acts.differences.get(news.doc_id, ((), True))
@@ -197,16 +196,19 @@ class _Commit:
                 self._edited.append(self._news(page, "changed", earlier.read_at, earlier.taken_at))
 
     def _apply_outcome(self, outcome: Outcome) -> None:
-        stored = self._page_before(outcome)
-        if outcome.key in self._findings.uncovered:
+        # A page that is let go still tells its last edits, so their proof and baseline are kept.
+        is_let_go = outcome.key in self._findings.uncovered
+        if is_let_go and not (outcome.changes or outcome.look):
             return
+        stored = self._page_before(outcome)
         before = replace(stored, named=outcome.key in self._scope.named)
         step = transitions.advance(before, outcome, self._facts(outcome))
         is_excused = step.page.excused or (self._state.accepting and bool(outcome.failure))
         page = replace(step.page, run_id=self._run_id, depth=outcome.depth, excused=is_excused)
         self._save(replace(step, page=page), stored, outcome.at)
         self._save_content(page, before, outcome)
-        self._faults.after_check(page, outcome)
+        if not is_let_go:
+            self._faults.after_check(page, outcome)
 
     def _facts(self, outcome: Outcome) -> transitions.RunFacts:
         moves, key = self._moves, outcome.key

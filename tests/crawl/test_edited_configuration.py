@@ -180,3 +180,16 @@ def test_what_moved_or_went_while_a_rule_was_wrong_is_told(site, user):
     report = user.check()
     assert paths(report["missing_pages"]) == ["/pricing", "/terms"]
     assert "Team costs $12." in values(report)
+
+
+def test_the_edit_of_a_page_that_a_new_rule_lets_go_is_told_once_with_its_proof(server, user):
+    publish(server, "/hub")
+    server["/hub"], server["/a"] = html("Hub", links=["/a"]), html("A", "<p>The buyer pays.</p>")
+    user.configure(server.url())
+    user.check()
+    server["/a"] = html("A", "<p>The seller pays.</p>")
+    user.configure(server.url(), exclude=["/hub"])
+    [event] = user.check()["events"]
+    assert "seller" in user.run("evidence", event["evidence_ref"]).out
+    user.configure(server.url())
+    assert user.check()["events"] == []
