@@ -1,6 +1,7 @@
 """One site's cookies. Each goes back byte for byte as it came."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from email.message import Message
@@ -9,6 +10,8 @@ from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote, unquote
 from urllib.request import Request
+
+MAX_COOKIES = 180  # of a domain, as in browsers: a server refuses a request with many more
 
 # Browsers ignore any other attribute, where the standard library may drop the cookie for it.
 _ATTRIBUTE = re.compile(
@@ -51,6 +54,17 @@ class Cookies:
                 headers["Set-Cookie"] = _for_the_jar(line)
                 answer = SimpleNamespace(info=lambda headers=headers: headers)
                 self._jar.extract_cookies(answer, Request(url))  # type: ignore[arg-type]
+        if len(self._jar) > MAX_COOKIES:
+            self._drop_oldest()
+
+    def _drop_oldest(self) -> None:
+        """Those that are HttpOnly go last, since a session mostly is."""
+        by_domain: dict[str, list[Cookie]] = defaultdict(list)
+        for cookie in sorted(self._jar, key=lambda each: each.has_nonstandard_attr("httponly")):
+            by_domain[cookie.domain].append(cookie)
+        for cookies in by_domain.values():
+            for cookie in cookies[:-MAX_COOKIES]:
+                self._jar.clear(cookie.domain, cookie.path, cookie.name)
 
     def header_for(self, url: str) -> str:
         """The Cookie header, or "". Bytes that are not UTF-8 are in it as surrogates."""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from sitewatch.fetch.cookies import MAX_COOKIES, Cookies
 from tests.server import Reply
 
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -145,3 +146,12 @@ def test_cookies_are_chosen_and_ordered_as_by_a_browser(run, web):
 def test_advice_to_sign_in_names_a_read_only_account(site, web, status):
     web["/"] = Reply(status=status)
     assert "read-only account" in site.fetch().message
+
+
+def test_a_new_cookie_with_each_answer_pushes_out_the_oldest_but_not_the_session():
+    url, cookies = "http://acme.example/", Cookies()
+    cookies.keep(url, [b"sid=1; HttpOnly"])
+    for number in range(MAX_COOKIES + 1):
+        cookies.keep(url, [b"seen%d=1" % number])
+    kept = {"sid", *(f"seen{number}" for number in range(2, MAX_COOKIES + 1))}
+    assert {name for name, _ in cookies.pairs()} == kept
