@@ -114,7 +114,7 @@ def run_and_tell(
     """Returns the exit status. With `err`, the summary goes to standard error."""
     from sitewatch.runs.check import run_check
     from sitewatch.runs.summary import summary
-    from sitewatch.wording.terminal import as_json_lines
+    from sitewatch.wording.terminal import as_json_pieces
 
     result = run_check(
         app.config,
@@ -126,7 +126,7 @@ def run_and_tell(
     )
     has_terminal = sys.stdout.isatty()
     if as_json:
-        for piece in as_json_lines(result.report):
+        for piece in as_json_pieces(result.report):
             print_bytes(piece, end=b"")
     elif has_terminal and not result.report.scrape_sessions:
         say("Nothing is due. Leave out --due to check now.")

@@ -157,7 +157,7 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
 @contextmanager
 def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["Store", "Filter"]]:
     from sitewatch.export.queries import Filter, snapshot
-    from sitewatch.store.backups import site_names
+    from sitewatch.store.sites import site_names
 
     only = Filter(site, stamp(app.since(since)) if since else None)
     with app.store() as store, snapshot(store):

@@ -10,12 +10,13 @@ from sitewatch.export.output import writing_to
 from sitewatch.store import backups
 from sitewatch.store.backups import refuse_own_files
 from sitewatch.store.database import Store
+from sitewatch.store.sites import site_names
 from sitewatch.whole_files import draft_of
 
 
 def back_up(config: Config, store: Store, destination: str, now: datetime) -> Path:
     """Copy the store, and return the file. In a folder, it is named after the time."""
-    if not backups.site_names(store):
+    if not site_names(store):
         raise UsageError(
             f"{store.path} is empty, so there is nothing to back up. If it had a history, restore"
             " a backup. If not, run `sitewatch check` first."

@@ -14,8 +14,8 @@ from sitewatch.export.queries import Filter, Table, arrivals, ever_read, version
 from sitewatch.file_names import file_name, folder_name
 from sitewatch.history.markdown import PageMarkdown, SiteMarkdown, yaml_string
 from sitewatch.sitewide.state import Page
-from sitewatch.store import backups
 from sitewatch.store.database import Store
+from sitewatch.store.sites import site_names
 
 REMOVED = "removed.jsonl"
 _REASONS = ("forgotten", "duplicate")  # the states that say why a page has no file
@@ -31,7 +31,7 @@ class Written(Struct):
 def write_markdown(config: Config, store: Store, only: Filter, folder: Path) -> Written:
     """Write a file for each live page, and list and delete those of pages that are gone."""
     done, sites = Written(), {site.name: SiteMarkdown(store, site) for site in config.sites}
-    in_use = set(map(folder_name, backups.site_names(store)))
+    in_use = set(map(folder_name, site_names(store)))
     arrived = arrivals(store, only.since) if only.since else set()
     with writing_to(folder):
         former_folders = [each for each in folder.glob("*/") if each.name not in in_use]

@@ -13,8 +13,8 @@ import msgspec
 from sitewatch.errors import SitewatchError, UsageError
 from sitewatch.events import Event
 from sitewatch.export.queries import Table
-from sitewatch.store import backups
 from sitewatch.store.database import Store
+from sitewatch.store.sites import site_names
 from sitewatch.vocabulary import Area
 from sitewatch.whole_files import whole_file
 from sitewatch.wording.terminal import escape_controls, guard_device
@@ -27,7 +27,7 @@ def refuse_to_blank(store: Store, file: Path) -> None:
     """Refuse to replace an export from an empty store: it may be all that is left."""
     with writing_to(file):
         has_content = file.is_file() and file.stat().st_size > 0
-    if has_content and not backups.site_names(store):
+    if has_content and not site_names(store):
         raise UsageError(
             f"{store.path} is empty, so {file} was not replaced. Restore a backup, run `sitewatch"
             " check`, or name another file."

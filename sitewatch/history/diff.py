@@ -18,12 +18,12 @@ from sitewatch.errors import UsageError
 from sitewatch.events import Event, EventKind
 from sitewatch.history import queries
 from sitewatch.history.rotating import with_rotating_muted, with_still_figures
-from sitewatch.history.versions import SHORTEST_REF, SHOWN_REF, capture_of
+from sitewatch.history.versions import SHORTEST_REF, SHOWN_REF
 from sitewatch.sitewide.state import Page
 from sitewatch.store import journal
 from sitewatch.store.database import Store
 from sitewatch.store.events import events_starting
-from sitewatch.store.journal import StoredVersion
+from sitewatch.store.journal import StoredVersion, capture_of
 from sitewatch.vocabulary import Aspect, Cause, Confidence, Layer
 from sitewatch.wording.terminal import Line
 from sitewatch.wording.text import count, moment, one_line

@@ -15,7 +15,7 @@ from sitewatch.content.markdown import as_markdown
 from sitewatch.content.noise import veto
 from sitewatch.content.noise.shapes import SHAPES
 from sitewatch.content.patterns import IGNORED_TEXT
-from sitewatch.history import queries, versions
+from sitewatch.history import queries
 from sitewatch.sitewide.acts.template import Template
 from sitewatch.sitewide.events import MANY_PAGES
 from sitewatch.sitewide.state import Page
@@ -87,7 +87,7 @@ class SiteMarkdown:
         return as_markdown(version, self._frame(page, version.outline))
 
     def _read_stored(self, page: Page, version: StoredVersion) -> Version:
-        capture = versions.capture_of(self._store, version)
+        capture = journal.capture_of(self._store, version)
         if capture is None:
             raise Unreadable("empty", "That version's capture was pruned. Ask for a later one.")
         return self.read(page, capture)

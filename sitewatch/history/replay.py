@@ -14,7 +14,7 @@ from sitewatch.content import Memory, Sighting, Unreadable, Version, extract, ju
 from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.history import queries
 from sitewatch.history.rotating import with_still_figures, with_verdicts
-from sitewatch.history.versions import capture_of, one_page
+from sitewatch.history.versions import one_page
 from sitewatch.sitewide.acts.reading import read_run
 from sitewatch.sitewide.events import MANY_PAGES
 from sitewatch.sitewide.outcome import Outcome
@@ -22,7 +22,7 @@ from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.store import journal, pages, runs
 from sitewatch.store.database import Store
 from sitewatch.store.evidence import StoredEvidence
-from sitewatch.store.journal import StoredVersion
+from sitewatch.store.journal import StoredVersion, capture_of
 from sitewatch.store.lookup import looks_like_url
 from sitewatch.urls import address_of
 from sitewatch.vocabulary import Cause

@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct
 
 from sitewatch.config.model import Config
-from sitewatch.content.values import Capture
 from sitewatch.errors import UsageError
 from sitewatch.events import Event
 from sitewatch.history import queries
@@ -106,14 +105,6 @@ def page_version(store: Store, number: int, version: StoredVersion) -> PageVersi
         events=queries.edits_in(store, version),
         attachments=attachments.of_version(store, version),
     )
-
-
-def capture_of(store: Store, version: StoredVersion) -> Capture | None:
-    """The capture that a version was read from, or None once retention has removed it."""
-    body = captures.body_of(store, version.capture)
-    if body is None:
-        return None
-    return Capture(version.source_url, body, version.content_type, version.robots_header)
 
 
 def find_capture(store: Store, ref: str) -> StoredCapture:

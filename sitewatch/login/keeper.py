@@ -227,10 +227,9 @@ class Keeper:
             self.problem = Failure(cause=error.failure.cause, message=message)
         else:
             attempt, client = sign_in.attempt, self._client
-            client.session, kept.opened_at = (
-                attempt.client.session,
-                stamp(client.environment.clock()),
-            )
+            client.session = attempt.client.session
+            client.scripts_and_styles = {}  # to a session that had ended, some may have been "gone"
+            kept.opened_at = stamp(client.environment.clock())
             self._is_shut_out = bool(kept.witness)
             self._looks_signed_out = not attempt.has_new_values or bool(
                 attempt.after and links_to_login(attempt.after, client.site)

@@ -25,7 +25,7 @@ from sitewatch.mirror.repository import (
     store_blobs,
     tree_with,
 )
-from sitewatch.store import backups, sites
+from sitewatch.store import sites
 from sitewatch.store.database import Store
 
 
@@ -52,7 +52,7 @@ def bring_up_to_date(store: Store, watched: list[Site], to: Destination, now: da
     read = [site for site in watched if sites.state_of(store, site.name).has_baseline_of(site)]
     backlogs = [SiteBacklog(store, site, earlier.sites.get(site.name)) for site in read]
     # A site that left the configuration is still in the store. Only a rename takes a name out.
-    former_names = sorted(earlier.sites.keys() - set(backups.site_names(store)))
+    former_names = sorted(earlier.sites.keys() - set(sites.site_names(store)))
     outdated = [
         site for site in read if (at := earlier.sites.get(site.name)) and at.form < files.FORM
     ]

@@ -22,7 +22,7 @@ from sitewatch.store import events, journal, pages, runs, sites
 from sitewatch.store.database import Store
 from sitewatch.vocabulary import Aspect, Cause, Health, Limit, MissingReason, Mode
 from sitewatch.whole_files import whole_file
-from sitewatch.wording.terminal import as_json_lines
+from sitewatch.wording.terminal import as_json_pieces
 
 
 class PageEntry(Struct, frozen=True, gc=False):
@@ -125,7 +125,7 @@ class _SiteRecords:
     docs_count: int
     runs: Sequence[SiteRun]
     news: Iterable[tuple[Page, list[News]]]
-    read: Iterable[tuple[str, str | None, str]]  # doc_id, title and URL
+    read: Iterable[pages.Listed]
     faults: Iterable[Fault]
     broken: Iterable[Page]
     events: Iterable[Event]
@@ -204,7 +204,7 @@ def publish(store: Store, report: Report, file: Path | None, up_to: int | None =
 def _write(report: Report, file: Path) -> None:
     try:
         with whole_file(file, survive_crash=True) as stream:
-            stream.writelines(as_json_lines(report))
+            stream.writelines(as_json_pieces(report))
     except OSError as error:
         raise SitewatchError(
             f"Cannot write the report to {file}: {error.strerror}. Name a file that can be written."
@@ -232,9 +232,8 @@ def _add_site(report: Report, records: _SiteRecords) -> None:
     ]
     lists = (part.baselined, part.changed, part.new_pages, part.missing_pages, part.failed)
     listed = {entry.doc_id for entries in lists for entry in entries}
-    report.unchanged += (
-        unchanged := [PageEntry(*r, name) for r in records.read if r[0] not in listed]
-    )
+    unchanged = [PageEntry(*page, name) for page in records.read if page.doc_id not in listed]
+    report.unchanged += unchanged
     report.baselined += part.baselined
     report.changed += part.changed
     report.new_pages += part.new_pages

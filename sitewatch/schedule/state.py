@@ -23,6 +23,7 @@ from sitewatch.mirror.git import Git, GitFailed, Remote, remote_of
 from sitewatch.mirror.mirroring import folder_of
 from sitewatch.store import backups, locks
 from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.store.sites import site_names
 
 KEY_VARIABLE = "SITEWATCH_STATE_KEY"
 REMOTE_VARIABLE = "SITEWATCH_STATE_REMOTE"
@@ -167,7 +168,7 @@ def _pack_store(config: Config, *, is_replacing: bool) -> None:
     with Store(config.data) as store:
         if not backups.settle(store):
             trouble = "is damaged, or in use"
-        elif is_replacing and not backups.site_names(store):
+        elif is_replacing and not site_names(store):
             trouble = "is empty"
         else:
             return

@@ -16,11 +16,6 @@ _COUNTERS = """SELECT name, seq FROM sqlite_sequence
 _CHECKS = "SELECT id, run_id FROM url_checks"
 
 
-def site_names(store: Store) -> list[str]:
-    """The names of the sites that have a history here."""
-    return store.column("SELECT name FROM sites ORDER BY name")
-
-
 def is_store(file: Path) -> bool:
     """Whether the file is a store, by an `application_id` that even a damaged one shows."""
     try:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from sitewatch.config.model import Site
-from sitewatch.content import Capture, Unreadable, extract
+from sitewatch.content import Unreadable, extract
 from sitewatch.events import Event
 from sitewatch.sitewide.acts.evidence import Known, PageText, Side
-from sitewatch.store import captures, pages
+from sitewatch.store import pages
 from sitewatch.store.database import Store
-from sitewatch.store.journal import WITH_FORMER_IDS, StoredVersion
+from sitewatch.store.journal import WITH_FORMER_IDS, StoredVersion, capture_of
 from sitewatch.urls import address_of
 
 MOST_RECENT_EVENTS = 10_000
@@ -54,9 +54,7 @@ class StoredEvidence:
 
     def _text(self, doc_id: str, side: Side) -> PageText:
         page, version = pages.by_id(self._store, doc_id), self._version(doc_id, side)
-        body = captures.body_of(self._store, version.capture) if version else None
-        if page and version and body is not None:
-            capture = Capture(version.source_url, body, version.content_type, version.robots_header)
+        if page and version and (capture := capture_of(self._store, version)):
             with suppress(Unreadable):
                 return PageText(extract(capture, page.rules(self._site), page.named))
         return PageText(None)

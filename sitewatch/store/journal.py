@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sitewatch.content.values import ROTATING
+from sitewatch.content.values import ROTATING, Capture
 from sitewatch.sitewide.state import News, Page
+from sitewatch.store import captures
 from sitewatch.store.database import Store
 
 # The doc_id that is the query's first parameter, and those that its page had before it moved.
@@ -16,6 +17,7 @@ WITH_FORMER_IDS = """SELECT ?1 UNION SELECT former.key
 # "baseline" is compared with nothing; "noise" differs from the one before only in muted ways.
 VersionKind = Literal["baseline", "changed", "noise"]
 
+# Each page's lines together, and the pages in the order of their first.
 _BY_PAGE = "ORDER BY min(id) OVER (PARTITION BY doc_id), id"
 
 
@@ -35,6 +37,14 @@ class StoredVersion(Struct, frozen=True, kw_only=True):
     fingerprint: str
     section_count: int
     text_length: int
+
+
+def capture_of(store: Store, version: StoredVersion) -> Capture | None:
+    """The capture that a version was read from, or None once retention has removed it."""
+    body = captures.body_of(store, version.capture)
+    if body is None:
+        return None
+    return Capture(version.source_url, body, version.content_type, version.robots_header)
 
 
 def add_version(store: Store, page: Page, kind: VersionKind, at: str | None = None) -> None:

@@ -61,10 +61,10 @@ def rename(path: Path, old: str, new: str) -> str | None:
     if old in names and new in names:
         raise UsageError(f"{path} already has a site named {new!r}. Choose another name.")
     with locks.turn(config.data, None), Store(config.data) as store, store.transaction():
-        has_history = old in sites.names(store)
+        has_history = old in sites.site_names(store)
         if old not in names and not (has_history and new in names):
             unknown = new if has_history else old
-            known = ", ".join(sorted(names.union(sites.names(store)))[:20]) or "none yet"
+            known = ", ".join(sorted(names.union(sites.site_names(store)))[:20]) or "none yet"
             raise UsageError(f"No site is named {unknown!r}. Give one of these: {known}.")
         set_aside = _make_room(store, new) if has_history else None
         rename_site(store, old, new)
@@ -77,7 +77,7 @@ def _make_room(store: Store, name: str) -> str | None:
     """Move whatever is stored under `name` to a free name, and return that."""
     from sitewatch.config.edit import free_name
 
-    names = set(sites.names(store))
+    names = set(sites.site_names(store))
     if name not in names:
         return None
     aside = free_name(f"{name}-old", names)
@@ -160,8 +160,8 @@ def _hand_over(store: Store, old: Page, to: Address, moved: Callable[[str], Addr
     sites.drop_faults(store, old.site, old.doc_id)
     links = pages.links_of(store, old.doc_id)
     urls, fresh = ([moved(url).url for url in each] for each in (links.urls, links.fresh))
-    feeds = tuple(moved(url).url for url in links.feeds)
-    pages.save_links(store, new, Links(tuple(urls), frozenset(fresh), feeds))
+    feeds, marked = (tuple(moved(url).url for url in each) for each in (links.feeds, links.marked))
+    pages.save_links(store, new, Links(tuple(urls), frozenset(fresh), feeds, marked))
     store.execute("UPDATE news SET doc_id = ? WHERE doc_id = ?", [new.doc_id, old.doc_id])
     assert new.run_id and new.checked_at
     arrival = News(

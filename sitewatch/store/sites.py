@@ -15,7 +15,8 @@ def state_of(store: Store, site: str) -> SiteState:
     return store.row(SiteState, sql, [site]) or SiteState(name=site)
 
 
-def names(store: Store) -> list[str]:
+def site_names(store: Store) -> list[str]:
+    """The names of the sites that have a history here."""
     return store.column("SELECT name FROM sites ORDER BY name")
 
 

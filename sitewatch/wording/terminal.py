@@ -71,7 +71,7 @@ def as_json(value: object) -> bytes:
     return escape_controls(msgspec.json.format(msgspec.json.encode(value)))
 
 
-def as_json_lines(value: "Struct") -> Iterator[bytes]:
+def as_json_pieces(value: "Struct") -> Iterator[bytes]:
     """What `as_json` gives and a line break, in pieces, so that a long list is never held twice."""
     opening = b"{"
     for name in value.__struct_fields__:

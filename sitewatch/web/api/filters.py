@@ -5,7 +5,7 @@ from datetime import datetime
 from sitewatch.config.limits import Refused
 from sitewatch.config.units import parse_since
 from sitewatch.errors import UsageError
-from sitewatch.store.backups import site_names
+from sitewatch.store.sites import site_names
 from sitewatch.web.api.sites import site_or_404
 from sitewatch.web.context import now, store
 
