@@ -3,7 +3,8 @@
 python -m benchmarks.limits [WORD]
 
 Each case is a site with one hostile address, which must be refused with the limit's name while the
-other pages are checked. WORD picks the cases that have it in their name.
+other pages are checked. WORD picks the cases that have it in their name. The cases of echoes are
+second runs, which must tell of each new post and of nothing else.
 
 Chromium reserves more than 1 GB that it never uses, so its cases run under the cap on time alone.
 """
@@ -13,6 +14,7 @@ import shutil
 import sys
 import tempfile
 import zlib
+from collections.abc import Callable
 from itertools import pairwise
 from math import isqrt
 from pathlib import Path
@@ -31,20 +33,25 @@ from sitewatch.content.html import nesting
 from sitewatch.crawl.links import MAX_LINKS
 from sitewatch.crawl.listings import MAX_NESTING, MAX_SITEMAPS
 from sitewatch.crawl.sitemaps import MAX_FEED_TAGS, MAX_LISTING_BYTES, MAX_LISTING_ENTRIES
+from sitewatch.fetch.cookies import MAX_COOKIES
 from sitewatch.fetch.lenient import MAX_HEADER_BYTES, MAX_HEADERS
 from sitewatch.fetch.render.relay import MAX_REQUESTS
+from sitewatch.fetch.shot import MAX_HEIGHT
 from sitewatch.middlewares.robots import MAX_ROBOTS_BYTES
 from sitewatch.sitewide.cadence import LONGEST_HOLD
 from sitewatch.urls import MAX_PAGE_URL_LENGTH
+from tests.blog import TAGS, Blog
 from tests.documents import calendar, odf, ods, xlsx_of, zipped
+from tests.intranet import LOGIN, PASSWORD, Intranet
 from tests.server import Reply, Server
-from tests.sites import html, paths, publish
+from tests.sites import html, paths, publish, told
 
 SECONDS, BYTES = 30, 10**9
 TIME_CAP = [shutil.which("timeout"), "--foreground", "--signal=KILL", str(SECONDS)]
 MEMORY_CAP = ["prlimit", f"--data={BYTES}"]
 MAX_SIZE = Site(name="", url="").max_size
 OTHERS = ["/a", "/b", "/c"]
+_KILLED = "The run did not end by itself."
 AS_SITEMAP, AS_FEED = {"sitemaps": ["/x"]}, {"feeds": ["/x"]}
 
 
@@ -52,6 +59,7 @@ class Case(NamedTuple):
     replies: dict  # the hostile one is at /x
     refusal: str | None  # part of it; None where the excess is left out and the rest is read
     keys: dict | None = None  # of the site; by default /x is one of its pages
+    for_members: Callable | None = None  # on a site with a login: from an `Intranet` to /x's reply
 
 
 def packed(body, coding):
@@ -194,19 +202,88 @@ def browsing():
     yield "browser: memory", in_browser(hoard, "crashed")
 
 
+def screenshots():
+    def pictured(body, refusal, **keys):
+        rules = [{"match": "/x", "screenshots": True}]
+        return Case({"/x": html("Poster", body)}, refusal, {"pages": ["/x"], "page": rules, **keys})
+
+    tall = f"<div style='height: {100 * MAX_HEIGHT}px; background: teal'></div>"
+    yield "screenshot: height", pictured(tall, f"after {MAX_HEIGHT:,} pixels")
+    yield "screenshot: boxes", pictured("<p>word" * 20_000, f"after {MAX_HEIGHT:,} pixels")
+    yield (
+        "screenshot: time",
+        pictured("<script>while (true);</script>", "No screenshot was taken", timeout=5),
+    )
+
+
+def signed_in():
+    def case(reply, refusal):
+        return Case({}, refusal, {"login": LOGIN, "concurrency": 1}, reply)
+
+    def repeating_the_session(site):
+        session = site.issued[-1]
+        return html("Long", f"<script>{f'{session} ' * (MAX_SIZE // 2 // len(session))}</script>")
+
+    def ending_the_session(site):
+        site.sessions.clear()
+        return Reply(status=401)
+
+    def many_cookies(site):
+        cookies = [f"c{n}={n:016}token" for n in range(20 * MAX_COOKIES)]
+        return Reply(html("Cookies"), headers={"Set-Cookie": cookies})
+
+    yield "login: body", case(lambda site: b"a" * (MAX_SIZE + 1), f"{MAX_SIZE:,} bytes")
+    yield "login: a body full of secrets", case(repeating_the_session, None)
+    yield "login: sessions ended", case(ending_the_session, "ended each time")
+    yield "login: cookies", case(many_cookies, None)
+
+
+def echoes():
+    yield "echoes: one post shifts 100 listings", (150, 3, 1)
+    yield "echoes: 50 posts on listings of 300", (300, 350, 50)
+
+
+def attempt_echoes(case, caps):
+    size, per_page, number = case
+    with Server() as server, tempfile.TemporaryDirectory() as name:
+        blog = Blog(server, size, per_page)
+        blog.build()
+        folder = configure(Path(name), {"url": server.url(), "max_depth": size, "max_pages": 1000})
+        measure(folder, "sitewatch", "check")
+        for each in range(number):
+            blog.write(f"Letter {each}", TAGS[each % len(TAGS)])
+        blog.build()
+        cost = capped_check(folder, caps)
+    if not cost.output:
+        return cost, _KILLED, False
+    new = sorted(("page_new", post.path) for post in blog.posts[:number])
+    return cost, f"{len(cost.json['events'])} events", told(cost.json) == new
+
+
+def capped_check(folder, caps):
+    command = [*caps, PROGRAMS / "sitewatch", "check", "--json"]
+    return measure(folder, *command, statuses=range(256), SITE_PASSWORD=PASSWORD)
+
+
 def attempt(case, caps):
     """What it cost, what was said, and whether that is as it should be."""
     with Server() as server, tempfile.TemporaryDirectory() as name:
-        publish(server, *OTHERS)
+        if case.for_members:
+            site = Intranet(server)
+            site.texts = dict.fromkeys([*OTHERS, "/x", "/y"], "For members.")
+            server["/x"] = lambda request: case.for_members(site)
+        else:
+            publish(server, *OTHERS)
         server.replies |= case.replies
         keys = {"pages": ["/x"]} if case.keys is None else case.keys
         folder = configure(Path(name), {"url": server.url(), **keys})
-        command = [*caps, PROGRAMS / "sitewatch", "check", "--json"]
-        cost = measure(folder, *command, statuses=range(256))
+        cost = capped_check(folder, caps)
     if not cost.output:
-        return cost, "The run did not end by itself.", False
+        return cost, _KILLED, False
     report = cost.json
     said = " ".join(f"{page['cause']}: {page['error']}" for page in report["failed"])
+    if case.refusal:
+        said = said or " ".join(report["scrape_sessions"][0]["notes"])
     is_refused = case.refusal in said if case.refusal else not (said or report["broken_links"])
     others_are_read = set(paths(report["baselined"])) >= {"/", *OTHERS}
     return cost, said, is_refused and others_are_read and cost.megabytes * 2**20 < BYTES
@@ -214,11 +291,11 @@ def attempt(case, caps):
 
 def main():
     word, results = "".join(sys.argv[1:]), []
-    for group in (fetching, content, documents, listings, browsing):
-        caps = TIME_CAP if group is browsing else TIME_CAP + MEMORY_CAP
+    for group in (fetching, content, documents, listings, signed_in, echoes, browsing, screenshots):
+        caps = TIME_CAP if group in (browsing, screenshots) else TIME_CAP + MEMORY_CAP
         for name, case in group():
             if word in name:
-                cost, said, is_right = attempt(case, caps)
+                cost, said, is_right = (attempt_echoes if group is echoes else attempt)(case, caps)
                 results.append(is_right)
                 print(f"{'ok' if is_right else 'WRONG':5} {name}: {cost}\n      {said}", flush=True)
     print(f"{sum(results)} of {len(results)} limits hold.")

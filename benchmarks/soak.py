@@ -1,10 +1,14 @@
-"""Edits a misbehaving site between runs, kills the runs, and counts what was recorded.
+"""Edits four sites between runs, kills the runs, and counts what was recorded.
 
 python -m benchmarks.soak [--kills 100] [--seed 1]
+
+One site misbehaves, one has a login and ends its sessions, one is a blog whose listings echo each
+new post, and one has screenshots.
 """
 
 import argparse
 import json
+import os
 import random
 import sqlite3
 import subprocess
@@ -12,12 +16,18 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from itertools import pairwise, product
 from pathlib import Path
 
 import tomlkit
 
 from benchmarks.measuring import PROGRAMS, measure
+from sitewatch.content.appearance.screenshot import Screenshot
+from sitewatch.store import captures
+from sitewatch.store.database import Store
+from tests.blog import TAGS, Blog
+from tests.intranet import LOGIN, PASSWORD, Intranet
 from tests.server import Reply, Server, in_turn
 from tests.sites import html, numbered, sentences, urlset
 
@@ -27,38 +37,64 @@ WALL = (
     "<p>Enable JavaScript and cookies to continue.</p>"
 )
 NOTICE = "<title>A word from the team</title><p>We are moving our offices this weekend.</p>"
+COLOURS = [(r, g, b) for r in (0, 255) for g in (0, 255) for b in (0, 255)]
 
 
-class Site:
+class Agreements:
     """Each edit rewrites one clause of one page, and no clause is rewritten twice."""
 
-    def __init__(self, server, dice):
+    def __init__(self, server, dice, paths):
         self.server, self.dice = server, dice
-        self.untouched = [(path, clause) for path in PAGES for clause in range(CLAUSES)]
+        self.untouched = [(path, clause) for path in paths for clause in range(CLAUSES)]
         dice.shuffle(self.untouched)
-        self.edited = set()
+        self.payers = {}  # by place
+        # The same new word on three pages would rightly be told as one edit.
+        self.names = map("".join, product(["ka", "lo", "mi", "ne", "ru", "ta"], repeat=4))
         self.planted = []
+
+    def edit(self):
+        """Returns the edited paths."""
+        places = [self.untouched.pop() for _ in range(min(EDITS_A_RUN, len(self.untouched)))]
+        for path, clause in places:
+            before = self._clause(path, clause)
+            self.payers[path, clause] = next(self.names)
+            self.planted.append((self.server.url(path), before, self._clause(path, clause)))
+        return [path for path, _ in places]
+
+    def text(self, path):
+        return "".join(
+            f"<h2>Part {n}</h2><p>{sentences(f'{path}{n}', 1)}</p><p>{self._clause(path, n)}</p>"
+            for n in range(CLAUSES)
+        )
+
+    def errors(self, events, store):
+        told = Counter((e["source_url"], e["previous_value"], e["current_value"]) for e in events)
+        return {
+            "edits lost": sum(not told[edit] for edit in self.planted),
+            "edits repeated": sum(told[edit] > 1 for edit in self.planted),
+            "false changes": sum(told[edit] for edit in told.keys() - set(self.planted)),
+        }
+
+    def _clause(self, path, clause):
+        payer = self.payers.get((path, clause), "buyer")
+        return f"Under clause {clause} of agreement {path[1:]} the {payer} pays."
+
+
+class Unruly(Agreements):
+    def __init__(self, server, dice):
+        super().__init__(server, dice, PAGES)
+        self.keys = {}
         self.dates = dict.fromkeys(PAGES, "2026-01-01")
         self.misbehaviours = Counter()
 
     def edit(self):
-        for _ in range(min(EDITS_A_RUN, len(self.untouched))):
-            path, clause = place = self.untouched.pop()
-            before = self._clause(path, clause)
-            self.edited.add(place)
-            self.planted.append((self.server.url(path), before, self._clause(path, clause)))
-            self.dates[path] = f"{2026 + len(self.planted)}-01-01"
+        self.dates |= dict.fromkeys(super().edit(), f"{2026 + len(self.planted)}-01-01")
 
     def publish(self):
         self.server["/"] = html("Home", links=PAGES)
         self.server["/sitemap.xml"] = urlset(self.server, self.dates)
         for path in PAGES:
-            parts = (
-                f"<h2>Part {n}</h2><p>{sentences(f'{path}{n}', 1)}</p>"
-                f"<p>{self._clause(path, n)}</p>"
-                for n in range(CLAUSES)
-            )
-            self.server[path] = html(path, "".join(parts))
+            self.server[path] = html(path, self.text(path))
 
     def misbehave(self):
         if self.dice.random() < 0.08:
@@ -84,9 +120,102 @@ class Site:
             "cut off, no length": Reply(raw=(head + page[:cut]).encode()),
         }
 
-    def _clause(self, path, clause):
-        payer = "seller" if (path, clause) in self.edited else "buyer"
-        return f"Under clause {clause} of agreement {path[1:]} the {payer} pays."
+
+class SignedIn(Agreements):
+    """Only members see the clauses. A visitor gets the rest of each page, with a 200."""
+
+    def __init__(self, server, dice):
+        self.intranet, self.keys = Intranet(server, pages=20), {"login": LOGIN}
+        super().__init__(server, dice, self.intranet.texts)
+
+    def publish(self):
+        self.intranet.ends_sessions_at = None
+        self.intranet.texts = {path: self.text(path) for path in self.intranet.texts}
+
+    def misbehave(self):
+        if self.dice.random() < 0.2:
+            self.intranet.sessions.clear()
+        if self.dice.random() < 0.3:
+            self.intranet.ends_sessions_at = self.dice.choice(list(self.intranet.texts))
+
+    def errors(self, events, store):
+        digests = store.column("SELECT digest FROM captures")
+        stored = [store.path.read_bytes(), *(captures.body_of(store, each) for each in digests)]
+        secrets = [secret.encode() for secret in (PASSWORD, *self.intranet.issued)]
+        return super().errors(events, store) | {
+            "secrets stored": sum(any(secret in each for each in stored) for secret in secrets),
+            "links that act followed": sum(
+                p in ("/logout", "/admin/") for p in self.server.paths()
+            ),
+        }
+
+
+class Echoing:
+    def __init__(self, server, dice):
+        self.server, self.dice, self.keys = server, dice, {}
+        self.blog, self.planted = Blog(server), []
+
+    def edit(self):
+        if self.dice.random() < 0.3:
+            self.blog.write(f"Letter {len(self.planted)}", self.dice.choice(TAGS))
+            self.planted.append(self.server.url(self.blog.posts[0].path))
+
+    def publish(self):
+        self.blog.build()
+
+    def misbehave(self):
+        """It does not."""
+
+    def errors(self, events, store):
+        new = Counter(store.column("SELECT source_url FROM event_log WHERE kind = 'page_new'"))
+        # A quick run cannot know the post that a teaser stands for.
+        in_full_runs = """SELECT source_url FROM event_log JOIN site_runs USING (site, run_id)
+            WHERE site = 'Echoing' AND muted IS NULL AND instr(modes, 'full')"""
+        orphans = "SELECT id FROM event_log WHERE follows NOT IN (SELECT id FROM event_log)"
+        return {
+            "posts not recorded exactly once": sum(new[url] != 1 for url in self.planted),
+            "echoes told": sum(url not in self.planted for url in store.column(in_full_runs)),
+            "echoes without their cause": len(store.column(orphans)),
+        }
+
+
+class Pictured:
+    """Each edit repaints a banner, and leaves the text alone."""
+
+    def __init__(self, server, dice):
+        self.server, self.dice = server, dice
+        self.keys = {"crawl": False, "screenshots": True}
+        self.colour, self.planted = COLOURS[0], []
+
+    def edit(self):
+        if self.dice.random() < 0.5:
+            self.colour = self.dice.choice([each for each in COLOURS if each != self.colour])
+            self.planted.append(self.colour)
+
+    def publish(self):
+        self.server["/"] = html(
+            "Shop", "<div id=banner></div>", head="<link rel=stylesheet href=/s>"
+        )
+        box = "position: absolute; top: 400px; left: 0; width: 400px; height: 100px"
+        self.server["/s"] = Reply(
+            f"#banner {{{box}; background: rgb{self.colour}}}", type="text/css"
+        )
+
+    def misbehave(self):
+        if self.dice.random() < 0.1:
+            self.server["/s"] = Reply(status=503)
+
+    def errors(self, events, store):
+        def colour(ref):
+            return Screenshot.read(captures.body_of(store, ref)).pixels.getpixel((200, 450))
+
+        told = [(colour(e["previous_screenshot_ref"]), colour(e["screenshot_ref"])) for e in events]
+        # Each event starts from the colour that the one before it ended in.
+        chain = [(None, COLOURS[0]), *told, (self.colour, None)]
+        return {
+            "looks lost or repeated": sum(one[1] != other[0] for one, other in pairwise(chain)),
+            "false looks": sum(was == now for was, now in told),
+        }
 
 
 def run(folder, server, mode, kill_after=None):
@@ -112,45 +241,50 @@ def ask_store(folder, sql):
         return store.execute(sql).fetchone()[0]
 
 
-def soak(folder, site, kills):
-    dice, runs, lengths = site.dice, Counter(), {}
-    while runs["killed before their commit"] + runs["killed after their commit"] < kills:
-        site.edit()
-        site.publish()
-        site.misbehave()
+def soak(folder, sites, dice, kills):
+    runs, lengths = Counter(), {}
+    while runs.total() - runs["ended"] < kills:
+        for site in sites:
+            site.edit()
+            site.publish()
+            site.misbehave()
         mode = dice.choice(["full", "full", "quick", "discover"])
         is_doomed = mode in lengths and dice.random() < 0.8
         stored = ask_store(folder, "SELECT count(*) FROM site_runs")
         # Squared, or most would come after the commit, while Python shuts down.
         kill_after = dice.random() ** 2 * lengths[mode] if is_doomed else None
-        status, seconds = run(folder, site.server, mode, kill_after)
+        status, seconds = run(folder, sites[0].server, mode, kill_after)
         if status == -9:
-            is_stored = ask_store(folder, "SELECT count(*) FROM site_runs") > stored
-            runs[f"killed {'after' if is_stored else 'before'} their commit"] += 1
+            committed = ask_store(folder, "SELECT count(*) FROM site_runs") - stored
+            runs[f"killed after {committed} of {len(sites)} commits"] += 1
         else:
             runs["ended"] += 1
             lengths[mode] = seconds
     return runs
 
 
-def count(site, events, receiver):
+def count(folder, sites, events, receiver):
     """What must be zero for the soak to pass."""
-    others = [e for e in events if e["kind"] not in ("fault", "recovered")]
-    recorded = Counter((e["source_url"], e["previous_value"], e["current_value"]) for e in others)
+    errors, news = Counter(), [e for e in events if e["kind"] not in ("fault", "recovered")]
+    with Store(folder / "data") as store:
+        for site in sites:
+            errors.update(site.errors([e for e in news if e["site"] == name_of(site)], store))
     stories = defaultdict(list)
     for event in events:
         if event["kind"] in ("fault", "recovered"):
             stories[event["source_url"], event["region"]].append(event["kind"])
     delivered = {e["id"] for post in receiver.log for e in _events_in(post.body)}
     return {
-        "edits lost": sum(not recorded[edit] for edit in site.planted),
-        "edits repeated": sum(recorded[edit] > 1 for edit in site.planted),
-        "false changes": sum(recorded[edit] for edit in recorded.keys() - set(site.planted)),
+        **errors,
         "faults without exactly one recovery": sum(
             story != ["fault", "recovered"] * (len(story) // 2) for story in stories.values()
         ),
         "events not delivered": sum(event["id"] not in delivered for event in events),
     }
+
+
+def name_of(site):
+    return type(site).__name__
 
 
 def _events_in(body):
@@ -165,26 +299,38 @@ def main():
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with Server() as server, Server() as receiver, tempfile.TemporaryDirectory() as name:
-        folder, site = Path(name), Site(server, random.Random(options.seed))
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        # A browser that is killed leaves its profile behind.
+        os.environ.update(SITE_PASSWORD=PASSWORD, TMPDIR=str(folder))
+        dice, receiver = random.Random(options.seed), stack.enter_context(Server())
+        kinds = (Unruly, SignedIn, Echoing, Pictured)
+        sites = [kind(stack.enter_context(Server()), dice) for kind in kinds]
         receiver["/"] = "Thanks"
         document = {
-            "site": [{"url": server.url(), "delay": 0, "retries": 0}],
+            "defaults": {"delay": 0, "retries": 0},
+            "site": [{"name": name_of(s), "url": s.server.url(), **s.keys} for s in sites],
             "route": [{"name": "everything", "webhook": receiver.url()}],
         }
         (folder / "sitewatch.toml").write_text(tomlkit.dumps(document))
-        site.publish()
-        measure(folder, "sitewatch", "check")
-        runs = soak(folder, site, options.kills)
-        site.publish()
-        measure(folder, "sitewatch", "check")
+
+        def check_in_peace():
+            for site in sites:
+                site.publish()
+            measure(folder, "sitewatch", "check")
+
+        check_in_peace()
+        runs = soak(folder, sites, dice, options.kills)
+        check_in_peace()
         events = measure(folder, "sitewatch", "events", "--json").json
-        errors = count(site, events, receiver)
+        errors = count(folder, sites, events, receiver)
+        echoes = ask_store(folder, "SELECT count(follows) FROM event_log")
         integrity = ask_store(folder, "PRAGMA integrity_check")
-    print("Runs:", dict(runs))
-    print("Misbehaviours:", dict(site.misbehaviours))
-    print("Planted edits:", len(site.planted))
-    print("Events:", dict(Counter(event["kind"] for event in events)))
+    print("Runs:", dict(sorted(runs.items())))
+    print("Misbehaviours:", dict(sites[0].misbehaviours))
+    print("Sign-ins:", len(sites[1].intranet.issued))
+    print("Planted edits:", {name_of(site): len(site.planted) for site in sites})
+    print("Events:", dict(Counter(event["kind"] for event in events)), "and", echoes, "echoes")
     print("Errors:", errors)
     print("Integrity check:", integrity)
     sys.exit(int(any(errors.values()) or integrity != "ok"))
