@@ -169,6 +169,26 @@ def test_a_route_is_edited_tested_with_the_present_secret_and_removed(user, visi
     assert load_config(user.config).routes == ()
 
 
+def test_a_login_comes_and_goes_with_its_fields(user, visitor):
+    user.configure("https://acme.test/")
+    before, path = user.config.read_text(), "/site/settings?name=acme"
+
+    def save(**typed):
+        inputs = visitor.open(path).css("#field-login\\.fields input")
+        form = {
+            each.attrs["name"]: each.attrs["value"] or ""
+            for each in inputs
+            if "remove" not in each.attrs["name"]
+        }
+        visitor.send(path, **form | {f"login.fields.{name}": typed[name] for name in typed})
+
+    save(**{"0.value": "ann", "1.value": "sesame"})
+    login = load_config(user.config).sites[0].login
+    assert (login.user, Secrets(user.folder).resolve(*login.secrets)) == ("ann", "sesame")
+    save(**{"0.value": "", "1.remove": "yes"})
+    assert user.config.read_text() == before
+
+
 def test_a_list_cannot_name_a_stored_secret(user, visitor):
     shown = visitor.send("/import", 400, text="url,name\nhttps://a.test/,${KEY}", **{"import": ""})
     assert "is not accepted" in shown.text() and not user.config.exists()
