@@ -1,17 +1,16 @@
 """Changes to sitewatch.toml that keep the user's comments, and never leave it invalid."""
 
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
 from sitewatch.config.layout import Block, Layout, toml_value
 from sitewatch.config.load import parse_config
-from sitewatch.config.model import Config, PageRules, Region, Site
+from sitewatch.config.model import Config, Site
 from sitewatch.config.rules import same_page
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.urls import absolute_url, complete_url, default_name
@@ -230,53 +229,8 @@ def add_login(path: Path, site_name: str) -> None:
         table["login"] = toml_value({"url": draft.config.site(site_name).url})
 
 
-def add_region(path: Path, site_name: str, region: Region) -> None:
-    keys = {
-        field.name: value
-        for field in fields(region)
-        if (value := getattr(region, field.name)) != field.default
-    }
-    with editing(path) as draft:
-        if region not in draft.config.site(site_name).regions:
-            _add_under(draft, site_name, "region", keys)
-
-
-def add_page_rule(path: Path, site_name: str, match: str, **keys: Any) -> None:
-    """Add a `[[site.page]]`, or add to the one that has this `match`."""
-    with editing(path) as draft:
-        for block in reversed(draft.blocks(site_name)):
-            if block.name == "site.page" and _match_of(block) == match:
-                with draft.layout.editing(block) as table:
-                    _update(table, _given(keys))
-                return
-        _add_under(draft, site_name, "page", {"match": match, **_given(keys)})
-
-
-def add_ignore(path: Path, site_name: str, selector: str) -> None:
-    with editing(path) as draft:
-        site = draft.config.site(site_name)
-        if selector not in site.ignore:
-            with draft.layout.editing(draft.blocks(site_name)[0]) as table:
-                _extend(table, "ignore", [selector], inherited=site.ignore)
-
-
 def _given(keys: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value not in (None, (), [], {})}
-
-
-def _match_of(block: Block) -> str:
-    keys = tomllib.loads(block.body.partition("\n")[2])
-    return str(keys[spelling(keys, "match")])
-
-
-def _add_under(draft: Draft, site_name: str, key: str, keys: dict[str, Any]) -> None:
-    blocks = draft.blocks(site_name)
-    with draft.layout.editing(blocks[0]) as table:
-        inline = table.get(spelling(table, key))
-        if inline is not None:
-            inline.append(toml_value(keys))
-    if inline is None:
-        draft.layout.add(f"site.{key}", keys, below=blocks[-1])
 
 
 def spelling(table: Mapping[str, Any], key: str) -> str:
@@ -303,11 +257,3 @@ def _drop(array: Any, items: Sequence[str]) -> None:
     for index in reversed(range(len(array))):
         if array[index].strip() in items or array[index] in items:
             del array[index]
-
-
-def _update(table: Any, keys: Mapping[str, Any]) -> None:
-    for key, value in keys.items():
-        if isinstance(getattr(PageRules(), key, None), tuple):
-            _extend(table, key, [value] if isinstance(value, str) else value)
-        else:
-            table[spelling(table, key)] = toml_value(value)

@@ -7,7 +7,8 @@ import pytest
 from sitewatch.config import edit
 from sitewatch.config.edit import init_folder
 from sitewatch.config.load import load_config
-from sitewatch.config.model import PageOverride, Region
+from sitewatch.config.model import Region
+from sitewatch.config.tables import Place, Tables
 from sitewatch.errors import ConfigError, UsageError
 
 MINE = '''\
@@ -94,7 +95,7 @@ def test_a_url_is_watched_twice_only_under_a_name_of_its_own(path):
 
 def test_an_edit_that_would_be_invalid_is_not_written(path):
     with pytest.raises(ConfigError, match="not a CSS selector"):
-        edit.add_ignore(path, "acme", "a[")
+        edit.add_site(path, "c.example", ignore=["a["])
     assert path.read_text() == MINE
 
 
@@ -119,30 +120,22 @@ def test_pages_are_added_once_and_removed_however_they_were_written(path):
     assert path.read_text() == MINE.replace("/terms", "https://acme.example/new")
 
 
+def add_region(path, site, **keys):
+    with edit.editing(path) as draft:
+        Tables(draft).add("region", site, keys)
+
+
 def test_a_region_goes_under_its_site_and_above_the_next_comment(path):
-    for _ in range(2):
-        edit.add_region(path, "acme", Region(name="Price", css='[id="p"]', kind="price"))
+    add_region(path, "acme", name="Price", css='[id="p"]', kind="price")
     table = """[[site.region]]\nname = "Price"\ncss = '[id="p"]'\nkind = "price"\n\n"""
     assert path.read_text() == MINE.replace("# To the desk", table + "# To the desk")
 
 
-def test_rules_for_one_match_share_a_table(path):
-    edit.add_page_rule(path, "beta", "/blog/*", ignore=[".a"])
-    edit.add_page_rule(path, "beta", "/blog/*", ignore=".b", unstable=True)
-    assert load_config(path).site("beta").overrides == (
-        PageOverride.of(match="/blog/*", ignore=(".a", ".b"), unstable=True),
-    )
-
-
-def test_a_sites_first_ignore_rule_keeps_those_of_the_defaults(path):
-    edit.add_ignore(path, "beta", ".clock")
-    assert [site.ignore for site in load_config(path).sites] == [(".ad",), (".ad", ".clock")]
-
-
 def test_other_ways_to_write_a_site_can_be_edited(path):
     path.write_text("[[ Site ]]\nURL='a.example'\nIgnore='.a'\nregion=[{name='r', css='b'}]")
-    edit.add_ignore(path, "a.example", ".b")
-    edit.add_region(path, "a.example", Region(name="s", css="i"))
+    with edit.editing(path) as draft:
+        Tables(draft).set(Place("site", "a.example"), {"ignore": [".a", ".b"]})
+    add_region(path, "a.example", name="s", css="i")
     [site] = load_config(path).sites
     assert (site.ignore, [region.name for region in site.regions]) == ((".a", ".b"), ["r", "s"])
 
@@ -172,5 +165,5 @@ def test_any_text_comes_back_as_it_was_given(path):
     pieces = ['"', "'", "\\", "\n", "#", "[[site]]", "é", '"""', " ", "\x1b", "\x7f"]
     for n in range(30):
         region = Region(name=str(n), css="b", decision=f"<{''.join(rng.choices(pieces, k=4))}>")
-        edit.add_region(path, "acme", region)
+        add_region(path, "acme", name=region.name, css=region.css, decision=region.decision)
         assert load_config(path).site("acme").regions[-1] == region
