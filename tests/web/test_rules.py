@@ -167,3 +167,21 @@ def test_a_rule_from_the_defaults_is_taken_back_for_one_site(user, visitor):
     visitor.send("/rules/take-back?name=a", **rule)
     assert [visitor.texts("/rules", "#mutes code", name=name) for name in "ab"] == [[], [".ad"]]
     assert "no longer has" in visitor.send("/rules/take-back?name=a", 400, **rule).text()
+
+
+def test_an_edit_on_many_pages_is_muted_everywhere_but_spares_its_class_elsewhere(
+    user, server, visitor
+):
+    user.configure(server.url("/post"), crawl=False, pages=["/a", "/b", "/c"])
+
+    def check(tip, byline):
+        for path in ("/a", "/b", "/c"):
+            server[path] = html(path, f"<div><h2>Tip</h2><p class=note>{tip}</p></div>")
+        server["/post"] = html("Post", f"<div><h2>Author</h2><p class=note>{byline}</p></div>")
+        return user.check()["events"]
+
+    check("Walk far", "Ann Lee")
+    [event] = check("Read more", "Ann Lee")
+    visitor.send(f"/events/{event['id']}/mute")
+    assert len(written(user)["ignore"]) == 1
+    assert [each["current_value"] for each in check("Sing", "Bo Diddley")] == ["Bo Diddley"]
