@@ -16,6 +16,7 @@ from sitewatch.content.diff.lines import REORDERED, value_change
 from sitewatch.content.formats.json_values import parse
 from sitewatch.content.formats.tree import Location, TreeDiff
 from sitewatch.content.formats.volatile import without_tracking
+from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.outline import Outline, lineage
 from sitewatch.content.html.text import composed
 from sitewatch.content.html.text import visible as visible_text
@@ -145,7 +146,7 @@ def _h1(tree: LexborHTMLParser, whole: Outline | None) -> str:
     h1 = next(own, None)
     if h1 is None:
         return ""
-    return " ".join(visible_text(h1.text(separator=" ")).split()) or "(without text)"
+    return " ".join(visible_text(shown_text(h1, " ")).split()) or "(without text)"
 
 
 def _h1_change(was: str, now: str, visible: Sequence[Change]) -> list[Change]:

@@ -34,8 +34,15 @@ PARTS = [
     '<div id="stock"></div>',
     "<p>Less is < 18, and more > 19.</p>",
     "<pre>a<!-- 20 -->b</pre>",
+    "<table><tr><td>SSO<td><i data-token=a1><!-- 21 --><script>tick(22)</script></i></table>",
+    "<h1>Ropes<script>count(23)</script></h1>",
+    '<button class="sold-out">Add to cart<script>track(24)</script></button>',
+    '<input type="hidden" name="variant" value="25252525" disabled>',
+    "<b>26</b> <meta name=token content=27> <link><b>28</b>",
+    "<svg><title>29</title><path d='M 30'/></svg>",
 ]
 SLIPS = [*"7x<>\"'=/ -!", "<!--", "-->", "</script>", "<script>", "stock", "ld+json", *PARTS]
+SLIPS += ["check", "<div>", "</body>", "</head>", "<svg>", "</svg>", "<plaintext>", "\v", "\0"]
 
 
 def with_parts(head="", body=""):
@@ -43,16 +50,16 @@ def with_parts(head="", body=""):
 
 
 def capture(source, kind=HTML):
-    return Capture("https://example.org/shop/", source.encode(), kind)
+    return Capture("https://example.org/shop/", source.encode(errors="surrogateescape"), kind)
 
 
 def is_spared(before, after, kind=HTML, **rules):
-    return reads_the_same(before.encode(), capture(after, kind), PageRules(**rules))
+    return reads_the_same(capture(before).body, capture(after, kind), PageRules(**rules))
 
 
-def all_that_a_check_takes(source):
+def all_that_a_check_takes(source, kind=HTML, **rules):
     try:
-        read = extract(capture(source), PageRules())
+        read = extract(capture(source, kind), PageRules(**rules))
     except Unreadable as problem:
         return problem.cause
     referred = read.links, read.action_links, read.feeds, read.style_sheets
@@ -99,6 +106,118 @@ def test_tokens_need_no_parse(part):
     assert not is_spared(with_parts(body=f"{before}$5"), with_parts(body=f"{after}$6"))
 
 
+WAITING = "<html><body>Wait here.<script>@@</script></body></html>"
+ICON = "<table><tr><td>Backups<td><span class=icon{}</span></table>"
+# Pages with "@@" for a difference that is, or once was, read though it looks like a token.
+DOUBTFUL = {
+    "a script in a heading": (
+        with_parts(body="<h1><script>@@</script></h1>"),
+        "call(1)",
+        "call(2)",
+    ),
+    "a script in a download's label": (
+        with_parts(body='<a href="/a.pdf">Terms<script>@@</script></a>'),
+        "call(1)",
+        "call(2)",
+    ),
+    "a script in an empty cell": (
+        with_parts(body=ICON.format("><script>@@</script>")),
+        "call(1)",
+        "call(2)",
+    ),
+    "a comment in an icon": (with_parts(body=ICON.format("><!-- @@ -->")), "yes", "close"),
+    "a token on an icon": (with_parts(body=ICON.format(" data-token=@@>")), "a1-x", "a1-y"),
+    "a script in a sold-out label": (
+        with_parts(body="<p class=sold-out>Gone<script>@@</script>"),
+        "call(1)",
+        "call(2)",
+    ),
+    "a script among logos": (
+        with_parts(body="<p><img alt=A><img alt=B><img alt=C><script>@@</script></p>"),
+        "",
+        "call()",
+    ),
+    "a hidden size": (
+        with_parts(body="<input type=hidden name=size value=@@ disabled>"),
+        "11111111",
+        "22222222",
+    ),
+    "stock in a hidden field": (
+        with_parts(body="<input type=hidden data-stock=@@>"),
+        "v2:instock",
+        "v2:soldout",
+    ),
+    "a masked address": (
+        with_parts(body="<script data-cfemail=@@></script>"),
+        "00614062",
+        "00614063",
+    ),
+    "a button whose type has quotes": (
+        with_parts(body="<input type=\"'hidden'\" class=sold-out value=@@>"),
+        "11111111",
+        "22222222",
+    ),
+    "a role's name in a comment": (
+        with_parts(body="<p role=row><b role=cell>a</b><b role=cell>b</b></p><!-- @@ -->"),
+        "1",
+        "columnheader",
+    ),
+    "a tag's name in a comment": (
+        with_parts(body="<META name=robots content=noindex><!-- @@ -->"),
+        "1",
+        "<meta",
+    ),
+    "a reload of the same words": (
+        WAITING,
+        "document;cookie;location.reload()",
+        "document.cookie;location.reload()",
+    ),
+    "a vendor in a script's path": (
+        WAITING.replace(">@@", " src=/@@>"),
+        "app.js",
+        "captcha-delivery.com/c.js",
+    ),
+    "a vendor in a token": (
+        WAITING.replace("<script>@@", "<meta name=token content=@@><script>"),
+        "1",
+        "sgcaptcha",
+    ),
+    "plain text to the end": (with_parts(body="<plaintext></plaintext><!-- @@ -->"), "1", "2"),
+    "a script that writes one": (
+        with_parts(body="<script><!--<script></script><!-- </script>@@ -->"),
+        "1",
+        "2",
+    ),
+    "a script in a drawing in a drawing": (
+        with_parts(body="<svg><svg></svg><script><p>Only @@</p></script>"),
+        "1",
+        "2",
+    ),
+    "a name that opens with =": (with_parts(body='<p ="><textarea>"><!-- @@ -->'), "1", "2"),
+    "a space after the body": (f"<body>{INTRO}<b>1</b></body>@@<b>2</b>", "", " "),
+    "a space in a head that has ended": (with_parts("<b>1</b>@@<link><b>2</b>"), "", " "),
+}
+
+
+@pytest.mark.parametrize(("page", "was", "now"), DOUBTFUL.values(), ids=DOUBTFUL)
+def test_what_only_looks_like_a_token_is_parsed_or_else_not_read(page, was, now):
+    before, after = page.replace("@@", was), page.replace("@@", now)
+    is_same = all_that_a_check_takes(before) == all_that_a_check_takes(after)
+    assert is_same or not (is_spared(before, after) or is_spared(after, before))
+
+
+def test_a_script_that_select_names_is_read():
+    before, after = (with_parts(body=f"<script id=state>price = {n}</script>") for n in (1, 2))
+    assert is_spared(before, after)
+    assert not is_spared(before, after, select=("#state",))
+
+
+def test_a_comment_that_decides_the_encoding_is_read():
+    before, after = (with_parts(f"<!-- {each} -->", "Café") for each in ("e", "\udce9" * 40))
+    assert all_that_a_check_takes(before, "text/html") != all_that_a_check_takes(after, "text/html")
+    assert not is_spared(before, after, "text/html")
+
+
 def test_a_token_may_come_or_go_outside_the_body():
     plain = with_parts()
     marked = with_parts('\n<meta name="csrf-token" content="1">') + "\n<!-- cached -->"
@@ -118,6 +237,7 @@ def test_a_script_that_comes_to_name_an_empty_element_is_read():
     [
         {"regions": (Region(name="Build", xpath="//comment()"),)},
         {"ignore": ('div[data-csrf="1"]',)},
+        {"ignore": ('div:has([integrity="1"])',)},
         {"select": ("p:lexbor-contains(1)",)},
     ],
 )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.content.html.text import digest, squeezed
+from sitewatch.content.unread import TOKEN_NAME
 
 LEVELS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = """address article aside blockquote body button caption center dd details dialog dir div
@@ -53,6 +54,15 @@ _NO = re.compile(
 )
 
 
+def shown_text(node: LexborNode, separator: str = "") -> str:
+    """The element's text. Unlike `node.text()`, without that of its scripts and style sheets."""
+    if node.css_first("script, style") is None:
+        return node.text(separator=separator)
+    texts = (each for each in node.traverse(include_text=True) if each.is_text_node)
+    shown = (each for each in texts if each.parent and each.parent.tag not in ("script", "style"))
+    return separator.join(each.text_content or "" for each in shown)
+
+
 def is_custom_block(node: LexborNode, tag: str) -> bool:
     return "-" in tag and next(node.iter(), None) is not None
 
@@ -63,13 +73,22 @@ def icon_in(element: LexborNode) -> str:
     if icon is None:
         return ""
     labels = (icon.attrs.get(name) for name in ("alt", "aria-label", "title"))
-    if label := next(filter(None, labels), icon.text()).strip():
+    if label := next(filter(None, labels), shown_text(icon)).strip():
         return label
-    markup = icon.html or ""
-    if _NO.search(markup) or _YES.search(markup):
-        return "✗" if _NO.search(markup) else "✓"
+    names = " ".join(map(_names_of, icon.traverse()))
+    if _NO.search(names) or _YES.search(names):
+        return "✗" if _NO.search(names) else "✓"
     drawing = "".join(path.attrs.get("d") or "" for path in icon.css("path"))
     return f"[icon {digest(squeezed(drawing), 4)}]" if drawing else ""
+
+
+def _names_of(node: LexborNode) -> str:
+    """Its tag and its attributes, but for those that may differ in each answer."""
+    attributes = node.attributes if node.is_element_node else {}
+    if node.tag == "script" or attributes.get("type") == "hidden":
+        return ""
+    kept = (f"{name}={value}" for name, value in attributes.items() if not TOKEN_NAME.search(name))
+    return " ".join([node.tag or "", *kept])
 
 
 def picture_address(picture: LexborNode) -> str:
@@ -96,8 +115,9 @@ def reveal_addresses(tree: LexborHTMLParser) -> None:
 
 
 def cells_by_role(tree: LexborHTMLParser, source: str) -> frozenset[int]:
-    cells = tree.css("[role=row] > [role]") if "columnheader" in source else []
-    return frozenset(cell.mem_id for cell in cells)
+    if "columnheader" not in source or tree.css_first("[role=columnheader]") is None:
+        return frozenset()
+    return frozenset(cell.mem_id for cell in tree.css("[role=row] > [role]"))
 
 
 def struck_by_style(tree: LexborHTMLParser, source: str) -> frozenset[int]:

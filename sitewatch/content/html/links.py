@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.text import composed
 
 _FILE = re.compile(
@@ -126,4 +127,4 @@ def download_of(link: LexborNode, href: str, base: str) -> tuple[str, str] | Non
     ]
     path = parts.path.partition(";")[0]
     address = parts._replace(path=path, query=urlencode(query, safe="/:"), fragment="").geturl()
-    return " ".join(composed(link.text()).split()), address
+    return " ".join(composed(shown_text(link)).split()), address

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from sitewatch.content.addresses import PICTURE
 from sitewatch.content.formats.volatile import without_tracking
+from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.links import download_of
 from sitewatch.content.html.outline import Anchor, Box, Outline, Passage
 from sitewatch.content.html.text import squeezed, visible
@@ -68,7 +69,7 @@ def references_in(outline: Outline, base: str) -> Iterator[Reference]:
         is_link = node.tag == "a"
         if not url or _MASKED_MAIL in url or (is_link and download_of(node, written, base)):
             continue
-        text = node.text(separator=" ") if is_link else node.attrs.get("alt") or ""
+        text = shown_text(node, " ") if is_link else node.attrs.get("alt") or ""
         label = " ".join(visible(text).split())
         home = _home(box, label if is_link else "", outline)
         near = [

@@ -7,6 +7,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.outline import Box
 from sitewatch.content.noise import lexicon, roles
 from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, links_in
@@ -19,6 +20,7 @@ _SHORT = 600  # characters: a notice of a few sentences
 _CLOSING = 300  # characters outside links: a sign-off and an address
 _MINOR, _TINY = 1 / 3, 0.05  # of the content's characters
 _ITEMS = frozenset(("article", "blockquote", "li", "figure"))
+_BUTTONS = "button, [role=button], a[class]"
 _WEEK = (7, 8)  # cells, without or with the number of the week
 _MONTH = range(28, 300)  # passages, with entries on many days
 _DAYS = [str(day) for day in range(1, 29)]
@@ -164,7 +166,7 @@ def asking_for_consent(box: Box, page: Layout) -> bool:
     """A policy's own section on cookies has no such button, or has a table of them."""
     if not around_the_content(box, page) and box.node.css_first("table, dl"):
         return False
-    labels = (each.text().strip() for each in box.node.css("button, [role=button], a[class]"))
+    labels = (shown_text(each).strip() for each in box.node.css(_BUTTONS))
     return any(len(label) < _LABEL and lexicon.ACCEPT.search(label) for label in labels)
 
 

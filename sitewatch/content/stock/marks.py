@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.outline import Box, Outline, lineage
-from sitewatch.content.html.text import SIGNS, visible
+from sitewatch.content.html.text import SEAM, SIGNS, visible
 from sitewatch.content.stock.wording import is_buy_button, of_value, said_in
 from sitewatch.vocabulary import Availability
 
@@ -145,7 +146,7 @@ def _control(node: LexborNode, attributes: dict[str, str]) -> Mark | None:
     around = " ".join(map(_names, islice(lineage(node), _WRAPPERS)))
     if is_option or is_radio or SIZE.fullmatch(label) or _VARIANT.search(around):
         # Some themes add "sold out or unavailable" to every size, for screen readers.
-        own = node.text(separator="\0", strip=True).strip("\0").partition("\0")[0]
+        own = next(filter(None, map(str.strip, shown_text(node, SEAM).split(SEAM))), "")
         return Mark("size", "out_of_stock", own if said_in(label) and own else label, node)
     return None
 
@@ -198,6 +199,7 @@ def _names(node: LexborNode) -> str:
 
 
 def _label(node: LexborNode) -> str:
-    text = (node.attrs.get("value") or "") if node.tag == "input" else node.text()
+    has_value = node.tag == "input" and node.attrs.get("type") != "hidden"
+    text = (node.attrs.get("value") or "") if has_value else shown_text(node)
     label = " ".join(text.split(maxsplit=_LONGEST_LABEL))
     return visible(label) if len(label) <= _LONGEST_LABEL else ""

@@ -11,6 +11,7 @@ _KEPT = 1 / 3  # of the text or the links: a wall may repeat the site's name and
 _SMALL_MENU = 6  # passages or links
 _THIN = 3  # fewer passages, such as a byline or a date, do not show that there was a template
 _TINY = 200  # characters: a status page, which is replaced whole when the status changes
+_SHEETS = "link[rel=stylesheet]"
 _ERROR_FORMATS = ("text", "json", "xml")  # beside HTML, what servers write their errors in
 
 
@@ -51,7 +52,7 @@ def _had_template(old: View, new: View) -> bool:
     if len(old.template) >= _THIN:
         return True
     has_shrunk = old.length > SHORT and new.length <= _SHRUNK * old.length
-    was, now = ({link.html for link in page.css("link[rel=stylesheet]")} for page in (old, new))
+    was, now = ({each.attrs.get("href") for each in page.css(_SHEETS)} for page in (old, new))
     if old.template or len(old.links) >= _THIN:
         return old.title != new.title and (has_shrunk or (old.length > _TINY and not was & now))
     return old.title != new.title and has_shrunk and not was & now

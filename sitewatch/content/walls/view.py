@@ -8,7 +8,9 @@ from typing import Self
 
 from selectolax.lexbor import LexborNode
 
+from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.outline import Outline, Passage
+from sitewatch.content.html.text import plain
 from sitewatch.content.values import Version
 
 SHORT = 1500  # characters of prose; a page that says more is taken at its word
@@ -133,4 +135,4 @@ def _hides(node: LexborNode) -> bool:
     if _CONSENT.search(names) and node.css_first("button") and not node.css_first("main, nav"):
         return True
     is_shut = "hidden" in attrs or _SHUT.search(f"{names} {attrs.get('style')}")
-    return bool(is_shut) and len(node.text(strip=True)) < SHORT  # more is content behind a tab
+    return bool(is_shut) and len(plain(shown_text(node))) < SHORT  # more is content behind a tab
