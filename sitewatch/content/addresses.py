@@ -41,9 +41,8 @@ _SIZE_FOLDER = re.compile(
     rf"|{_WIDTHS}|thumbs?|thumbnails?|small|medium|large|originals?|resized?|fit-in|cdn-cgi"
 )
 _TRANSFORM = re.compile(r"[,=:]|^(?:[whqc]|f|dpr)_(?:\d+|auto|fill|fit)$|^[^_]*$")
-_STYLE_FOLDER = re.compile(
-    r"/styles/[^/]+/public(?=/)|(?<=\d)-[a-z]+_default(?=/)"
-)  # Drupal, Presta
+# Drupal's and PrestaShop's
+_STYLE_FOLDER = re.compile(r"/styles/[^/]+/public(?=/)|(?<=\d)-[a-z]+_default(?=/)")
 _OF_THE_FILE = re.compile(r"(?!s(?:ession)?_?id)\w*id|file\w*|name|path|key|title|text|f", re.I)
 _IN_A_VALUE = re.compile(
     r"\(((?:https?|ftp|mailto|tel):\S+)\)(?!\S)|^((?:https?|mailto|tel):\S+)$", re.M
@@ -142,8 +141,8 @@ def picture_path(url: str) -> str:
     return "/".join([*kept, name]) + "".join(f"?{each}" for each in named)
 
 
-def value_of(label: str, url: str) -> str:
-    """A line of an event's value."""
+def labelled(label: str, url: str) -> str:
+    """A link or a picture as a line of an event's value: "label (url)"."""
     label = label[:_LONGEST_LABEL]
     return f"{label} ({url})" if label and url else label or url
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.content.html.struck import live, struck_out
+from sitewatch.content.html.text import SIGNS
 from sitewatch.content.values import Change
 
 _POINTS = ".,．，٫٬"
@@ -36,14 +37,13 @@ NUMERAL = rf"{DIGITS}(?>{_SCALE})?"
 _NUMBER = re.compile(rf"(?:(?<!\w)({MINUS}))?(?<!\d)(?<!\d[{_POINTS}])({NUMERAL})")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,4})*[.,]\d{3,4}")
 
-_SIGNS = "$€£¥₹₽₩₪₫₺₴₦₱฿₸₾₼₡₲₵₭₮៛৳֏₿￥＄￡￦﷼₨"
 _CODES = (
     "USD|EUR|GBP|JPY|CNY|RMB|CHF|AUD|NZD|HKD|SGD|TWD|KRW|INR|IDR|MYR|THB|VND|PKR|BDT|LKR|NPR|SEK"
     "|NOK|DKK|ISK|PLN|CZK|HUF|BGN|RSD|UAH|RUB|BYN|KZT|ILS|AED|SAR|QAR|KWD|BHD|OMR|JOD|EGP|TND|DZD"
     "|ZAR|NGN|KES|GHS|TZS|UGX|XOF|XAF|BRL|MXN|ARS|CLP|UYU|RON|BTC|CAD"
 )
 _EITHER = (
-    rf"(?:US|CA|AU|NZ|HK|NT|MX|SG|CN|JP|[ACRS])[$¥]|[{_SIGNS}]|{_CODES}|[kK]r\.?|S?Fr\.|Rs\.?|KSh"
+    rf"(?:US|CA|AU|NZ|HK|NT|MX|SG|CN|JP|[ACRS])[$¥]|[{SIGNS}]|{_CODES}|[kK]r\.?|S?Fr\.|Rs\.?|KSh"
     r"|د\.إ|ر\.س|ج\.م|د\.ك|ر\.ق"
 )
 _BEFORE = rf"{_EITHER}|Rp\.?|RM|S/\.?"
@@ -85,7 +85,7 @@ _OPENING = r"(?:^|(?<=[\n(])|(?<=[\n:|=·–—€-] )|(?<=\d[–—])|(?i:{}))(
 # In "$64, 50 seats" and "$10, 20, 50", the second half goes on to something else.
 _CLOSING = r"(?! ?(?!per\b|pro\b)[\w%–—-]|[.,:/] ?\d)"
 
-_HINT = re.compile(r"\d")
+_DIGIT = re.compile(r"\d")
 _FREE = re.compile(
     r"\W*(?:free|gratis|gr[aá]tis|gratuit[eoa]?|kostenlos|kostenfrei|ilmainen|zdarma|ingyenes"
     r"|bezpłatn\w+|za darmo|ücretsiz|бесплатн\w+|безкоштовн\w+|δωρεάν|無料|免费|免費|무료|ฟรี"
@@ -128,7 +128,7 @@ def _separator(numeral: str, plain: str, point_groups: bool) -> str:
     return " " if is_ambiguous and (mark == "," or point_groups) else mark
 
 
-def find_number(text: str, decimal: str | None = None) -> tuple[int, int, Decimal] | None:
+def _find_number(text: str, decimal: str | None = None) -> tuple[int, int, Decimal] | None:
     """The start, end and value of the first number in a text."""
     for match in _NUMBER.finditer(text):
         if (value := value_of(match[2], decimal)) is not None:
@@ -138,7 +138,7 @@ def find_number(text: str, decimal: str | None = None) -> tuple[int, int, Decima
 
 def only_number(text: str) -> Decimal | None:
     """The value of a text that is one number and nothing else."""
-    found = find_number(text) if _NUMBER.fullmatch(text.strip()) else None
+    found = _find_number(text) if _NUMBER.fullmatch(text.strip()) else None
     return found[2] if found else None
 
 
@@ -152,7 +152,7 @@ class Price(Struct, frozen=True):
 @cache
 def _price_pattern() -> re.Pattern[str]:
     leading = (
-        rf"(?:(?<![A-Za-z])|(?=[{_SIGNS}]))(?P<before>{_BEFORE}|(?:{_DOUBTFUL})(?= ?{_MONEY}))"
+        rf"(?:(?<![A-Za-z])|(?=[{SIGNS}]))(?P<before>{_BEFORE}|(?:{_DOUBTFUL})(?= ?{_MONEY}))"
         rf"{_GAP}(?P<inner>{MINUS})?"
         rf"(?P<first>{_SURELY_SPLIT}|{_SPLIT}{_CLOSING}|{NUMERAL})(?:{_NO_CENTS})?"
         rf"(?:{_TO}(?P<upper>{NUMERAL})(?! ?%))?(?: ?(?P<code>{_CODES})\b(?! ?\d))?"
@@ -166,12 +166,12 @@ def _price_pattern() -> re.Pattern[str]:
         rf"(?:€(?P<cents>\d\d)(?![\d.,]?\d)"
         rf"|(?:{_NO_CENTS})?{_GAP}(?P<after>(?>{_UNIT})){not_the_next}|{_NO_CENTS})"
     )
-    return re.compile(rf"(?:(?<![\w{_SIGNS}])(?P<minus>{MINUS}))?(?:{leading}|{trailing})")
+    return re.compile(rf"(?:(?<![\w{SIGNS}])(?P<minus>{MINUS}))?(?:{leading}|{trailing})")
 
 
 def find_prices(text: str, decimal: str | None = None) -> list[Price]:
     """Each amount that has a currency. A range gives both its ends."""
-    if not _HINT.search(text):
+    if not _DIGIT.search(text):
         return []
     matches = _price_pattern().finditer(text)
     return [price for match in matches for price in _prices_of(match, decimal)]
@@ -216,7 +216,7 @@ def read_prices(text: str, decimal: str | None = None) -> list[Price]:
 
 def read_numbers(text: str, decimal: str | None = None) -> list[Price]:
     """The first number, if there is one, as a price without a currency."""
-    found = find_number(text, decimal)
+    found = _find_number(text, decimal)
     return [Price(*found, None)] if found else []
 
 
@@ -236,7 +236,7 @@ def without_prices(text: str, prices: list[Price]) -> str:
     return text
 
 
-def live_prices(text: str) -> list[Price]:
+def _live_prices(text: str) -> list[Price]:
     """The prices that are not struck out, nor only repeat such a one for a screen reader."""
     prices = find_prices(live(text))
     former = {price.amount for each in struck_out(text) for price in find_prices(each)}
@@ -248,10 +248,10 @@ def with_amounts(change: Change, delimiter: str = "") -> Change:
 
     With a `delimiter`, its values are rows of a table, and no amount runs over two cells.
     """
-    previous, current = change.previous_value or "", change.current_value or ""
+    previous, current = change.texts
     if delimiter:
         previous, current = _cells_apart(previous, delimiter), _cells_apart(current, delimiter)
-    old, new = live_prices(previous), live_prices(current)
+    old, new = _live_prices(previous), _live_prices(current)
     previous, current = live(previous), live(current)
     if not (old or new):
         return _with(change, only_number(previous), only_number(current))

@@ -58,7 +58,8 @@ def _gunzip(body: bytes, most: int) -> bytes:
 
 def _inflate(body: bytes, most: int) -> bytes:
     # Some servers leave out the zlib wrapper that the standard asks for.
-    wrapped = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0 if body else False
+    is_deflate = bool(body) and body[0] & 0x0F == zlib.DEFLATED
+    wrapped = is_deflate and int.from_bytes(body[:2]) % 31 == 0  # the check of RFC 1950's header
     stream = zlib.decompressobj(zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS)
     result = stream.decompress(body, most)
     if not stream.eof and len(result) < most:

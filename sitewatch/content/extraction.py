@@ -11,10 +11,9 @@ from sitewatch.content.html.builder import Marks, read_outline
 from sitewatch.content.html.headings import assign_headings
 from sitewatch.content.html.line_numbers import line_numbers
 from sitewatch.content.html.nesting import check_nesting
-from sitewatch.content.html.outline import Outline
+from sitewatch.content.html.outline import Outline, is_within
 from sitewatch.content.html.references import anchors_in_content
 from sitewatch.content.html.shadow import flatten_shadow_roots
-from sitewatch.content.html.style_links import sheets_of
 from sitewatch.content.html.text import digest
 from sitewatch.content.ignoring import mute_ignored
 from sitewatch.content.metadata import read_metadata
@@ -78,12 +77,12 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     return Document(
         base_url=base,
         outline=outline,
-        metadata=read_metadata(tree, capture, rules, whole),
+        metadata=read_metadata(tree, capture, whole),
         readings=readings,
         links=links.references(whole.hrefs, encoding),
         action_links=links.actions(tree, base, encoding),
         feeds=links.feeds(tree, encoding),
-        style_sheets=sheets_of(tree, base),
+        style_sheets=links.sheets_of(tree, base),
         not_found=not_found,
         whole=whole,
         wall=kind,
@@ -130,14 +129,7 @@ def _selected(
         return None
     nodes = {node.mem_id: node for node in tree.css(", ".join(rules.select))}
     taken = ignored.union(nodes)
-    return [node for node in nodes.values() if not _is_under(node, taken)]
-
-
-def _is_under(node: LexborNode, others: frozenset[int]) -> bool:
-    parent = node.parent
-    while parent is not None and parent.mem_id not in others:
-        parent = parent.parent
-    return parent is not None
+    return [node for node in nodes.values() if not is_within(node.parent, taken)]
 
 
 def _outline(

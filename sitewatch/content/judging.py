@@ -17,7 +17,7 @@ from sitewatch.content.diff.three_way import Words
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.extraction import extract
 from sitewatch.content.fingerprints import fingerprint
-from sitewatch.content.formats import rotation as fields
+from sitewatch.content.formats.rotation import sift
 from sitewatch.content.formats.volatile import machine_values_muted
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.text import sentences, squeezed
@@ -113,7 +113,7 @@ def judge(
     found = _other_changes(before, after, rules, text + told, repeats)
     if after.data:
         found = [_weighed(change, figures) for change in found]
-    other, held = fields.sift(
+    other, held = sift(
         found,
         _other_changes(after, again, rules, [], later_repeats) if again else [],
         _watched_fields(memory, found, before, rules),
@@ -124,8 +124,10 @@ def judge(
         other = mute_repeats(other, text + told)
         other = [replace(c, aspect="metadata") if c.aspect == "text" else c for c in other]
         other = list(map(mute_rebuilt_picture, other))
-        text, other = repeats.without_echoes(text, other, named), []
-    changes = one_per_product(with_addresses(named, text + other))
+        unnamed = repeats.without_echoes(text, other, named)
+    else:
+        unnamed = other
+    changes = one_per_product(with_addresses(named, unnamed))
     recent: tuple[str, ...] = ()
     if rules.ignore_flapping:
         changes, recent = mute_returns(changes, memory.recent)
@@ -144,7 +146,7 @@ def judge(
 def _watched(
     places: tuple[PlaceMemory, ...], is_watched: Callable[[str], bool]
 ) -> list[PlaceMemory]:
-    """A rule that mutes a rotating place must not make it look as if it had settled."""
+    """The places, without the values of those that a rule now mutes, which only seem settled."""
     return [
         place
         if all(map(is_watched, place.shown))
@@ -201,6 +203,7 @@ def _with_evidence(change: Change, figures: Figures, memory: Memory) -> Change:
 
 
 def _weigh(edits: list[Edit], figures: Figures) -> None:
+    """Unmutes each edit whose figure had stood still."""
     for edit in edits:
         if edit.new and not edit.is_move and _DIGIT.search(edit.new.text):
             old, new = edit.old.text if edit.old else "", edit.new.text
@@ -256,7 +259,7 @@ def _mute_beside_turns(
 def _edits(
     old: Places, new: Places, rules: PageRules, repeats: Repeats
 ) -> tuple[list[Edit], list[Edit]]:
-    """The page's own, and those that a region tells of."""
+    """The page's own edits, and those that a region tells of."""
     edits = edits_between(old, new)
     mute(edits, rules, old.outline, new.outline)
     mute_rebuilt(edits, old, new)
@@ -286,8 +289,8 @@ def _unworded_changes(before: Version, after: Version, rules: PageRules) -> list
     """Those of stock, links and pictures, which leave the text of a page as it was."""
     if not (before.outline and after.outline):
         return []
-    sides = Places(before.outline), Places(after.outline), (before.base_url, after.base_url)
-    found = [*shown_changes(*sides), *reference_changes(*sides)]
+    pages = Places(before.outline), Places(after.outline), (before.base_url, after.base_url)
+    found = [*shown_changes(*pages), *reference_changes(*pages)]
     return list(map(Patterns(rules.ignore_text).muting, found))
 
 

@@ -17,12 +17,12 @@ from sitewatch.content.formats.json_values import parse
 from sitewatch.content.formats.tree import Location, TreeDiff
 from sitewatch.content.formats.volatile import without_tracking
 from sitewatch.content.html.elements import shown_text
-from sitewatch.content.html.outline import Outline, lineage
-from sitewatch.content.html.text import composed
-from sitewatch.content.html.text import visible as visible_text
+from sitewatch.content.html.links import base_of
+from sitewatch.content.html.outline import Outline, is_within
+from sitewatch.content.html.text import composed, one_line, plain
 from sitewatch.content.noise import roles
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.values import REPEATS, Capture, Change, Metadata
+from sitewatch.content.values import REPEATS, SAME_AMOUNT, Capture, Change, Metadata
 
 _CRAWLERS = ("robots", "googlebot", "googlebot-news", "bingbot")
 _PREVIEW = ("og:title", "og:description", "og:image")
@@ -44,12 +44,10 @@ _MAX_SINGLE_VALUES = 3
 _MAX_COMPARISONS = 250_000  # in looking for repeats
 
 
-def read_metadata(
-    tree: LexborHTMLParser, capture: Capture, rules: PageRules, whole: Outline | None = None
-) -> Metadata:
+def read_metadata(tree: LexborHTMLParser, capture: Capture, whole: Outline) -> Metadata:
     """`whole` is the page's outline, which shows the headings that are not its own."""
     titles, descriptions, robots = [], [], [capture.robots_header]
-    links, json_ld, base = [], [], capture.url
+    links, json_ld, base = [], [], base_of(tree, capture.url)
     open_graph: dict[str, str] = {}
     for node in _tags(tree, capture):
         tag, attrs = node.tag, node.attributes
@@ -58,18 +56,15 @@ def read_metadata(
             links.append(attrs)
         elif tag == "title" and node.parent and node.parent.tag in ("head", "body", "div"):
             titles.append(node.text())
-        elif tag == "base":
-            base = _absolute(capture.url, attrs.get("href"))
         elif tag == "script" and "ld+json" in (attrs.get("type") or "").lower():
             json_ld.append(node.text().strip())
         elif name == "description":
             descriptions.append(attrs.get("content") or "")
         elif (key := attrs.get("property") or name) in _OPEN_GRAPH:
-            open_graph.setdefault(key, " ".join(composed(attrs.get("content") or "").split()))
+            open_graph.setdefault(key, plain(composed(attrs.get("content") or "")))
         elif name in _CRAWLERS:
-            robots += _directives(
-                attrs.get("content") or "", "" if name == "robots" else f"{name}: "
-            )
+            crawler = "" if name == "robots" else f"{name}: "
+            robots += _directives(attrs.get("content") or "", crawler)
     canonical = {_absolute(base, a.get("href")) for a in links if "canonical" in _relations(a)}
     languages = {
         f"{language.strip().lower()} {_absolute(base, attrs.get('href'))}"
@@ -79,8 +74,8 @@ def read_metadata(
     if open_graph.get("og:image"):
         open_graph["og:image"] = _absolute(base, open_graph["og:image"].replace(" ", "%20"))
     return Metadata(
-        title=" ".join(composed("".join(titles[:1])).split()),
-        description=" ".join(composed("".join(descriptions[:1])).split()),
+        title=plain(composed("".join(titles[:1]))),
+        description=plain(composed("".join(descriptions[:1]))),
         canonical="\n".join(sorted(canonical)),
         robots=", ".join(sorted(set(_directives(",".join(robots))))),
         hreflang="\n".join(sorted(languages)),
@@ -92,7 +87,7 @@ def read_metadata(
 
 
 def metadata_changes(
-    before: Metadata, after: Metadata, rules: PageRules, visible: Sequence[Change] = ()
+    before: Metadata, after: Metadata, rules: PageRules, visible: Sequence[Change]
 ) -> list[Change]:
     """The changes of tags and JSON-LD, muted ones too.
 
@@ -124,8 +119,8 @@ def _tags(tree: LexborHTMLParser, capture: Capture) -> list[LexborNode]:
         found = tree.tags("meta") + tree.tags("link")
     if b"ld+json" in capture.body:
         found += tree.tags("script")
-    base = tree.head.css_first("base[href]") if tree.head else None
-    return [*filter(None, (tree.css_first("title"), base)), *found]
+    title = tree.css_first("title")
+    return [title, *found] if title else found
 
 
 def _tag_changes(before: Metadata, after: Metadata) -> Iterator[Change]:
@@ -138,15 +133,13 @@ def _tag_changes(before: Metadata, after: Metadata) -> Iterator[Change]:
             yield replace(change, muted="counter" if is_count else None)
 
 
-def _h1(tree: LexborHTMLParser, whole: Outline | None) -> str:
+def _h1(tree: LexborHTMLParser, whole: Outline) -> str:
     """The first that no widget or dialog brought along. One in the masthead counts."""
-    zones = whole.zones.items() if whole else ()
-    foreign = {box.node.mem_id for box, reason in zones if reason in _FOREIGN}
-    own = (h for h in tree.css("h1") if foreign.isdisjoint(each.mem_id for each in lineage(h)))
-    h1 = next(own, None)
+    foreign = {box.node.mem_id for box, reason in whole.zones.items() if reason in _FOREIGN}
+    h1 = next((each for each in tree.css("h1") if not is_within(each, foreign)), None)
     if h1 is None:
         return ""
-    return " ".join(visible_text(shown_text(h1, " ")).split()) or "(without text)"
+    return one_line(shown_text(h1, " ")) or "(without text)"
 
 
 def _h1_change(was: str, now: str, visible: Sequence[Change]) -> list[Change]:
@@ -155,7 +148,7 @@ def _h1_change(was: str, now: str, visible: Sequence[Change]) -> list[Change]:
         return []
     change = value_change("h1", was or None, now or None, "site")
     is_told = any(not each.muted and _repeats(change, each) for each in visible)
-    return [replace(change, muted="repeats the page" if is_told else None)]
+    return [replace(change, muted=REPEATS if is_told else None)]
 
 
 def _open_graph_changes(before: Metadata, after: Metadata, told: Sequence[Change]) -> list[Change]:
@@ -167,13 +160,13 @@ def _open_graph_changes(before: Metadata, after: Metadata, told: Sequence[Change
         if was != now and not (name == "og:image" and _is_one_picture(was, now)):
             change = value_change(name, was, now, "site")
             is_told = any(not each.muted and _previews(change, each) for each in told)
-            changes.append(replace(change, muted="repeats the page" if is_told else None))
+            changes.append(replace(change, muted=REPEATS if is_told else None))
     # Tags that come or go together are the work of one plug-in.
     whole = [each for each in changes if each.kind != "changed" and not each.muted]
     if len(whole) <= 1:
         return changes
     was, now = (
-        "\n".join(f"{each.region}: {value}" for each in whole if (value := _values(each)[side]))
+        "\n".join(f"{each.region}: {value}" for each in whole if (value := each.texts[side]))
         for side in (0, 1)
     )
     rest = [each for each in changes if each not in whole]
@@ -191,7 +184,7 @@ def _previews(change: Change, other: Change) -> bool:
     if other.aspect == "picture":
         return name in map(picture_name, addresses_in(other.current_value))
     # Many sites draw the picture from the title, and name it so.
-    was, now = ({*re.findall(r"\w+", (each or "").casefold())} for each in _values(other))
+    was, now = ({*re.findall(r"\w+", each.casefold())} for each in other.texts)
     said = {*re.findall(r"[^\W_]+", unquote_plus(change.current_value or "").casefold())}
     return other.region == "title" and bool(now - was) and now - was <= said
 
@@ -235,16 +228,16 @@ def _json_ld_changes(
 
 def _folded(changes: list[Change]) -> list[Change]:
     """A new template or plug-in rewrites many values at once. Prices keep their own changes."""
-    plain = [change for change in changes if not change.muted and change.layer == "site"]
-    if len(plain) <= _MAX_SINGLE_VALUES:
+    single = [change for change in changes if not change.muted and change.layer == "site"]
+    if len(single) <= _MAX_SINGLE_VALUES:
         return changes
     was, now = (
         "\n".join(
             f"{change.region.removeprefix('JSON-LD ')}: {value}"
-            for change, value in zip(plain, side, strict=True)
-            if value is not None
+            for change, value in zip(single, side, strict=True)
+            if value
         )
-        for side in zip(*map(_values, plain), strict=True)
+        for side in zip(*(change.texts for change in single), strict=True)
     )
     rest = [change for change in changes if change.muted or change.layer != "site"]
     return [*rest, value_change("JSON-LD", was or None, now or None, "site")]
@@ -290,7 +283,7 @@ def _reason(change: Change, visible: Sequence[Change]) -> str | None:
             return reason
     was, now = amounts_of(change)
     if was is not None and was == now:
-        return "same amount"
+        return SAME_AMOUNT
     return REPEATS if any(_repeats(change, each) for each in visible) else None
 
 
@@ -301,10 +294,6 @@ def _repeats(change: Change, other: Change) -> bool:
         return False  # stock/changes.py knows which product each change is of
     if change.kind != other.kind:
         return False
-    values = [(a or "", b or "") for a, b in zip(_values(change), _values(other), strict=True)]
+    values = list(zip(change.texts, other.texts, strict=True))
     is_telling = max(len(min(pair, key=len)) for pair in values) >= _SHORTEST_REPEAT
     return is_telling and (all(a in b for a, b in values) or all(b in a for a, b in values))
-
-
-def _values(change: Change) -> tuple[str | None, str | None]:
-    return change.previous_value, change.current_value

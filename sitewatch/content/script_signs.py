@@ -9,14 +9,15 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html.elements import LEVELS, SCRIPT
+from sitewatch.content.html.elements import ADVERT_NAME, LEVELS, SCRIPT
+from sitewatch.content.html.outline import element_beside, lineage
+from sitewatch.content.noise.lexicon import LOADING_WORDS
 from sitewatch.content.values import Version
 
+# The further words have other meanings too, which may cost a trial here, and elsewhere an edit.
 WAITING = (
-    r"loading|fetching|retrieving|please wait|one moment|just a moment|chargement|cargando"
-    r"|carregando|caricamento|(?:wird|werden) geladen|lädt|laden|bitte warten|laddar|indlæser"
-    r"|laster|ladataan|ładowanie|wczytywanie|načítání|загрузка|завантаження|yükleniyor"
-    r"|加载中|載入中|正在加载|読み込み中|로딩 ?중"
+    rf"{LOADING_WORDS}|fetching|retrieving|one moment|just a moment|werden geladen|bitte warten"
+    r"|indlæser|laster|ladataan|wczytywanie|načítání|завантаження"
 )
 _PLACEHOLDER = re.compile(
     rf"\b(?:{WAITING}|calculating|checking)\b.{{0,30}}(?:…|\.\.\.)|(?:^|: )(?:{WAITING})\W*$", re.I
@@ -33,6 +34,7 @@ _BOXES = frozenset(
 )
 _INLINE = frozenset(("span", "strong", "b", "em", "output", "data", "li", "h2", "h3"))
 _HOLDERS = _BOXES | _INLINE
+_ASIDES = frozenset(("nav", "footer", "dialog", "pre", "noscript"))
 _NO_TEXT = "img, svg, iframe, video, canvas, input, button, a, hr, br, i"
 _BINDING = re.compile(
     r"data-(?!v-|astro-|drupal-)|[xv]-(?:text|html)|ng-bind|(?:ng|ui)-view|hx-get|aria-busy"
@@ -43,7 +45,7 @@ _FILLED_NAME = re.compile(
     re.I,
 )
 _SHOWS_NO_TEXT = re.compile(
-    r"(?<![a-z])(?:ads?|advert\w*|gpt|anchor|target|top|icon|spacer|clear\w*|divider|separator"
+    rf"(?<![a-z])(?:{ADVERT_NAME}|gpt|anchor|target|top|icon|spacer|clear\w*|divider|separator"
     r"|overlay|backdrop|modal|cookie\w*|consent|(?:re)?captcha|map|video|player|share|social"
     r"|disqus|fb-root|progress|errors?|toc|img|image)(?![a-z])",
     re.I,
@@ -92,11 +94,8 @@ def script_signs(version: Version) -> frozenset[str]:
             vacant += filter(_is_vacant, passage.box.node.css("*"))
     for node in vacant:
         tag = node.tag or ""
-        if (
-            len(signs) < _MOST_SIGNS
-            and (tag in _HOLDERS or "-" in tag)
-            and (slot := _slot(node, page))
-        ):
+        may_hold_text = tag in _HOLDERS or "-" in tag
+        if may_hold_text and len(signs) < _MOST_SIGNS and (slot := _slot(node, page)):
             signs.add(slot.html or "")
     return frozenset(signs)
 
@@ -125,9 +124,9 @@ def _awaits_text(node: LexborNode, page: _Page) -> bool:
     names = f"{id_} {attributes.get('class') or ''}"
     is_bound = "-" in (node.tag or "") or any(map(_BINDING.match, attributes))
     is_named = bool(_FILLED_NAME.search(names))
-    if not (id_ or is_bound or is_named) or (
-        _SHOWS_NO_TEXT.search(names) and "price" not in names.lower()
-    ):
+    if not (id_ or is_bound or is_named):
+        return False
+    if _SHOWS_NO_TEXT.search(names) and "price" not in names.lower():
         return False
     if attributes.get("aria-hidden") == "true" or (id_ and _stands_before_a_heading(node)):
         return False
@@ -138,9 +137,7 @@ def _awaits_text(node: LexborNode, page: _Page) -> bool:
 
 def _awaits_a_query(node: LexborNode) -> bool:
     """The results of a search page, below its form, stay empty until someone asks."""
-    before = node.prev
-    while before is not None and not before.is_element_node:
-        before = before.prev
+    before = element_beside(node, "prev")
     return before is not None and "search" in (node.id or "") and bool(before.css("form [name=q]"))
 
 
@@ -163,7 +160,4 @@ def _is_anchor(node: LexborNode, id_: str, page: _Page) -> bool:
 
 
 def _is_aside(node: LexborNode) -> bool:
-    parent = node.parent
-    while parent is not None and parent.tag not in ("nav", "footer", "dialog", "pre", "noscript"):
-        parent = parent.parent
-    return parent is not None
+    return any(each.tag in _ASIDES for each in lineage(node.parent))

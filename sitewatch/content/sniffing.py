@@ -79,9 +79,8 @@ class Body:
     @property
     def is_table(self) -> bool:
         """Whether it is declared or named as CSV or TSV."""
-        return bool(re.search("[ct]sv|-separated", self.declared)) or self.name.lower().endswith(
-            (".csv", ".tsv")
-        )
+        is_declared = re.search("[ct]sv|-separated", self.declared)
+        return bool(is_declared) or self.name.lower().endswith((".csv", ".tsv"))
 
     def broken(self, kind: str, detail: str) -> Unreadable:
         return Unreadable(

@@ -16,6 +16,7 @@ _OPENING = 40  # characters that a description shares with the paragraph that it
 _MOST_ABOVE = 5  # passages over that paragraph
 _LARGEST_ASIDE = 15  # passages
 
+_LONGEST_END = 6  # characters: a stop, and the quotes and brackets after it
 _SENTENCE_END = re.compile(r"[.!?:…。！？：؟।][\"'”’»)\]」]*$")
 _DIGIT = re.compile(r"\d")
 _DATE = re.compile(rf"{moments.DAY}|{moments.AGO}", re.IGNORECASE)
@@ -56,7 +57,7 @@ def _is_prose(passage: Passage) -> bool:
     size = len(passage.text) - passage.linked
     if size < _SHORTEST_SENTENCE or passage.box.tag == "pre":
         return False
-    return size > _LONGEST_DATELINE or bool(_SENTENCE_END.search(passage.text[-6:]))
+    return size > _LONGEST_DATELINE or bool(_SENTENCE_END.search(passage.text[-_LONGEST_END:]))
 
 
 def _is_own(outline: Outline, title: Passage | None, passage: Passage) -> bool:

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from sitewatch.content.html.outline import Outline
 
 ROTATING = "differs between two fetches"  # the one reason that needs a second fetch
-REPEATS = "repeats the page"  # of JSON-LD
+REPEATS = "repeats the page"  # of metadata
+SAME_AMOUNT = "same amount"  # a price that is only written in another way
+LONGEST_SUMMARY = 200  # characters, of a file that is not HTML
+ORDER = " (order)"  # ends the region of a change in the order of a file's lines or items
 
 
 class Metadata(Struct, frozen=True):
@@ -161,6 +164,11 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Where the two values are on the page's screenshots, if it has any.
     previous_areas: tuple[Area, ...] = ()
     areas: tuple[Area, ...] = ()
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """Its previous and its current value, with "" for one that is absent."""
+        return self.previous_value or "", self.current_value or ""
 
 
 class PlaceMemory(Struct, frozen=True, kw_only=True, omit_defaults=True):

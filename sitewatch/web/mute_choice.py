@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html.outline import lineage
+from sitewatch.content.html.outline import is_within, lineage
 from sitewatch.content.html.text import digest
 from sitewatch.content.mutes.parts import text_of
 from sitewatch.content.mutes.proposal import UNBOUND, selector_for
 from sitewatch.content.mutes.reach import Mute, Reach, silenced_by
-from sitewatch.content.regions.markup import is_within
 from sitewatch.content.values import Document, Unreadable
 from sitewatch.errors import UsageError
 from sitewatch.history.mutes import Read, StoredSite

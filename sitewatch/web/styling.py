@@ -10,8 +10,7 @@ from html import escape
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.content.css import DEEPEST_IMPORT, css_text, sheet_address, with_imports
-from sitewatch.content.html.links import base_of
-from sitewatch.content.html.style_links import sheet_links
+from sitewatch.content.html.links import base_of, sheet_links
 from sitewatch.sitewide.style_sheets import KnownSheets, StyleSheet
 from sitewatch.store import attachments, captures, style_sheets
 from sitewatch.store.database import Store

@@ -6,13 +6,14 @@ from selectolax.lexbor import LexborHTMLParser
 from sitewatch.config.model import PageRules
 from sitewatch.content.amounts import with_amounts
 from sitewatch.content.diff.lines import value_change
+from sitewatch.content.html.outline import Outline
 from sitewatch.content.metadata import metadata_changes, read_metadata
 from sitewatch.content.values import Capture
 
 
 def read(head, header=""):
     capture = Capture("https://acme.example/a/b", head.encode(), "text/html", header)
-    return read_metadata(LexborHTMLParser(head), capture, PageRules())
+    return read_metadata(LexborHTMLParser(head), capture, Outline([], [], []))
 
 
 def edits(before, after, visible=()):
@@ -73,7 +74,7 @@ def test_only_the_language_that_moved_is_shown():
 
 
 def test_a_json_ld_price_is_reported_unless_the_page_shows_the_same_move():
-    (change,) = metadata_changes(read(product(249)), read(product(299)), PageRules())
+    (change,) = metadata_changes(read(product(249)), read(product(299)), PageRules(), ())
     assert (change.region, change.layer) == ("JSON-LD Product.offers.price", "product")
     assert (change.previous_amount, change.current_amount, change.currency) == ("249", "299", "USD")
     shown = with_amounts(value_change("Kettle", "$249.00", "$299.00"))

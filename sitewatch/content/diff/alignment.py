@@ -26,7 +26,8 @@ _LONGEST_TITLE = 90
 _RENAMED = 75  # per cent alike
 _MOST_TITLES = 2000
 
-_MOST_PASSED = 10
+_MOST_PASSED = 10  # blocks that a move's event shows beside those that moved
+_MOST_SEARCHED = 200  # among which they are chosen
 _PRICE_WITHIN = 4  # passages from a plan's name
 
 
@@ -62,7 +63,7 @@ class Alignment:
         self._old, self._new = old, new
         anchors = unique_pairs(*([_anchor(unit) for unit in side] for side in (old, new)))
         anchors = self._at_home(anchors, before, after)
-        mark_strangers(old, new, anchors, before, after)
+        _mark_strangers(old, new, anchors, before, after)
         self._frame = self._steady(anchors)
         steady = set(self._frame)
         moved = [pair for pair in anchors if pair not in steady]
@@ -165,7 +166,10 @@ class Alignment:
         for _, run in groupby(numbered, lambda each: (each[1][0] - each[0], each[1][1] - each[0])):
             pairs = [pair for _, pair in run]
             start, end = sorted((bisect(olds, pairs[0][0]), bisect(news, pairs[0][1])))
-            yield self._units(pairs), self._units(self._frame[start : min(end, start + 200)])
+            yield (
+                self._units(pairs),
+                self._units(self._frame[start : min(end, start + _MOST_SEARCHED)]),
+            )
 
     def _units(self, pairs: list[tuple[int, int]]) -> Stretch:
         return [self._old[i] for i, _ in pairs], [self._new[j] for _, j in pairs]
@@ -173,14 +177,14 @@ class Alignment:
 
 def _anchor(unit: Unit) -> tuple[str, bool, bool] | None:
     """A price or a number says nothing about where it belongs: two plans may swap theirs."""
-    is_figure = len(unit.text) < SHORT and (
-        _FIGURE.match(unit.text) or not _WORDS.search(unit.text)
-    )
-    is_item = unit.passage.box.tag == "li" and not find_prices(unit.text) if is_figure else True
-    if not (is_item or unit.row or unit.passage.is_heading):
-        return None
+    text, passage = unit.text, unit.passage
+    is_figure = len(text) < SHORT and (_FIGURE.match(text) or not _WORDS.search(text))
+    if is_figure and not (unit.row or passage.is_heading):
+        is_item = passage.box.tag == "li" and not find_prices(text)
+        if not is_item:
+            return None
     # A heading is often repeated in a menu or a table of contents.
-    return unit.key, unit.passage.is_heading, unit.passage.noise is None
+    return unit.key, passage.is_heading, passage.noise is None
 
 
 def _run_after(at: int, left: set[int]) -> list[int]:
@@ -198,9 +202,8 @@ def _slid(run: list[int], units: list[Unit]) -> list[int]:
     size = len(run)
     while first > max(run[0] - size, 0) and _is_twin(units[first - 1], units[first - 1 + size]):
         first -= 1
-    while last < run[0] + size < len(units) + run[0] - last and (
-        _is_twin(units[last], units[last + size])
-    ):
+    latest = min(run[0] + size, len(units) - size)
+    while last < latest and _is_twin(units[last], units[last + size]):
         last += 1
     starts = sorted(range(first, last + 1), key=lambda start: abs(start - run[0]))
     start = max(starts, key=lambda at: _opening(units[at], size))
@@ -216,9 +219,8 @@ def _opening(unit: Unit, size: int) -> int:
     """How much of a run that starts here is one element, or else whether a heading opens it."""
     passage = unit.passage
     boxes = (box for box in passage.box.lineage() if box.start == passage.index)
-    return (
-        2 * max((box.count for box in boxes if box.count <= size), default=0) + passage.is_heading
-    )
+    largest = max((box.count for box in boxes if box.count <= size), default=0)
+    return 2 * largest + passage.is_heading
 
 
 def _new_plan(passage: Passage, places: Places, known: set[str]) -> Heading | None:
@@ -239,7 +241,7 @@ def home_of(unit: Unit, places: Places) -> str:
     return cards[-1].title if cards else unit.heading
 
 
-def mark_strangers(
+def _mark_strangers(
     old: list[Unit], new: list[Unit], anchors: list[tuple[int, int]], before: Places, after: Places
 ) -> None:
     """Marks the cards that only one page has, so that their prices pass for no other card's."""
@@ -273,11 +275,9 @@ def _unknown_cards(
         for card in places.cards.around(passage):
             box = card.box
             if card.title == unit.text and anchored.isdisjoint(range(box.start, box.end)):
-                rest = [each.text for each in places.outline.within(box) if each is not passage]
-                if not any(
-                    each.is_heading for each in places.outline.within(box) if each is not passage
-                ):
-                    found[box] = (passage, "\n".join(rest))
+                rest = [each for each in places.outline.within(box) if each is not passage]
+                if not any(each.is_heading for each in rest):
+                    found[box] = (passage, "\n".join(each.text for each in rest))
                 break
     return found
 

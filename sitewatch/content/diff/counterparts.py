@@ -90,7 +90,7 @@ def unpaired_across_lists(edits: list[Edit]) -> list[Edit]:
     """The edits, with two for each that leads from an item of a list to text outside any."""
     found = []
     for edit in edits:
-        sides = [_is_in_an_item(unit.passage) for unit in (edit.old, edit.new) if unit]
+        sides = [_is_in_an_item(unit.passage) for unit in edit.units]
         if sides[0] == sides[-1] or edit.is_move or edit.muted:
             found.append(edit)
         else:

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 
 from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
 
 from sitewatch.content.amounts import find_prices, is_price, with_amounts
-from sitewatch.content.diff.units import Edit, Unit
+from sitewatch.content.diff.units import Edit, Unit, units_by_side
 from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
 from sitewatch.content.html.places import Place, Places
 from sitewatch.content.html.selectors import selector_of
@@ -18,7 +18,7 @@ from sitewatch.content.html.struck import struck_out
 from sitewatch.content.html.teasers import Teasers
 from sitewatch.content.html.text import squeezed
 from sitewatch.content.stock.products import product_at
-from sitewatch.content.stock.wording import said_in, says_stock
+from sitewatch.content.stock.wording import says_stock, stock_label
 from sitewatch.content.values import Change
 from sitewatch.vocabulary import Aspect, Layer
 
@@ -29,6 +29,8 @@ _ITEMS = frozenset(("li", "tr", "dt", "dd", "option"))
 
 _REWORDED = 80  # per cent alike; a heading that is less so names another item
 _FACT_LENGTH = 80  # characters; a longer text is prose, even with a price in it
+_PRICE_TAG = 30  # characters; so short a value says no more than its amount
+_SAMPLE = 50  # units that a change's layer is told by
 _SELECTOR_BUDGET = 1_000_000  # boxes searched; each selector costs a search of the whole page
 _UNSPACED_END = ("。", "！", "？", "」")
 _PRODUCT_PLACE = re.compile(
@@ -53,8 +55,7 @@ def groups_of(edits: list[Edit]) -> Iterator[list[Edit]]:
         for reason in dict.fromkeys(edit.muted for edit in run):
             alike = [edit for edit in run if edit.muted == reason]
             is_one = reason or card or alike[0].is_move or _is_one_excerpt(alike)
-            for group in [alike] if is_one else _split(alike):
-                yield from [group] if is_one else _by_product(group)
+            yield from [alike] if is_one else chain.from_iterable(map(_by_product, _split(alike)))
 
 
 def _by_product(group: list[Edit]) -> list[list[Edit]]:
@@ -65,8 +66,8 @@ def _by_product(group: list[Edit]) -> list[list[Edit]]:
 
 
 def _is_of_stock(edits: Sequence[Edit]) -> bool:
-    units = (unit for edit in edits[:_MOST_ITEMS] for unit in (edit.old, edit.new) if unit)
-    return any(said_in(unit.text, in_sentence=True) for unit in units)
+    units = (unit for edit in edits[:_MOST_ITEMS] for unit in edit.units)
+    return any(stock_label(unit.text, in_sentence=True) for unit in units)
 
 
 def _is_one_excerpt(run: list[Edit]) -> bool:
@@ -86,12 +87,11 @@ def _split(run: list[Edit]) -> Iterator[list[Edit]]:
     for edit in run:
         if edit in former:
             continue
-        if (edit.unit.row and not is_table) or (
-            _is_repriced(edit) and edit.unit.heading not in renamed
-        ):
+        is_lone_row = edit.unit.row and not is_table
+        if is_lone_row or (_is_repriced(edit) and edit.unit.heading not in renamed):
             groups.append([edit, *(each for each, price in former.items() if price is edit)])
             continue
-        sections = [_owner(unit, owners) for unit in (edit.old, edit.new) if unit]
+        sections = [_owner(unit, owners) for unit in edit.units]
         found = [owners[each] for each in sections if each in owners]
         group = found[0] if found else _same_section(edit.unit, groups) or []
         if found and found[-1] is not group:  # the text shows that two headings are one section's
@@ -146,9 +146,7 @@ def _is_repriced(edit: Edit) -> bool:
     if not (edit.old and edit.new):
         return False
     was, now = ([p.amount for p in find_prices(unit.text)] for unit in (edit.old, edit.new))
-    return was != now and (
-        bool(was and now) or (is_price(edit.old.text) and is_price(edit.new.text))
-    )
+    return was != now and (bool(was and now) or all(is_price(unit.text) for unit in edit.units))
 
 
 def _is_another_item(edit: Edit) -> bool:
@@ -165,7 +163,7 @@ def _listing_of(group: list[Edit]) -> tuple[object, object] | None:
     if unit.entry:
         # Headings that lead nowhere part a document into sections, and each is its own place.
         title = unit.entry[1]
-        is_section = title.is_heading and 2 * title.linked <= len(title.text)
+        is_section = title.is_heading and not title.is_mostly_linked
         return None if is_section else unit.entry
     if unit.passage.is_heading:
         return None
@@ -207,7 +205,7 @@ class Describer:
         was: list[str] = []
         now: list[str] = []
         for group in groups:
-            old, new = _sides(group)
+            old, new = units_by_side(group)
             place = _place(self._after if new else self._before, new or old, is_move=False)
             name = place.region.removeprefix(whole.region).removeprefix(SEPARATOR)
             for lines, value in ((was, _value(old, new)), (now, _value(new, old))):
@@ -222,13 +220,12 @@ class Describer:
 
     def group(self, edits: Sequence[Edit]) -> Change:
         change = self._change(edits)
-        return change if change.muted else self._with_teasers(change, *_sides(edits))
+        return change if change.muted else self._with_teasers(change, *units_by_side(edits))
 
     def _change(self, edits: Sequence[Edit]) -> Change:
-        old, new = _sides(edits)
+        old, new = units_by_side(edits)
         places, units = (self._after, new) if new else (self._before, old)
         place = _place(places, units, is_move=edits[0].is_move)
-        main, index = places.outline.main, units[0].passage.index
         change = Change(
             kind="changed" if old and new else "added" if new else "removed",
             region=place.region,
@@ -242,7 +239,7 @@ class Describer:
             muted=edits[0].muted,
             muted_evidence=_zone_evidence(edits[0].muted, units[0].passage, places.outline),
             selector=self._selector_for(units, places.outline),
-            peripheral=main is not None and not main.holds(index) and not place.is_item,
+            peripheral=not (place.is_item or places.outline.is_in_main(units[0].passage)),
         )
         return change if edits[0].is_move or change.muted else with_amounts(change)
 
@@ -271,7 +268,8 @@ def without_doubles(changes: list[Change]) -> list[Change]:
     first: dict[object, Change] = {}
     for change in changes:
         values = change.previous_value, change.current_value
-        if change.currency and change.kind == "changed" and len(change.current_value or "") < 30:
+        is_price_tag = change.currency and len(change.current_value or "") < _PRICE_TAG
+        if is_price_tag and change.kind == "changed":
             values = change.previous_amount, change.current_amount
         first.setdefault((change.region, change.muted, change.currency, values), change)
     return list(first.values())
@@ -281,13 +279,6 @@ def _zone_evidence(reason: str | None, passage: Passage, outline: Outline) -> st
     """The features for which the passage's zone is muted, if that is the reason."""
     zones = (box for box in passage.box.lineage() if reason and outline.zones.get(box) == reason)
     return next(map(outline.evidence.get, zones), None)
-
-
-def _sides(edits: Sequence[Edit]) -> tuple[list[Unit], list[Unit]]:
-    old, new = [e.old for e in edits if e.old], [e.new for e in edits if e.new]
-    for units in (old, new):
-        units.sort(key=lambda unit: unit.passage.index)
-    return old, new
 
 
 def _place(places: Places, units: list[Unit], is_move: bool) -> Place:
@@ -327,7 +318,7 @@ def _aspect(edits: Sequence[Edit]) -> Aspect:
     """An edit that touches any words is one of the text."""
     if all(e.old and e.new and not e.is_move and _label(e.old) == _label(e.new) for e in edits):
         return "link" if any(e.old and e.old.files != e.unit.files for e in edits) else "text"
-    units = (unit for edit in edits for unit in (edit.old, edit.new) if unit)
+    units = (unit for edit in edits for unit in edit.units)
     return "picture" if all(unit.passage.box.tag == "img" for unit in units) else "text"
 
 
@@ -338,7 +329,7 @@ def _label(unit: Unit) -> str:
 
 
 def _layer(place: Place, units: list[Unit]) -> Layer:
-    short = [unit.text for unit in units[:50] if len(unit.text) < _FACT_LENGTH]
+    short = [unit.text for unit in units[:_SAMPLE] if len(unit.text) < _FACT_LENGTH]
     if units[0].passage.noise:
         return "site"
     if place.has_prices or any(is_price(text) and find_prices(text) for text in short):
@@ -347,6 +338,5 @@ def _layer(place: Place, units: list[Unit]) -> Layer:
         return "product"
     is_fact = units[0].row or units[0].is_cell or units[0].passage.box.tag in ("li", "dd")
     has_figure = units[0].is_cell and any(text[0].isdigit() for text in short)
-    return (
-        "product" if has_figure or (is_fact and _PRODUCT_PLACE.search(place.region)) else "message"
-    )
+    is_of_a_product = has_figure or (is_fact and _PRODUCT_PLACE.search(place.region))
+    return "product" if is_of_a_product else "message"

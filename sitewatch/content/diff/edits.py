@@ -88,7 +88,7 @@ class _Differ:
             gone = [] if i is None else _cell_units(old[i], before)
             come = [] if j is None else _cell_units(new[j], after)
             for edit in self._stretch(gone, come):
-                for unit in filter(None, (edit.old, edit.new)):
+                for unit in edit.units:
                     unit.is_cell = True
                 if i is None or j is None:
                     edit.run = self._column_runs[table_of(new_row), i, j]

@@ -17,7 +17,8 @@ from sitewatch.content.html.listings import Entry, entries_of
 from sitewatch.content.html.outline import Heading, Outline, Passage
 
 _MOST_APART = 20  # more entries than this, added or removed together, make one event
-_MOST_PASSED = 10
+_MOST_PASSED = 10  # entries that a move's event shows beside those that moved
+_ONCE_A_PAGE = 2  # times that the two pages have a text
 _MOST_SEARCHED = 200_000  # characters
 
 
@@ -125,7 +126,7 @@ class Listings:
         old, new = ([(unit, item) for item in side for unit in item.units] for side in gap)
         shared: dict[Pair, list[str]] = {}
         for i, j in unique_pairs(*([unit.key for unit, _ in side] for side in (old, new))):
-            if self._counts[key := old[i][0].key] <= 2:
+            if self._counts[key := old[i][0].key] <= _ONCE_A_PAGE:
                 shared.setdefault((old[i][1], new[j][1]), []).append(key)
         for (was, now), keys in shared.items():
             is_most = 2 * len(keys) > max(len(was.units), len(now.units))

@@ -4,7 +4,7 @@ An event keeps its values and no positions. So the captures are compared again, 
 event of any age.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal
 
@@ -15,8 +15,8 @@ from sitewatch.content.addresses import addresses_in
 from sitewatch.content.diff import matching
 from sitewatch.content.diff.describing import Describer, groups_of
 from sitewatch.content.diff.edits import edits_between
-from sitewatch.content.diff.units import Edit, Unit, sentences_of, unit_of
-from sitewatch.content.html.outline import Outline, Passage, lineage
+from sitewatch.content.diff.units import Edit, Unit, sentences_of, unit_of, units_by_side
+from sitewatch.content.html.outline import Outline, Passage, is_within, lineage
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.references import references_in
 from sitewatch.content.html.struck import unmarked
@@ -28,6 +28,7 @@ Edge = Literal["before", "after", "within"]
 
 MOST_OUTLINED = 100  # elements on one side
 _MOST_CANDIDATES = 200  # edits with the very same values; each costs a search of the page
+_MOST_HOLDERS = 2000  # passages with one line of a value
 
 
 class Spot(Struct, frozen=True):
@@ -52,9 +53,9 @@ def locate(
         return found
     places = Places(before.outline), Places(after.outline)
     edits = edits_between(*places)
-    edited = _sides(edits)
+    edited = units_by_side(edits)
     group = [] if region_css else _group_of(event, edits, Describer(*places, bases))
-    units, spots = _sides(group), []
+    units, spots = units_by_side(group), []
     for side, value in enumerate(values):
         in_region = _matching(outlines[side], region_css)
         if value and not group:
@@ -69,11 +70,6 @@ def locate(
             own, absent = (_kept(outlines[each], edited[each]) for each in (other, side))
             spots[side] = _gap(units[other], own, absent)
     return spots[0], spots[1]
-
-
-def _sides(edits: Sequence[Edit]) -> tuple[list[Unit], list[Unit]]:
-    old, new = [e.old for e in edits if e.old], [e.new for e in edits if e.new]
-    return sorted(old, key=_index), sorted(new, key=_index)
 
 
 def _index(unit: Unit) -> int:
@@ -95,13 +91,13 @@ def _group_of(event: Event, edits: list[Edit], describer: Describer) -> list[Edi
     values = event.previous_value, event.current_value
     keys = [_key(value or "") for value in values]
 
-    def is_within(group: list[Edit]) -> bool:
-        sides = zip(_sides(group), keys, strict=True)
+    def is_shown(group: list[Edit]) -> bool:
+        sides = zip(units_by_side(group), keys, strict=True)
         return all(_key(unit.text) in key for units, key in sides for unit in units)
 
     best: list[Edit] = []
     best_fit = -1
-    for group in list(filter(is_within, groups_of(edits)))[:_MOST_CANDIDATES]:
+    for group in list(filter(is_shown, groups_of(edits)))[:_MOST_CANDIDATES]:
         change = describer.group(group)
         fit = 2 * (change.region == event.region) + (change.selector == event.selector)
         if (change.previous_value, change.current_value) == values and fit > best_fit:
@@ -114,16 +110,14 @@ def _showing(
 ) -> list[Unit]:
     """For each line or cell of a value, the likeliest passage that shows it."""
     keys = {passage: _key(passage.text) for passage in places.outline.passages}
-    touched = {passage for unit in edited for passage in _passages(unit, places.outline)}
+    touched = {passage for unit in edited for passage in unit.passages(places.outline)}
     regions = {node.mem_id for node in in_region}
     around_regions = {node.mem_id for each in in_region for node in lineage(each)}
     found: list[Unit] = []
 
     def likelihood(passage: Passage, key: str) -> tuple[int, ...]:
         node = passage.box.node
-        is_in_region = bool(regions) and (
-            node.mem_id in around_regions or any(each.mem_id in regions for each in lineage(node))
-        )
+        is_in_region = bool(regions) and (node.mem_id in around_regions or is_within(node, regions))
         is_edited = passage in touched
         is_so_named = is_edited and places.of(passage).region == region
         distance = abs(passage.index - _index(found[-1]) - 1) if found else 0
@@ -134,14 +128,10 @@ def _showing(
         # A line of a much edited list starts with the name of its item.
         for key in filter(None, (_key(text), _key(text.partition(": ")[2]))):
             if holders := [passage for passage, own in keys.items() if key in own]:
-                ranks = {each: likelihood(each, key) for each in holders[: _MOST_CANDIDATES * 10]}
+                ranks = {each: likelihood(each, key) for each in holders[:_MOST_HOLDERS]}
                 found.append(unit_of(text, max(ranks, key=ranks.__getitem__)))
                 break
     return sorted(found, key=_index)
-
-
-def _passages(unit: Unit, outline: Outline) -> list[Passage]:
-    return outline.within(unit.row) if unit.row else [unit.passage]
 
 
 def _element(unit: Unit) -> LexborNode:
@@ -176,7 +166,7 @@ def _references(
 
 def _kept(outline: Outline, edited: list[Unit]) -> list[Unit]:
     """The page's sentences that no edit has touched."""
-    rows = {passage for unit in edited if unit.row for passage in _passages(unit, outline)}
+    rows = {passage for unit in edited if unit.row for passage in unit.passages(outline)}
     touched = {(unit.passage, unit.text) for unit in edited}
     return [
         sentence
@@ -210,6 +200,5 @@ def _beside(passage: Passage, here: Passage, there: Passage, edge: Edge) -> tupl
     path, other_path = list(lineage(here.box.node)), list(lineage(there.box.node))
     shared = sum(node.mem_id in above for node in path)
     steps = min(len(path) - shared, len(other_path))
-    return shared, Spot((other_path[steps - 1],), edge) if steps else Spot(
-        (other_path[0],), "within"
-    )
+    spot = Spot((other_path[steps - 1],), edge) if steps else Spot((other_path[0],), "within")
+    return shared, spot

@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from sitewatch.content.addresses import (
     REBUILT,
     addresses_in,
+    labelled,
     picture_likeness,
     picture_name,
     picture_path,
     swap_of,
-    value_of,
 )
 from sitewatch.content.diff.lines import value_change
+from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.outline import Outline
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.references import (
@@ -99,7 +100,7 @@ def _only_linked_here(
     linked: dict[int, list[str]] = defaultdict(list)
     for index, written, _, node in other.anchors:
         if written.strip() not in ("", "#"):
-            linked[index].append(squeezed(node.text()))
+            linked[index].append(squeezed(shown_text(node)))
     plain = {
         each.text: "".join(linked[each.index])
         for each in other.passages
@@ -205,9 +206,9 @@ def _has_only_moved(old: Reference, new: Reference, known: list[set[str]]) -> bo
 
 def _change(pairs: list[Pair], places: Places) -> Change:
     new = pairs[0][1]
-    place, main = places.of(new.passage), places.outline.main
+    place = places.of(new.passage)
     values = (
-        "\n".join(value_of(r.label, r.url) for r in side) for side in zip(*pairs, strict=True)
+        "\n".join(labelled(r.label, r.url) for r in side) for side in zip(*pairs, strict=True)
     )
     return replace(
         value_change(place.region, next(values), next(values), "message"),
@@ -215,5 +216,5 @@ def _change(pairs: list[Pair], places: Places) -> Change:
         aspect=new.aspect,
         place=place.shared,
         selector=selector_of(new.node),
-        peripheral=main is not None and not main.holds(new.passage.index) and not place.is_item,
+        peripheral=not (place.is_item or places.outline.is_in_main(new.passage)),
     )

@@ -1,5 +1,7 @@
 """The things that are compared: rows and passages first, then their cells and sentences."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -32,6 +34,9 @@ class Unit(Struct, eq=False, gc=False):
         heading = self.passage.heading
         return heading.text if heading else ""
 
+    def passages(self, outline: Outline) -> list[Passage]:
+        return outline.within(self.row) if self.row else [self.passage]
+
 
 class Edit(Struct, eq=False):
     """One unit that came, went or changed. Edits of one `run` have nothing unchanged between."""
@@ -47,6 +52,19 @@ class Edit(Struct, eq=False):
         unit = self.new or self.old
         assert unit
         return unit
+
+    @property
+    def units(self) -> list[Unit]:
+        """The old and the new, as far as it has them."""
+        return [unit for unit in (self.old, self.new) if unit]
+
+
+def units_by_side(edits: Sequence[Edit]) -> tuple[list[Unit], list[Unit]]:
+    """The old units and the new ones, each in their page's order."""
+    old, new = [e.old for e in edits if e.old], [e.new for e in edits if e.new]
+    for units in (old, new):
+        units.sort(key=lambda unit: unit.passage.index)
+    return old, new
 
 
 def unit_of(text: str, passage: Passage, files: tuple[tuple[str, str], ...] = ()) -> Unit:
@@ -74,10 +92,10 @@ def _code_sentences(text: str) -> list[str]:
     ]
 
 
-def blocks_of(outline: Outline, window: range | None = None) -> list[Unit]:
+def blocks_of(outline: Outline, window: range) -> list[Unit]:
     """A unit for each row of data, and for each passage outside one."""
     blocks, done, tried, rank = [], 0, None, 0
-    for passage in outline.passages[window.start : window.stop] if window else outline.passages:
+    for passage in outline.passages[window.start : window.stop]:
         if passage.index < done:
             continue
         cell = passage.cell

@@ -9,7 +9,15 @@ from sitewatch.config.model import PageRules
 from sitewatch.content.formats import calendars, json_values, office, opaque, pdf, plain, xml_values
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.sniffing import Body, format_of
-from sitewatch.content.values import Capture, Change, Data, NotADocument, Reading, Unreadable
+from sitewatch.content.values import (
+    LONGEST_SUMMARY,
+    Capture,
+    Change,
+    Data,
+    NotADocument,
+    Reading,
+    Unreadable,
+)
 
 
 class Format(NamedTuple):
@@ -58,13 +66,14 @@ def read_data(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     if patterns := Patterns(rules.ignore_text):  # refuse a slow one before this is a baseline
         for line in data.text.splitlines():
             patterns.strip(line)
-    return replace(data, readings=data.readings or tuple(Reading(r.name) for r in rules.regions))
+    readings = data.readings or tuple(Reading(region.name) for region in rules.regions)
+    return replace(data, summary=data.summary[:LONGEST_SUMMARY], readings=readings)
 
 
 def with_text(data: Data, text: str) -> Data:
     """The document with another text. A format that cannot read that back compares it by line."""
     lines = [line for line in text.split("\n") if line.strip()]
-    summary = " ".join(lines[0].split())[:200] if lines else ""
+    summary = " ".join(lines[0].split())[:LONGEST_SUMMARY] if lines else ""
     return FORMATS[data.format].with_text(replace(data, summary=summary), "\n".join(lines))
 
 

@@ -17,7 +17,7 @@ from sitewatch.content.diff.lines import value_change
 from sitewatch.content.diff.matching import unique_pairs
 from sitewatch.content.formats.opaque import Opaque
 from sitewatch.content.html.outline import SEPARATOR
-from sitewatch.content.html.text import plain, visible
+from sitewatch.content.html.text import one_line, plain
 from sitewatch.content.sniffing import Body
 from sitewatch.content.values import Change, Data
 
@@ -277,7 +277,7 @@ def _all(part: Any, key: str) -> list[Any]:
 
 
 def _text(part: Any, key: str) -> str:
-    return plain(visible(" ".join(map(str, _all(part, key)))))
+    return one_line(" ".join(map(str, _all(part, key))))
 
 
 def _said(text: str) -> Value:

@@ -14,11 +14,12 @@ from sitewatch.content.formats.tree import MAX_DEPTH, TreeDiff, written
 from sitewatch.content.html.text import composed
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.sniffing import Body
-from sitewatch.content.values import Change, Data, Reading, Slot, Unreadable
+from sitewatch.content.values import LONGEST_SUMMARY, Change, Data, Reading, Slot, Unreadable
 from sitewatch.content.walls import phrases
 
 _ERROR_KEYS = {"error", "errors", "error_description", "message", "detail", "code", "status"}
 _ERROR_KEYS |= {"success", "ok", "statusCode", "timestamp", "path", "request_id", "requestId"}
+_MOST_ERRORS = 20  # of a list, searched for one that says "not found"
 
 
 def parse(text: str) -> Any:
@@ -59,7 +60,7 @@ def read(body: Body, rules: PageRules) -> Data:
     return Data(
         format="json",
         title=body.name,
-        summary=" ".join(text[:400].split())[:200],
+        summary=" ".join(text[: 2 * LONGEST_SUMMARY].split()),
         text=text,
         name=body.name,
         content=value,
@@ -113,7 +114,7 @@ def _statements(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         value = [each for key, each in value.items() if key != "path"]
     if isinstance(value, list):
-        for each in value[:20]:
+        for each in value[:_MOST_ERRORS]:
             yield from _statements(each)
     else:
         yield str(value).replace("_", " ")

@@ -22,6 +22,9 @@ MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
 
 _PAGES_IN_STEP = 3  # two figures can follow each other by chance
+_NEARBY = 3  # pages on either side, whose numbers a page's is set against
+_TRAILER = 65_536  # bytes at the end, among which a whole file has its end mark
+_LONGEST_PRICE = 30  # characters
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # PDFium marks a hyphen at the end of a line, and joins the lines.
 _CLEANED = {**_LIGATURES, 0x02: "-\n", 0xFFFE: "-\n", 0xAD: "", 0: ""}
@@ -31,6 +34,7 @@ _PAGE_NUMBER = re.compile(
 _LEADER = re.compile(r"(?: ?\.){4,}")
 _ONLY_A_NUMBER = re.compile(r"\W*(?:page|seite|p[áa]gina|p\.)? ?#\W*", re.IGNORECASE)
 
+# Unlike vocabulary.UNSPACED, with their punctuation: a line may break at any of these.
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _WORD = re.compile(rf"(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+) ?")
 _HYPHEN = re.compile(r"(?<=[^\W\d])[-‐](?=[^\W\d])")
@@ -53,7 +57,7 @@ def read(body: Body, rules: PageRules) -> Data:
     return Data(
         format="pdf",
         title=title or body.name,
-        summary=sentences[0][:200],
+        summary=sentences[0],
         text=text,
         name=body.name,
         content=prose,
@@ -75,7 +79,7 @@ def _pages(body: Body) -> tuple[str, list[list[str]]]:
     """The title, and the lines of each page."""
     import pypdfium2
 
-    if b"%%EOF" not in body.raw[-65536:]:
+    if b"%%EOF" not in body.raw[-_TRAILER:]:
         raise body.broken("PDF", "it has no end")
     pages, size = [], 0
     try:
@@ -148,7 +152,9 @@ def _page_numbers(pages: list[list[str]]) -> list[int]:
     numbers = []
     for index, own in enumerate(offsets):
         nearby = Counter(
-            each for page in offsets[max(0, index - 3) : index + 4] for each in page & own
+            each
+            for page in offsets[max(0, index - _NEARBY) : index + _NEARBY + 1]
+            for each in page & own
         )
         numbers.append(
             index + next((each for each, n in nearby.most_common(1) if n >= _PAGES_IN_STEP), 1)
@@ -232,7 +238,7 @@ class Prose:
         """Neighbouring sentences make one change, but a price or a row keeps its own."""
         if not self._both_break(old, was.stop, now.stop):
             return True
-        tail = self._text(max(now.start, now.stop - 30), now.stop) or ""
+        tail = self._text(max(now.start, now.stop - _LONGEST_PRICE), now.stop) or ""
         return not (_ROW_END.search(tail) or find_prices(tail))
 
     def _add(self, line: str) -> None:

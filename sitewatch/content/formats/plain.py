@@ -13,7 +13,7 @@ from sitewatch.content.html.text import composed
 from sitewatch.content.moments import MOMENT
 from sitewatch.content.patterns import IGNORED_TEXT, Patterns
 from sitewatch.content.sniffing import Body
-from sitewatch.content.values import Change, Data
+from sitewatch.content.values import ORDER, Change, Data
 
 _MAX_SINGLE_EDITS = 20  # more make one change
 # A label that says when the file was written, and right after it a date with a time of day.
@@ -39,7 +39,7 @@ def read(body: Body, rules: PageRules) -> Data:
     return Data(
         format="text",
         title=body.name,
-        summary=lines[0][:200] if lines else "",
+        summary=lines[0] if lines else "",
         text=text,
         name=body.name,
         delimiter=_delimiter(body, lines[:_SAMPLE]),
@@ -139,7 +139,7 @@ def _edits(file: Data, old: list[str], new: list[str], ignore_order: bool) -> li
         edits = [([x for was, _ in edits for x in was], [x for _, now in edits for x in now])]
     found = [with_amounts(_change(name, *edit), file.delimiter) for edit in edits]
     if moved:
-        order = _change(f"{name} (order)", *(_around(side, moved) for side in (old, new)))
+        order = _change(name + ORDER, *(_around(side, moved) for side in (old, new)))
         found.append(replace(order, muted=REORDERED if ignore_order else None))
     return found
 

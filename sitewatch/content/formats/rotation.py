@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sitewatch.content.diff.three_way import Lines, Words
 from sitewatch.content.noise import memory
-from sitewatch.content.values import REPEATS, ROTATING, Change, PlaceMemory, Sighting
+from sitewatch.content.values import ORDER, REPEATS, ROTATING, Change, PlaceMemory, Sighting
 
 _OFFER_NAME = re.compile(r"(price|cost|stock|availab)\w*(\W(value|amount|#text))?$", re.IGNORECASE)
 
@@ -39,7 +39,7 @@ def sift(
         own = [c for c in found[region] if c.muted in (None, REPEATS) and _touches(c, doubted)]
         # A live rate is another at every fetch, so only the first two prices are told.
         offers = _sides([] if place.is_rotating else list(filter(_is_offer, turned[region])))
-        pool = moved[0] if _is_order(region) else ()
+        pool = moved[0] if region.endswith(ORDER) else ()
         look = memory.Look(_sides(own), moved, offers, pool, Words(delimiter))
         place, news = memory.advance(place, look, seen)
         places.append(place)
@@ -66,11 +66,7 @@ def _lines(region: str, value: str | None) -> list[str]:
     """A new order has the same lines as the old, so it counts whole."""
     if value is None:
         return []
-    return [value] if _is_order(region) else list(filter(None, value.split("\n")))
-
-
-def _is_order(region: str) -> bool:
-    return region.endswith(" (order)")
+    return [value] if region.endswith(ORDER) else list(filter(None, value.split("\n")))
 
 
 def _touches(change: Change, marks: set[str]) -> bool:

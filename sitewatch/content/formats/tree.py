@@ -13,12 +13,14 @@ from sitewatch.content.amounts import with_amounts
 from sitewatch.content.diff.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.diff.matching import Pair
 from sitewatch.content.formats.volatile import Field, bare_address, noise_reason
-from sitewatch.content.values import Change, Slot
+from sitewatch.content.values import ORDER, Change, Slot
 from sitewatch.vocabulary import Confidence, Layer
 
 MAX_DEPTH = 100
 _MAX_SINGLE_ITEMS = 20  # more that enter or leave one list make one change
 
+_MOST_KEYS = 20  # of an item, tried for one that tells the items apart
+_LONGEST_LABEL = 80  # characters
 _PRICE = re.compile(r"price|(?<![a-z])(cost|fee|amount|monthly|yearly)", re.IGNORECASE)
 _PRODUCT = re.compile(r"stock|availab|(?<![a-z])(plan|offer|product|sku|tier)", re.IGNORECASE)
 _CURRENCY_KEYS = ("priceCurrency", "currency", "currencyCode", "currency_code", "@currency")
@@ -130,7 +132,7 @@ class TreeDiff:
             "\n".join((key and _label_of(item, key)) or self._shown(item) for item in side)
             for side in (old, new)
         )
-        region = f"{place.path or self.name} (order)"
+        region = (place.path or self.name) + ORDER
         change = value_change(region, was, now, self.layer, "positional")
         return replace(change, muted=REORDERED if self.ignore_order else None)
 
@@ -197,7 +199,7 @@ def _label_of(item: Any, key: str | None) -> str | None:
     """What a person would call an item, such as `name=Team`."""
     for name in (*_NAMES, *([key] if key else _IDS)):
         if value := _field_of(item, name):
-            return f"{name}={value[:80]}"
+            return f"{name}={value[:_LONGEST_LABEL]}"
     return None
 
 
@@ -207,7 +209,7 @@ def _identity_key(old: list[Any], new: list[Any]) -> str | None:
         return None
     others = [key for key in old[0] if key not in _IDS and not _MEASURE.search(key)]
     best, most = None, 0
-    for keys in ([key for key in _IDS if key in old[0]], others[:20]):
+    for keys in ([key for key in _IDS if key in old[0]], others[:_MOST_KEYS]):
         for key in keys:
             if most == min(len(old), len(new)):
                 break

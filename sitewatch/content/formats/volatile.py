@@ -84,7 +84,8 @@ _OFFER_KEY = re.compile(
     r"|annual|(?<![a-z])(fees?|usd|eur|gbp|chf|cad|aud|jpy|inr)(?![a-z])",
     re.IGNORECASE,
 )
-_ROUND = re.compile(r"\d{0,3}0+|\d{0,2}5|\d{1,2}99+")
+# Wider than a quota in a page's text (noise/veto.py): there, small counts end in 5 by chance.
+_CHOSEN = re.compile(r"\d{0,3}0+|\d{0,2}5|\d{1,2}99+")
 _POWERS_OF_TWO = frozenset(str(2**exponent) for exponent in range(6, 41))
 
 _PARAMETER = re.compile(r"(?<=[?&;])([\w-]+)=([^&;#\s]*)[&;]?")
@@ -272,7 +273,7 @@ def _are_counts(field: Field, was: str, now: str) -> bool:
 
 def _is_chosen(figure: str) -> bool:
     """Whether it is one that people pick, as 5000, 999 and 1024 are."""
-    return bool(_ROUND.fullmatch(figure)) or figure in _POWERS_OF_TWO
+    return bool(_CHOSEN.fullmatch(figure)) or figure in _POWERS_OF_TWO
 
 
 def without_machine_values(text: str) -> str:

@@ -34,7 +34,7 @@ def read(body: Body, rules: PageRules) -> Data:
     return Data(
         format="xml",
         title=_tidy(root.findtext("title") or root.findtext("channel/title")) or body.name,
-        summary=tree.lines[0][:200] if tree.lines else "",
+        summary=tree.lines[0] if tree.lines else "",
         text=text,
         name=body.name,
         content=content,
@@ -187,15 +187,14 @@ def _reading(region: Region, matches: list[Any], rules: PageRules) -> Reading:
 
     if region.kind == "list" and len(matches) == 1 and not isinstance(matches[0], str):
         matches = matches if region.attr else list(matches[0]) or matches
-    texts = (
-        each
-        if isinstance(each, str)
-        else each.get(region.attr, "")
-        if region.attr
-        else " ".join(each.itertext())
-        for each in matches
-    )
+    texts = (_text_of(each, region.attr) for each in matches)
     return reading_of(region, Patterns(rules.ignore_text), texts)
+
+
+def _text_of(match: Any, attribute: str | None) -> str:
+    if isinstance(match, str):
+        return match
+    return str(match.get(attribute, "")) if attribute else " ".join(match.itertext())
 
 
 def _local(name: str) -> str:

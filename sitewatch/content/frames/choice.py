@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
+from sitewatch.content.html.elements import is_undisplayed
+
 _ADVERTS = """doubleclick.net googlesyndication.com googleadservices.com googletagmanager.com
 amazon-adsystem.com adnxs.com criteo.com taboola.com outbrain.com rubiconproject.com pubmatic.com
 openx.net media.net adsrvr.org adform.net demdex.net a-ads.com"""
@@ -27,6 +29,7 @@ _DOMAINS = tuple(
     f".{name}" for name in f"{_ADVERTS} {_PLAYERS} {_MAPS} {_CONSENT} {_WIDGETS}".split()
 )
 
+# Narrower than ADVERT_NAME, since a frame of "advertisers" would never even be requested.
 _ADVERT = r"ads?|advert(?:s|isements?|ising)?|ad ?(?:frame|server|slot|unit|sense)|aswift|dfp"
 _CMP = r"cmpbox|sp message|cookiebot|(?:cookie|consent) ?(?:banner|consent|notice|bar|manager)"
 _CHAT = r"(?:live ?)?chat(?: widget)?|intercom|launcher"
@@ -51,9 +54,7 @@ _TITLE = re.compile(
     r"|cookie (?:consent|banner|notice|settings|preferences)\b.*"
 )
 _ADVERT_SIZES = ("300x250", "336x280", "728x90", "970x250", "468x60", "320x50", "160x600")
-_UNSEEN = re.compile(
-    r"display\s*:\s*none|^(?!.*min-width).*(?<![\w-])width\s*:\s*[01](?:px)?\s*(?:;|!|$)"
-)
+_NO_WIDTH = re.compile(r"^(?!.*min-width).*(?<![\w-])width\s*:\s*[01](?:px)?\s*(?:;|!|$)")
 _MARGINS = frozenset(("nav", "footer", "dialog", "navigation", "contentinfo", "alertdialog"))
 _WRAPPERS = 3  # elements above a frame whose names may speak of it
 
@@ -71,8 +72,9 @@ def is_content(frame: LexborNode, address: str) -> bool:
 
 def _is_unseen(attributes: Mapping[str, str | None]) -> bool:
     """A height says nothing: a script often fits it to the frame's content."""
-    is_speck = attributes.get("width") in ("0", "1")
-    return is_speck or "hidden" in attributes or bool(_UNSEEN.search(attributes.get("style") or ""))
+    style = attributes.get("style") or ""
+    is_speck = attributes.get("width") in ("0", "1") or _NO_WIDTH.search(style)
+    return bool(is_speck) or is_undisplayed(attributes)
 
 
 def _leads_to_furniture(address: str) -> bool:

@@ -214,7 +214,7 @@ class _Builder:
         self._box = box.parent or box
 
     def strike(self, leave: Leave) -> Leave:
-        """Strikes out the text up to the end of an element, which `leave` otherwise is."""
+        """Strikes out the text from here on. Returns what ends that, and then calls `leave`."""
         self.parts.append(struck.OPENS)
         self._struck, self._has_struck = self._struck + 1, True
 

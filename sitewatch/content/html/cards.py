@@ -15,13 +15,15 @@ from sitewatch.content.html.text import SEAM, plain, spaced
 _MOST_PASSAGES = 80
 _MOST_CHARACTERS = 3000
 _TITLE_WITHIN = 6  # passages from the top
-_NEIGHBOURS = 4
+_PRICE_WITHIN = 10
+_NEIGHBOURS = 4  # on either side
 
 _NAME_WORDS = 2  # a plan's name has no more, as in "Team Plus"
 _SLOGAN_WORDS = 4  # from here on, a title may be a slogan
 _TITLE_WORDS = 10  # more make a sentence
-_NO_TITLE = -2  # the score of a plain sentence or button
-_LONGEST = 90
+_NO_TITLE = -2.0  # the score of a plain sentence or button
+_PER_LINE = 0.6  # what a title loses of its score for each line above it
+_LONGEST = 90  # characters of a title
 _WORD = re.compile(r"[^\W\d_]")
 _TITLE_NAME = re.compile(r"title|name|heading|headline", re.IGNORECASE)
 _LARGE_NAME = re.compile(r"text-(?:lg|\d?xl)|font-(?:semi|extra)?bold|\bh[1-6]\b|fw-bold")
@@ -95,7 +97,7 @@ class Cards:
         extras = self._extras(box, top, neighbours)
         title = title_among(top, shared, extras) or self._logo(box)
         if title and len(title.split()) >= _SLOGAN_WORDS and self._is_priced(box):
-            title = with_name_above(title, [p for p in top if p not in extras], shared)
+            title = _with_name_above(title, [p for p in top if p not in extras], shared)
         return Card(box, title) if title else None
 
     def _extras(self, box: Box, top: list[Passage], neighbours: list[Box]) -> list[Passage]:
@@ -144,13 +146,13 @@ class Cards:
         return 2 * len(mine & theirs) >= len(mine | theirs) and next(shapes) == next(shapes)
 
     def _is_priced(self, box: Box) -> bool:
-        return any(is_price(passage.text) for passage in self._outline.within(box)[:10])
+        return any(is_price(passage.text) for passage in self._outline.within(box)[:_PRICE_WITHIN])
 
 
 def _position(passage: Passage, card: Box) -> tuple[str, int]:
-    return passage.box.tag, sum(
-        box.start >= card.start and box.end <= card.end for box in passage.box.lineage()
-    )
+    """Its tag, and how deep it stands in the card."""
+    depth = sum(box.start >= card.start and box.end <= card.end for box in passage.box.lineage())
+    return passage.box.tag, depth
 
 
 def label_in(passage: Passage) -> str:
@@ -173,26 +175,22 @@ def title_among(
     shared: frozenset[str] = frozenset(),
     extras: Sequence[Passage] = (),
 ) -> str | None:
-    """`shared` is what the neighbouring cards also say, which tells none of them apart, and
-    `extras` what they have no counterpart of.
+    """The label of the passage that looks most like a title, if any does.
+
+    `shared` is what the neighbouring cards also say, which tells none of them apart, and `extras`
+    what they have no counterpart of.
     """
     labelled = [(passage, label) for passage in passages if (label := label_in(passage))]
-    ranked = [
-        (
-            _prominence(passage, label)
-            - 3 * (label in shared)
-            - 1.5 * (passage in extras)
-            - 0.6 * at,
-            label,
-        )
-        for at, (passage, label) in enumerate(labelled)
-    ]
-    score, label = max(ranked, key=lambda each: each[0], default=(_NO_TITLE, ""))
-    return label if score > _NO_TITLE else None
+    title, best = None, _NO_TITLE
+    for at, (passage, label) in enumerate(labelled):
+        score = _prominence(passage, label) - 3 * (label in shared) - 1.5 * (passage in extras)
+        if score - _PER_LINE * at > best:
+            title, best = label, score - _PER_LINE * at
+    return title
 
 
-def with_name_above(title: str, passages: Sequence[Passage], shared: frozenset[str]) -> str:
-    """Some plans have their name in small letters, over a slogan in large ones."""
+def _with_name_above(title: str, passages: Sequence[Passage], shared: frozenset[str]) -> str:
+    """The title, after any name above it: some plans have theirs in small letters over a slogan."""
     for above, passage in pairwise(passages):
         name = label_in(above)
         is_name = name and len(name.split()) <= _NAME_WORDS and not _BADGE_TEXT.fullmatch(name)
@@ -202,6 +200,7 @@ def with_name_above(title: str, passages: Sequence[Passage], shared: frozenset[s
 
 
 def _prominence(passage: Passage, label: str) -> float:
+    """A score for how much the passage looks like a title, by its tag, classes and words."""
     box = passage.box
     wrappers = [each for each in box.lineage() if each.count == 1]
     inner = next(box.node.iter(), None) if passage.seamed.lstrip()[:1] == SEAM else None

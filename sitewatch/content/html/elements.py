@@ -1,6 +1,7 @@
 """What each element means for the text of a page."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -43,6 +44,8 @@ ROLES = {
 SCRIPT = 'script:not([type*="json"]):not([type*="template"])'  # one that a browser runs
 PERMALINKS = frozenset(("¶", "#", "§", "🔗"))
 
+ADVERT_NAME = r"ads?|advert\w*|adsbygoogle"  # a word of a class or an id
+_DISPLAY_NONE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _MOST_WRAPPERS = 5
 _FEWEST_LOGOS = 3  # one or two pictures are an illustration
@@ -61,6 +64,12 @@ def shown_text(node: LexborNode, separator: str = "") -> str:
     texts = (each for each in node.traverse(include_text=True) if each.is_text_node)
     shown = (each for each in texts if each.parent and each.parent.tag not in ("script", "style"))
     return separator.join(each.text_content or "" for each in shown)
+
+
+def is_undisplayed(attributes: Mapping[str, str | None]) -> bool:
+    """Whether an element's own attributes take it off the page, whatever the style sheets say."""
+    style = attributes.get("style")
+    return "hidden" in attributes or bool(style and _DISPLAY_NONE.search(style))
 
 
 def is_custom_block(node: LexborNode, tag: str) -> bool:

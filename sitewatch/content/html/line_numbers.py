@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.html.outline import element_beside
+
 _NAME = re.compile(r"line[-_]?n(?:o|um|r)|\bln(?:t|um|r)?\b|gutter|\bnums\b", re.IGNORECASE)
 # Without classes, Chroma and Shiki make a number unselectable, and Pygments pads it.
 _STYLE = re.compile(r"user-select: ?none|padding-left: ?5px")
@@ -44,10 +46,14 @@ def _gutters(pre: LexborNode) -> Iterator[LexborNode]:
     """The column beside the code that counts its lines."""
     column = pre
     for _ in range(_MOST_WRAPPERS):
-        before, after = _neighbour(column, "prev"), _neighbour(column, "next")
-        if before is not None and (_is_named(before) or _is_code_cell(before)) and _counts(before):
+        before, after = element_beside(column, "prev"), element_beside(column, "next")
+        if (
+            before is not None
+            and (_is_named(before) or _is_code_cell(before))
+            and _counts_lines(before)
+        ):
             yield before
-        if after is not None and _is_named(after) and _counts(after):
+        if after is not None and _is_named(after) and _counts_lines(after):
             yield after
         if before is not None or after is not None or column.parent is None:
             return
@@ -58,14 +64,7 @@ def _is_code_cell(node: LexborNode) -> bool:
     return node.tag == "td" and node.css_first("pre") is not None
 
 
-def _neighbour(node: LexborNode, side: str) -> LexborNode | None:
-    other: LexborNode | None = getattr(node, side)
-    while other is not None and not other.is_element_node:
-        other = getattr(other, side)
-    return other
-
-
-def _counts(node: LexborNode) -> bool:
+def _counts_lines(node: LexborNode) -> bool:
     words = node.text(separator=" ").split()
     if not (words and all(word.isdecimal() and _NUMBER.fullmatch(word) for word in words)):
         return False

@@ -142,9 +142,8 @@ class _Finder:
 
     def _listing(self, runs: list[list[_Part]], shape: tuple[object, ...]) -> list[Entry]:
         passages = self._outline.passages
-        if len(runs) == 1 and not any(
-            p.linked for p in passages[runs[0][0].start : runs[0][-1].end]
-        ):
+        start, end = runs[0][0].start, runs[0][-1].end
+        if len(runs) == 1 and not any(each.linked for each in passages[start:end]):
             return []
         found = [(run, entry) for run in runs if (entry := self._entry(run, shape))]
         entries = [entry for _, entry in found]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
 from itertools import accumulate, groupby
 from operator import attrgetter
+from typing import Literal
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
@@ -22,6 +23,19 @@ def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
     while node is not None and node.is_element_node:
         yield node
         node = node.parent
+
+
+def is_within(node: LexborNode | None, elements: Container[int]) -> bool:
+    """Whether it is one of the elements, by `mem_id`, or is inside one."""
+    return any(each.mem_id in elements for each in lineage(node))
+
+
+def element_beside(node: LexborNode, side: Literal["prev", "next"]) -> LexborNode | None:
+    """Its nearest sibling on that side which is no text or comment."""
+    other: LexborNode | None = getattr(node, side)
+    while other is not None and not other.is_element_node:
+        other = getattr(other, side)
+    return other
 
 
 class Box(Struct, eq=False, gc=False):
@@ -73,6 +87,10 @@ class Passage(Struct, eq=False, gc=False):
     @property
     def cell(self) -> Box | None:
         return self.box if self.box.tag in CELLS else self.box.cell
+
+    @property
+    def is_mostly_linked(self) -> bool:
+        return 2 * self.linked > len(self.text)
 
     @property
     def is_heading(self) -> bool:
@@ -132,7 +150,11 @@ class Outline:
             passage.noise = reason
 
     def is_ignored(self, node: LexborNode) -> bool:
-        return bool(self.ignored) and any(each.mem_id in self.ignored for each in lineage(node))
+        return bool(self.ignored) and is_within(node, self.ignored)
+
+    def is_in_main(self, passage: Passage) -> bool:
+        """True of every passage where the main content is not known."""
+        return self.main is None or self.main.holds(passage.index)
 
     def ignore_text(self, strip: Callable[[str], str]) -> None:
         self.kept = {passage: strip(passage.text) for passage in self.passages}

@@ -12,6 +12,9 @@ from sitewatch.content.html.tables import Grid, Grids, cells_of, table_of
 
 _LONGEST_NAME = 80
 _PAIR = 2  # passages: a term, and its price
+_MOST_CARDS = 2  # one within another, whose titles name a place
+_TERM_WITHIN = 50  # passages above its definition
+_PRICE_WITHIN = 200  # passages from the top of a table or card
 _LONGEST_FACT = 120  # a longer passage is prose, and its headings place it well enough
 
 
@@ -85,9 +88,8 @@ class Places:
             return labels, passage.box
         own = self._own_label(passage)
         if cards := self.cards.around(passage):
-            return [*(card.title for card in cards[-2:]), *self._terms(passage), *own], cards[-2:][
-                0
-            ].box
+            nearest = cards[-_MOST_CARDS:]
+            return [*(card.title for card in nearest), *self._terms(passage), *own], nearest[0].box
         terms = self._terms(passage)
         is_unnamed = is_price(passage.text) and not (terms or any(own))
         if is_unnamed and (title := self.cards.lone_title(passage)):
@@ -122,14 +124,14 @@ class Places:
 
     def _term_over(self, definition: Box) -> str | None:
         start = definition.parent.start if definition.parent else 0
-        for at in range(definition.start - 1, max(start, definition.start - 50) - 1, -1):
+        for at in range(definition.start - 1, max(start, definition.start - _TERM_WITHIN) - 1, -1):
             for box in self.outline.passages[at].box.lineage():
                 if box.tag == "dt" and box.parent is definition.parent:
                     return self.outline.text_of(box)
         return None
 
     def _has_prices(self, box: Box) -> bool:
-        return any(is_price(passage.text) for passage in self.outline.within(box)[:200])
+        return any(is_price(passage.text) for passage in self.outline.within(box)[:_PRICE_WITHIN])
 
 
 def _joined(names: list[str]) -> str:

@@ -10,16 +10,16 @@ from selectolax.lexbor import LexborNode
 
 from sitewatch.content.addresses import PICTURE
 from sitewatch.content.formats.volatile import without_tracking
-from sitewatch.content.html.elements import shown_text
+from sitewatch.content.html.elements import ADVERT_NAME, shown_text
 from sitewatch.content.html.links import download_of
 from sitewatch.content.html.outline import Anchor, Box, Outline, Passage
-from sitewatch.content.html.text import squeezed, visible
+from sitewatch.content.html.text import one_line, squeezed
 from sitewatch.urls import identify
 from sitewatch.vocabulary import Aspect
 
 _SCHEMES = ("http://", "https://", "mailto:", "tel:")
 _AROUND = frozenset(("nav", "header", "footer", "aside", "dialog", "noscript"))
-_ADVERT = re.compile(r"(?<![^\s_-])(?:ads?|advert\w*|adsbygoogle|captcha\w*)(?![^\s_-])", re.I)
+_ADVERT = re.compile(rf"(?<![^\s_-])(?:{ADVERT_NAME}|captcha\w*)(?![^\s_-])", re.I)
 # These hold the page's own address, or that of its neighbour.
 _OF_THE_PAGE = re.compile(r"\b(?:next|prev|sponsored)\b")
 _OF_THE_VISIT = re.compile(
@@ -70,7 +70,7 @@ def references_in(outline: Outline, base: str) -> Iterator[Reference]:
         if not url or _MASKED_MAIL in url or (is_link and download_of(node, written, base)):
             continue
         text = shown_text(node, " ") if is_link else node.attrs.get("alt") or ""
-        label = " ".join(visible(text).split())
+        label = one_line(text)
         home = _home(box, label if is_link else "", outline)
         near = [
             each

@@ -7,12 +7,14 @@ from itertools import islice
 
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.html.cards import title_among
-from sitewatch.content.html.outline import Box, Outline, Passage
+from sitewatch.content.html.outline import CELLS, Box, Outline, Passage
 
 _FEWEST_COLUMNS = 3  # two are a name and its value
 _MOST_FOLDED_COLUMNS = 7  # more do not fit across a page
 _WIDEST_SPAN = 100
 _MOST_IN_A_CELL = 12  # passages; a cell with more is part of the page's layout
+_MOST_HEAD_ROWS = 4
+_MOST_WRAPPERS = 5  # from a styled cell's row up to its table
 _LONGEST_LABEL = 80
 _WORD = re.compile(r"[^\W\d_]")
 
@@ -26,7 +28,7 @@ Rows = list[list[Box]]
 
 def cells_of(row: Box, outline: Outline) -> list[Box]:
     """The cells of a row of data, or none if the row only lays out the page."""
-    cells = [box for box in outline.children(row) if box.tag in ("td", "th")]
+    cells = [box for box in outline.children(row) if box.tag in CELLS]
     if len(cells) <= 1 or sum(cell.count for cell in cells) != row.count:
         return []
     if any(cell.count > _MOST_IN_A_CELL for cell in cells):
@@ -64,7 +66,7 @@ class Grid:
         while waiting:
             box = waiting.pop()
             if box.tag == "tr":
-                rows.append([each for each in outline.children(box) if each.tag in ("td", "th")])
+                rows.append([each for each in outline.children(box) if each.tag in CELLS])
             else:
                 waiting += reversed(outline.children(box))
         return cls(rows, outline)
@@ -113,7 +115,7 @@ class Grid:
     def _head_rows(self) -> int:
         marked = next((y for y, row in enumerate(self._rows) if not self._is_head(row)), None)
         if marked is None or marked:
-            return min(marked or 1, 4)
+            return min(marked or 1, _MOST_HEAD_ROWS)
         # With no markup to go by, a first row of words is the head, unless rows are name and value.
         first = [self._label(cell) for cell in self._rows[0].values()]
         is_worded = all(_WORD.search(text) and not re.match(r"\W*\d", text) for text in first[1:])
@@ -145,7 +147,7 @@ class Grids:
             if cell.count > _MOST_IN_A_STYLED_CELL:
                 break
             if cell.parent and len(self._outline.children(cell.parent)) >= _FEWEST_COLUMNS:
-                for box in islice(cell.parent.lineage(), 5):
+                for box in islice(cell.parent.lineage(), _MOST_WRAPPERS):
                     if (grid := self._grid(box)) and (labels := grid.labels(cell)):
                         return labels
         return []

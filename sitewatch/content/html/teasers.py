@@ -7,7 +7,8 @@ from functools import cache, cached_property
 from itertools import groupby
 from urllib.parse import urljoin
 
-from sitewatch.content.html.outline import Box, Heading, Passage
+from sitewatch.content.html.elements import shown_text
+from sitewatch.content.html.outline import Box, Heading, Passage, lineage
 from sitewatch.content.html.places import Places
 from sitewatch.content.values import Link, Teaser
 
@@ -71,7 +72,7 @@ class Teasers:
         return is_beside and self._is_title(title) and self._titles[title.box.parent] > 1
 
     def _is_title(self, passage: Passage) -> bool:
-        is_linked = passage.heading and 2 * passage.linked > len(passage.text)
+        is_linked = passage.heading and passage.is_mostly_linked
         return bool(is_linked and passage.is_heading and self._of_heading(passage.heading))
 
     @cached_property
@@ -122,13 +123,11 @@ class Teasers:
     def _links_of(self, box: Box) -> list[Link]:
         """The link around an element, and those in it, each with its label."""
         node = box.node
-        around = node.parent
-        while around is not None and around.tag != "a":
-            around = around.parent
+        around = next((each for each in lineage(node.parent) if each.tag == "a"), None)
         found: dict[str, Link] = {}
         for anchor in [*([] if around is None else [around]), *node.css("a[href]")]:
             href = (anchor.attrs.get("href") or "").partition("#")[0].strip()
-            label = " ".join((node if anchor is around else anchor).text(separator=" ").split())
+            label = " ".join(shown_text(node if anchor is around else anchor, " ").split())
             with suppress(ValueError):
                 if href and not (href in found and found[href].name):
                     found[href] = Link(label, urljoin(self._base, href))

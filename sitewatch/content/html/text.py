@@ -7,7 +7,7 @@ from itertools import pairwise
 from unicodedata import normalize
 
 SEAM = "\0"  # where an inline element starts; the parser leaves no NUL in a page's text
-SIGNS = "$€£¥₹₽₩₪₫₺₴₦₱฿￥"
+SIGNS = "$€£¥₹₽₩₪₫₺₴₦₱฿₸₾₼₡₲₵₭₮៛৳֏₿￥＄￡￦﷼₨"  # of currencies
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u061c]")
 # Elements that touch in the source are often set apart by a style sheet.
@@ -51,6 +51,11 @@ def spaced(raw: str) -> str:
 def plain(seamed: str) -> str:
     """Without seams, and with one space for each run of whitespace."""
     return " ".join(seamed.replace(SEAM, "").split())
+
+
+def one_line(raw: str) -> str:
+    """The `visible` text, with one space for each run of whitespace."""
+    return plain(visible(raw))
 
 
 def squeezed(text: str) -> str:

@@ -13,12 +13,12 @@ from selectolax.lexbor import LexborNode
 
 from sitewatch.content.amounts import is_price
 from sitewatch.content.diff.locating import locate
-from sitewatch.content.html.outline import lineage
+from sitewatch.content.html.outline import is_within, lineage
 from sitewatch.content.mutes.anchors import by_context, by_name
 from sitewatch.content.mutes.parts import Part, Piece, edits_of, key_of, parts_of, text_of
 from sitewatch.content.mutes.reach import Mute, silenced_by
 from sitewatch.content.mutes.slots import FIRM_CONTEXT, Slot, literal, pattern_of, slots_between
-from sitewatch.content.regions.markup import is_within, lines_of
+from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Document
 from sitewatch.events import Event
 

@@ -10,10 +10,10 @@ from selectolax.lexbor import LexborNode
 from sitewatch.config.model import PageRules, Site
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.extraction import normalize
-from sitewatch.content.html.outline import lineage
+from sitewatch.content.html.outline import is_within, lineage
 from sitewatch.content.html.text import sentences
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.regions.markup import is_within, lines_of
+from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Capture, Document
 
 MuteKey = Literal["ignore", "ignore_text"]

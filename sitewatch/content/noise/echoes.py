@@ -42,7 +42,7 @@ def _titles(edit: Edit) -> tuple[str | None, ...]:
 
 
 def _is_link(unit: Unit) -> bool:
-    return 2 * unit.passage.linked > len(unit.passage.text) and not unit.files
+    return unit.passage.is_mostly_linked and not unit.files
 
 
 ECHOES = (

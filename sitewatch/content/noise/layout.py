@@ -158,7 +158,7 @@ class Layout:
         return None
 
     def _may_be_title(self, heading: Passage, rivals: int) -> bool:
-        is_teaser = 2 * heading.linked > len(heading.text) and rivals > 1
+        is_teaser = heading.is_mostly_linked and rivals > 1
         return is_a_name(heading.text) and not (is_teaser or self.is_framed(heading))
 
 

@@ -45,12 +45,11 @@ COUNTER_NAME = _any(
     r"|ratings?[-_]*(?:count|total)|(?:fa|bi|icon)-eye\b"
     r"|(?<!\S)(?:post|page|article)?[-_]*(?:views|visits|visitors|hits|likes)(?!\S)"
 )
-LOADING = (
-    r"^\W*(?:loading|please wait|chargement|wird geladen|lädt|laden|cargando|carregando|caricamento"
-    r"|ładowanie|laddar|yükleniyor|загрузка|読み込み中|加载中|로딩 ?중)"
-    r"(?:\W*|(?:,? \w+){1,4} ?(?:…|\.\.\.))$"
-    r"|^tweets by @?\w+$"
+LOADING_WORDS = (  # for walls/ and script_signs.py too
+    r"loading|please wait|chargement|wird geladen|lädt|laden|cargando|carregando|caricamento|laddar"
+    r"|ładowanie|yükleniyor|загрузка|読み込み中|加载中|正在加载|載入中|로딩 ?중|جار\S* التحميل"
 )
+LOADING = rf"^\W*(?:{LOADING_WORDS})(?:\W*|(?:,? \w+){{1,4}} ?(?:…|\.\.\.))$|^tweets by @?\w+$"
 FINGERPRINT = _any(r"sha-?\d|md5|checksum|fingerprint|wallet|address|\b(key|code)\b|coupon|voucher")
 STOCK = (
     r"(?<![\d.,])[1-9][\d,]*\+? (?:(?:items?|units?|pieces?|pcs|stück|unidades|pezzi) )?"
@@ -85,7 +84,7 @@ TOKEN = (
     r"|\b(?:build|commit|rev(?:ision)?|deploy)\W{1,3}(?=\d*[a-f])[\da-f]{7,}\b"
 )
 
-# For features.py
+# For zone_rules.py
 NOTICE = _any(
     r"(?:©|\(c\)|copyright).{0,60}?(?:19|20)\d\d|^©|(?:\d|copyright) ?©"
     r"|rights reserved|droits réservés|Rechte vorbehalten"

@@ -31,7 +31,7 @@ def _unexplained(edits: list[Edit]) -> list[Edit]:
 
 def _by_zone(edit: Edit, outline: Outline, turnover: Turnover) -> str | None:
     passage = edit.unit.passage
-    if not all(unit.passage.noise for unit in (edit.old, edit.new) if unit):
+    if not all(unit.passage.noise for unit in edit.units):
         return None
     if edit.unit.row and passage.noise == IGNORED:  # the rule is for one cell of the row
         return None

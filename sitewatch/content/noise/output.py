@@ -51,9 +51,7 @@ def rerun_output(edits: list[Edit], after: Outline) -> Iterator[Edit]:
     """The edits that running the same examples again would explain."""
     printed = cache(_printed_in)
     in_output = [
-        edit
-        for edit in edits
-        if all(squeezed(u.text) in printed(u.passage) for u in (edit.old, edit.new) if u)
+        edit for edit in edits if all(squeezed(u.text) in printed(u.passage) for u in edit.units)
     ]
     first_draw = _first_draw(after) if in_output else 0
     for _, group in groupby(in_output, attrgetter("run")):

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from sitewatch.content.html.elements import ADVERT_NAME
 from sitewatch.content.html.outline import Box
 
 TAGS: dict[str, str] = {}
@@ -23,7 +24,7 @@ MENU = _role("navigation", "nav search", r"\w*nav|nav(?:bar|ig)\w*|\w*menu")
 HEADER = _role("site header", "header", r"header|masthead|top ?bar")
 FOOTER = _role("footer", "footer", r"(?<!card )(?<!panel )(?<!view )\w*footer|colophon|copyright")
 SIDEBAR = _role("sidebar of links", "aside", r"\w*side ?bar\w*|aside")
-_SELLING = r"promo(?!ted)\w*|banner|announce\w*|advert\w*|ads?|newsletter|(?:top|hello) ?bar"
+_SELLING = rf"promo(?!ted)\w*|banner|announce\w*|{ADVERT_NAME}|newsletter|(?:top|hello) ?bar"
 BANNER = _role("promotional banner", "", _SELLING)
 POPUP = _role("pop-up", "dialog", r"modal|dialog|pop ?up|overlay|drawer|off ?canvas|toast")
 RELATED = _role("recommendations", "", r"recommend\w+|recs|related|(?:up|cross) ?sells?")

@@ -14,6 +14,7 @@ from msgspec import Struct
 from sitewatch.content import moments
 from sitewatch.content.diff.units import Unit
 from sitewatch.content.formats.volatile import MACHINE_VALUE, without_machine_values
+from sitewatch.content.html.outline import element_beside
 from sitewatch.content.html.text import squeezed
 from sitewatch.content.moments import DAY, MINUTE, ON_DAY, SECOND, TIME
 from sitewatch.content.noise import lexicon
@@ -27,7 +28,7 @@ _BRIEF_WORDS, _BRIEF_CHARACTERS = 10, 16  # the latter for scripts without space
 _TILE = 2  # passages: a figure, and its label
 _MOST_NODES = 200  # searched for a name
 _PLANNED = re.compile(r"\d:\d\d:00|23:59:59|00:00:01")
-_CITED_YEAR = re.compile(r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b")
+_CITED_YEAR = r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b"
 _SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
 _ANY_TIME = rf"{moments.CTIME}|{ON_DAY}{MINUTE}|{DAY}"
 _ABSOLUTE = rf"\d{{3}}|\d\D+\d|\d ?[ap]m|{moments.YEARLESS_DAY}"
@@ -69,9 +70,7 @@ def is_no_quota(unit: Unit) -> bool:
 def is_named_a_counter(unit: Unit) -> bool:
     """By a class or an icon, or by a label that is a block of its own: a term, or half a tile."""
     box = unit.passage.box
-    term = box.node.prev if box.tag == "dd" else None
-    while term and not term.is_element_node:
-        term = term.prev
+    term = element_beside(box.node, "prev") if box.tag == "dd" else None
     tile = box.parent.node if box.parent and box.parent.count == _TILE else term
     label = tile.text().replace(unit.text, "").strip(" \n\t:") if tile else ""
     is_named = lexicon.COUNTER_NAME.search(_names(unit)) or "👁" in unit.text
@@ -108,7 +107,7 @@ SHAPES = (
     Shape("clock", lexicon.COUNTDOWN, (is_unplanned,)),
     Shape("clock", lexicon.TIME_TAKEN),
     Shape("copyright year", lexicon.COPYRIGHT_YEAR),
-    Shape("citation year", _CITED_YEAR.pattern, (cites_software,), is_in_code=True),
+    Shape("citation year", _CITED_YEAR, (cites_software,), is_in_code=True),
     Shape(COUNTER, _counting(lexicon.REACTIONS), (is_an_aside, is_no_quota)),
     Shape(COUNTER, _counting(lexicon.TRAFFIC), (is_an_aside, is_no_quota)),
     Shape(COUNTER, rf"\b(?:viewed|read|downloaded|visited) {COUNT} ?times", (is_no_quota,)),

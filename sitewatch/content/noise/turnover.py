@@ -26,19 +26,13 @@ class Turnover:
     def reason(self, edit: Edit) -> str | None:
         """Why the edit is only a turn, in a slider or in a list of news beside the content."""
         if _is_among(edit, self._slides()):
-            texts = (unit.text for unit in (edit.old, edit.new) if unit)
-            is_copy = all(text in side for text in texts for side in self._texts())
+            is_copy = all(unit.text in side for unit in edit.units for side in self._texts())
             return roles.CAROUSEL if edit.is_move or is_copy or self._are_replaced() else None
         return roles.SIDEBAR if _is_among(edit, self._rolled()) else None
 
     def _in_zones(self, reason: str) -> bool:
         """A list of the latest things loses a link for each that it gains. An editor's need not."""
-        was, now = (
-            _links(
-                b for b, r in side.zones.items() if r == reason and _content(side).holds(b.start)
-            )
-            for side in self._sides
-        )
+        was, now = (_links(_zones_in_content(side, reason)) for side in self._sides)
         has_rolled = bool(set(was) - set(now)) and bool(set(now) - set(was))
         may_be_a_turn = was != now and (len(was) == len(now) or reason == roles.SHARING)
         return not (was and now) or has_rolled or may_be_a_turn
@@ -85,6 +79,11 @@ def _links_beside(outline: Outline) -> dict[str, int]:
     sizes = {each.index: len(each.text) for each in rest if not each.noise}
     links = {href: at for at, href, _, node in outline.anchors if at in sizes and node.tag == "a"}
     return links if sum(sizes.values()) < outline.prose(main) else {}
+
+
+def _zones_in_content(outline: Outline, reason: str) -> list[Box]:
+    zones = (box for box, why in outline.zones.items() if why == reason)
+    return [box for box in zones if _content(outline).holds(box.start)]
 
 
 def _content(outline: Outline) -> Box:

@@ -6,7 +6,7 @@ from sitewatch.content.amounts import find_prices
 from sitewatch.content.diff.three_way import Words
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Box, Outline, Passage
-from sitewatch.content.noise import features, lexicon, roles
+from sitewatch.content.noise import lexicon, roles, zone_rules
 from sitewatch.content.noise.layout import Layout, links_in
 from sitewatch.content.noise.shapes import COUNTER
 from sitewatch.content.stock.wording import says_stock
@@ -15,7 +15,7 @@ _MOST_SEARCHED = 60  # passages of a box, and sliders of a page
 _DOWNLOADS = 3  # a box is a list of downloads if one passage in so many has one
 _PRICE_TAG = 4  # passages in a bar with a product's price and its button
 _FEATURES, _PLAN = 3, 20  # passages: a plan's shortest list, and the farthest from its price
-_ROUND = re.compile(r"(?<![\d.,])(?:[1-9]\d?0|[1-9]\d?(?:[,. ]?000?)+|[1-9]\d?[kM])\b(?![.,]\d)")
+_QUOTA = re.compile(r"(?<![\d.,])(?:[1-9]\d?0|[1-9]\d?(?:[,. ]?000?)+|[1-9]\d?[kM])\b(?![.,]\d)")
 _OF_LABELS = (roles.MENU, roles.HEADER, roles.SIDEBAR)
 _OF_SENTENCES = (roles.BANNER, roles.RELATED, roles.POPUP, roles.FORM)
 _LANDMARKS = frozenset(("nav", "header", "aside", "search"))
@@ -30,12 +30,12 @@ def protects_box(box: Box, page: Layout, reason: str) -> bool:
     if reason == roles.RELATED:  # which shows the prices of other pages
         return False
     passages = page.outline.within(box)
-    is_in_a_bar = page.is_framed(passages[0]) or features.above_the_menu(box, page)
+    is_in_a_bar = page.is_framed(passages[0]) or zone_rules.above_the_menu(box, page)
     if not is_in_a_bar and _is_on_show(box, page):
         return True  # turnover.py tells an edited slide from one that took its turn
     is_a_bill_of_fare = reason == roles.MENU and box.start >= page.main.end and box.tag != "nav"
-    is_quoted = not is_a_bill_of_fare or features.mostly_linked(box, page)
-    if reason in _QUOTING and is_quoted and features.around_the_content(box, page):
+    is_quoted = not is_a_bill_of_fare or zone_rules.mostly_linked(box, page)
+    if reason in _QUOTING and is_quoted and zone_rules.around_the_content(box, page):
         return False
     if reason == roles.FOOTER:
         return box.count <= _PRICE_TAG and holds_an_offer(passages)
@@ -46,8 +46,7 @@ def protects_box(box: Box, page: Layout, reason: str) -> bool:
 def protects_terms(passage: Passage, outline: Outline) -> bool:
     """Whether it is the content's date or version, which may stand on a banner or in a header."""
     is_near = passage.noise == roles.HEADER or is_among_content(passage, outline)
-    is_label = 2 * passage.linked > len(passage.text)
-    return is_near and not is_label and bool(lexicon.EFFECTIVE.search(passage.text))
+    return is_near and not passage.is_mostly_linked and bool(lexicon.EFFECTIVE.search(passage.text))
 
 
 def protects_wording(edit: Edit, outline: Outline) -> bool:
@@ -73,14 +72,14 @@ def protects_wording(edit: Edit, outline: Outline) -> bool:
 
 def protects_edit(edit: Edit, outline: Outline, reason: str) -> bool:
     """Whether it changes a price, a download or a quota, whatever it has the shape of."""
-    units = [unit for unit in (edit.old, edit.new) if unit]
+    units = edit.units
     offers = [([price.amount for price in find_prices(u.text)], u.files) for u in units]
     if offers[0] != (offers[1] if len(units) > 1 else ([], ())):
         return True
     if reason != COUNTER:
         return False
-    if len(units) > 1 and all(_ROUND.search(unit.text) for unit in units):
-        return True  # people pick such figures, and a count seldom goes from one to another
+    if len(units) > 1 and all(_QUOTA.search(unit.text) for unit in units):
+        return True  # a count seldom goes from one round figure to another
     own = edit.unit.passage
     near = outline.passages[max(own.index - _PLAN, 0) : own.index + _PLAN]
     is_a_feature = own.box.tag == "li" and (own.box.parent or own.box).count >= _FEATURES

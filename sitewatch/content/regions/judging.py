@@ -14,14 +14,13 @@ from sitewatch.content.diff.lines import REORDERED, edited_lines, value_change
 from sitewatch.content.html.text import sentences
 from sitewatch.content.noise.memory import Look, advance
 from sitewatch.content.regions.reading import amounts_in
-from sitewatch.content.stock.wording import said_in
-from sitewatch.content.values import Change, PlaceMemory, Reading, Sighting
+from sitewatch.content.stock.wording import stock_label
+from sitewatch.content.values import SAME_AMOUNT, Change, PlaceMemory, Reading, Sighting
 from sitewatch.vocabulary import Confidence
 
 _CONTEXT = 30  # characters
 
 Items = tuple[str, ...]
-SAME_AMOUNT = "same amount"
 
 _BY_PLACE = re.compile(r":nth-|:(?:first|last)-|\[\s*(?:-?\d+|last\(\)|position\(\))")
 _DIGIT = re.compile(r"\d")
@@ -96,8 +95,8 @@ def _verdict(
     region: Region, place: PlaceMemory, first: Reading, second: Reading
 ) -> tuple[Change | None, PlaceMemory]:
     """Nothing in a region is muted for rotating, but two prices for one item are news only once."""
-    told, turn = _told(place), edit_of(region, first.items, second.items)
-    change = edit_of(region, told, first.items)
+    told, turn = _told(place), _edit_of(region, first.items, second.items)
+    change = _edit_of(region, told, first.items)
     is_offer = turn is not None and not turn.muted and _is_an_offer(region, turn)
     offers = (_as_line(first), _as_line(second)) if is_offer else ((), ())
     look = Look((place.told, _as_line(first)), offers, offers, is_named=True)
@@ -106,7 +105,7 @@ def _verdict(
     if not is_offer:
         is_creeping = change and change.muted not in (None, SAME_AMOUNT)
         return change, replace(later, told=place.told, since=place.since) if is_creeping else later
-    change = change if _is_news(change) else edit_of(region, told, second.items)
+    change = change if _is_news(change) else _edit_of(region, told, second.items)
     later = replace(later, since=place.since)
     if not (news and change):
         return None, later
@@ -118,7 +117,7 @@ def _is_an_offer(region: Region, edit: Change) -> bool:
     if region.kind == "price":
         return True
     words = f"{edit.previous_value} {edit.current_value}"
-    return region.kind == "text" and bool(edit.currency or said_in(words, in_sentence=True))
+    return region.kind == "text" and bool(edit.currency or stock_label(words, in_sentence=True))
 
 
 def _is_news(change: Change | None) -> bool:
@@ -130,7 +129,7 @@ def _ignored(region: Region, old: Reading, new: Reading) -> list[Change]:
         return []
     return [
         replace(
-            named_change(region, old.shown, new.shown),
+            _named_change(region, old.shown, new.shown),
             muted="only ignored or struck-through text changed",
         )
     ]
@@ -159,14 +158,14 @@ def _reading(region: Region, readings: Sequence[Reading]) -> Reading:
     return next((each for each in readings if each.name == region.name), Reading(region.name))
 
 
-def edit_of(region: Region, old: Items, new: Items) -> Change | None:
+def _edit_of(region: Region, old: Items, new: Items) -> Change | None:
     """The change between two values, or None. A move under `min_change` is muted."""
     if region.kind in ("price", "number"):
         return _move(region, old, new) if old != new else None
     gone, come = differing(region, old, new)
     if not (gone or come):
         return None
-    change = with_amounts(named_change(region, gone, come))
+    change = with_amounts(_named_change(region, gone, come))
     return replace(change, layer=region.layer or change.layer)
 
 
@@ -182,7 +181,7 @@ def differing(region: Region, old: Items, new: Items) -> tuple[Items, Items]:
     return tuple(was for was, _ in pairs), tuple(now for _, now in pairs)
 
 
-def named_change(region: Region, old: Items, new: Items) -> Change:
+def _named_change(region: Region, old: Items, new: Items) -> Change:
     is_amount = region.kind in ("price", "number")
     change = value_change(region.name, "\n".join(old) or None, "\n".join(new) or None)
     return replace(
@@ -225,7 +224,7 @@ def _terms(region: Region, items: Items) -> str:
 
 def _move(region: Region, old: Items, new: Items) -> Change:
     was, now = amounts_in(region, old), amounts_in(region, new)
-    change = named_change(region, *differing(region, old, new))
+    change = _named_change(region, *differing(region, old, new))
     moved = first_difference(was, now)
     earlier, later = moved or (next(iter(was), None), next(iter(now), None))
     return replace(

@@ -13,14 +13,16 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price
-from sitewatch.content.html.outline import lineage
+from sitewatch.content.html.elements import STRUCK, is_undisplayed
+from sitewatch.content.html.outline import CELLS, is_within, lineage
+from sitewatch.content.html.text import one_line
 from sitewatch.content.html.walk import Leave, skip, walk
 from sitewatch.content.patterns import Patterns
-from sitewatch.content.regions.reading import amounts_in, reading_of, tidy
+from sitewatch.content.regions.reading import amounts_in, reading_of
 from sitewatch.content.values import Reading
 
 if TYPE_CHECKING:
-    from sitewatch.content.regions.xpath import Twin
+    from sitewatch.content.regions.xpath import LxmlCopy
 
 _ENTRIES = ("li", "tr", "option")
 _NO_ENTRIES = ("br", "script", "style", "-comment")
@@ -30,8 +32,6 @@ _INLINE = frozenset(
     """a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small
     span strike strong sub sup time tt u var wbr""".split()  # noqa: SIM905
 )
-_CELLS = frozenset({"td", "th"})
-_HIDDEN = re.compile(r"display\s*:\s*none")
 _OLD_PRICE = re.compile(
     r"(?<![:\w])(?:line-through|strike\w*|crossed\S*)|compare-?at"
     r"|(?<![a-z])(?:old|was|original|previous|before)[-_]*price|price[-_]+(?:old|was|original)\b",
@@ -87,7 +87,7 @@ class _Page:
         if region.json:
             return self._embedded(region)
         if region.xpath:
-            found = [Match(*pair) for pair in self._twin.find(region.xpath)]
+            found = [Match(*pair) for pair in self._lxml_copy.find(region.xpath)]
         else:
             found = list(map(Match, self._tree.css(region.css or "")))
         # Text in two matches, one inside the other, counts once.
@@ -95,11 +95,11 @@ class _Page:
         return [each for each in found if not (whole and is_within(each.node.parent, whole))]
 
     @cached_property
-    def _twin(self) -> "Twin":
-        from sitewatch.content.regions.xpath import Twin
+    def _lxml_copy(self) -> "LxmlCopy":
+        from sitewatch.content.regions.xpath import LxmlCopy
 
         assert self._tree.root
-        return Twin(self._tree.root)
+        return LxmlCopy(self._tree.root)
 
     def _embedded(self, region: Region) -> list[Match]:
         """JSON-LD, or the data that an application carries in its page."""
@@ -114,11 +114,11 @@ class _Page:
 
     def _current_prices(self, region: Region, nodes: list[LexborNode]) -> list[str]:
         """Without the old prices, unless they are all there is."""
-        skipped = self._ignored.union(*map(old_prices, nodes))
+        skipped = self._ignored.union(*map(_old_prices, nodes))
         current = [
             line
             for node in nodes
-            if not any(each.tag in ("del", "s", "strike") for each in lineage(node))
+            if not any(each.tag in STRUCK for each in lineage(node))
             for line in lines_of(node, skipped, as_price=True)
         ]
         return current if amounts_in(region, tuple(current)) else []
@@ -135,13 +135,13 @@ def _texts(region: Region, match: Match, skipped: set[int]) -> list[str]:
         if node.tag not in _ENTRIES and sum(each.tag == "br" for each in node.iter()) > 1:
             return lines
         text = " ".join(lines)
-        return [text] if text else labels_of(node, skipped)
+        return [text] if text else _labels_of(node, skipped)
     lines = lines_of(node, skipped, as_price=region.kind == "price")
     if node.css_first("sup") and is_price(" ".join(lines)):
         return lines_of(node, skipped, as_price=True)
     if region.kind == "number" and lines:
         return [" ".join(lines)]
-    return lines or labels_of(node, skipped)
+    return lines or _labels_of(node, skipped)
 
 
 def _entries(container: LexborNode) -> list[LexborNode]:
@@ -179,10 +179,10 @@ def lines_of(
     def enter(element: LexborNode, tag: str) -> Leave:
         if element.mem_id in skipped or tag in _UNSEEN:
             return skip
-        if tag not in _INLINE and tag not in _CELLS:
+        if tag not in _INLINE and tag not in CELLS:
             end_line()
             return end_line
-        gap = " " if tag in _CELLS else ""
+        gap = " " if tag in CELLS else ""
         parts.append(edge + gap)
         return lambda: parts.append(gap + edge)
 
@@ -191,10 +191,10 @@ def lines_of(
         end_line()
     if as_price:
         lines = [_joined_price(" ".join(lines))]
-    return [line for line in map(tidy, lines) if line]
+    return [line for line in map(one_line, lines) if line]
 
 
-def labels_of(node: LexborNode, skipped: Container[int] = ()) -> list[str]:
+def _labels_of(node: LexborNode, skipped: Container[int] = ()) -> list[str]:
     """What stands for an element's pictures."""
     names = (
         _label(each)
@@ -204,25 +204,19 @@ def labels_of(node: LexborNode, skipped: Container[int] = ()) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def old_prices(node: LexborNode) -> set[int]:
+def _old_prices(node: LexborNode) -> set[int]:
     """The elements, among `node` and those in it, that are struck through or hidden."""
     return {
         each.mem_id
         for each in node.css("del, s, strike, [hidden], [class], [style]")
-        if is_struck(each)
-        or "hidden" in each.attrs
-        or _HIDDEN.search(each.attrs.get("style") or "")
+        if is_struck(each) or is_undisplayed(each.attributes)
     }
 
 
 def is_struck(node: LexborNode) -> bool:
-    if node.tag in ("del", "s", "strike") or "line-through" in (node.attrs.get("style") or ""):
+    if node.tag in STRUCK or "line-through" in (node.attrs.get("style") or ""):
         return True
     return bool(_OLD_PRICE.search(node.attrs.get("class") or ""))
-
-
-def is_within(node: LexborNode | None, elements: Container[int]) -> bool:
-    return any(each.mem_id in elements for each in lineage(node))
 
 
 def _label(picture: LexborNode) -> str:
@@ -230,7 +224,7 @@ def _label(picture: LexborNode) -> str:
     file = (attrs.get("data-src") or attrs.get("src") or "").partition("?")[0]
     file = "" if file.startswith("data:") or "alt" in attrs else file.rpartition("/")[2]
     name = attrs.get("alt") or attrs.get("aria-label") or attrs.get("title")
-    return tidy(name or (caption.text() if caption else file))
+    return one_line(name or (caption.text() if caption else file))
 
 
 def _joined_price(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sitewatch.config.model import Region
 from sitewatch.content.amounts import Price, find_prices, read_numbers, read_prices
-from sitewatch.content.html.text import composed
+from sitewatch.content.html.text import one_line
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.values import Reading
 
@@ -14,7 +14,7 @@ _FORMERLY = re.compile(
     r"|vorher|au lieu de|avant|antes|anziché|voorheen)\W{0,3}$",
     re.IGNORECASE,
 )
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_LABEL_LENGTH = 30  # characters before a price, in which such a word is sought
 
 
 def reading_of(
@@ -37,17 +37,14 @@ def amounts_in(region: Region, items: tuple[str, ...]) -> list[Price]:
     if region.kind == "price":
         priced = [(item, price) for item in items for price in find_prices(item, region.decimal)]
         current = [
-            price for item, price in priced if not _FORMERLY.search(item[: price.start][-30:])
+            price
+            for item, price in priced
+            if not _FORMERLY.search(item[: price.start][-_LABEL_LENGTH:])
         ]
         bare = (price for item in items for price in read_prices(item, region.decimal))
         return current or list(bare)
     return [number for item in items for number in read_numbers(item, region.decimal)]
 
 
-def tidy(text: str) -> str:
-    """The text on one line, composed and without invisible characters."""
-    return " ".join(composed(text).translate(_INVISIBLE).split())
-
-
 def _tidied(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(None, map(tidy, texts)))
+    return tuple(filter(None, map(one_line, texts)))

@@ -20,7 +20,7 @@ from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.places import Places
 from sitewatch.content.patterns import Patterns
 from sitewatch.content.regions.judging import differing
-from sitewatch.content.values import Change, Reading
+from sitewatch.content.values import ORDER, Change, Reading
 
 # Cut wherever markup can set text apart or run it together: "TeamSolo", "5seats", "$4999".
 _WORD = re.compile(
@@ -30,12 +30,12 @@ _WORD = re.compile(
 _SEPARATORS = frozenset(".,|·•~")
 _ADDRESS = re.compile(r" \((?:https?|ftp)://\S*\)")
 
-Words = Counter[str]
+WordCounts = Counter[str]
 
 
 class Difference(NamedTuple):
-    lost: Words
-    gained: Words
+    lost: WordCounts
+    gained: WordCounts
 
     def __bool__(self) -> bool:
         return bool(self.lost or self.gained)
@@ -59,11 +59,8 @@ class _Account:
         gone, come = ("\n".join(side) for side in sides)
         self.shown = _whole(gone, come)
         self.changed = (_whole if is_fault or region.kind == "list" else _changed)(gone, come)
-        if (
-            region.kind == "price"
-            and not is_fault
-            and (old.shown, new.shown) != (old.items, new.items)
-        ):
+        shows_more = (old.shown, new.shown) != (old.items, new.items)
+        if region.kind == "price" and shows_more and not is_fault:
             # A sale leaves the last price on the page, struck through.
             both = self.shown.lost + self.shown.gained
             lost, gained = _changed("\n".join(old.shown), "\n".join(new.shown))
@@ -102,7 +99,7 @@ class Repeats:
         by_place: dict[tuple[_Account, str], list[Edit]] = defaultdict(list)
         for edit in located:
             lists = [each for each in owners[edit] if each.region.kind == "list"]
-            if (lists and texts[edit] in listed) or _tell(owners[edit], *texts[edit]):
+            if (lists and texts[edit] in listed) or _are_shown(owners[edit], *texts[edit]):
                 found.add(edit)
                 listed.update([texts[edit]] if lists else [])
             elif lists:
@@ -123,8 +120,10 @@ class Repeats:
             if change not in others
             and (
                 has_edit
-                if change.region.endswith(" (order)")
-                else _tell(accounts, _leaves(change.previous_value), _leaves(change.current_value))
+                if change.region.endswith(ORDER)
+                else _are_shown(
+                    accounts, _leaves(change.previous_value), _leaves(change.current_value)
+                )
             )
         }
 
@@ -138,9 +137,11 @@ class Repeats:
             if edit := edits.get(account.region.name):
                 # Of two prices that made the same move, nothing tells which one is the region's.
                 twins = [c for c in text if c.currency and amounts_of(c) == amounts_of(edit)]
-                if len(twins) == 1 and _tell([account], *_values(twins[0])):
+                if len(twins) == 1 and _are_shown([account], *twins[0].texts):
                     text = [change for change in text if change is not twins[0]]
-        rest = (c for c in metadata if c.muted or not _pay(unplaced, _whole(*_values(c)), True))
+        rest = (
+            c for c in metadata if c.muted or not _spend(unplaced, _whole(*c.texts), is_whole=True)
+        )
         return [*text, *rest]
 
     def _owners(self, edit: Edit, before: Places, after: Places) -> list[_Account]:
@@ -176,28 +177,30 @@ class Repeats:
 def with_addresses(named: list[Change], changes: list[Change]) -> list[Change]:
     """Both lists as one. Where a change only adds addresses to a region's, that one takes them."""
     fuller = {
-        tuple(_ADDRESS.sub("", value) for value in _values(change)): change
+        tuple(_ADDRESS.sub("", value) for value in change.texts): change
         for change in changes
-        if not change.muted and _ADDRESS.search(" ".join(_values(change)))
+        if not change.muted and _ADDRESS.search(" ".join(change.texts))
     }
     merged, taken = [], set()
     for edit in named:
-        if not edit.muted and (change := fuller.pop(_values(edit), None)):
+        if not edit.muted and (change := fuller.pop(edit.texts, None)):
             taken.add(id(change))
-            values = {n: getattr(change, n) for n in ("previous_value", "current_value")}
-            merged.append(replace(edit, **values))
+            was, now = change.previous_value, change.current_value
+            merged.append(replace(edit, previous_value=was, current_value=now))
         else:
             merged.append(edit)
     return merged + [change for change in changes if id(change) not in taken]
 
 
-def _tell(accounts: list[_Account], old: str, new: str) -> bool:
-    """Whether the regions show both texts whole, or make the same edit."""
+def _are_shown(accounts: list[_Account], old: str, new: str) -> bool:
+    """Whether the regions show both texts whole, or make the same edit. It spends their words."""
     changed = _changed(old, new)
-    return bool(changed) and (_pay(accounts, _whole(old, new), True) or _pay(accounts, changed))
+    if not changed:
+        return False
+    return _spend(accounts, _whole(old, new), is_whole=True) or _spend(accounts, changed)
 
 
-def _pay(accounts: list[_Account], words: Difference, is_whole: bool = False) -> bool:
+def _spend(accounts: list[_Account], words: Difference, is_whole: bool = False) -> bool:
     """Spends the words if the accounts have them all."""
     owed = Difference(*map(_without_separators, words)) or words
     shares = []
@@ -217,24 +220,23 @@ def _is_shuffle(account: _Account, texts: list[tuple[str, str]]) -> bool:
     """Whether the edits of one place move a list's items about, beside what the list shows."""
     lost, gained = _changed(*("\n".join(side) for side in zip(*texts, strict=True)))
     moved, net = lost & gained, Difference(lost - gained, gained - lost)
-    return bool(moved) and _holds(account.kept, moved) and (not net or _pay([account], net))
+    return bool(moved) and _holds(account.kept, moved) and (not net or _spend([account], net))
 
 
-def _holds(held: Words, words: Words) -> bool:
+def _holds(held: WordCounts, words: WordCounts) -> bool:
     return all(held[word] for word in _without_separators(words))
 
 
 def _regions_at(unit: Unit | None, places: Places) -> Iterator[str]:
-    if unit:
-        for passage in places.outline.within(unit.row) if unit.row else [unit.passage]:
-            yield from passage.regions
+    for passage in unit.passages(places.outline) if unit else ():
+        yield from passage.regions
 
 
-def _words(text: str) -> Words:
+def _words(text: str) -> WordCounts:
     return Counter(_WORD.findall(text))
 
 
-def _without_separators(words: Words) -> Words:
+def _without_separators(words: WordCounts) -> WordCounts:
     return Counter({word: count for word, count in words.items() if word not in _SEPARATORS})
 
 
@@ -249,10 +251,6 @@ def _changed(old: str, new: str) -> Difference:
         Counter(word for was, _ in edits for word in before[was]),
         Counter(word for _, now in edits for word in after[now]),
     )
-
-
-def _values(change: Change) -> tuple[str, str]:
-    return change.previous_value or "", change.current_value or ""
 
 
 def _leaves(value: str | None) -> str:

@@ -14,8 +14,8 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
-class Twin:
-    """An lxml copy of a lexbor tree."""
+class LxmlCopy:
+    """A copy of a lexbor tree, which has no XPath of its own."""
 
     def __init__(self, root: LexborNode) -> None:
         self._root = etree.Element("html", _attributes(root))

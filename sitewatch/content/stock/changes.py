@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sitewatch.content.amounts import is_price
-from sitewatch.content.stock.wording import Saying, of_value, said_in
+from sitewatch.content.stock.wording import StockLabel, availability_of, stock_label
 from sitewatch.content.values import Change
 from sitewatch.vocabulary import Availability
 
@@ -25,8 +25,10 @@ def availability_after(previous: str | None, current: str | None) -> Availabilit
     old, new = (previous or "").splitlines(), (current or "").splitlines()
     if max(len(old), len(new)) > _MOST_LINES:
         return None
-    was, now = _saying(old), _saying(new)
-    if not (was and now) and all(both := (_saying(old, True), _saying(new, True))):
+    was, now = _best_label(old), _best_label(new)
+    if not (was and now) and all(
+        both := (_best_label(old, in_sentence=True), _best_label(new, in_sentence=True))
+    ):
         was, now = both
     if was and now:
         return now.availability if now.availability != was.availability else None
@@ -38,19 +40,19 @@ def availability_after(previous: str | None, current: str | None) -> Availabilit
     return None
 
 
-def _saying(lines: list[str], in_sentence: bool = False) -> Saying | None:
+def _best_label(lines: list[str], in_sentence: bool = False) -> StockLabel | None:
     """What the lines say outright, or else by a button."""
-    sayings = filter(None, (said_in(line, in_sentence=in_sentence) for line in lines))
-    return min(sayings, key=lambda saying: saying.is_button, default=None)
+    labels = filter(None, (stock_label(line, in_sentence=in_sentence) for line in lines))
+    return min(labels, key=lambda stock: stock.is_button, default=None)
 
 
 def _is_only_stock(lines: list[str], others: list[str]) -> bool:
     """Whether they came or went as a label, and not with the item that they describe."""
     known = set(re.findall(r"\w+", " ".join(others)))
-    sayings = [said_in(line) for line in lines]
-    if others and any(each and known.issuperset(each.rest.split()) for each in sayings):
+    labels = [stock_label(line) for line in lines]
+    if others and any(each and known.issuperset(each.rest.split()) for each in labels):
         return True
-    return all(each and not each.rest for each in sayings)
+    return all(each and not each.rest for each in labels)
 
 
 def _was_there(line: str, old: list[str]) -> bool:
@@ -65,11 +67,11 @@ def one_per_product(changes: Sequence[Change]) -> list[Change]:
     for at, change in enumerate(found):
         if change.availability and not change.muted:
             groups.setdefault((_product(change, shown), change.availability), []).append(at)
-    marked = {(each.region, _values(each)): (each.product, each.availability) for each in shown}
+    marked = {(each.region, each.texts): (each.product, each.availability) for each in shown}
     for at, change in enumerate(found if groups else ()):
         if change.muted or change.named or change.aspect != "text":
             continue
-        labelled = marked.get((change.region, _values(change)))
+        labelled = marked.get((change.region, change.texts))
         product, state = labelled or (change.product, _by_button(change))
         if state and (product, state) in groups:
             found[at] = replace(change, aspect="state", availability=state, layer="product")
@@ -92,8 +94,10 @@ def _with_availability(change: Change) -> Change:
         return change
     was, now = change.previous_value, change.current_value
     state: Availability | None = None
-    if _FIELD.search(change.region) and of_value(now):
-        state = of_value(now) if was and of_value(was) != of_value(now) else None
+    if _FIELD.search(change.region) and availability_of(now):
+        state = (
+            availability_of(now) if was and availability_of(was) != availability_of(now) else None
+        )
     elif (flag := _FLAG.search(change.region)) and {was, now} == {"true", "false"}:
         state = "in_stock" if (now == "true") == bool(flag[1]) else "out_of_stock"
     elif change.aspect != "metadata":
@@ -106,16 +110,12 @@ def _with_availability(change: Change) -> Change:
 
 def _by_button(change: Change) -> Availability | None:
     """What a button that came or went suggests. It counts only beside better evidence."""
-    was, now = (_saying(value.splitlines()[:_MOST_LINES]) for value in _values(change))
+    was, now = (_best_label(value.splitlines()[:_MOST_LINES]) for value in change.texts)
     if bool(was) == bool(now) or change.currency:
         return None
     if now:
         return now.availability
     return "out_of_stock" if was and was.availability == "in_stock" else "in_stock"
-
-
-def _values(change: Change) -> tuple[str, str]:
-    return change.previous_value or "", change.current_value or ""
 
 
 def _is_data(change: Change) -> bool:
@@ -152,8 +152,8 @@ def _rank(change: Change) -> int:
 
 def _says_more(change: Change) -> bool:
     """Whether its values have other lines beside those of stock."""
-    lines = "\n".join(_values(change)).strip().splitlines()
-    return bool(change.currency) or not all(map(said_in, lines))
+    lines = "\n".join(change.texts).strip().splitlines()
+    return bool(change.currency) or not all(map(stock_label, lines))
 
 
 def _joined(changes: list[Change]) -> Change:

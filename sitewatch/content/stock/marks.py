@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html.elements import shown_text
+from sitewatch.content.html.elements import is_undisplayed, shown_text
 from sitewatch.content.html.outline import Box, Outline, lineage
 from sitewatch.content.html.text import SEAM, SIGNS, visible
-from sitewatch.content.stock.wording import is_buy_button, of_value, said_in
+from sitewatch.content.stock.wording import availability_of, is_buy_button, stock_label
 from sitewatch.vocabulary import Availability
 
 # Each selector is a walk of the page, so a page that shows no sign of selling gets only these.
@@ -37,7 +37,7 @@ _CLASSES = {
 }
 _DISABLED = re.compile(r"(?<![^\s_-])disabled(?!\S)")
 _HIDDEN_CLASS = re.compile(r"(?<!\S)(?:(?:is-|u-|\S+--)?hidden|hide|d-none)(?!\S)")
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|(?<!-)visibility\s*:\s*hidden", re.I)
+_INVISIBLE_STYLE = re.compile(r"(?<!-)visibility\s*:\s*hidden", re.I)
 _BUYS = re.compile(r"to[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|button)|(?:cart|basket)/add", re.I)
 _VARIANT = re.compile(r"(?<!font-)size|swatch|variant|variation|colou?r-?(?:opt|pick|sel)", re.I)
 SIZE = re.compile(r"\d?X*[SL]|M")
@@ -72,7 +72,7 @@ def marks_in(outline: Outline, candidates: str = _CANDIDATES) -> Iterator[Mark]:
         classes = attributes.get("class", "")
         if (attributes.get("itemprop") or attributes.get("property")) in _AVAILABILITY:
             value = attributes.get("href") or attributes.get("content")
-            if state := of_value(value):
+            if state := availability_of(value):
                 yield Mark("microdata", state, "", node)
         if _is_hidden(attributes):
             yield from _hidden_label(node, page)
@@ -105,19 +105,20 @@ def box_around(node: LexborNode, boxes: dict[int, Box]) -> Box:
 
 
 def _is_hidden(attributes: dict[str, str]) -> bool:
+    """Also by the classes and attributes with which shops switch a label on and off."""
     return bool(
-        "hidden" in attributes
+        is_undisplayed(attributes)
         or attributes.get("aria-hidden") == "true"
         or _HIDDEN_CLASS.search(attributes.get("class", ""))
-        or _HIDDEN_STYLE.search(attributes.get("style", ""))
+        or _INVISIBLE_STYLE.search(attributes.get("style", ""))
     )
 
 
 def _hidden_label(node: LexborNode, page: LexborNode) -> Iterator[Mark]:
     label = _label(node)
-    saying = said_in(label)
-    if saying and not _opens(node, page):
-        yield Mark("hiding", saying.availability, label, node)
+    stock = stock_label(label)
+    if stock and not _opens(node, page):
+        yield Mark("hiding", stock.availability, label, node)
 
 
 def _opens(node: LexborNode, page: LexborNode) -> bool:
@@ -147,7 +148,7 @@ def _control(node: LexborNode, attributes: dict[str, str]) -> Mark | None:
     if is_option or is_radio or SIZE.fullmatch(label) or _VARIANT.search(around):
         # Some themes add "sold out or unavailable" to every size, for screen readers.
         own = next(filter(None, map(str.strip, shown_text(node, SEAM).split(SEAM))), "")
-        return Mark("size", "out_of_stock", own if said_in(label) and own else label, node)
+        return Mark("size", "out_of_stock", own if stock_label(label) and own else label, node)
     return None
 
 
@@ -185,7 +186,7 @@ def _flagged(attributes: dict[str, str]) -> Availability | None:
         if name in (*_IN_STOCK_IF, *_SOLD_OUT_IF) and value in ("true", "1", "false", "0"):
             is_true = value in ("true", "1")
             return "in_stock" if is_true == (name in _IN_STOCK_IF) else "out_of_stock"
-        if name in _STATED_IN and (state := of_value(value)):
+        if name in _STATED_IN and (state := availability_of(value)):
             return state
     return "out_of_stock" if "sold out" in attributes.get("alt", "").lower() else None
 

@@ -7,7 +7,7 @@ from sitewatch.content.html.outline import Box, Passage
 from sitewatch.content.html.places import Places
 from sitewatch.content.html.struck import unmarked
 from sitewatch.content.html.tables import cells_of
-from sitewatch.content.stock.wording import said_in
+from sitewatch.content.stock.wording import stock_label
 
 _OF_A_PRICE = re.compile(r"price|preis|prix|precio|prezzo|preço|prijs|^\W*sale\W*$", re.I)
 _LONGEST_SIZE = 4  # characters, as in "XXL" and "42.5"
@@ -39,14 +39,14 @@ def _card(box: Box, passages: list[Passage]) -> str:
         is_item = box.tag in ("li", "article") or any(each.linked for each in headings)
         titles = headings or links if is_item else headings
     else:
-        has_stock = any(said_in(each.text) for each in passages)
+        has_stock = any(stock_label(each.text) for each in passages)
         titles = headings or links or (named if has_stock else [])
     return _name(titles[0].text) if titles else ""
 
 
 def _item(passage: Passage) -> str:
     name = _name(passage.text)
-    is_offer = passage.linked or find_prices(passage.text) or said_in(passage.text)
+    is_offer = passage.linked or find_prices(passage.text) or stock_label(passage.text)
     return name if is_offer and len(name) > _LONGEST_SIZE else ""
 
 
@@ -55,6 +55,6 @@ def _name(text: str) -> str:
     text = unmarked(text)
     prices = find_prices(text)
     text = text[: prices[0].start] if prices else text
-    saying = said_in(text)
-    words = saying.rest if saying else text
+    stock = stock_label(text)
+    words = stock.rest if stock else text
     return " ".join("".join(c if c.isalnum() else " " for c in words).split())

@@ -14,7 +14,7 @@ from sitewatch.content.html.teasers import Teasers
 from sitewatch.content.html.text import squeezed
 from sitewatch.content.stock.marks import SIZE, Mark, box_around, marks_in
 from sitewatch.content.stock.products import product_at
-from sitewatch.content.stock.wording import is_buy_button, said_in
+from sitewatch.content.stock.wording import is_buy_button, stock_label
 from sitewatch.content.values import Change
 from sitewatch.vocabulary import Availability
 
@@ -183,5 +183,5 @@ def _swapped_labels(old: _Page, new: _Page) -> Iterator[Change]:
 
 
 def _state(labels: list[str]) -> Availability:
-    states = (saying.availability for saying in map(said_in, labels) if saying)
+    states = (stock.availability for stock in map(stock_label, labels) if stock)
     return next((each for each in states if each != "in_stock"), "in_stock")

@@ -75,7 +75,7 @@ _PARTICULARS = re.compile(r"(?<=^add ).*(?=\bto \w+\W*$)|(?: for)? [^\w\s]*\d.*"
 _START, _END = r"(?<![a-zß-ÿа-я])", r"(?![a-zß-ÿа-я])"
 
 
-class Saying(NamedTuple):
+class StockLabel(NamedTuple):
     """What one line says of stock."""
 
     availability: Availability
@@ -98,7 +98,7 @@ def _patterns() -> list[tuple[Availability, re.Pattern[str], bool]]:
 
 
 @lru_cache(maxsize=4096)
-def said_in(line: str, *, in_sentence: bool = False) -> Saying | None:
+def stock_label(line: str, *, in_sentence: bool = False) -> StockLabel | None:
     """What a label, or a line that opens with one, says. `in_sentence`, any line that has one."""
     line = live(line).strip() if len(line) <= _LONGEST_LINE else ""
     for state, pattern, is_button in _patterns():
@@ -106,22 +106,22 @@ def said_in(line: str, *, in_sentence: bool = False) -> Saying | None:
             if found.start() and len(line.split()) >= _LABEL_WORDS and not in_sentence:
                 return None
             rest = re.findall(r"\w+", f"{line[: found.start()]} {line[found.end() :]}")
-            return Saying(state, " ".join(rest), is_button)
+            return StockLabel(state, " ".join(rest), is_button)
     return None
 
 
 def says_stock(text: str | None) -> bool:
     """Whether the text is a statement of stock, such as "Sold out"."""
-    saying = said_in(text or "")
-    return saying is not None and not saying.is_button
+    stock = stock_label(text or "")
+    return stock is not None and not stock.is_button
 
 
 def is_buy_button(label: str) -> bool:
     """Also for one that names its product or its price."""
-    saying = said_in(_PARTICULARS.sub("", label))
-    return saying is not None and not saying.rest and saying.availability != "out_of_stock"
+    stock = stock_label(_PARTICULARS.sub("", label))
+    return stock is not None and not stock.rest and stock.availability != "out_of_stock"
 
 
-def of_value(value: str | None) -> Availability | None:
+def availability_of(value: str | None) -> Availability | None:
     """For a value of JSON-LD, microdata or Open Graph."""
     return _VALUES.get(re.sub(r".*[/:]|[\W_]", "", value or "").lower())

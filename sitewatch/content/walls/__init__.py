@@ -24,7 +24,7 @@ _LOGIN_PATH = re.compile(
 )
 _WAY_BACK = re.compile(r"(next|return|redirect|continue|dest|goto|from|service)\w*=", re.IGNORECASE)
 _QUOTE = 300  # characters of a wall that its fault shows
-_LOADING_TEXT = 50  # characters
+_LOADING_TEXT, _LONGEST_CHECK = 50, 20_000  # characters of a placeholder; bytes of a bot check
 
 MESSAGES: dict[WallKind | None, str] = {
     "bot": "The site answered with a bot check or refused access. Ask its owner to allow"
@@ -43,7 +43,7 @@ MESSAGES: dict[WallKind | None, str] = {
 def classify(outline: Outline, url: str) -> WallKind | None:
     """What the page at `url` looks like. Raises Unreadable for one with nothing to read."""
     page = View(outline)
-    kind = next((kind for kind, holds in SIGNS.values() if page.is_short and holds(page)), None)
+    kind = next((kind for kind, holds in SIGNS if page.is_short and holds(page)), None)
     if kind in ("shell", "blank"):
         raise Unreadable("needs_js" if kind == "shell" else "empty", MESSAGES[kind])
     address = urlsplit(url)
@@ -88,8 +88,8 @@ def wall_among(first: Version, second: Version) -> tuple[int, Wall] | None:
 
 def is_bot_check(body: bytes) -> bool:
     """Of an answer with status 503, which is far more often a plain error page."""
-    root = LexborHTMLParser(body[:20_000]).body
+    root = LexborHTMLParser(body[:_LONGEST_CHECK]).body
     page = View(read_outline(root, [root], Marks(), "") if root else None)
-    kinds = {kind for kind, holds in SIGNS.values() if page.is_short and holds(page)}
+    kinds = {kind for kind, holds in SIGNS if page.is_short and holds(page)}
     # Cloudflare's frame is the same around a refusal and around an origin that is down.
     return "bot" in kinds and "error" not in kinds and not page.css("#cf-error-details")

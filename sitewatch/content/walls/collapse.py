@@ -1,7 +1,5 @@
 """A collapse: a short page, in any language, without the content and template of its baseline."""
 
-from collections.abc import Callable
-
 from sitewatch.content.values import Version
 from sitewatch.content.walls.view import SHORT, View
 
@@ -22,7 +20,8 @@ def is_collapse(before: Version, after: Version) -> bool:
     old, new = View.of(before), View.of(after)
     if before.data:  # a data file has no template but its format
         return after.data is None and _is_notice(old, new) and _lost_content(old, new)
-    return all(holds(old, new) for holds in CONDITIONS.values())
+    conditions = _is_notice, _lost_template, _lost_links, _had_template, _lost_content
+    return all(holds(old, new) for holds in conditions)  # the cheapest come first
 
 
 def _is_kept(old: set[str], new: set[str]) -> bool:
@@ -35,6 +34,10 @@ def _is_notice(old: View, new: View) -> bool:
     if new.is_bare:
         return new.length <= max(SHORT, min(old.length, _LONGEST_BARE))
     return new.length <= min(SHORT, _SHRUNK * old.length)
+
+
+def _lost_template(old: View, new: View) -> bool:
+    return not _is_kept(old.template, new.texts)
 
 
 def _lost_content(old: View, new: View) -> bool:
@@ -56,13 +59,3 @@ def _had_template(old: View, new: View) -> bool:
     if old.template or len(old.links) >= _THIN:
         return old.title != new.title and (has_shrunk or (old.length > _TINY and not was & now))
     return old.title != new.title and has_shrunk and not was & now
-
-
-# All must hold. The cheapest come first.
-CONDITIONS: dict[str, Callable[[View, View], bool]] = {
-    "a short notice": _is_notice,
-    "the template is gone": lambda old, new: not _is_kept(old.template, new.texts),
-    "the links are gone": _lost_links,
-    "there was a template": _had_template,
-    "the content is gone": _lost_content,
-}

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from sitewatch.content.amounts import find_prices
+from sitewatch.content.noise.lexicon import LOADING_WORDS
 from sitewatch.content.walls.view import BRIEF, MENU, TERSE, View
 
 _TOPIC = re.compile(r"\b(how|why|what(?! you)|fix\w*|means?|guide|errors|handling|status$)\b")
@@ -21,7 +22,8 @@ def data_file(name: str) -> dict[str, Any]:
 
 @cache
 def pattern(kind: str, group: str) -> re.Pattern[str]:
-    phrases = re.split(r"[;\n]", data_file("phrases.toml")[kind][group].replace("'", "['’]"))
+    written = data_file("phrases.toml")[kind][group].replace("<loading>", LOADING_WORDS)
+    phrases = re.split(r"[;\n]", written.replace("'", "['’]"))
     return re.compile("|".join(filter(None, map(str.strip, phrases))))
 
 

@@ -10,7 +10,7 @@ from sitewatch.content.walls import phrases
 from sitewatch.content.walls.phrases import pattern
 from sitewatch.content.walls.view import BRIEF, MENU, TERSE, View
 
-_MARKS = ", ".join(phrases.data_file("marks.toml").values())
+_VENDOR_MARKS = ", ".join(phrases.data_file("marks.toml").values())
 _MOUNT = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-view], [ui-view]"
 _CAPTCHA = '[class*="captcha" i], [id*="captcha" i], iframe[src*="captcha" i], .cf-turnstile'
 _INCIDENT = re.compile(
@@ -90,25 +90,25 @@ def _is_blank(page: View) -> bool:
     return not (page.content or page.fields or page.css("img[alt], a[href], frame[src]"))
 
 
-# By name: what it shows, and its test. The first that holds decides.
-SIGNS: dict[str, tuple[WallKind, Callable[[View], bool]]] = {
-    "a vendor's mark": ("bot", lambda page: bool(page.css(_MARKS))),
-    "a lone captcha": ("bot", _is_captcha),
-    "a wait and a reload": ("bot", _waits_and_reloads),
-    "a refusal's headline": ("bot", partial(phrases.has_headline, "bot")),
-    "a refusal's sentence": ("bot", partial(phrases.has_sentence, "bot")),
-    "a not-found headline": ("not_found", partial(phrases.has_headline, "not_found")),
-    "a not-found sentence": ("not_found", partial(phrases.has_sentence, "not_found")),
-    "an error's headline": ("error", partial(phrases.has_headline, "error")),
-    "an error's hint": ("error", partial(phrases.has_hint, "error")),
-    "an error's sentence": ("error", partial(phrases.has_sentence, "error")),
-    "a raw error": ("error", _is_raw_error),
-    "an incident id": ("bot", _shows_incident_id),
-    "a lone password form": ("login", _is_password_form),
-    "a sign-in heading": ("login", _has_login_heading),
-    "a demand for a login": ("login", partial(phrases.has_headline, "login")),
-    "a sign-in sentence": ("login", partial(phrases.has_sentence, "login")),
-    "a lone cookie notice": ("consent", _is_cookie_notice),
-    "a shell": ("shell", _is_shell),
-    "a blank page": ("blank", _is_blank),
-}
+# What a page is, and a test that shows it. The first that holds decides.
+SIGNS: list[tuple[WallKind, Callable[[View], bool]]] = [
+    ("bot", lambda page: bool(page.css(_VENDOR_MARKS))),
+    ("bot", _is_captcha),
+    ("bot", _waits_and_reloads),
+    ("bot", partial(phrases.has_headline, "bot")),
+    ("bot", partial(phrases.has_sentence, "bot")),
+    ("not_found", partial(phrases.has_headline, "not_found")),
+    ("not_found", partial(phrases.has_sentence, "not_found")),
+    ("error", partial(phrases.has_headline, "error")),
+    ("error", partial(phrases.has_hint, "error")),
+    ("error", partial(phrases.has_sentence, "error")),
+    ("error", _is_raw_error),
+    ("bot", _shows_incident_id),
+    ("login", _is_password_form),
+    ("login", _has_login_heading),
+    ("login", partial(phrases.has_headline, "login")),
+    ("login", partial(phrases.has_sentence, "login")),
+    ("consent", _is_cookie_notice),
+    ("shell", _is_shell),
+    ("blank", _is_blank),
+]

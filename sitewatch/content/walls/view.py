@@ -8,7 +8,7 @@ from typing import Self
 
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html.elements import shown_text
+from sitewatch.content.html.elements import is_undisplayed, shown_text
 from sitewatch.content.html.outline import Outline, Passage
 from sitewatch.content.html.text import plain
 from sitewatch.content.values import Version
@@ -19,7 +19,7 @@ MENU = 10  # links: a wall has a few, to its vendor or a status page
 
 _DIRECTORY = 300  # links, which are content enough without any prose
 _CONTROLS = ("button", "label", "option", "textarea")
-_SHUT = re.compile(r"modal|dialog|pop-?up|drop-?down|drawer|display: *none")
+_SHUT = re.compile(r"modal|dialog|pop-?up|drop-?down|drawer")
 _CONSENT = re.compile(r"cookie|consent|gdpr|\bcmp\b")
 _UNTYPED = ("hidden", "submit", "button", "checkbox")
 
@@ -134,5 +134,5 @@ def _hides(node: LexborNode) -> bool:
     names = f"{node.tag} {attrs.get('role')} {attrs.get('id')} {attrs.get('class')}".lower()
     if _CONSENT.search(names) and node.css_first("button") and not node.css_first("main, nav"):
         return True
-    is_shut = "hidden" in attrs or _SHUT.search(f"{names} {attrs.get('style')}")
+    is_shut = is_undisplayed(attrs) or _SHUT.search(names)
     return bool(is_shut) and len(plain(shown_text(node))) < SHORT  # more is content behind a tab

@@ -32,7 +32,7 @@ def read(body: Body, rules: PageRules) -> Data:
     return Data(
         format="office",
         title=body.name,
-        summary=next(prose, text.partition("\n")[0].lstrip("# "))[:200],
+        summary=next(prose, text.partition("\n")[0].lstrip("# ")),
         text=text,
         name=body.name,
         content=blocks,

@@ -1,15 +1,16 @@
 """What every office file is read into: paragraphs and tables, free of how they were saved."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from typing import Any
 
 from msgspec import Struct
 
 from sitewatch.content.formats.office.limits import Budget
 from sitewatch.content.html.struck import OPENS, with_marks
-from sitewatch.content.html.text import SEAM, plain, visible
+from sitewatch.content.html.text import SEAM, one_line
 
 Row = dict[int, str]  # the filled cells, by their column from 0
 
@@ -43,7 +44,7 @@ def tidy(text: str) -> str:
     """The text on one line. What stands between OPENS and CLOSES is marked as struck out."""
     if OPENS in text:
         text = with_marks(text, 0).replace(SEAM, "")
-    return plain(visible(text))
+    return one_line(text)
 
 
 def paragraph(text: str, budget: Budget, level: int = 0) -> list[Block]:
@@ -166,3 +167,17 @@ def _head_among(rows: list[Row]) -> int | None:
 def _is_head(cells: list[str]) -> bool:
     """Whether the row holds names, years or dates, and no other figure."""
     return all(_YEAR_OR_DATE.fullmatch(cell) or not _FIGURE.fullmatch(cell) for cell in cells)
+
+
+def name_of(element: Any) -> str:
+    """An XML element's name, without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def outermost(parent: Any, *names: str, is_unseen: Callable[[Any], bool]) -> Iterator[Any]:
+    """The outermost XML elements with these names, whatever wraps them, unless that is unseen."""
+    for element in parent:
+        if name_of(element) in names:
+            yield element
+        elif not is_unseen(element):
+            yield from outermost(element, *names, is_unseen=is_unseen)

@@ -14,6 +14,8 @@ from sitewatch.content.formats.office.blocks import (
     Row,
     cell_text,
     margin,
+    name_of,
+    outermost,
     paragraph,
     sheet,
     text_of,
@@ -52,12 +54,16 @@ def read_odf(raw: bytes, budget: Budget) -> list[Block]:
     if b"encryption-data" in parts.get("META-INF/manifest.xml", b""):
         raise needs_password()
     body = _parsed(parts["content.xml"]).find(f"{_OFFICE}body")[0]
-    if _name(body) == "spreadsheet":
+    if name_of(body) == "spreadsheet":
         tables = body.iterfind(f"{_TABLE}table")
         return [block for table in tables for block in _sheet(table, budget)]
     _mark_struck_text(body)
-    if _name(body) != "text":
-        return [block for page in _within(body, ("page",)) for block in _slide(page, budget)]
+    if name_of(body) != "text":
+        return [
+            block
+            for page in outermost(body, "page", is_unseen=_is_unseen)
+            for block in _slide(page, budget)
+        ]
     blocks = _blocks(body, budget)
     pages = _parsed(parts.get("styles.xml") or b"<none/>").findall(f".//{_STYLE}master-page")
     for kind in ("header", "footer"):
@@ -65,7 +71,7 @@ def read_odf(raw: bytes, budget: Budget) -> list[Block]:
             each
             for page in pages
             for each in page
-            if _name(each).startswith(kind) and each.get(f"{_STYLE}display") != "false"
+            if name_of(each).startswith(kind) and each.get(f"{_STYLE}display") != "false"
         ]
         blocks += margin(f"Page {kind}", [b for each in shown for b in _blocks(each, budget)])
     return blocks
@@ -90,21 +96,8 @@ def _parsed(xml: bytes) -> Any:
     return etree.fromstring(xml, parser)
 
 
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def _within(parent: Any, names: tuple[str, ...]) -> Iterator[Any]:
-    """The outermost elements with these names, whatever list, section or group wraps them."""
-    for element in parent:
-        if _name(element) in names:
-            yield element
-        elif not _is_unseen(element):
-            yield from _within(element, names)
-
-
 def _is_unseen(element: Any) -> bool:
-    name = _name(element)
+    name = name_of(element)
     if _AUTOMATIC.fullmatch(name):
         return bool(element.get(f"{_TEXT}fixed") != "true")
     is_page_reference = element.get(f"{_TEXT}reference-format") == "page"
@@ -114,13 +107,13 @@ def _is_unseen(element: Any) -> bool:
 
 def _blocks(parent: Any, budget: Budget) -> list[Block]:
     blocks: list[Block] = []
-    for element in _within(parent, ("p", "h", "table")):
-        if _name(element) == "table":
+    for element in outermost(parent, "p", "h", "table", is_unseen=_is_unseen):
+        if name_of(element) == "table":
             blocks += _table(element, budget)
             continue
         asides: list[Block] = []
         text = "".join(_text(element, asides, budget))
-        level = int(element.get(f"{_TEXT}outline-level") or 1) if _name(element) == "h" else 0
+        level = int(element.get(f"{_TEXT}outline-level") or 1) if name_of(element) == "h" else 0
         blocks += paragraph(text, budget, max(level, 0)) + asides
     return blocks
 
@@ -129,7 +122,7 @@ def _text(parent: Any, asides: list[Block], budget: Budget) -> Iterator[str]:
     """The pieces of a paragraph's text. Its notes and text boxes are added to `asides`."""
     yield parent.text or ""
     for element in parent:
-        name = _name(element)
+        name = name_of(element)
         if name in _SPACES:
             yield " "
         elif name == "note":
@@ -155,10 +148,10 @@ def _slide(page: Any, budget: Budget) -> list[Block]:
 
 def _table(table: Any, budget: Budget) -> list[Block]:
     rows = []
-    for row in _within(table, ("table-row",)):
+    for row in outermost(table, "table-row", is_unseen=_is_unseen):
         height = _repeats(row, "rows")
         cells = []
-        for cell in _within(row, _CELLS):
+        for cell in outermost(row, *_CELLS, is_unseen=_is_unseen):
             blocks, width = _blocks(cell, budget), _repeats(cell, "columns")
             budget.take_positions(width * height)
             for line in text_of(blocks).splitlines():
@@ -172,11 +165,11 @@ def _table(table: Any, budget: Budget) -> list[Block]:
 def _sheet(table: Any, budget: Budget) -> list[Block]:
     rows: dict[int, Row] = {}
     y = 0
-    for element in _within(table, ("table-row",)):
+    for element in outermost(table, "table-row", is_unseen=_is_unseen):
         height = _repeats(element, "rows")
         row: Row = {}
         x = 0
-        for cell in _within(element, _CELLS):
+        for cell in outermost(element, *_CELLS, is_unseen=_is_unseen):
             width = _repeats(cell, "columns")
             if text := _cell(cell):
                 budget.take_text(text, width * height)

@@ -13,7 +13,15 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
-from sitewatch.content.formats.office.blocks import Block, margin, paragraph, text_of, text_table
+from sitewatch.content.formats.office.blocks import (
+    Block,
+    margin,
+    name_of,
+    outermost,
+    paragraph,
+    text_of,
+    text_table,
+)
 from sitewatch.content.formats.office.limits import Budget, repacked
 from sitewatch.content.html.struck import CLOSES, OPENS
 
@@ -29,6 +37,8 @@ _AUTOMATIC = re.compile(
     r"|LASTSAVEDBY|FILENAME|FILESIZE|NUMWORDS|NUMCHARS)\b",
     re.IGNORECASE,
 )
+_STRIKES = ("strike", "dstrike")
+_LONGEST_FIELD_NAME = 20  # characters that are kept of an instruction
 _HEADING = re.compile(r"heading ([1-9])", re.IGNORECASE)
 _CONTENTS = re.compile(r"(?:toc|contents) \d", re.IGNORECASE)
 _NOTES = {"footnote": RELATIONSHIP_TYPE.FOOTNOTES, "endnote": RELATIONSHIP_TYPE.ENDNOTES}
@@ -75,8 +85,8 @@ class _Reader:
 
     def blocks(self, parent: Any) -> list[Block]:
         blocks: list[Block] = []
-        for element in _within(parent, ("p", "tbl")):
-            blocks += self._paragraph(element) if _name(element) == "p" else self._table(element)
+        for element in outermost(parent, "p", "tbl", is_unseen=_is_unseen):
+            blocks += self._paragraph(element) if name_of(element) == "p" else self._table(element)
         return blocks
 
     def _paragraph(self, element: Any) -> list[Block]:
@@ -92,11 +102,11 @@ class _Reader:
 
     def _table(self, element: Any) -> list[Block]:
         rows = []
-        for row in _within(element, ("tr",)):
+        for row in outermost(element, "tr", is_unseen=_is_unseen):
             if row.find(f"{qn('w:trPr')}/{qn('w:del')}") is not None:
                 continue
             cells: list[list[Block]] = [[]] * _count(_setting(row, "w:trPr", "w:gridBefore"))
-            for cell in _within(row, ("tc",)):
+            for cell in outermost(row, "tc", is_unseen=_is_unseen):
                 span = _count(_setting(cell, "w:tcPr", "w:gridSpan"))
                 cells += [self.blocks(cell), *[[]] * (span - 1)]
             self._budget.take_positions(len(cells))
@@ -105,7 +115,7 @@ class _Reader:
 
     def _text(self, parent: Any, asides: list[Block]) -> Iterator[str]:
         for element in parent:
-            name = _name(element)
+            name = name_of(element)
             if name in ("fldChar", "instrText"):
                 self._follow_field(element)
             elif name == "t" or name in _CHARACTERS:
@@ -119,9 +129,7 @@ class _Reader:
                 asides += self._note(name.removesuffix("Reference"), element.get(qn("w:id")))
             elif not _is_unseen(element):
                 text = "".join(self._text(element, asides))
-                is_struck = name == "r" and (
-                    _is_on(element, "strike") or _is_on(element, "dstrike")
-                )
+                is_struck = name == "r" and any(_is_on(element, each) for each in _STRIKES)
                 yield f"{OPENS}{text}{CLOSES}" if is_struck else text
 
     def _follow_field(self, element: Any) -> None:
@@ -131,7 +139,9 @@ class _Reader:
         elif self._fields and mark == "end":
             self._fields.pop()
         elif self._fields:
-            self._fields[-1] = (self._fields[-1] + (element.text or "")).lstrip()[:20]
+            self._fields[-1] = (self._fields[-1] + (element.text or "")).lstrip()[
+                :_LONGEST_FIELD_NAME
+            ]
 
     def _note(self, kind: str, number: str) -> list[Block]:
         note = self._notes.pop((kind, number), None)
@@ -156,21 +166,8 @@ class _Reader:
         return _level(own) if own else self._style_level(_setting(style, "w:basedOn"))
 
 
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def _within(parent: Any, names: tuple[str, ...]) -> Iterator[Any]:
-    """The outermost elements with these names, whatever content control or insertion wraps them."""
-    for element in parent:
-        if _name(element) in names:
-            yield element
-        elif _name(element) not in _UNSEEN:
-            yield from _within(element, names)
-
-
 def _is_unseen(element: Any) -> bool:
-    name = _name(element)
+    name = name_of(element)
     if name == "fldSimple":
         return bool(_AUTOMATIC.match(element.get(qn("w:instr"), "")))
     return _is_on(element, "vanish") if name == "r" else name in _UNSEEN

@@ -1,13 +1,14 @@
-"""The named features of a box, from which the rules in zones.py are made.
+"""The rules that mute a part of a page whole, and the features of a box that they are made of.
 
-Each takes the box and its page. Its name, with spaces, is shown as evidence.
+A feature takes the box and its page. Its name, with spaces, is shown as evidence.
 """
 
+from collections.abc import Callable
 from itertools import islice
 
 from msgspec.structs import replace
 
-from sitewatch.content.html.elements import shown_text
+from sitewatch.content.html.elements import is_undisplayed, shown_text
 from sitewatch.content.html.outline import Box
 from sitewatch.content.noise import lexicon, roles
 from sitewatch.content.noise.layout import FEWEST_LINKS, Layout, links_in
@@ -90,8 +91,7 @@ def in_no_item(box: Box, page: Layout) -> bool:
 
 
 def hidden(box: Box, page: Layout) -> bool:
-    style = (box.attributes.get("style") or "").replace(" ", "")
-    return "hidden" in box.attributes or "display:none" in style
+    return is_undisplayed(box.attributes)
 
 
 # Link density
@@ -193,7 +193,7 @@ def under_its_heading(box: Box, page: Layout) -> bool:
 
 def headed_as_recommendations(box: Box, page: Layout) -> bool:
     heading = page.recommending.get(box.start)
-    if heading is None or box.count < 2 or len(set(links_in(box))) < 2:
+    if heading is None or box.count <= 1 or len(set(links_in(box))) <= 1:
         return False
     others = (each.box.level for each in page.outline.within(box) if each is not heading)
     return all(level == 0 or level > heading.box.level for level in others)
@@ -233,3 +233,65 @@ def _days(box: Box) -> list[list[str]]:
     """The words of each cell, in the rows that could be weeks."""
     rows = (row.css("td") for row in box.node.css("tr")) if box.count in _MONTH else ()
     return [cell.text(separator=" ").split() for row in rows if len(row) in _WEEK for cell in row]
+
+
+# The rules
+
+Feature = Callable[[Box, Layout], bool]
+
+
+class Rule:
+    """Mutes a box that has one of the roles and all the features. The first role is the reason."""
+
+    def __init__(self, role: str | tuple[str, ...], *features: Feature) -> None:
+        self.roles, self.features = (role,) if isinstance(role, str) else role, features
+        self.reason = roles.MENU if role == roles.PAGER else self.roles[0]
+        marked = [] if roles.ANY in self.roles else ["marked as such"]
+        self.evidence = ", ".join(marked + [each.__name__.replace("_", " ") for each in features])
+
+
+def _anywhere(reason: str, *features: Feature) -> Rule:
+    """A rule for any box that stands off the page's text, as well as for those marked so."""
+    return Rule((reason, roles.ANY), *features)
+
+
+_LINKS = (small_against_the_content, a_list_of_links)
+_LAST = (after_the_text, at_the_end, in_no_item)
+_LONG_MENU = (apart_from_the_text, mostly_linked, short_labels, many_links)
+RULES = (
+    Rule(roles.COOKIES, around_the_content),
+    Rule(roles.COOKIES, asking_for_consent),
+    Rule(roles.COOKIES, short, named_a_banner),
+    Rule(roles.MENU, outside_the_marked_content),
+    Rule(roles.MENU, around_the_content, mostly_linked),
+    Rule(roles.MENU, above_the_content, several_links),
+    Rule(roles.MENU, *_LINKS, not_under_a_heading, leading_off_the_page),
+    Rule((roles.MENU, roles.SIDEBAR, roles.COLUMN), *_LONG_MENU, leading_off_the_page),
+    Rule(roles.PAGER, short, with_controls),
+    Rule(roles.HEADER, above_the_content, in_no_item, with_controls, no_headline),
+    Rule(roles.FOOTER, outside_the_content, in_no_item),
+    Rule(roles.FOOTER, *_LAST),
+    Rule(roles.SIDEBAR, around_the_content, mostly_linked),
+    Rule(roles.BANNER, around_the_content, in_no_item, short, no_headline),
+    Rule(roles.BANNER, short, an_advertisement, in_no_item),
+    Rule(roles.POPUP, around_the_content),
+    Rule(roles.RELATED, several_links, small_against_the_content),
+    Rule(roles.RELATED, under_its_heading, small_against_the_content),
+    Rule(roles.CALENDAR, beside_the_content, a_grid_of_days),
+    Rule(roles.CALENDAR, a_grid_of_days, without_entries),
+    Rule(roles.EMBED, short),
+    Rule(roles.SHARING, short, short_labels, links_for_sharing),
+    Rule(roles.FORM, around_the_content, small_against_the_content),
+    Rule(roles.FALLBACK, short),
+    _anywhere(roles.COOKIES, short, about_cookies, asking_for_consent),
+    _anywhere(roles.RELATED, headed_as_recommendations, small_against_the_content),
+    _anywhere(roles.MENU, above_the_content, short_labels, a_list_of_links),
+    _anywhere(roles.BANNER, short, above_the_menu),
+    _anywhere(roles.BANNER, at_the_very_top, short, mostly_linked),
+    _anywhere(roles.FOOTER, *_LAST, a_copyright_notice),
+    _anywhere(roles.FOOTER, *_LAST, a_list_of_links, short_labels, legal_and_social_links),
+    _anywhere(roles.SIDEBAR, beside_the_content, *_LINKS),
+    _anywhere(roles.SIDEBAR, after_the_text, a_few_linked_pictures),
+    _anywhere(roles.HIDDEN, hidden, outside_the_marked_content),
+    _anywhere("below the footer", below_the_footer),
+)
