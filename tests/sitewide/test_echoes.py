@@ -217,6 +217,7 @@ def test_a_state_a_figure_and_a_deadline_are_told_amid_a_redesign(server, check)
         *[("In stock", "Sold out")] * 3,
         *((f"{seats} seats", f"{seats + 5} seats") for seats in (10, 20, 30)),
         ("Apply by 3 May 2026", "Apply by 9 June 2026"),
+        ("Nominations close 3 May 2026", "Nominations close 9 June 2026"),
         ("Support: Yes", "Support: No"),
     ]
     publish_lines(server, [old for old, _ in edits])

@@ -32,7 +32,7 @@ class Counts:
         self._is_listing = cache(partial(is_listing, side="after", evidence=evidence))
 
     def explain(self, items: list[Item]) -> None:
-        """For links to listings whose labels differ in a count alone, as those of tags do."""
+        """Gives a cause to the links to listings, such as tags, that differ in a count alone."""
         by_target: dict[str, dict[Side, Item]] = defaultdict(dict)
         for item in items if self._causes else ():
             # A tag's own page shows its count too.
@@ -42,32 +42,27 @@ class Counts:
         for target, ends in by_target.items():
             texts = [ends[side].teaser.text if side in ends else None for side in OTHER]
             is_label = all(_has_label(item.teaser) for item in ends.values())
-            if self._only_counts(*texts) and (
-                (is_label and target in self._reached) or self._is_listing(target)
-            ):
+            is_reached = is_label and target in self._reached
+            if self._only_counts(*texts) and (is_reached or self._is_listing(target)):
                 cause = self._reached.get(target) or next(iter(self._causes.values()))
                 for item in ends.values():
                     item.cause, item.reason = cause, COUNT
 
     def follow_totals(self, edits: list[Finding], targets: _Targets) -> None:
-        """For a listing's own total, which stands over the teasers that came or went."""
+        """Mutes a listing's own total, which stands over the teasers that came or went."""
         places: dict[str, set[str]] = defaultdict(set)
         for edit in edits:
             if edit.muted in (TEASER, SLIDE) and edit.page in self._reached:
                 places[edit.page].add(edit.event.region)
         for edit in edits:
-            event = edit.event
-            if (
-                edit.is_open
-                and edit.page in places
-                and self._only_counts(event.previous_value, event.current_value)
-                and any(place.startswith(event.region) for place in places[edit.page])
-                and self._is_total(edit, targets)
-            ):
+            is_over_teasers = any(each.startswith(edit.event.region) for each in places[edit.page])
+            if edit.is_open and is_over_teasers and self._is_total(edit, targets):
                 edit.follow(self._reached[edit.page], COUNT)
 
     def _is_total(self, edit: Finding, targets: _Targets) -> bool:
-        """On a page with more to say than a listing, a figure must be that of its teasers."""
+        """On a page with more to say than a listing, the count must be that of its teasers."""
+        if not self._only_counts(*edit.texts):
+            return False
         return self._is_listing(edit.page) or edit.came == {str(len(targets(edit.page, "after")))}
 
     def follow_pager(self, edit: Finding, items: list[Item]) -> None:

@@ -68,16 +68,25 @@ class Finding:
         yield "after", self.change.current_value, self.change.current_teasers
 
     @property
+    def is_peripheral(self) -> bool:
+        """Whether it is an edit of this run that stands outside its page's main content."""
+        return self.change is not None and self.change.peripheral
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """Its previous and its current value, with "" for one that is absent."""
+        return self.event.previous_value or "", self.event.current_value or ""
+
+    @property
     def came(self) -> set[str]:
-        return set(self._counts(self.event.current_value, self.event.previous_value))
+        """The words that its current value has more often than its previous one."""
+        old, new = (Counter(words(text)) for text in self.texts)
+        return set(new - old)
 
     @property
     def went(self) -> set[str]:
-        return set(self._counts(self.event.previous_value, self.event.current_value))
-
-    @staticmethod
-    def _counts(text: str | None, other: str | None) -> Counter[str]:
-        return Counter(words(text)) - Counter(words(other))
+        old, new = (Counter(words(text)) for text in self.texts)
+        return set(old - new)
 
 
 class PageText:

@@ -20,14 +20,14 @@ _PAGER = re.compile(
 def follow_links(edits: list[Finding], pages: list[Finding], evidence: Evidence) -> None:
     """Mutes each edit of links whose every address is explained by an event of a whole page."""
     moves = {
-        (link_identity(event.previous_value or ""), link_identity(event.current_value or "")): each
+        tuple(map(link_identity, each.texts)): each
         for each in pages
-        if (event := each.event).kind == "page_moved"
+        if each.event.kind == "page_moved"
     }
     came_or_went = {each.page: each for each in pages if each.side}
     for edit in edits if moves or came_or_went else ():
         event = edit.event
-        old, new = addresses_in(event.previous_value), addresses_in(event.current_value)
+        old, new = map(addresses_in, edit.texts)
         if edit.is_open and (cause := _reached_by_pager(edit, came_or_went, evidence)):
             edit.follow(cause, PAGER)
         if not (edit.is_open and event.aspect == "link" and (old or new)):

@@ -109,7 +109,7 @@ class _Listings:
         for side, value, teasers in edit.sides():
             for teaser in teasers:
                 target = self._target(teaser, edit.page, side)
-                if not target and side == "after" and (target := self._unread(teaser, edit)):
+                if not target and side == "after" and (target := self._unread_target(teaser, edit)):
                     self._causes.setdefault((target, side), edit)
                 yield Item(edit.page, side, teaser, target)
             if value and not teasers:
@@ -128,7 +128,7 @@ class _Listings:
                 return page.doc_id
         return named
 
-    def _unread(self, teaser: Teaser, edit: Finding) -> str | None:
+    def _unread_target(self, teaser: Teaser, edit: Finding) -> str | None:
         """The address of a new card's page, if that is on the site and no run has read it.
 
         A quick run meets such a teaser before its page. The first is told, and explains the rest.
@@ -212,9 +212,9 @@ class _Listings:
         return next(filter(None, found), None)
 
     def _follow_data(self, edit: Finding) -> None:
-        """For the JSON-LD list of a listing's items, while it says no more than the listing."""
+        """Mutes the JSON-LD list of a listing's items, while it says no more than the listing."""
         event = edit.event
-        lines = f"{event.previous_value or ''}\n{event.current_value or ''}".strip().splitlines()
+        lines = "\n".join(edit.texts).strip().splitlines()
         is_list = _LIST.search(event.region) or all(map(_LIST.search, lines))
         if is_list and edit.page in self._reached and not _OFFER.search(f"{event.region} {lines}"):
             said = _URL.sub("", _KEY.sub("", event.current_value or ""))
@@ -302,7 +302,10 @@ def _is_quoted(sentence: str, pages: list[PageText]) -> bool:
 
 
 def _unknown_words(text: str | None, pages: list[PageText]) -> set[str]:
-    """Not dates, numbers or letters: a date is written in many ways, and an index has initials."""
+    """The text's words that none of the pages has.
+
+    Not dates, numbers or letters: a date is written in many ways, and an index has initials.
+    """
     said = without_numbers(_DAY.sub(" ", without_stamps(text or "")))
     found = {word for word in said if len(word) > 1 or not word.isascii()}
     return found.difference(*(page.words for page in pages))

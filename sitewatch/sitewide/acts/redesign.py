@@ -19,16 +19,16 @@ from sitewatch.sitewide.acts.evidence import (
     in_phrases,
 )
 from sitewatch.sitewide.acts.repeats import FOR_SEARCH
-from sitewatch.sitewide.acts.stamps import without_stamps
+from sitewatch.sitewide.acts.stamps import MINUTES, without_stamps
 from sitewatch.sitewide.acts.targets import is_listing, listed_on, target_of
-from sitewatch.sitewide.acts.words import is_number, prices, words
+from sitewatch.sitewide.acts.words import SENTENCE, is_number, prices, words
 from sitewatch.sitewide.events import MANY_PAGES
 
 MOVED = "moved with the template"
 
 _SAMPLE = 9  # pages whose markup is compared
-_SENTENCE = 6  # words; a shorter line is a label, which a template may put together anew
 
+_THEME_WRITES = ("JSON-LD", "Open Graph", "og:")  # in whole blocks
 _DIGITS = re.compile(r"\d+")
 
 _Words = tuple[str, ...]
@@ -128,20 +128,20 @@ def _may_move(edit: Finding) -> bool:
 def _is_new_fact(edit: Finding, evidence: Evidence) -> bool:
     """Whether a line of the content stayed, with another state, figure, date or value."""
     event = edit.event
-    old, new = event.previous_value or "", event.current_value or ""
-    is_around = edit.change and edit.change.peripheral
+    old, new = edit.texts
     if event.aspect == "state" and old and new:
         return True
-    if not (old and new) or "\n" in old + new or event.aspect != "text" or is_around:
+    if not (old and new) or "\n" in old + new or event.aspect != "text" or edit.is_peripheral:
         return False
     if not (edit.came and edit.went):
         return False
     if says_stock(old) and says_stock(new):
         return True
     if without_stamps(old) == without_stamps(new) != new:
-        # A template may write the same day in another way, which keeps its figures.
+        # A template may write the same day in another way, which keeps its figures. It works
+        # out a reading time in its own way.
         was, now = ({each.lstrip("0") for each in _DIGITS.findall(text)} for text in (old, new))
-        return not (was <= now or now <= was or "min" in new)
+        return not (was <= now or now <= was or MINUTES.search(new))
     label, colon, _ = old.partition(": ")
     stays = _shape(words(old)) == _shape(words(new)) or (colon and new.startswith(label + colon))
     return bool(stays) and not is_listing(edit.page, "after", evidence)
@@ -149,11 +149,8 @@ def _is_new_fact(edit: Finding, evidence: Evidence) -> bool:
 
 def _lines(edit: Finding, evidence: Evidence) -> Iterator[_Line]:
     """Each line of an edit, set against the page's other version and a page that it leads to."""
-    if (
-        edit.event.region.startswith(("JSON-LD", "Open Graph", "og:"))
-        and edit.event.kind != "changed"
-    ):
-        return  # a theme writes whole blocks of these
+    if edit.event.region.startswith(_THEME_WRITES) and edit.event.kind != "changed":
+        return
     for side, value, teasers in edit.sides():
         for teaser in teasers or (Teaser(value or ""),):
             if _is_pagination(teaser, side, evidence):
@@ -183,7 +180,7 @@ def _rest_of(line: str, sources: list[PageText]) -> _Words:
     if prices(line).difference(*(source.prices for source in sources)):
         return tuple(words(line))
     said = words(without_stamps(line))
-    if len(said) < _SENTENCE:
+    if len(said) < SENTENCE:  # a template may put a label together anew
         known = [any(word in source.words for source in sources) for word in said]
     else:
         known = in_phrases(said, sources)
@@ -194,7 +191,7 @@ def _rest_of(line: str, sources: list[PageText]) -> _Words:
 
 def _is_mostly_on(line: str, page: PageText) -> bool:
     said = words(line)
-    return len(said) >= _SENTENCE and 2 * sum(in_phrases(said, [page])) >= len(said)
+    return len(said) >= SENTENCE and 2 * sum(in_phrases(said, [page])) >= len(said)
 
 
 def _shape(said: list[str]) -> _Words:

@@ -31,9 +31,9 @@ def repeated_edit(copy: Finding, edits: Iterable[Finding], page: PageText) -> Fi
     Any edit may move the end of an excerpt, and the date or length that stands beside it.
     """
     event, came, went = copy.event, copy.came, copy.went
+    since = event.previous_observed_at or ""
     if event.availability:
         alike = (each for each in edits if each.event.availability == event.availability)
-        since = event.previous_observed_at or ""
         own = (each for each in alike if not (each.change and each.change.product))
         return next((each for each in own if each.origin.event.observed_at >= since), None)
     new_prices = prices(event.current_value) - prices(event.previous_value)
@@ -43,18 +43,11 @@ def repeated_edit(copy: Finding, edits: Iterable[Finding], page: PageText) -> Fi
     fits_any = is_cut or stamp_line(copy) is not None
     for edit in islice(edits, _MOST_COMPARED):
         is_alike = _overlap(came, edit.came) or (_overlap(went, edit.went) and not new_prices)
-        if (
-            edit.origin is not copy
-            and edit.origin.event.observed_at >= (event.previous_observed_at or "")
-            and new_prices <= prices(edit.event.current_value)
-            and (fits_any or is_alike)
-        ):
+        may_be_cause = edit.origin is not copy and edit.origin.event.observed_at >= since
+        has_its_prices = new_prices <= prices(edit.event.current_value)
+        if may_be_cause and has_its_prices and (fits_any or is_alike):
             return edit
     return None
-
-
-def _values(edit: Finding) -> tuple[str, str]:
-    return edit.event.previous_value or "", edit.event.current_value or ""
 
 
 def _is_cut_short(word: str, copy: Finding, page: PageText) -> bool:
@@ -65,7 +58,7 @@ def _is_cut_short(word: str, copy: Finding, page: PageText) -> bool:
 
 def _is_excerpt(copy: Finding, page: PageText) -> bool:
     """Whether it was and is cut off, and differs only at its end or as the page does."""
-    old, new = map(_CUT.split, _values(copy))
+    old, new = map(_CUT.split, copy.texts)
     if not (old[1:] and new[1:]):
         return False
     was, now = words(old[0])[:-1], words(new[0])[:-1]
@@ -103,17 +96,14 @@ def follow_renames(edits: list[Finding], pages: list[Finding], evidence: Evidenc
     for edit in edits:
         move = moves.get(edit.page)
         if move and edit.is_open and edit.event.kind == "changed":
-            old, new = (
-                set(words(unquote(url or "")))
-                for url in (move.event.previous_value, move.event.current_value)
-            )
+            old, new = (set(words(unquote(url))) for url in move.texts)
             value = edit.event.current_value or ""
             is_name = (
                 edit.event.region in ("title", "og:title")
                 or value == evidence.text(edit.page, "after").headline
             )
             is_address = urlsplit(edit.event.source_url).netloc in value
-            was, now = (set(words(without_stamps(unquote(each)))) for each in _values(edit))
+            was, now = (set(words(without_stamps(unquote(each)))) for each in edit.texts)
             if (is_name or is_address) and was != now and now - was <= new and was - now <= old:
                 edit.follow(move, RENAMED)
 
@@ -126,9 +116,8 @@ def fold(edits: list[Finding], recent: list[Finding]) -> list[Finding]:
     earlier = {_shape(each): each for each in recent if each.event.aspect and each.event.pages}
     alike: dict[Hashable, list[Finding]] = defaultdict(list)
     for edit in edits:
-        alike[_shape(edit) if edit.is_open else (_wording(edit), edit.muted, edit.follows)].append(
-            edit
-        )
+        shape = _shape(edit) if edit.is_open else (_wording(edit), edit.muted, edit.follows)
+        alike[shape].append(edit)
     merged: set[Finding] = set()
     for shape, group in alike.items():
         urls = dict.fromkeys(each.event.source_url for each in group)
@@ -139,7 +128,7 @@ def fold(edits: list[Finding], recent: list[Finding]) -> list[Finding]:
         elif len(urls) >= MANY_PAGES:
             first = min(group, key=_rank)
             first.pages = tuple({first.event.source_url: None} | urls)
-            is_template = all(each.change and each.change.peripheral for each in group)
+            is_template = all(each.is_peripheral for each in group)
             first.muted = first.muted or (TEMPLATE if is_template else None)
             for each in group:
                 if each is not first:
@@ -156,7 +145,7 @@ def _is_the_rest_of(earlier: Finding, edit: Finding) -> bool:
     """
     event = edit.event
     is_offer = event.currency or event.aspect == "state"
-    if is_offer or (earlier.origin.muted and not (edit.change and edit.change.peripheral)):
+    if is_offer or (earlier.origin.muted and not edit.is_peripheral):
         return False
     return (event.previous_observed_at or "") < earlier.event.observed_at
 
@@ -170,20 +159,20 @@ def _shape(edit: Finding) -> Hashable:
     """What was replaced by what, without the rest of the sentence or the page's own address."""
     event = edit.event
     if event.aspect == "state":
-        return event.availability, edit.change and edit.change.product, _values(edit)
-    was, now = map(addresses_in, _values(edit))
+        return event.availability, edit.change and edit.change.product, edit.texts
+    was, now = map(addresses_in, edit.texts)
     is_address = event.aspect in ("link", "picture") or event.region == "og:image"
     if is_address and was and len(was) == len(now):
         return frozenset(map(swap_of, was, now))
     if event.kind == "added" and event.region.startswith(_TAGS):
         return event.kind, event.region  # a theme or a plug-in writes them for every page
     if event.kind == "changed":
-        old, new = (sorted(prices(each)) for each in (event.previous_value, event.current_value))
+        old, new = (sorted(prices(each)) for each in edit.texts)
         offers = (event.currency, *old, None, *new) if old != new else None
         swaps = replacements(event.previous_value, event.current_value)
         # What is indented or struck out is the edit, and not the spaces or marks that show it.
         is_worded = any(phrase.strip("~ ") for swap in swaps for phrase in swap)
-        return swaps if is_worded else _values(edit), offers
+        return swaps if is_worded else edit.texts, offers
     value = event.previous_value or event.current_value or ""
     if event.aspect != "metadata":
         return event.kind, value
@@ -200,7 +189,7 @@ def _rank(edit: Finding) -> tuple[bool, bool, bool, int]:
     event = edit.event
     return (
         event.region not in FOR_SEARCH,
-        bool(edit.change and edit.change.peripheral),
+        edit.is_peripheral,
         event.aspect != "text",
         len(event.current_value or ""),
     )

@@ -15,7 +15,6 @@ TEASER = "a teaser of a page that came, went or moved"
 SLIDE = "a teaser that slid along a listing"
 
 _STEP: dict[Side, int] = {"before": -1, "after": 1}
-_WAYS = ("text", "lines")
 
 
 @dataclass(eq=False)
@@ -47,7 +46,7 @@ def explain_items(
     for item in items:
         if cause := causes.get((item.target or "", item.side)):
             slides.explain(item, cause, TEASER)
-        elif cause := slid.get((item.side, _first_line(item.teaser.text))):
+        elif cause := slid.get((item.side, item.teaser.text.partition("\n")[0])):
             slides.explain(item, cause, SLIDE)
     slides.spread()
     slides.fall_off()
@@ -60,20 +59,15 @@ def _slid_earlier(recent: Sequence[Finding]) -> dict[tuple[Side, str], Finding]:
     for each in recent:
         if each.muted == SLIDE:
             # Any of its lines: a card that is alone in its listing is known only by its title.
-            for side, value in zip(
-                OTHER, (each.event.current_value, each.event.previous_value), strict=True
-            ):
-                found.update({(side, line): each for line in (value or "").splitlines()})
+            left, arrived = map(str.splitlines, each.texts)
+            found.update({("before", line): each for line in arrived})
+            found.update({("after", line): each for line in left})
     return found
 
 
-def _first_line(text: str | None) -> str:
-    return (text or "").partition("\n")[0]
-
-
-def _form(item: Item, side: Side, way: str) -> tuple[Side, str | int]:
-    text = item.teaser.text
-    return side, text if way == "text" else text.count("\n")
+def _forms(item: Item) -> tuple[str, int]:
+    """What its twin in another listing is known by: the same text, or else as many lines."""
+    return item.teaser.text, item.teaser.text.count("\n")
 
 
 class _Slides:
@@ -106,9 +100,9 @@ class _Slides:
                 both = ends.pop(item.target, {})
                 ending = (*both["before"], *both["after"]) if len(both) > 1 else ()
                 # Listings differ in how much of an item they show, and its twin shows as much.
-                forms = {_form(each, each.side, way): each for each in ending for way in _WAYS}
+                forms = {(each.side, form): each for each in ending for form in _forms(each)}
                 for each in ending:
-                    alike = (forms.get(_form(each, OTHER[each.side], way)) for way in _WAYS)
+                    alike = (forms.get((OTHER[each.side], form)) for form in _forms(each))
                     each.twins = both[OTHER[each.side]]
                     each.former = next(filter(None, alike), each.twins[0]).teaser.text
                     if not each.cause:

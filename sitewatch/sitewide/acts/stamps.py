@@ -11,6 +11,7 @@ from sitewatch.sitewide.events import MANY_PAGES
 BUILD = "build stamp: a date or revision that moved on most pages"
 STAMP = "a date or revision that moved with the page's edit"
 
+# Stricter than content/moments.py, as it has no label to go by: a date needs its year.
 _MONTH = r"[^\W\d]{3,10}\.?"  # in any language
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:19|20)\d\d"
@@ -29,7 +30,7 @@ _REVISION = re.compile(
     r"|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b",
     re.IGNORECASE,
 )
-_MINUTES = re.compile(r"\d ?(?:min|分)", re.IGNORECASE)
+MINUTES = re.compile(r"\d ?(?:min|分)", re.IGNORECASE)
 _LENGTH = re.compile(
     r"\d[\d.,]* ?(?:words|wörter|mots|palabras|字|min\w*\.?(?= (?:to |de )?(?:read|lect|lese)))",
     re.IGNORECASE,
@@ -76,8 +77,7 @@ def follow_stamps(edits: list[Finding], recent: list[Finding], checked: int) -> 
 
 def _is_own(edit: Finding) -> bool:
     """Whether it is in the page's content, and no echo."""
-    is_around = edit.change and edit.change.peripheral
-    return edit.event.aspect in ("text", "state") and not (edit.muted or is_around)
+    return edit.event.aspect in ("text", "state") and not (edit.muted or edit.is_peripheral)
 
 
 def without_stamps(text: str) -> str:
@@ -96,7 +96,7 @@ def stamp_line(edit: Finding) -> str | None:
     if line != without_stamps(old) or line == new:
         return None
     # Without a date or a reading time, hours are opening hours and words are an allowance.
-    marks = (_DATE, _REVISION, _MINUTES, _OF_THE_PAGE)
+    marks = (_DATE, _REVISION, MINUTES, _OF_THE_PAGE)
     return line if any(mark.search(new) for mark in marks) else None
 
 

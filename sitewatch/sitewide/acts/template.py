@@ -186,7 +186,7 @@ def find_own(edits: list[Finding], evidence: Evidence) -> None:
 
 def _is_by_an_editor(edit: Finding) -> bool:
     """A sidebar's new link, or a text that kept most of its words. Neither was fetched twice."""
-    old, new = (words(without_stamps(value or "")) for _, value, _ in edit.sides())
+    old, new = (words(without_stamps(value)) for value in edit.texts)
     if not old:
         return edit.muted == roles.SIDEBAR
     return old != new and 2 * len(set(old) & set(new)) > len(set(old))

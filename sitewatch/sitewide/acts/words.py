@@ -11,7 +11,7 @@ _WORD = re.compile(rf"\d+(?:[.,:]\d+)+|[^\W_{UNSPACED}]+|[{UNSPACED}]")
 _CUT_WORD = re.compile(r"\b\w+(?=…|\.\.\.)")
 
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)\]]*$")
-_SENTENCE = 6  # words; a shorter line is a label
+SENTENCE = 6  # words; a shorter line is a label
 
 Replacements = frozenset[tuple[str, str]]
 
@@ -26,7 +26,7 @@ def is_number(word: str) -> bool:
 
 
 def is_sentence(line: str) -> bool:
-    return bool(_SENTENCE_END.search(line)) and len(words(line)) >= _SENTENCE
+    return bool(_SENTENCE_END.search(line)) and len(words(line)) >= SENTENCE
 
 
 def without_numbers(text: str | None) -> tuple[str, ...]:
