@@ -21,7 +21,7 @@ from benchmarks.measuring import configure, measure
 from sitewatch.clock import stamp, utc_now
 from sitewatch.events import Event
 from sitewatch.sitewide.state import News
-from sitewatch.store import events, held, journal, pages
+from sitewatch.store import events, held_events, journal, pages
 from sitewatch.store.database import Store
 from sitewatch.urls import document_id
 from tests.server import Server
@@ -69,7 +69,7 @@ def write_batch(store, model, first):
             muted = None if number % 10 else "a counter"
             found.append(replace(event, **values, muted=muted, doc_id=page.doc_id))
         events.record(store, run, found)
-        held.tie_events(store, "big", run)
+        held_events.tie_run(store.connection, "big", run)
 
 
 def write_report(store, model):

@@ -22,7 +22,7 @@ from sitewatch.store import (
     attachments,
     captures,
     events,
-    held,
+    held_events,
     journal,
     pages,
     renaming,
@@ -55,7 +55,7 @@ def commit_site(
         found = _Commit(site, findings, staging, run_id, hold, now).write()
         told = events.record(store, run_id, _ranked(found, site, store)) if found else []
         if hold and told:
-            held.tie_events(store, site.name, run_id)
+            held_events.tie_run(store.connection, site.name, run_id)
         on_events(told)
     staging.clear()
     return told

@@ -19,7 +19,7 @@ def record(store: Store, run_id: str, events: Iterable[Event]) -> list[Event]:
         since = event.previous_observed_at and min(event.previous_observed_at, event.observed_at)
         stored = replace(event, id=event.id or token_hex(8), previous_observed_at=since)
         store.put("event_log", [stored], run_id=run_id)
-        index_spellings(store, stored)
+        index_spellings(store.connection, stored)
         if not stored.muted:
             told.append(stored)
     return told

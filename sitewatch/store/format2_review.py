@@ -5,7 +5,7 @@ import json
 from sqlite_utils import Database
 
 from sitewatch.events import Event
-from sitewatch.store.held import TIE_EVENTS
+from sitewatch.store.held_events import tie_all
 from sitewatch.store.text_search import spellings
 
 _SEARCHED = ("source_url", "region", "previous_value", "current_value", "decision", "muted")
@@ -18,4 +18,4 @@ def index_events(db: Database) -> None:
         event = Event(site="", kind="changed", observed_at="", **fields)
         row = [seq, *spellings(event)]
         db.execute("INSERT INTO event_spellings (rowid, signs, words) VALUES (?, ?, ?)", row)
-    db.execute(TIE_EVENTS.format(which="TRUE"))
+    tie_all(db.conn)

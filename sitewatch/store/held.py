@@ -13,37 +13,12 @@ from sitewatch.store.database import Store
 
 _EACH = "(SELECT value FROM json_each(?))"
 
-# An echo stands for its cause. Of a shared edit's pages, the event names only the addresses.
-TIE_EVENTS = """WITH lines AS (
-        SELECT news.id, news.site, news.run_id, doc_id, url FROM news INDEXED BY news_pending
-        JOIN page_states USING (doc_id) WHERE pending AND {which}
-    ), told AS (
-        SELECT coalesce(follows, id) AS id, site, run_id, doc_id, pages FROM event_log
-        WHERE (run_id, site) IN (SELECT run_id, site FROM lines)
-        AND (muted IS NULL OR follows IS NOT NULL) AND kind NOT IN ('fault', 'recovered')
-    ), addresses AS (
-        SELECT id, site, run_id, url FROM lines UNION SELECT lines.id, site, run_id, source_url
-        FROM lines JOIN versions USING (site, doc_id, run_id)
-    ), shared AS (
-        SELECT DISTINCT told.id, site, run_id, value AS url FROM told, json_each(pages)
-    ), pairs (event, line) AS (
-        SELECT told.id, lines.id FROM told JOIN lines USING (site, run_id, doc_id)
-        UNION SELECT shared.id, addresses.id FROM shared JOIN addresses USING (site, run_id, url)
-    )
-    INSERT OR IGNORE INTO held_events (seq, line)
-    SELECT seq, line FROM pairs CROSS JOIN event_log ON id = event WHERE muted IS NULL"""
-
 
 class Accepted(Struct, frozen=True):
     """The doc_ids of the pages that had something accepted."""
 
     pages: list[str]  # no longer held
     still_held: list[str]  # for other changes
-
-
-def tie_events(store: Store, site: str, run_id: str) -> None:
-    """Tie the pages that a run holds to its events, once both are stored."""
-    store.execute(TIE_EVENTS.format(which="news.site = ? AND news.run_id = ?"), [site, run_id])
 
 
 def last_line(store: Store) -> int:

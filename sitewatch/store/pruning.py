@@ -73,7 +73,7 @@ def prune(config: Config, now: datetime, *, dry_run: bool, on_wait: Callable[[],
         with suppress(_TakenBack), store.transaction():
             pruned = _expire(store, config.sites, now)
             pruned.captures = sweep(store)
-            text_search.compact(store)
+            text_search.compact(store.connection)
             pruned.bytes = free_bytes(store)
             copies = _copies_of_removed_captures(store)
             if dry_run:

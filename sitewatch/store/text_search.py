@@ -9,10 +9,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from sqlite3 import Connection
 from urllib.parse import unquote
 
 from sitewatch.events import Event
-from sitewatch.store.database import Store
 from sitewatch.vocabulary import UNSPACED
 
 _TERM = re.compile(r'"([^"]+)"|(\S+(?:(?<=\d)\s\d{3}(?!\d)\S*)*)')  # "2 990" stays together
@@ -57,12 +57,12 @@ def spellings(event: Event) -> tuple[str, str | None]:
     return signs, None if words == indexed.lower() else words
 
 
-def index_spellings(store: Store, event: Event) -> None:
+def index_spellings(connection: Connection, event: Event) -> None:
     """Index a stored event's spellings. A trigger indexes its plain words."""
     sql = """INSERT INTO event_spellings (rowid, signs, words)
         VALUES ((SELECT seq FROM event_log WHERE id = ?), ?, ?)"""
     if any(found := spellings(event)):
-        store.execute(sql, [event.id, *found])
+        connection.execute(sql, [event.id, *found])
 
 
 def conditions(text: str) -> Iterator[tuple[str, list[str]]]:
@@ -87,10 +87,10 @@ def conditions(text: str) -> Iterator[tuple[str, list[str]]]:
         yield _BY_SIGNS, [" AND ".join(signs)]
 
 
-def compact(store: Store) -> None:
+def compact(connection: Connection) -> None:
     """Merge the indexes' parts. Until then, they keep the words of removed events."""
     for index in ("event_search", "event_spellings"):
-        store.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+        connection.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
 
 def _folded(text: str) -> str:
