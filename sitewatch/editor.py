@@ -38,6 +38,7 @@ from sitewatch.whole_files import read_text
 CHANGES_KEPT = 50
 
 _KEY_AND_PROBLEM = re.compile(r"(?:.*?, key `(\w+)`|, .*?)?: (.*)", re.DOTALL)
+_TABLE = re.compile(r", ((?:region|page) .*?)(?:, key `\w+`)?: $")
 
 
 class Stale(Refused):
@@ -220,7 +221,8 @@ def _result(draft: edit.Draft) -> Config:
         told = _KEY_AND_PROBLEM.fullmatch(str(error).removeprefix(str(draft.config.path)))
         key, problem = told.groups("") if told else ("", str(error))
         key = f"login.{key}" if key and "[site.login], key" in str(error) else key
-        raise Refused(problem[0].upper() + problem[1:], key) from None
+        table = _TABLE.search(str(error).removesuffix(problem))
+        raise Refused(problem[0].upper() + problem[1:], key, table[1] if table else "") from None
 
 
 def _way_of_session(site: Site) -> tuple[object, ...]:

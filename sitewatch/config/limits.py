@@ -30,11 +30,14 @@ _FILE_PARAMETER = re.compile(r"[?&;][\s+]*(template|\w*file|pgp\w*|\w*cert\w*)[\
 
 
 class Refused(UsageError):
-    """A change that was not made. `key` is the one to correct, such as `login.url`, if any."""
+    """A change that was not made. `key` is the one to correct, such as `login.url`, if any.
 
-    def __init__(self, problem: str, key: str = "") -> None:
+    `table` says which of a site's regions or page rules it is in, such as "region 'Price'".
+    """
+
+    def __init__(self, problem: str, key: str = "", table: str = "") -> None:
         super().__init__(f"`{key}`: {problem}" if key else problem)
-        self.problem, self.key = problem, key
+        self.problem, self.key, self.table = problem, key, table
 
 
 class _Sent(NamedTuple):

@@ -1,7 +1,11 @@
 """Each guide, followed from start to end."""
 
 import json
+import shlex
+from urllib.parse import urlsplit
 
+from sitewatch.web.app import create_app
+from sitewatch.web.safety import Access
 from tests.docs.reader import Reader
 from tests.intranet import Intranet
 from tests.server import Reply
@@ -96,6 +100,16 @@ def test_a_bad_deployment_is_mailed_and_committed(server, user, mail):
     assert "cork" not in mail.mails[-1].get_body().get_content()
     reader.follow("Raise the alarm for the worst")
     reader.follow("See it in git")
+
+    deploy("2026-03-04", "Disallow: /checkout/\n", text="Made of cork.")
+    (_, token), (_, curl) = reader.unread.pop("Let the deployment start the check")
+    reader._dotenv(token)
+    _, _, url, _, header, _, body = shlex.split(curl)
+    api = create_app(user.folder / "sitewatch.toml", Access(), lambda: user.now).test_client()
+    path, headers = urlsplit(url).path, [tuple(header.split(": "))]
+    check = api.post(path, data=body, headers=headers).json["id"]
+    assert api.get(f"{path}/{check}?wait=60", headers=headers).json["exit_status"] == 0
+    assert any(sent["Subject"].startswith("Indexing of shop") for sent in mail.mails[2:])
     assert not reader.unread
 
 

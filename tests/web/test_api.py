@@ -247,6 +247,8 @@ def test_sites_are_managed_and_no_secret_comes_back(user, api):
     }.items():
         assert api("PATCH /sites/a/b", {"delay": 1, key: value}, 400)["key"] == key
     assert api("PATCH /sites/a/b", {"url": "http://127.0.0.2:9/"}, 400)["key"] == "headers"
+    assert "region 'x'" in api("PATCH /sites/a/b", {"region": [{"name": "x"}]}, 400)["error"]
+    assert api.client.get("/api/v1/sites/a/b/pause", headers=BEARER).status_code == 405
     assert api("POST /sites", {"url": 5}, 400)["key"] == "url"
     assert user.config.read_text() == before
 

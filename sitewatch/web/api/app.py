@@ -121,8 +121,10 @@ def _http_error(error: HTTPException) -> Response:
 def _our_error(error: SitewatchError) -> Response:
     is_callers = isinstance(error, UsageError) and not isinstance(error, ConfigError)
     status = 409 if isinstance(error, Stale) else 400 if is_callers else 503
-    key = error.key if isinstance(error, Refused) else ""
-    return as_response(Problem(str(error), key or None), status)
+    if not isinstance(error, Refused):
+        return as_response(Problem(str(error)), status)
+    reason = f"In the {error.table}: {error}" if error.table else str(error)
+    return as_response(Problem(reason, error.key or None), status)
 
 
 def _store_error(error: sqlite3.Error) -> Response:

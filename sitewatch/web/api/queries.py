@@ -35,7 +35,7 @@ class Page(Struct, frozen=True, kw_only=True):
 
 
 class HeldPage(Struct, frozen=True, kw_only=True):
-    """`up_to` covers what holds the page now, and nothing that a later run finds."""
+    """`up_to` is the same in all of one list, and covers nothing that a later run finds."""
 
     doc_id: str
     site: str
@@ -115,12 +115,15 @@ def page_by_id(store: Store, doc_id: str) -> Page | None:
     return store.row(Page, "SELECT * FROM pages WHERE doc_id = ?", [doc_id])
 
 
-def held_after(store: Store, doc_id: str, limit: int, site: str | None) -> Iterator[HeldPage]:
-    sql = """SELECT doc_id, news.site, url, max(id) AS up_to
+def held_after(
+    store: Store, doc_id: str, limit: int, site: str | None, up_to: int
+) -> list[HeldPage]:
+    sql = """SELECT doc_id, news.site, url, :up_to AS up_to
         FROM news INDEXED BY news_pending JOIN page_states USING (doc_id)
-        WHERE pending AND doc_id > :after AND (:site IS NULL OR news.site = :site)
+        WHERE pending AND id <= :up_to AND doc_id > :after AND (:site IS NULL OR news.site = :site)
         GROUP BY doc_id ORDER BY doc_id LIMIT :limit"""
-    return store.rows(HeldPage, sql, {"after": doc_id, "site": site, "limit": limit})
+    values = {"after": doc_id, "site": site, "limit": limit, "up_to": up_to}
+    return list(store.rows(HeldPage, sql, values))
 
 
 def notes_after(store: Store, number: int, limit: int, event_id: str | None) -> Iterator[Note]:

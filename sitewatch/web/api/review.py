@@ -31,7 +31,7 @@ endpoint = Endpoints()
 class Acceptance(Struct, forbid_unknown_fields=True):
     """One of three lists: the ids of events, the doc_ids of pages, or the names of sites.
 
-    With pages or sites, the highest `up_to` that GET /held gave spares what later runs have found.
+    With pages or sites, the `up_to` that GET /held gave spares what later runs have found.
     """
 
     events: list[str] | None = None
@@ -52,8 +52,9 @@ def list_held(
     site: SiteFilter = None, cursor: Cursor = None, limit: Limit = PER_PAGE
 ) -> Listing[queries.HeldPage]:
     """The pages that checks with `hold` keep in every report until they are accepted."""
-    found = queries.held_after(store(), key_of(cursor, str, ""), limit + 1, known_site(site))
-    return listing(((page.doc_id, page) for page in list(found)), limit, cursor)
+    after, up_to = key_of(cursor, tuple[str, Row], ("", held.last_line(store())))
+    found = queries.held_after(store(), after, limit + 1, known_site(site), up_to)
+    return listing((((page.doc_id, up_to), page) for page in found), limit, cursor)
 
 
 @endpoint("POST", "/accept", errors=[404])

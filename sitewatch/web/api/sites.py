@@ -4,6 +4,7 @@ from itertools import zip_longest
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from werkzeug.exceptions import MethodNotAllowed
 
 from sitewatch import watchlist
 from sitewatch.config import model
@@ -80,7 +81,7 @@ def add_site(body: NewSettings) -> Site:
 @endpoint("GET", "/sites/{name}")
 def get_site(name: str) -> Site:
     """A site's settings and status."""
-    return _site(site_or_404(name).name)
+    return _site(_addressed(name))
 
 
 @endpoint("PATCH", "/sites/{name}", errors=[409])
@@ -90,7 +91,7 @@ def edit_site(name: str, body: ChangedSettings, revision: Revision = None) -> Si
     null takes a key out. Within `login` too, only the keys given change; any other value, such as
     the list `region`, is replaced whole. A stand-in that is given back keeps its secret.
     """
-    site_or_404(name)
+    _addressed(name)
     with editor().changing(f"Changed the settings of {name}.", revision) as editing:
         was = _settings(editing, name)
         own = {key: value for key, value in body.items() if key not in ("login", *_LISTS)}
@@ -102,7 +103,7 @@ def edit_site(name: str, body: ChangedSettings, revision: Revision = None) -> Si
 @endpoint("DELETE", "/sites/{name}", 204, errors=[409])
 def remove_site(name: str, revision: Revision = None) -> None:
     """Stop watching a site. Its history is kept."""
-    editor().remove_site(site_or_404(name).name, revision)
+    editor().remove_site(_addressed(name), revision)
 
 
 @endpoint("POST", "/sites/{name}/rename", errors=[409])
@@ -133,6 +134,13 @@ def resume_site(
     else:
         editor().set_paused(name, False)
     return _site(name)
+
+
+def _addressed(name: str) -> str:
+    """The name, or a 404. Since one may hold a slash, an action by the wrong method comes here."""
+    if name.endswith(("/pause", "/resume", "/rename")) and not find_site(name):
+        raise MethodNotAllowed(["POST"])
+    return site_or_404(name).name
 
 
 def _site(name: str) -> Site:
