@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from sitewatch.content.extraction import extract, hash_sections, normalize
     from sitewatch.content.fingerprints import fingerprint
     from sitewatch.content.judging import judge
-    from sitewatch.content.markdown import as_markdown, muted_passages
+    from sitewatch.content.markdown import as_markdown
+    from sitewatch.content.muted_parts import muted_passages
     from sitewatch.content.sections import cut_sections
     from sitewatch.content.unread import reads_the_same
     from sitewatch.content.walls import screen
@@ -64,11 +65,12 @@ __all__ = [
 # that a check with nothing new, or a command that reads the store, needs.
 _HOMES = {
     **dict.fromkeys(("extract", "hash_sections", "normalize"), "extraction"),
-    **dict.fromkeys(("as_markdown", "muted_passages"), "markdown"),
+    "as_markdown": "markdown",
     "cut_sections": "sections",
     "fingerprint": "fingerprints",
     "judge": "judging",
     "line_changes": "diff.lines",
+    "muted_passages": "muted_parts",
     "reads_the_same": "unread",
     "screen": "walls",
 }

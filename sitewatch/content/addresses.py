@@ -1,10 +1,10 @@
-"""When two addresses lead to the same download or picture, and how an event shows one."""
+"""Where an address leads, when two are of one download or picture, and how an event shows one."""
 
 import re
 from collections import Counter
 from string import ascii_letters, digits
 from typing import Literal
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 REBUILT = "a picture under another build hash or folder"
 SAME_BYTES = "the same picture at another address"
@@ -52,6 +52,14 @@ _LONGEST_LABEL = 120  # characters; a link may hold a whole card
 _PARTS_OF_ORIGIN = 3  # of a URL that is split at its slashes
 
 Likeness = Literal["same", "rebuilt", "other"]
+
+
+def absolute(base: str, reference: str) -> str:
+    """The URL that a reference on the page at `base` leads to, or "" if it is malformed."""
+    try:
+        return urljoin(base, reference.strip())
+    except ValueError:
+        return ""
 
 
 def file_identity(url: str) -> str:

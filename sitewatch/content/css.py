@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from urllib.parse import urljoin
 
+from sitewatch.content.addresses import absolute
 from sitewatch.urls import parse_url
 
 MOST_SHEETS = 60  # of a page, with their imports
@@ -33,10 +33,8 @@ def css_text(body: bytes) -> str:
 @lru_cache(maxsize=1024)
 def sheet_address(reference: str, base: str) -> str | None:
     """The absolute URL of a sheet, or None if it has none that could be fetched."""
-    with suppress(ValueError):
-        url = parse_url(urljoin(base, reference.strip())) if reference.strip() else None
-        return url.href if url else None
-    return None
+    url = parse_url(absolute(base, reference)) if reference.strip() else None
+    return url.href if url else None
 
 
 def imports_of(css: str, base: str) -> list[str]:

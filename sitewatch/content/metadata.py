@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
-from urllib.parse import unquote_plus, urljoin
+from urllib.parse import unquote_plus
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitewatch.config.model import PageRules
-from sitewatch.content.addresses import addresses_in, picture_likeness, picture_name
+from sitewatch.content.addresses import absolute, addresses_in, picture_likeness, picture_name
 from sitewatch.content.amounts import amounts_of
 from sitewatch.content.diff.lines import REORDERED, value_change
 from sitewatch.content.formats.json_values import parse
@@ -65,14 +64,14 @@ def read_metadata(tree: LexborHTMLParser, capture: Capture, whole: Outline) -> M
         elif name in _CRAWLERS:
             crawler = "" if name == "robots" else f"{name}: "
             robots += _directives(attrs.get("content") or "", crawler)
-    canonical = {_absolute(base, a.get("href")) for a in links if "canonical" in _relations(a)}
+    canonical = {_address(base, a.get("href")) for a in links if "canonical" in _relations(a)}
     languages = {
-        f"{language.strip().lower()} {_absolute(base, attrs.get('href'))}"
+        f"{language.strip().lower()} {_address(base, attrs.get('href'))}"
         for attrs in links
         if (language := attrs.get("hreflang")) and "alternate" in _relations(attrs)
     }
     if open_graph.get("og:image"):
-        open_graph["og:image"] = _absolute(base, open_graph["og:image"].replace(" ", "%20"))
+        open_graph["og:image"] = _address(base, open_graph["og:image"].replace(" ", "%20"))
     return Metadata(
         title=plain(composed("".join(titles[:1]))),
         description=plain(composed("".join(descriptions[:1]))),
@@ -200,11 +199,10 @@ def _relations(link: dict[str, str | None]) -> list[str]:
     return (link.get("rel") or "").lower().split()
 
 
-def _absolute(base: str, href: str | None) -> str:
-    address = (href or "").strip()
-    with suppress(ValueError):
-        address = urljoin(base, address)
-    return without_tracking(address)
+def _address(base: str, href: str | None) -> str:
+    """A malformed address stays as written, so that an edit to it is seen."""
+    written = (href or "").strip()
+    return without_tracking(absolute(base, written) or written)
 
 
 def _json_ld_changes(

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from html import escape
 from secrets import token_hex
-from urllib.parse import urljoin
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.addresses import absolute
 from sitewatch.content.frames.bundle import Framed, unbundled
 from sitewatch.content.frames.choice import is_content
 from sitewatch.content.html.links import base_of
@@ -107,7 +106,7 @@ def _frames_of(
 def _address_of(frame: LexborNode, base: str) -> str | None:
     for name in _SOURCES:
         reference = (frame.attrs.get(name) or "").strip()
-        address = _absolute(base, reference)
+        address = absolute(base, reference)
         if reference[:1] not in ("", "#") and parse_url(address):
             return address
     return None
@@ -141,13 +140,7 @@ def _body_of(tree: LexborHTMLParser, base: str) -> str:
     tree.strip_tags(_UNSHOWN)
     for name in ("href", "src"):
         for node in tree.css(f"[{name}]"):
-            node.attrs[name] = _absolute(base, (node.attrs.get(name) or "").strip())
+            node.attrs[name] = absolute(base, node.attrs.get(name) or "")
     for node in tree.css("[role=main]"):
         del node.attrs["role"]
     return re.sub(r"<(/?)main(?=[\s>])", r"<\1div", (tree.body and tree.body.inner_html) or "")
-
-
-def _absolute(base: str, reference: str) -> str:
-    with suppress(ValueError):
-        return urljoin(base, reference)
-    return ""

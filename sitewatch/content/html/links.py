@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitewatch.content.addresses import absolute
 from sitewatch.content.css import MOST_SHEETS, imports_of, sheet_address
 from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.text import composed
@@ -45,9 +45,7 @@ _ASKS_OR_SUBMITS = re.compile(r"confirm\w*\s*\(|\.(?:request)?submit\s*\(", re.I
 
 def base_of(tree: LexborHTMLParser, url: str) -> str:
     base = tree.head.css_first("base[href]") if tree.head else None
-    with suppress(ValueError):
-        return urljoin(url, (base.attrs.get("href") or "").strip()) if base else url
-    return url
+    return (base and absolute(url, base.attrs.get("href") or "")) or url
 
 
 def references(hrefs: list[str], encoding: str) -> tuple[str, ...]:
@@ -82,11 +80,8 @@ def actions(tree: LexborHTMLParser, base: str, encoding: str) -> tuple[str, ...]
     posted = [link.get("href") or "" for link in marked if _has_method(link)]
     asked = [link.get("href") or "" for link in marked if _asks(link) and not _has_method(link)]
     opened = Counter([link.get("href") or "" for link in anchors]) - Counter(posted)
-    urls = []
-    for href in references([*(href for href in posted if href not in opened), *asked], encoding):
-        with suppress(ValueError):
-            urls.append(urljoin(base, href.replace("\\", "/")))
-    return tuple(urls)
+    acting = references([*(href for href in posted if href not in opened), *asked], encoding)
+    return tuple(filter(None, (absolute(base, href.replace("\\", "/")) for href in acting)))
 
 
 def _has_method(link: dict[str, str | None]) -> bool:

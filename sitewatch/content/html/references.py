@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from urllib.parse import unquote, urljoin
+from urllib.parse import unquote
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.addresses import PICTURE
+from sitewatch.content.addresses import PICTURE, absolute
 from sitewatch.content.formats.volatile import without_tracking
 from sitewatch.content.html.elements import ADVERT_NAME, shown_text
 from sitewatch.content.html.links import download_of
@@ -65,7 +64,7 @@ def anchors_in_content(outline: Outline) -> list[Anchor]:
 def references_in(outline: Outline, base: str) -> Iterator[Reference]:
     """In reading order. Downloads are not among them: they are compared with their text."""
     for index, written, box, node in anchors_in_content(outline):
-        url = _absolute(written, base)
+        url = _target(written, base)
         is_link = node.tag == "a"
         if not url or _MASKED_MAIL in url or (is_link and download_of(node, written, base)):
             continue
@@ -97,15 +96,13 @@ def references_in(outline: Outline, base: str) -> Iterator[Reference]:
         )
 
 
-def _absolute(written: str, base: str) -> str:
+def _target(written: str, base: str) -> str:
     """Empty for an address that leads nowhere else, such as a fragment, a script or inline data."""
     written = written.strip()
     if not written or (written[0] == "#" and not written.startswith(("#/", "#!"))):
         return ""
-    with suppress(ValueError):
-        url = "%20".join(urljoin(base, written).split())
-        return url if url.lower().startswith(_SCHEMES) else ""
-    return ""
+    url = "%20".join(absolute(base, written).split())
+    return url if url.lower().startswith(_SCHEMES) else ""
 
 
 def _home(box: Box, label: str, outline: Outline) -> Box:

@@ -55,8 +55,8 @@ class Grid:
                 while x in self._rows[y]:
                     x += 1
                 self._corner[cell] = (y, x)
-                width = _span(cell, "colspan")
-                for row in self._rows[y : y + _span(cell, "rowspan")]:
+                width = span_of(cell, "colspan")
+                for row in self._rows[y : y + span_of(cell, "rowspan")]:
                     row.update(dict.fromkeys(range(x, x + width), cell))
                 x += width
 
@@ -88,7 +88,7 @@ class Grid:
             if label := self._label(cell):
                 labels.append((self._corner[cell][1], label))
             # A group that spans rows, a rank or a tick box does not tell the row from the others.
-            if _WORD.search(label) and _span(cell, "rowspan") == 1:
+            if _WORD.search(label) and span_of(cell, "rowspan") == 1:
                 break
         worded = [
             (x, label) for x, label in labels if _WORD.search(label) and not find_prices(label)
@@ -99,7 +99,7 @@ class Grid:
         y, x = self._corner.get(cell, (0, 0))
         above = dict.fromkeys(row[x] for row in self._rows[: min(y, self._head_rows)] if x in row)
         # A cell across the whole table heads a group of rows, not a column.
-        own = (c for c in above if c is not cell and _span(c, "colspan") < len(self._rows[y]))
+        own = (c for c in above if c is not cell and span_of(c, "colspan") < len(self._rows[y]))
         labels = [self._label(each) for each in own]
         return [
             label for at, label in enumerate(labels) if label and not (at and find_prices(label))
@@ -129,7 +129,8 @@ class Grid:
         return all(cell.tag == "th" for cell in filled)
 
 
-def _span(cell: Box, name: str) -> int:
+def span_of(cell: Box, name: str) -> int:
+    """The cell's `colspan` or `rowspan`."""
     written = (cell.attributes.get(name) or cell.attributes.get(f"aria-{name}") or "").strip()
     return min(max(int(written[:5]), 1), _WIDEST_SPAN) if written.isdecimal() else 1
 

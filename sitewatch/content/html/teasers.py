@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from itertools import groupby
-from urllib.parse import urljoin
 
+from sitewatch.content.addresses import absolute
 from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.outline import Box, Heading, Passage, lineage
 from sitewatch.content.html.places import Places
@@ -128,7 +127,7 @@ class Teasers:
         for anchor in [*([] if around is None else [around]), *node.css("a[href]")]:
             href = (anchor.attrs.get("href") or "").partition("#")[0].strip()
             label = " ".join(shown_text(node if anchor is around else anchor, " ").split())
-            with suppress(ValueError):
-                if href and not (href in found and found[href].name):
-                    found[href] = Link(label, urljoin(self._base, href))
+            is_named = href in found and found[href].name
+            if href and not is_named and (url := absolute(self._base, href)):
+                found[href] = Link(label, url)
         return list(found.values())

@@ -1,4 +1,4 @@
-"""A version as text to read: its content as Markdown, and what was left out as noise.
+"""A version's content as Markdown.
 
 reading.py takes the content out of the page as plain blocks, with the help of widgets.py.
 writing.py has the converter turn those into Markdown.
@@ -9,12 +9,11 @@ from itertools import cycle
 
 from sitewatch.content.formats.office import blocks as office
 from sitewatch.content.html.outline import Passage
-from sitewatch.content.html.selectors import selector_of
 from sitewatch.content.html.struck import MARK, struck_out
 from sitewatch.content.markdown.blocks import Block, Piece, Style
 from sitewatch.content.markdown.reading import read_content
 from sitewatch.content.markdown.writing import write
-from sitewatch.content.values import Data, MutedPassage, Version
+from sitewatch.content.values import Data, Version
 
 _PROSE = ("pdf", "calendar", "bytes")  # formats whose text has no layout to keep
 
@@ -48,16 +47,3 @@ def _paragraph(text: str) -> Block:
     styles = cycle((Style(), Style(emphasis=("del",))))
     parts = text.split(MARK) if text.count(MARK) == 2 * len(struck_out(text)) else [text]
     return Block("p", pieces=list(map(Piece, parts, styles)))
-
-
-def muted_passages(version: Version) -> list[MutedPassage]:
-    """The parts of the page whose edits are muted, whatever they are."""
-    outline = version.outline
-    if outline is None:
-        return []
-    zones = sorted(outline.zones.items(), key=lambda zone: zone[0].start)
-    found = []
-    for box, reason in zones:
-        why = f"{reason} ({outline.evidence[box]})" if box in outline.evidence else reason
-        found.append(MutedPassage(outline.text_of(box), why, selector_of(box.node)))
-    return found

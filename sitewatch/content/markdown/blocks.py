@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 BREAK = "\u2028"  # the text of a `br`
+CONTAINERS = ("ul", "ol", "li", "blockquote")  # the blocks that indent what they hold
 
 
 class Style(NamedTuple):

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Set
-from contextlib import suppress
-from urllib.parse import urljoin
+from itertools import accumulate
 
 from rapidfuzz.distance import Levenshtein
 from selectolax.lexbor import LexborNode
 
+from sitewatch.content.addresses import absolute
 from sitewatch.content.formats.volatile import without_tracking
 from sitewatch.content.html import elements
 from sitewatch.content.html.elements import BLOCKS, PERMALINKS, STRUCK, UNSEEN
@@ -17,20 +17,18 @@ from sitewatch.content.html.links import download_of
 from sitewatch.content.html.outline import CELLS, Box, Outline, Passage
 from sitewatch.content.html.references import is_content
 from sitewatch.content.html.struck import MARK, unmarked
-from sitewatch.content.html.tables import cells_of
-from sitewatch.content.html.text import squeezed, visible
+from sitewatch.content.html.tables import cells_of, span_of
+from sitewatch.content.html.text import one_line, squeezed, visible
 from sitewatch.content.html.walk import Leave, skip, walk
 from sitewatch.content.markdown import widgets
-from sitewatch.content.markdown.blocks import BREAK, Block, Piece, Style
+from sitewatch.content.markdown.blocks import BREAK, CONTAINERS, Block, Piece, Style
 
 _EMPHASIS = {"b": "strong", "strong": "strong", "i": "em", "em": "em"}
 _EMPHASIS |= dict.fromkeys(STRUCK, "del")
 _CODE = frozenset(("code", "kbd", "samp", "tt"))
-_CONTAINERS = {"ul": "ul", "menu": "ul", "dir": "ul", "ol": "ol", "li": "li"}
-_CONTAINERS |= {"blockquote": "blockquote"}
+_CONTAINERS = {"menu": "ul", "dir": "ul", **{tag: tag for tag in CONTAINERS}}
 _DEEPEST = 40  # blocks within blocks; what lies deeper is kept, and no longer indented
 _LINK_SCHEMES = ("http://", "https://", "ftp://", "mailto:", "tel:")
-_WIDEST_SPAN = 100
 _INDENTATION = re.compile(r"(?:^|\n)[ \t]*")
 _WHITESPACE = re.compile(r"\s")
 
@@ -45,9 +43,8 @@ class _Reader:
         self._outline, self._base, self._frame = outline, base, frame
         self._box = root = outline.boxes[0]
         self._boxes = {box.node.mem_id: box for box in outline.boxes[1:]}
-        self._kept_before = [0]  # for each passage, how many before it are content
-        for passage in outline.passages:
-            self._kept_before.append(self._kept_before[-1] + bool(self._kept(passage)))
+        # For each passage, how many before it are content.
+        self._kept_before = [0, *accumulate(bool(self._kept(each)) for each in outline.passages)]
         self._tabs = widgets.tabs(root.node)
         self._left_out = widgets.controls(root.node).union(
             outline.ignored,
@@ -84,7 +81,7 @@ class _Reader:
         self._take_texts()
         box = self._boxes.get(node.mem_id)
         if tab := self._tabs.get(node.mem_id):
-            self._add_title(tab.text())
+            self._add_title(elements.shown_text(tab))
         if tag in UNSEEN or node.mem_id in self._left_out or (box and self._is_muted(box)):
             self._leave_a_gap(tag, box)
             return skip
@@ -128,7 +125,7 @@ class _Reader:
         style = self._style
         if tag == "a" and (href := node.attrs.get("href")) is not None:
             is_to_itself = self._box.level and href[:1] == "#" and self._is_whole_heading(node)
-            return style._replace(link="" if is_to_itself else self._absolute(href))
+            return style._replace(link="" if is_to_itself else self._target(href))
         if tag in _CODE:
             return style._replace(is_code=True)
         emphasis = "del" if node.mem_id in self._struck else _EMPHASIS.get(tag)
@@ -158,7 +155,7 @@ class _Reader:
             self._open.append(item)
         elif node.tag == "pre" or above.tag == "pre":
             return
-        elif self._latest and visible(node.text(strip=True)) not in ("", *PERMALINKS):
+        elif self._latest and one_line(elements.shown_text(node)) not in ("", *PERMALINKS):
             self._paragraph = self._latest
 
     def _block_for(self, box: Box) -> Block | None:
@@ -199,7 +196,7 @@ class _Reader:
         elif tag == "hr":
             self._end_paragraph()
         elif tag == "img":
-            address = self._absolute(elements.picture_address(node))
+            address = self._target(elements.picture_address(node))
             if address.startswith("http") and self._is_content(node):
                 self._add(Piece(visible(node.attrs.get("alt") or ""), self._style, address))
         elif node.attrs.get("type") == "checkbox" and self._open[-1].tag == "li":
@@ -226,9 +223,8 @@ class _Reader:
 
     def _add_title(self, text: str) -> None:
         self._end_paragraph()
-        self._open[-1].children.append(
-            Block("p", pieces=[Piece(visible(text), Style(emphasis=("strong",)))])
-        )
+        title = Piece(visible(text), Style(emphasis=("strong",)))
+        self._open[-1].children.append(Block("p", pieces=[title]))
 
     def _take_texts(self) -> None:
         if text := visible("".join(self._texts)):
@@ -255,12 +251,10 @@ class _Reader:
         if above.tag == "pre" and above.pieces and above.pieces[-1].text[-1:] not in ("\n", BREAK):
             above.pieces.append(Piece("\n"))  # some highlighters give each line a block
 
-    def _absolute(self, written: str) -> str:
+    def _target(self, written: str) -> str:
         """Empty for an address that is no place to go, such as a script or inline data."""
-        with suppress(ValueError):
-            url = urljoin(self._base, written.strip()) if written.strip() else ""
-            return without_tracking(url) if url.lower().startswith(_LINK_SCHEMES) else ""
-        return ""
+        url = absolute(self._base, written) if written.strip() else ""
+        return without_tracking(url) if url.lower().startswith(_LINK_SCHEMES) else ""
 
     def _cut_what_is_muted(self) -> None:
         """In the boxes of which only a part is content."""
@@ -294,9 +288,4 @@ def _cut_to(pieces: list[Piece], kept: str, is_code: bool) -> None:
 
 
 def _spans(cell: Box) -> dict[str, str]:
-    written = {name: cell.attributes.get(name) or "" for name in ("colspan", "rowspan")}
-    return {
-        name: str(min(int(value), _WIDEST_SPAN))
-        for name, value in written.items()
-        if re.fullmatch("[1-9][0-9]{0,4}", value)
-    }
+    return {name: str(span_of(cell, name)) for name in ("colspan", "rowspan")}

@@ -58,7 +58,7 @@ def tabs(body: LexborNode) -> dict[int, LexborNode]:
     """The tab of each panel, by the panel's `mem_id`, where a row of tabs is above the panels."""
     rows: dict[int, list[LexborNode]] = {}
     for tab in {node.mem_id: node for node in body.css(_TAB)}.values():
-        row = tab.parent.parent if tab.parent and tab.parent.tag == "li" else tab.parent
+        row = _row_of(tab)
         rows.setdefault(row.mem_id if row else 0, []).append(tab)
     found: dict[int, LexborNode] = {}
     for labels in rows.values():
@@ -68,10 +68,13 @@ def tabs(body: LexborNode) -> dict[int, LexborNode]:
     return found
 
 
+def _row_of(tab: LexborNode) -> LexborNode | None:
+    return tab.parent.parent if tab.parent and tab.parent.tag == "li" else tab.parent
+
+
 def _panels(labels: list[LexborNode]) -> list[LexborNode]:
     """The elements after a row of tabs, or those in the one element after it."""
-    row = labels[0].parent
-    row = row.parent if row and row.tag == "li" else row
+    row = _row_of(labels[0])
     if row is None or row.parent is None:
         return []
     names = f"{row.attrs.get('class')} {row.attrs.get('role')}"

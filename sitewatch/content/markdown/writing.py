@@ -17,7 +17,7 @@ from urllib.parse import quote
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
 from sitewatch.content.html.text import SEAM, spaced
-from sitewatch.content.markdown.blocks import BREAK, Block, Piece
+from sitewatch.content.markdown.blocks import BREAK, CONTAINERS, Block, Piece
 
 _OPTIONS = ConversionOptions(
     autolinks=False,
@@ -33,7 +33,6 @@ _STAND_INS = {each: chr(0xFDD0 + at) for at, each in enumerate(_SPECIAL)}
 _ESCAPES = {ord(stand_in): f"\\{each}" for each, stand_in in _STAND_INS.items()}
 _RESERVED = re.compile("[\0\ufdd0-\ufdef]")
 _DIVIDER = "\ufdef"  # between the leaves, which are converted in one call
-_CONTAINERS = ("ul", "ol", "li", "blockquote")
 _PICTURE = "\ufffc"  # in a picture's place, while the text around it is escaped
 _MARKUP = re.compile(
     r"[\\`*|]|<(?! )|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|&(?=#?\w+;)|~(?=.*~)|(?<=~)~"
@@ -62,7 +61,7 @@ def _leaves(blocks: list[Block]) -> Iterator[Block]:
     for block in blocks:
         if block.tag == "table":
             yield from _leaves(_caption(block))
-        yield from _leaves(block.children) if block.tag in _CONTAINERS else [block]
+        yield from _leaves(block.children) if block.tag in CONTAINERS else [block]
 
 
 def _flow(blocks: list[Block], leaves: dict[Block, str]) -> str:
@@ -134,7 +133,7 @@ def _html(leaf: Block) -> str:
     if leaf.tag == "pre":
         code = _LINE_ENDS.sub("\n", _text_of(leaf.pieces)).strip("\n").rstrip()
         return _element("pre", _element("code", escape(code), leaf.attributes))
-    return _table(leaf) if leaf.tag == "table" else _element(leaf.tag, _one_line(leaf))
+    return _table(leaf) if leaf.tag == "table" else _element(leaf.tag, _flattened(leaf))
 
 
 def _element(tag: str, inner: str, attributes: dict[str, str] | None = None) -> str:
@@ -163,10 +162,10 @@ def _table(table: Block) -> str:
 
 def _cell(cell: Block) -> str:
     """Here a pipe needs its backslash in code too. An empty cell keeps its column."""
-    return _one_line(cell).replace("|", _STAND_INS["|"]) or " "
+    return _flattened(cell).replace("|", _STAND_INS["|"]) or " "
 
 
-def _one_line(block: Block) -> str:
+def _flattened(block: Block) -> str:
     """All that a heading or a cell holds."""
     pieces, waiting = [], [block]
     while waiting:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playwright.async_api import Page
 
 from sitewatch.content.appearance.screenshot import Layout
-from sitewatch.content.appearance.zones import masked_zones
+from sitewatch.content.muted_parts import masked_zones
 from sitewatch.fetch.render import dom, stillness
 from sitewatch.fetch.render.picture import conceal_secrets
 from sitewatch.fetch.shot import MAX_HEIGHT, WIDTH, Shot

@@ -6,12 +6,11 @@ that both ways: they show a frame that nothing marks, and a page's own text in a
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
 from itertools import accumulate, islice, takewhile
-from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
+from sitewatch.content.addresses import absolute
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.noise import roles, veto
 from sitewatch.sitewide.acts.evidence import Evidence, Finding, Side
@@ -207,13 +206,14 @@ def _is_its_own(edit: Finding, evidence: Evidence) -> bool:
 
 def _linked_pages(edit: Finding, evidence: Evidence) -> Iterator[Outline]:
     version, seen = evidence.text(edit.page, "after").version, {edit.page}
-    for link in version.links[:_MOST_LINKS] if version else ():
-        with suppress(ValueError):
-            known = evidence.find(urljoin(edit.event.source_url, link))
-            if known and known.doc_id not in seen:
-                seen.add(known.doc_id)
-                if outline := evidence.text(known.doc_id, "after").outline:
-                    yield outline
+    if version is None:
+        return
+    for link in version.links[:_MOST_LINKS]:
+        known = evidence.find(absolute(version.base_url, link))
+        if known and known.doc_id not in seen:
+            seen.add(known.doc_id)
+            if outline := evidence.text(known.doc_id, "after").outline:
+                yield outline
 
 
 def _overlap(one: Box, other: Box) -> bool:
