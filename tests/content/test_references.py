@@ -177,3 +177,11 @@ def test_a_cards_link_that_moves_to_other_words_is_no_change_of_link():
     after = page('<div><h2>Leeks</h2><p>After the flood.</p><a href="/leeks">Read more</a></div>')
     for sides in ((before, after), (after, before)):
         assert [change.aspect for change in compared(*sides).changes] == ["text"]
+
+
+def test_a_label_has_no_text_of_a_script_or_a_style_sheet():
+    icon = "<svg><style>@import none;</style></svg><script>track()</script>"
+    (change,) = edited(
+        f'<p>Read <a href="{{}}">the terms{icon}</a> first.</p>', "/old", "/new"
+    ).changes
+    assert change.current_value == "the terms (https://example.org/new)"
