@@ -46,7 +46,7 @@ def fill(folder, server):
     region = {"name": "Price", "css": ".price", "kind": "price", "page": "/edited"}
     acme = {"name": "acme", "url": server.url(), "region": [region], "fail_after": 1}
     acme |= {"headers": {"X-Api-Key": SECRET}, "page": [{"match": "/same", "ignore": [".ad"]}]}
-    spares = [{"name": name, "url": server.url(f"/{name}")} for name in SPARES]
+    spares = [{"name": name, "url": server.url(f"/{name}")} for name in (*SPARES, "paused")]
     configure(folder, acme, *spares, render="never", retries=0)
     (folder / ".env").write_text(f"SITEWATCH_TOKEN={TOKEN}\n")
     for day in (1, 2):
@@ -108,7 +108,8 @@ def with_real_values(ask, check):
     }
     special = {"get_check": {"id": [check]}, "remove_note": {"id": [1, 2, 3]}}
     special |= {"remove_site": {"name": SPARES[:10]}, "rename_site": {"name": SPARES[10:]}}
-    special["edit_site"] = {"name": ["acme", *SPARES[-2:]]}
+    special["edit_site"] = {"name": ["acme", "paused"]}
+    special["pause_site"] = {"name": ["paused"]}  # so that acme can still be checked
 
     def widened(schema, values):
         return {"anyOf": [{"enum": sorted(set(values))}, schema], "examples": list(values)[:3]}
@@ -124,6 +125,9 @@ def with_real_values(ask, check):
     for body, key in ((bodies["NewCheck"], "site"), (bodies["NewNote"], "subject")):
         body["properties"][key] = widened(body["properties"][key], real[key])
     new_site["schema"]["properties"]["url"] = widened({"type": "string"}, real["url"])
+    new_site["schema"]["examples"] = [{"url": real["url"][0], "name": "added"}]
+    bodies["NewNote"]["examples"] = [{"subject": each, "text": "Seen."} for each in real["subject"]]
+    bodies["NewName"]["examples"] = [{"to": "renamed"}]
     bodies["Acceptance"]["examples"] = [{"events": event_ids[:1]}, {"pages": doc_ids[:2]}]
     return document
 

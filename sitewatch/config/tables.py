@@ -243,6 +243,8 @@ class Tables:
 
 def _swapped(key: str, value: Any, swap: _Swap, label: str = "") -> Any:
     """The value, with each text that could be a secret put through `swap`."""
+    if value is None:
+        raise UsageError("It holds a null, which TOML has no way to write. Leave that out.")
     if isinstance(value, str):
         return str(swap(label, value))
     if isinstance(value, Mail):

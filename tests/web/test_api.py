@@ -242,6 +242,7 @@ def test_sites_are_managed_and_no_secret_comes_back(user, api):
         "user_agent": "${SITEWATCH_TOKEN}",
         "max_pages": "many",
         "data": "/tmp",
+        "body": {"query": [None]},
         "region": {"name": "x"},
         "name": "other",
     }.items():
