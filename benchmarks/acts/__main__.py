@@ -3,16 +3,27 @@
 import argparse
 import json
 import tempfile
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks import acts
-from benchmarks.acts import hugo, mediawiki, wordpress
+from benchmarks.acts import dokuwiki, mediawiki, static, wordpress
 from benchmarks.acts.relay import Relay
 from benchmarks.acts.steps import POSTS, STEPS
 from benchmarks.measuring import configure, measure
 
-SITES = {"hugo": hugo.running, "wordpress": wordpress.running, "mediawiki": mediawiki.running}
+SITES = {
+    "hugo": static.Hugo.running,
+    "wordpress": wordpress.running,
+    "mediawiki": mediawiki.running,
+    "nikola": static.Nikola.running,
+    "hexo": static.Hexo.running,
+    "mdbook": static.MdBook.running,
+    "dokuwiki": dokuwiki.running,
+    "ikiwiki": static.Ikiwiki.running,
+}
+LACKING = {"themes": ("hexo", "mdbook", "dokuwiki", "ikiwiki"), "tags": ("mdbook", "dokuwiki")}
 TELLING = ("source_url", "pages", "previous_value", "current_value")
 
 
@@ -22,12 +33,32 @@ def check(folder, mode, origin):
     return json.loads(cost.output.replace(origin, ""))
 
 
+def tells_act(event, step):
+    return step.sign.casefold() in " ".join(str(event[field]) for field in TELLING).casefold()
+
+
+def tells_word(event, step):
+    return step.word in (event["current_value"] or "")
+
+
+def tally(step, events):
+    """Counts the step's real changes and alerts. One alert for each change told is no false one."""
+    tests = [tells_act] * (step.most > bool(step.word)) + [tells_word] * bool(step.word)
+    told = sum(any(tells(event, step) for event in events) for tells in tests)
+    return {
+        "real changes": len(tests),
+        "told": told,
+        "alerts": len(events),
+        "false alarms": max(0, len(events) - told),
+        "runs without change": 0 if tests else len(step.modes),
+    }
+
+
 def score(step, reports, listing):
-    """Prints the step's row, and returns whether it met its goal."""
+    """Prints the step's row, and returns its counts."""
     events = [event for report in reports for event in report["events"]]
-    told = " ".join(str(event[field]) for event in events for field in TELLING).casefold()
-    act_told = step.sign.casefold() in told
-    word_told = not step.word or any(step.word in (e["current_value"] or "") for e in events)
+    act_told = not step.sign or any(tells_act(event, step) for event in events)
+    word_told = not step.word or any(tells_word(event, step) for event in events)
     met = len(events) <= step.most and act_told and word_told
     remarks = ["ok" if met else "FAIL"]
     if not act_told:
@@ -42,13 +73,15 @@ def score(step, reports, listing):
         more = f" (on {len(event['pages'])} pages)" if event["pages"] else ""
         values = f"{event['previous_value']!r:.150} -> {event['current_value']!r:.150}"
         print(f"    {event['kind']} {event['source_url']}{more} [{event['region']}] {values}")
-    return met
+    loud = 0 if step.most else sum(bool(report["events"]) for report in reports)
+    return {"acts": 1, "met their goal": met, **tally(step, events), "of them alerted": loud}
 
 
-def chosen_steps(names):
+def chosen_steps(site, names):
     """Each step to take, with its number and whether it is scored. The first takes the baseline."""
-    wanted = [n for n, step in enumerate(STEPS) if n and (not names or step.name in names)]
-    return [(n, STEPS[n], n in wanted) for n in sorted({*wanted, *(n - 1 for n in wanted)})]
+    steps = [step for step in STEPS if site not in LACKING.get(step.needs, ())]
+    wanted = [n for n, step in enumerate(steps) if n and (not names or step.name in names)]
+    return [(n, steps[n], n in wanted) for n in sorted({*wanted, *(n - 1 for n in wanted)})]
 
 
 def run(name, options):
@@ -59,8 +92,8 @@ def run(name, options):
         watch = configure((options.keep or scratch / "watch") / name, {"url": relay.origin + "/"})
         if not options.replay:
             site = stack.enter_context(SITES[name](options.software, scratch, relay.origin, POSTS))
-        results = []
-        for number, step, scored in chosen_steps(options.only):
+        counts = Counter()
+        for number, step, scored in chosen_steps(name, options.only):
             file = Path(name, f"{number:02}.json.gz")
             if options.replay:
                 relay.load(options.replay / file)
@@ -72,8 +105,8 @@ def run(name, options):
             if options.record:
                 relay.save(options.record / file)
             if scored:
-                results.append(score(step, reports, options.list))
-    print(f"{name}: {sum(results)} of {len(results)} acts meet their goal")
+                counts.update(score(step, reports, options.list))
+    print(f"{name}:", ", ".join(f"{count} {what}" for what, count in counts.items()))
     if options.replay and relay.unrecorded:
         print("Not recorded, so answered with 404:", *sorted(relay.unrecorded))
 
@@ -84,7 +117,12 @@ def main():
     )
     add, names = parser.add_argument, [step.name for step in STEPS[1:]]
     add("sites", nargs="*", metavar="SITE")
-    add("--software", type=Path, metavar="FOLDER", help="the unpacked packages")
+    add(
+        "--software",
+        type=lambda text: Path(text).resolve(),
+        metavar="FOLDER",
+        help="the unpacked packages",
+    )
     add("--list", action="store_true", help="print the events")
     add("--keep", type=Path, metavar="DIR", help="keep each site's store in this new folder")
     add("--record", type=Path, metavar="DIR", help="save each step's responses")
@@ -96,8 +134,8 @@ def main():
         parser.error(f"the sites are {', '.join(SITES)}")
     if options.only and not options.replay:
         parser.error("--only needs --replay, since each act builds on those before it")
-    if sites != ["hugo"] and not (options.software or options.replay):
-        parser.error("WordPress and MediaWiki need --software or --replay")
+    if set(sites) - {"hugo", "nikola", "mdbook"} and not (options.software or options.replay):
+        parser.error("all but Hugo, Nikola and mdBook need --software or --replay")
     if options.keep and any((options.keep / name).exists() for name in sites):
         parser.error(f"{options.keep} holds an earlier store: name a new folder")
     for name in sites:

@@ -55,6 +55,14 @@ class MediaWiki:
     def save(self, post):
         self.wiki.edit(post.title, _wikitext(post))
 
+    def save_page(self, title, text):
+        self.wiki.edit(title, text)
+        if title not in PAGES:
+            menu = "* navigation\n** mainpage|mainpage-description\n"
+            menu += "** recentchanges-url|recentchanges\n** randompage-url|randompage\n"
+            menu += f"** helppage|help-mediawiki\n** {title}|{title}\n* SEARCH\n* TOOLBOX"
+            self.wiki.edit("MediaWiki:Sidebar", menu)
+
     def delete(self, post):
         self.wiki.php("maintenance/deleteBatch.php", "-u", "Admin", text=post.title)
 

@@ -6,6 +6,7 @@ from random import Random
 
 NAME = "Fernhill Garden Notes"
 TAGLINE = "What we grow, and what we learn"
+AUTHOR = "Marta Lind"
 CATEGORIES = ("Growing", "Projects", "Kitchen")
 TAGS = ("soil", "water", "seeds", "tools", "pests", "harvest")
 PAGES = {

@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-_OUTSIDE_LINK = re.compile(r"""\b((?:href|src)=["'])(?:https?:)?//(?!127\.0\.0\.1)""")
+_OUTSIDE_LINK = re.compile(r"""\b((?:href|src|action)=["'])(?:https?:)?//(?!127\.0\.0\.1)""")
 
 
 class Response(NamedTuple):

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from benchmarks.acts.posts import first_posts, write
+from benchmarks.acts.posts import PAGES, first_posts, write
 
 WORDS = ("quillwort", "zedoary", "xanthium", "jaborandi", "yohimbe", "vetiver", "kudzu")
+SMALL_RUNS = ("discover", "quick", "full")
 TYPOS = {22: "teh", 13: "thw"}  # by the post's number
 
 
@@ -18,6 +19,7 @@ class Step:
     sign: str = ""  # stands in some event, if the act itself was told
     word: str = ""  # planted in an unrelated post
     modes: tuple[str, ...] = ("full",)
+    needs: str = ""  # what not all software has
 
 
 def _misspelt(post):
@@ -43,7 +45,7 @@ def _acts(new_post, misspelt, deleted, renamed, title, name, theme):
         Step("deleted post", lambda site: site.delete(deleted), sign=deleted.title.split()[0]),
         Step("rename", lambda site: site.rename(renamed, retitled), sign=title.split()[0]),
         Step("site name", lambda site: site.set_name(name), sign=name.split()[0]),
-        Step("theme switch", lambda site: site.set_theme(theme), most=3),
+        Step("theme switch", lambda site: site.set_theme(theme), most=3, needs="themes"),
         Step("rebuild", lambda site: None, most=0),
     ]
 
@@ -70,11 +72,18 @@ def _steps():
     )
     unrelated = (POSTS[number] for number in (2, 4, 5, 7, 9, 20, 1))
     found = _new_post(27, "Mulching for winter", 11, "frost")
+    dearer = PAGES["Membership"].replace("$120", "$135")
+    added = ("Volunteering", "Come on any Saturday at ten. We lend you gloves, a fork and a mug.")
+    retagged = replace(POSTS[21], tags=(POSTS[21].tags[0], "brassicas"))
     return [
         Step("baseline", lambda site: None, most=0),
         *alone,
         *map(_with_edit, again, unrelated, WORDS),
-        replace(found, name="new post, in small runs", modes=("discover", "quick", "full")),
+        replace(found, name="new post, in small runs", modes=SMALL_RUNS),
+        Step("price", lambda site: site.save_page("Membership", dearer), sign="$135"),
+        Step("menu item", lambda site: site.save_page(*added), sign=added[0]),
+        Step("tag", lambda site: site.save(retagged), sign="brassicas", needs="tags"),
+        Step("rebuild, in small runs", lambda site: None, most=0, modes=SMALL_RUNS),
     ]
 
 

@@ -42,13 +42,15 @@ update_option("permalink_structure", "/%year%/%monthnum%/%postname%/");
 wp_set_sidebars_widgets(["sidebar-1" => ["block-2", "block-3", "block-5", "block-6"]]);
 $menu = wp_create_nav_menu("Main");
 set_theme_mod("nav_menu_locations", ["primary" => $menu]);
-foreach ($in["pages"] as $title => $text) {
-    $id = wp_insert_post(["post_type" => "page", "post_status" => "publish",
-        "post_title" => $title, "post_content" => $text]);
-    wp_update_nav_menu_item($menu, 0, ["menu-item-object-id" => $id, "menu-item-object" => "page",
-        "menu-item-type" => "post_type", "menu-item-status" => "publish"]);
-}
 delete_option("rewrite_rules");
+"""
+SAVE_PAGE = """
+$known = get_page_by_title($in["title"]);
+$id = wp_insert_post(["ID" => $known->ID ?? 0, "post_type" => "page", "post_status" => "publish",
+    "post_title" => $in["title"], "post_content" => $in["text"]]);
+if (!$known) wp_update_nav_menu_item(wp_get_nav_menu_object("Main")->term_id, 0, [
+    "menu-item-object-id" => $id, "menu-item-object" => "page",
+    "menu-item-type" => "post_type", "menu-item-status" => "publish"]);
 """
 SAVE = """
 require_once ABSPATH . "wp-admin/includes/taxonomy.php";
@@ -103,7 +105,9 @@ class WordPress:
         (folder / "wp-content/mu-plugins").mkdir()
         (folder / "wp-content/mu-plugins/no-emoji.php").write_text(NO_EMOJI)
         self.php(INSTALL, first='define("WP_INSTALLING", true);', name=NAME)
-        self.php(SET_UP, tagline=TAGLINE, pages=PAGES)
+        self.php(SET_UP, tagline=TAGLINE)
+        for title, text in PAGES.items():
+            self.save_page(title, text)
 
     def php(self, code, first="", **values):
         """Runs `code` as the administrator, with `values` in `$in`."""
@@ -117,6 +121,9 @@ class WordPress:
 
     def save(self, *posts):
         self.php(SAVE, posts=[_fields(post) for post in posts])
+
+    def save_page(self, title, text):
+        self.php(SAVE_PAGE, title=title, text=text)
 
     def delete(self, post):
         self.php('wp_trash_post($in["id"]);', id=_id(post))
