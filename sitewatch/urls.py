@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+HIGHEST_PORT = 65_535
 MAX_PAGE_URL_LENGTH = 4096  # a longer link is no page
 MAX_TYPED_URL_LENGTH = 8000
 MAX_REQUEST_URL_LENGTH = 16_384  # redirects and scripts carry long tokens
 _LONGEST_DEFAULT_NAME = 60
-_HIGHEST_PORT = 65_535
 
 _CREDENTIALS = re.compile(r"(?<=//)[^/?#\s]*@")
 _HOST = re.compile(r"[a-z0-9_.~-]+|[0-9a-f:.]+")
@@ -349,7 +349,7 @@ def _has_port(authority: str) -> bool:
 
 def _host_and_port(authority: str) -> tuple[str, int | None]:
     parts = _HOST_AND_PORT.fullmatch(authority)
-    if not parts or (parts[2] and not 0 < int(parts[2]) <= _HIGHEST_PORT):
+    if not parts or (parts[2] and not 0 < int(parts[2]) <= HIGHEST_PORT):
         raise UsageError(f"{authority!r} has no valid port. A port is a number from 1 to 65535.")
     try:
         return _ascii_host(parts[1].lower()), int(parts[2]) if parts[2] else None

@@ -156,11 +156,11 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
 
 @contextmanager
 def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["Store", "Filter"]]:
-    from sitewatch.export.queries import Filter, snapshot
+    from sitewatch.export.queries import Filter
     from sitewatch.store.sites import site_names
 
     only = Filter(site, stamp(app.since(since)) if since else None)
-    with app.store() as store, snapshot(store):
+    with app.store() as store, store.snapshot():
         # A site that was removed from the configuration still has its history.
         if site and site not in site_names(store):
             app.config.site(site)

@@ -45,9 +45,9 @@ def backup(app: App, destination: str) -> None:
     DESTINATION is a file, or a folder in which the copy is named after the time.
     """
     from sitewatch.export.backup import back_up
-    from sitewatch.store.database import FILE_NAME
+    from sitewatch.store.database import has_store
 
-    if not (app.config.data / FILE_NAME).exists():
+    if not has_store(app.config.data):
         raise UsageError(f"{app.config.data} has no store yet. Run `sitewatch check` first.")
     with app.store() as store:
         file = back_up(app.config, store, destination, app.clock())

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
+from sitewatch.urls import HIGHEST_PORT
 
 Security = Literal["starttls", "ssl", "none"]
 
@@ -18,7 +19,6 @@ _URL = re.compile(
 )
 _SERVER = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?", re.IGNORECASE | re.ASCII)
 _ADDRESS = re.compile(r"[^\s@,;<>%]+@[^\s@,;<>%]+")
-_HIGHEST_PORT = 65_535
 
 
 class Mail(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -67,7 +67,7 @@ class Mail(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """Raises UsageError, which names the field."""
         if not _SERVER.fullmatch(self.server):
             raise UsageError("Server: write its name alone, such as smtp.example.org.")
-        if self.port is not None and not 0 < self.port <= _HIGHEST_PORT:
+        if self.port is not None and not 0 < self.port <= HIGHEST_PORT:
             raise UsageError("Port: write a number such as 587, or leave it empty.")
         if bool(self.user) != bool(self.password):
             raise UsageError(

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from sitewatch.config.keys import Kind, check_references, text
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.errors import ConfigError, UsageError
+from sitewatch.urls import HIGHEST_PORT
 
 DIRECT = "none"  # no proxy, not even the environment's
 HOW_TO_WRITE = "Write http://HOST:PORT or socks5://HOST:PORT, with USER:PASSWORD@ before the host."
@@ -16,7 +17,6 @@ _PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
 # The login reaches to the last @, so a password need not be escaped.
 _URL = re.compile(r"(?:(\w+)://)?(?:(.*)@)?([^@]*?)/?", re.DOTALL)
 _SERVER = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::([1-9][0-9]{0,4}))?", re.ASCII)
-_HIGHEST_PORT = 65_535
 
 
 class Proxy(NamedTuple):
@@ -48,7 +48,7 @@ def parse_proxy(url: str, resolve: Callable[[str], str] = str) -> Proxy | None:
     user, _, password = resolve(unquote(parts[2] or "")).partition(":")
     port = int(server[3] or _PORTS[scheme])
     proxy = Proxy(scheme, server[1] or server[2], port, user, password)
-    return proxy if port <= _HIGHEST_PORT else None
+    return proxy if port <= HIGHEST_PORT else None
 
 
 def proxy_of(site_name: str, written: str | None, secrets: Secrets) -> Proxy | None:

@@ -71,7 +71,7 @@ def compare(
         return Comparison("fault", cause=fault.cause)
     if old.not_found or new.not_found or walls.wall_among(old, new):
         return Comparison("fault", cause="blocked")
-    found = judge(old, new, rules, seen=Sighting("", "")).changes
+    found = judge(old, new, rules).changes
     changes = tuple(change for change in found if not change.muted)
     muted = tuple(change for change in found if change.muted)
     if new.empty_regions:
@@ -84,8 +84,8 @@ def judge(
     after: Version,
     rules: PageRules,
     *,
-    seen: Sighting,
-    memory: Memory = Memory(),  # noqa: B008 (it is frozen)
+    seen: Sighting = Sighting("", ""),  # noqa: B008 (it is frozen)
+    memory: Memory = Memory(),  # noqa: B008
     again: Version | None = None,
     now: str = "",
 ) -> Judgement:

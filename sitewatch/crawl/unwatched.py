@@ -10,7 +10,7 @@ from sitewatch.sitewide.state import Baseline, Page
 from sitewatch.sitewide.trials import Trials
 from sitewatch.store import pages
 from sitewatch.store.staging import Staging
-from sitewatch.wording.text import count
+from sitewatch.wording.text import and_other_pages
 
 _MOST_NOTES = 10
 _ENDLESS = "The page still grew when scrolling or a step met its limit. The rest is unwatched."
@@ -36,11 +36,7 @@ def notes(
     for _, page in sorted(latest.items()):
         for gap in page.baseline.gaps if page.baseline and page.state == "live" else ():
             urls[gap].append(page.url)
-    found = [f"On {first}{_and(len(others))}: {gap}" for gap, (first, *others) in urls.items()]
+    found = [f"On {on[0]}{and_other_pages(len(on))}: {gap}" for gap, on in urls.items()]
     if len(found) > _MOST_NOTES:
         found[_MOST_NOTES:] = [f"There are {len(found) - _MOST_NOTES} more such notes."]
     return found
-
-
-def _and(others: int) -> str:
-    return f" and {count(others, 'other page')}" if others else ""

@@ -66,13 +66,13 @@ def readable_copies(store: Store, abridged: AbridgedDigest, limit: int) -> dict[
 
 
 def _text_of(store: Store, ref: str, url: str) -> str | None:
-    from sitewatch.content import Capture, Unreadable, extract
+    from sitewatch.content import Unreadable, extract
 
-    body = captures.body_of(store, ref)
-    if body is None:
+    capture = captures.find(store, ref, url)
+    if capture is None:
         return None
     try:
-        version = extract(Capture(url, body, captures.capture_type(store, ref) or ""), PageRules())
+        version = extract(capture, PageRules())
     except Unreadable:
-        return body.decode(errors="replace")
+        return capture.body.decode(errors="replace")
     return "\n\n".join(filter(None, [version.title, version.metadata.description, version.text]))

@@ -18,7 +18,8 @@ from sitewatch.digest.capture_links import readable_copies, review_links, with_f
 from sitewatch.digest.contents import Digest, DigestEvent
 from sitewatch.digest.summaries import model_gaps, with_summaries
 from sitewatch.events import KINDS
-from sitewatch.history.series import Series, chart, percent
+from sitewatch.history.chart import chart
+from sitewatch.history.series import Series, percent
 from sitewatch.store.database import Store
 from sitewatch.wording import events as wording
 from sitewatch.wording import verdicts

@@ -26,7 +26,7 @@ from sitewatch.sitewide.scope import Scope
 from sitewatch.sitewide.state import Page
 from sitewatch.status.queries import RECENT_CHECKS
 from sitewatch.store import lookup, pages, sites
-from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.store.database import Store, has_store
 from sitewatch.urls import complete_url, document_id
 from sitewatch.whole_files import read_text
 from sitewatch.wording.events import reason_of
@@ -40,8 +40,9 @@ def diagnose(path: Path, typed: str, site_name: str | None, clock: Clock) -> Dia
     config = load_config(path) if path.exists() or site_name else Config(path=path)
     use_network_settings(config.folder)
     with ExitStack() as stack:
-        has_store = (config.data / FILE_NAME).exists()
-        data = config.data if has_store else Path(stack.enter_context(TemporaryDirectory()))
+        data = config.data
+        if not has_store(data):
+            data = Path(stack.enter_context(TemporaryDirectory()))
         store = stack.enter_context(Store(data))
         url, own = _url_and_site(config, store, typed, site_name)
         site = own or _temporary_site(config, url)

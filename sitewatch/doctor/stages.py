@@ -151,7 +151,7 @@ def _hash_stage(found: Diagnosis, site: Site, first: CheckResult, second: CheckR
     if first.item.evidence_ref == second.item.evidence_ref:
         return Stage("hash", "ok", "Two fetches gave the same bytes.")
     before, after = first.item.version, second.item.version
-    changes = judge(before, after, first.item.rules, seen=Sighting("", "")).changes
+    changes = judge(before, after, first.item.rules).changes
     found.unstable = _rotating_passages(
         site, first.outcome.url, [c for c in changes if not c.muted], (first.item, second.item)
     )

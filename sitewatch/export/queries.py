@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -63,16 +62,6 @@ class Taken(Struct, frozen=True):
     at: str
     digest: str
     content_type: str
-
-
-@contextmanager
-def snapshot(store: Store) -> Iterator[None]:
-    """Every read within sees one state of the store, whatever a run commits meanwhile."""
-    store.execute("BEGIN")
-    try:
-        yield
-    finally:
-        store.connection.rollback()
 
 
 def ever_read(store: Store, only: Filter, watched_sites: Sequence[str]) -> Iterator[Page]:

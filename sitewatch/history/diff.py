@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules, Site
-from sitewatch.content import Capture, Change, Memory, Sighting, Unreadable, extract, judge
+from sitewatch.content import Capture, Change, Memory, Unreadable, extract, judge
 from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.content.walls import wall_among
 from sitewatch.errors import UsageError
@@ -148,7 +148,7 @@ def _compare(
         index, wall = walled
         return replace(blank, cause=wall.cause, error=f"{(old, new)[index][0].source}: {wall}")
     memory = with_still_figures(Memory(), recorded)
-    found = judge(versions[0], versions[1], rules, seen=Sighting("", ""), memory=memory).changes
+    found = judge(versions[0], versions[1], rules, memory=memory).changes
     edits = [MarkedEdit.of(change) for change in with_rotating_muted(found, recorded)]
     changes, muted = [e for e in edits if not e.muted], [e for e in edits if e.muted]
     compared = replace(blank, changes=changes, muted=muted)

@@ -8,7 +8,7 @@ from hashlib import sha256
 from msgspec import Struct
 
 from sitewatch.config.model import Site
-from sitewatch.content import ROTATING, Capture, Sighting, Unreadable, Version, extract, judge
+from sitewatch.content import ROTATING, Capture, Unreadable, Version, extract, judge
 from sitewatch.content.formats.volatile import MACHINE_VALUE
 from sitewatch.content.html.outline import Outline, Passage
 from sitewatch.content.markdown import as_markdown
@@ -106,7 +106,7 @@ class SiteMarkdown:
         rotating = journal.rotating_regions(self._store, page.doc_id)
         outlines = filter(None, (then.outline, today.outline))
         passing = _PASSING | {p.noise for each in outlines for p in each.passages if p.noise}
-        changes = judge(then, today, page.rules(self._site), seen=Sighting("", "")).changes
+        changes = judge(then, today, page.rules(self._site)).changes
         return bool(changes) and all(
             change.muted in passing or change.region in rotating for change in changes
         )

@@ -62,9 +62,8 @@ class StoredSite:
         digest = digest or (page.baseline.capture if page.baseline else "")
         if (page.doc_id, digest) not in self._read:
             found = None
-            if (body := captures.body_of(self._store, digest)) is not None:
-                url = page.baseline.source_url if page.baseline else page.url
-                capture = Capture(url, body, captures.capture_type(self._store, digest) or "")
+            url = page.baseline.source_url if page.baseline else page.url
+            if capture := captures.find(self._store, digest, url):
                 with suppress(Unreadable):
                     found = Read(page, digest, capture, unmuted(capture, page.rules(self._site)))
             self._read[page.doc_id, digest] = found

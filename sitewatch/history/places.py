@@ -49,15 +49,14 @@ class Places:
     def _changes(self, url: str, *refs: str | None) -> Sequence[content.Change]:
         versions = []
         for ref in refs:
-            if not ref or (body := captures.body_of(self._store, ref)) is None:
+            if not (capture := ref and captures.find(self._store, ref, url)):
                 return ()
-            capture = content.Capture(url, body, captures.capture_type(self._store, ref) or "")
             try:
-                versions.append(content.extract(capture, PageRules(), True))
+                versions.append(content.extract(capture, PageRules(), any_format=True))
             except content.Unreadable:
                 return ()
         before, after = versions
-        return content.judge(before, after, PageRules(), seen=content.Sighting("", "")).changes
+        return content.judge(before, after, PageRules()).changes
 
 
 def _may_be_named(event: Event) -> bool:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sitewatch.events import Event
+from sitewatch.events import EDIT_KINDS, Event
 from sitewatch.sitewide.state import Page
 from sitewatch.store.database import Store
 from sitewatch.store.journal import WITH_FORMER_IDS, StoredVersion
 
-_IS_EDIT = "event_log.kind IN ('changed', 'added', 'removed') AND event_log.doc_id IS NOT NULL"
+_IS_EDIT = f"event_log.kind IN {EDIT_KINDS} AND event_log.doc_id IS NOT NULL"
 
 
 def digests_starting(store: Store, prefix: str) -> list[str]:

@@ -4,10 +4,9 @@ import re
 from itertools import islice, takewhile
 
 from sitewatch.config.model import PageRules
-from sitewatch.content import Capture, Unreadable, extract
-from sitewatch.errors import UsageError
+from sitewatch.content import Unreadable, extract
 from sitewatch.events import Event
-from sitewatch.history.versions import find_capture
+from sitewatch.store import captures
 from sitewatch.store.database import Store
 
 _SHOWN = 220  # characters on each side
@@ -66,11 +65,11 @@ def _next_to(text: str, other_text: str) -> str:
 
 def _text(store: Store, ref: str | None, url: str) -> str:
     """The text of a stored capture. It is empty if that is gone, unreadable or too large."""
+    capture = captures.find(store, ref, url) if ref else None
+    if capture is None or len(capture.body) > LARGEST_CAPTURE:
+        return ""
     try:
-        stored = find_capture(store, ref or "")
-        if len(stored.body) > LARGEST_CAPTURE:
-            return ""
-        text = extract(Capture(url, stored.body, stored.content_type), PageRules(), True).text
-    except (UsageError, Unreadable):
+        text = extract(capture, PageRules(), any_format=True).text
+    except Unreadable:
         return ""
     return re.sub(r"\n{2,}", "\n", text).strip()

@@ -10,7 +10,7 @@ from sitewatch.vocabulary import LIMIT_ADVICE
 from sitewatch.wording.alerts import alert_lines, alerts_of, count_events, trimmed
 from sitewatch.wording.events import reason_of
 from sitewatch.wording.terminal import Line, Tone
-from sitewatch.wording.text import count, printable
+from sitewatch.wording.text import and_other_pages, count, printable
 
 if TYPE_CHECKING:
     from sitewatch.events import Event
@@ -89,10 +89,10 @@ def _failures(report: Report, site: str, told: set[str | None]) -> Iterator[Line
     for page in report.failed:
         if page.site == site and page.error not in told:
             alike[page.cause, page.error].append(page.url)
-    lines = []
-    for (cause, error), urls in alike.items():
-        others = f" and {count(len(urls) - 1, 'other page')}" if len(urls) > 1 else ""
-        lines.append(f"Failed ({cause}): {urls[0]}{others}. {error}")
+    lines = [
+        f"Failed ({cause}): {urls[0]}{and_other_pages(len(urls))}. {error}"
+        for (cause, error), urls in alike.items()
+    ]
     return _some(lines, "bad", limit=10)
 
 

@@ -22,7 +22,7 @@ from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.mirror.git import Git, GitFailed, Remote, remote_of
 from sitewatch.mirror.mirroring import folder_of
 from sitewatch.store import backups, locks
-from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.store.database import FILE_NAME, Store, has_store
 from sitewatch.store.sites import site_names
 
 KEY_VARIABLE = "SITEWATCH_STATE_KEY"
@@ -65,7 +65,7 @@ def ref_of(config: Config) -> str:
 
 def restore(config: Config, *, replace: bool, on_wait: Callable[[], None]) -> bool:
     """Fetch the state into the folder. False only if the repository is seen to hold none."""
-    if not replace and (config.data / FILE_NAME).exists():
+    if not replace and has_store(config.data):
         raise UsageError(
             f"{config.data} has a store already. Give --replace to overwrite it, or use a new"
             " clone of the repository."

@@ -12,7 +12,7 @@ from sitewatch.config.model import Config
 from sitewatch.config.rules import rule_variants
 from sitewatch.errors import UsageError
 from sitewatch.notify import queries
-from sitewatch.store.database import FILE_NAME, Store, explained
+from sitewatch.store.database import Store, explained, has_store
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _EVEN_STEPS = (60, 30, 20, 15, 12, 10, 6, 5, 4, 3, 2, 1)  # minutes that divide an hour
@@ -102,7 +102,7 @@ def mark_made(data: Path, at: datetime) -> None:
 
 
 def _last_sent(data: Path) -> datetime | None:
-    if not (data / FILE_NAME).exists():
+    if not has_store(data):
         return None
     with Store(data) as store:
         at = queries.latest_digest(store)

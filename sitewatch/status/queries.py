@@ -92,11 +92,6 @@ class UnstablePage(Struct, frozen=True):
     checks: int
 
 
-def begin_snapshot(store: Store) -> None:
-    """Make the store's reads see one moment and share one lock, until it is closed."""
-    store.execute("BEGIN")
-
-
 def overview(store: Store, site: str) -> Overview | None:
     """The site's overview, or None before its first run."""
     pages = "SELECT count(*) FROM page_states WHERE site = name AND state"

@@ -23,7 +23,7 @@ from sitewatch.status.queries import (
     UnstablePage,
 )
 from sitewatch.store import coverage, outbox
-from sitewatch.store.database import FILE_NAME, Store
+from sitewatch.store.database import Store, has_store
 from sitewatch.store.runs import last_started
 from sitewatch.store.sites import holds
 from sitewatch.vocabulary import Health, Limit, Mode
@@ -101,11 +101,10 @@ class Status(Struct, kw_only=True):
 def status_of(config: Config, now: datetime, sites: Sequence[Site] = ()) -> Status:
     """The status of the sites given, or of all. Before the first run it creates no store."""
     sites = sites or config.sites
-    if not (config.data / FILE_NAME).exists():
+    if not has_store(config.data):
         unchecked = [SiteStatus(site=s.name, url=s.url) for s in sites]
         return Status(at=stamp(now), sites=unchecked, model=model_status(None, config, now))
-    with Store(config.data) as store:
-        queries.begin_snapshot(store)
+    with Store(config.data) as store, store.snapshot():
         waiting = [each for each in outbox.backlogs(store) if each.owed or each.parked]
         return Status(
             at=stamp(now),

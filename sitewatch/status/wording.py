@@ -9,7 +9,7 @@ from sitewatch.status.queries import FailingPages
 from sitewatch.status.summary import Rate, SiteStatus, Status, Undelivered
 from sitewatch.vocabulary import LIMIT_ADVICE
 from sitewatch.wording.terminal import Line
-from sitewatch.wording.text import count, moment, one_line
+from sitewatch.wording.text import and_other_pages, count, moment, one_line
 
 _SHOWN = 3  # pages of each kind of concern
 _IN_DETAIL = 20  # of more sites, a healthy one gets a single line
@@ -153,7 +153,7 @@ def _try_doctor(url: str) -> str:
 
 
 def _pages(url: str, number: int) -> str:
-    return url + (f" and {count(number - 1, 'other page')}" if number > 1 else "")
+    return url + and_other_pages(number)
 
 
 def _rate_text(rate: Rate) -> str:

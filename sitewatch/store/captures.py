@@ -29,6 +29,12 @@ def capture_of(store: Store, baseline: Baseline) -> Capture:
     return baseline.with_body(body_of(store, baseline.capture) or b"")
 
 
+def find(store: Store, digest: str, url: str) -> Capture | None:
+    """The capture as if it were read from `url`, or None if the store lacks it."""
+    body = body_of(store, digest)
+    return None if body is None else Capture(url, body, capture_type(store, digest) or "")
+
+
 def capture_type(store: Store, digest: str) -> str | None:
     kind: str | None = store.value("SELECT content_type FROM captures WHERE digest = ?", [digest])
     return kind

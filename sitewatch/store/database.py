@@ -77,6 +77,15 @@ class Store:
         finally:
             self.connection.rollback()
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Every read within sees one state of the store, whatever a run commits meanwhile."""
+        self.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.connection.rollback()
+
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
 
@@ -138,6 +147,11 @@ class Store:
                 with self.transaction():
                     migrations.apply(Database(self.connection, execute_plugins=False))
                     self.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def has_store(data: Path) -> bool:
+    """Whether the folder has one already. To open it would make one."""
+    return (data / FILE_NAME).exists()
 
 
 def _refuse_old_sqlite() -> None:

@@ -12,7 +12,8 @@ from markupsafe import Markup, escape
 
 from sitewatch.content.diff.words import Piece, word_diff
 from sitewatch.events import EDIT_KINDS, KINDS, Event
-from sitewatch.history.series import chart, percent
+from sitewatch.history.chart import chart
+from sitewatch.history.series import percent
 from sitewatch.web.context import now
 from sitewatch.wording import events as wording
 from sitewatch.wording.alerts import Alert

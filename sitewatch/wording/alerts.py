@@ -16,7 +16,7 @@ from sitewatch.events import KINDS, Event
 from sitewatch.vocabulary import LAYERS, Priority
 from sitewatch.wording.events import ORIGIN, both_values, headline, path, when
 from sitewatch.wording.terminal import Line
-from sitewatch.wording.text import count, one_line, printable
+from sitewatch.wording.text import and_other_pages, count, one_line, printable
 from sitewatch.wording.verdicts import raised
 
 E = TypeVar("E", bound=Event)
@@ -43,8 +43,7 @@ class Alert(Generic[E]):
     @property
     def other_pages(self) -> str:
         """What follows the lead's address, such as " and 3 other pages"."""
-        others = len(self.events if self.moves else self.lead.pages or ()) - 1
-        return f" and {count(others, 'other page')}" if others > 0 else ""
+        return and_other_pages(len(self.events if self.moves else self.lead.pages or ()))
 
     @property
     def when(self) -> str:

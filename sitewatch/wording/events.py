@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from sitewatch.events import KINDS, Event
 from sitewatch.urls import bare_host
 from sitewatch.wording.terminal import Line
-from sitewatch.wording.text import count, moment, one_line, printable
+from sitewatch.wording.text import and_other_pages, moment, one_line, printable
 from sitewatch.wording.verdicts import remark
 
 ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
@@ -103,10 +103,7 @@ def reason_of(reason: str | None) -> str:
 
 def where(event: Event) -> str:
     """The event's URL, and how many other pages it is on."""
-    others = len(event.pages or ()) - 1
-    return printable(event.source_url) + (
-        f" and {count(others, 'other page')}" if others > 0 else ""
-    )
+    return printable(event.source_url) + and_other_pages(len(event.pages or ()))
 
 
 def when(event: Event) -> str:

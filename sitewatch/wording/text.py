@@ -24,6 +24,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def and_other_pages(pages: int) -> str:
+    """What follows the address of the first of so many pages, such as " and 3 other pages"."""
+    return f" and {count(pages - 1, 'other page')}" if pages > 1 else ""
+
+
 def moment(stamp: str) -> str:
     """A stored time as "Mon 2026-03-02 07:00"."""
     return datetime.fromisoformat(stamp).strftime("%a %Y-%m-%d %H:%M")

@@ -8,7 +8,8 @@ import pytest
 
 from sitewatch.clock import stamp
 from sitewatch.config.model import Region, Site
-from sitewatch.history.series import Chains, chart, percent
+from sitewatch.history.chart import chart
+from sitewatch.history.series import Chains, percent
 from tests.desks import change
 from tests.user import START
 

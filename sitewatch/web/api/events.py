@@ -7,7 +7,6 @@ from msgspec import Meta
 
 from sitewatch.clock import stamp
 from sitewatch.events import Event
-from sitewatch.export.queries import snapshot
 from sitewatch.history.diff import Difference, of_event
 from sitewatch.history.queries import event_by_id
 from sitewatch.vocabulary import Layer
@@ -48,7 +47,7 @@ def list_events(
     after = key_of(cursor, tuple[Row, str], (0, ""))
     start = "" if since is None else stamp(start_of(since))
     # Runs commit one at a time, so no event ever appears below one that a snapshot shows.
-    with snapshot(store()):
+    with store().snapshot():
         site = known_site(site)
         if not queries.could_have_given(store(), after):
             abort(
