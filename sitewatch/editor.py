@@ -16,7 +16,6 @@ from secrets import token_hex
 from typing import Any, NoReturn
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from sitewatch import watchlist
 from sitewatch.clock import Clock
@@ -189,11 +188,10 @@ class Editor:
 
     def _rename(self, old: str, new: str) -> str | None:
         config = load_config(self.path)
-        site = config.site(old)
+        config.site(old)  # raises if there is none
         with locks.turn(config.data, None, _refuse_to_wait):
             pass
         set_aside = renaming.rename(self.path, old, new)
-        SessionFiles(config.folder, replace(site, name=new)).delete()
         follow_rename(config, old, new)
         return set_aside
 

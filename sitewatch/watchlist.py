@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from shlex import quote
 
 from msgspec.structs import replace
 
@@ -69,7 +70,7 @@ def accept_wall(config: Config, store: Store, typed: str, site: str | None = Non
     """Have the next check take the page's wall as content. Returns it for each site with one."""
     ids = {page.doc_id for page in lookup.pages_named(config, store, typed, site)}
     with store.transaction():
-        within = [config.site(site)] if site else config.sites
+        within = config.only(site)
         walled = [page for each in within for page in _walled(store, each)]
         found = [page for page in walled if page.doc_id in ids or page.url == typed]
         for page in found:
@@ -142,7 +143,7 @@ def _unname(config: Config, page: Page) -> None:
     if page.key == Scope(site).start.key:
         raise UsageError(
             f"{page.url} is the start page of {site.name}. To stop watching the site, run:"
-            f" sitewatch remove {site.name}"
+            f" sitewatch remove {quote(site.name)}"
         )
     if page.key in Scope(replace(site, pages=())).named:
         raise UsageError(
@@ -156,7 +157,7 @@ def _forget_listing(config: Config, store: Store, typed: str, site: str | None) 
         return []
     url, had_it = complete_url(typed), []
     with store.transaction():
-        for each in [config.site(site)] if site else config.sites:
+        for each in config.only(site):
             for listing in sites.listings_of(store, each.name):
                 if not same_page(listing.url, url):
                     continue

@@ -17,40 +17,30 @@ from sitewatch.cli import (
 )
 from sitewatch.cli.app import main
 
-for command in (
-    check.check,
-    cluster.worker,
-    digest.digest,
-    digest.note,
-    events.events,
-    events.report,
-    events.serve,
-    export.export,
-    history.diff,
-    history.evidence,
-    history.history,
-    history.replay,
-    login.login,
-    notify.outbox,
-    notify.test_route,
-    schedule.schedule,
-    setup.add,
-    setup.demo,
-    setup.import_command,
-    setup.init,
-    setup.remove,
-    setup.rename,
-    status.doctor,
-    status.status,
-    tools.backup,
-    tools.completion,
-    tools.prune,
-    tools.schema,
-    watchlist.accept,
-    watchlist.forget,
-    watchlist.pause,
-    watchlist.resume,
-):
-    main.add_command(command)
+main.add_section(
+    "Start",
+    [setup.demo, setup.init, setup.add, login.login, setup.import_, setup.remove, setup.rename],
+)
+main.add_section(
+    "Check",
+    [
+        check.check,
+        schedule.schedule,
+        watchlist.accept,
+        watchlist.pause,
+        watchlist.resume,
+        watchlist.forget,
+        cluster.worker,
+    ],
+)
+main.add_section(
+    "Read what changed",
+    [events.events, events.report, events.serve, history.history, history.diff, history.evidence],
+)
+main.add_section("Tell others", [digest.digest, digest.note, notify.test_route, notify.outbox])
+main.add_section("Find a problem", [status.status, status.doctor, history.replay])
+main.add_section(
+    "Data and tools", [export.export, tools.backup, tools.prune, tools.schema, tools.completion]
+)
 
 __all__ = ["main"]

@@ -14,7 +14,7 @@ import click
 from sitewatch import __version__
 from sitewatch.cli.group import Commands
 from sitewatch.cli.output import say
-from sitewatch.clock import Clock, utc_now
+from sitewatch.clock import Clock, stamp, utc_now
 from sitewatch.errors import ConfigError
 from sitewatch.whole_files import is_url
 
@@ -80,6 +80,17 @@ class App:
             say("No site is watched yet. Add one with: sitewatch add URL", "warning", err=True)
         elif not any(state_of(store, site.name).baselined_at for site in self.config.sites):
             say("No site has a baseline yet. Take it with: sitewatch check", "warning", err=True)
+
+    def refuse_unknown_site(self, store: "Store", name: str | None) -> None:
+        """For `--site`. A site that was removed from the configuration still has its history."""
+        from sitewatch.store.sites import site_names
+
+        if name and name not in site_names(store):
+            self.config.site(name)
+
+    def stamp_since(self, text: str | None) -> str | None:
+        """As `since`, in the store's form. None if the option was not given."""
+        return stamp(self.since(text)) if text else None
 
     def since(self, text: str) -> datetime:
         """The moment that a `--since` names: a time ago, or a date, which is taken as UTC."""

@@ -2,13 +2,14 @@
 
 import logging
 import sys
+from shlex import quote
 from typing import TYPE_CHECKING, get_args
 
 import click
 
 from sitewatch.cli.app import App, json_option, verbose_option, with_app
 from sitewatch.cli.cluster import broker_option, workers_for
-from sitewatch.cli.output import print_bytes, say, say_lines
+from sitewatch.cli.output import print_bytes, say, say_lines, say_problems
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import Mode
 
@@ -81,7 +82,7 @@ def _refuse_mistyped_names(app: App, targets: tuple[str, ...]) -> None:
     names = [site.name for site in config.sites]
     for text in (text for text in bare if text not in names):
         if not lookup.looks_like_url(text):
-            config.site(text)
+            config.site(text)  # raises, with the names that there are
         near = get_close_matches(text.lower(), names, n=1, cutoff=0.9)
         if near and not lookup.site_starting_at(config, complete_url(text)):
             raise UsageError(
@@ -96,7 +97,10 @@ def _say_next_step(app: App, added: "list[Site]") -> None:
     with app.store() as store:
         unread = [site for site in added if not state_of(store, site.name).baselined_at]
     for site in unread:
-        say(f"If {site.url} is a mistake, take it out: sitewatch remove {site.name}", err=True)
+        say(
+            f"If {site.url} is a mistake, take it out: sitewatch remove {quote(site.name)}",
+            err=True,
+        )
     if not unread and sys.stdout.isatty():
         say("Next, see what has changed since: sitewatch check")
         say("To have that run regularly: sitewatch schedule")
@@ -132,8 +136,7 @@ def run_and_tell(
         say("Nothing is due. Leave out --due to check now.")
     else:
         say_lines(summary(result.report, only_news=not has_terminal), err=err)
-    for problem in result.problems + result.warnings:
-        say(f"sitewatch: {problem}", "bad", err=True)
+    say_problems(result.problems + result.warnings)
     return result.exit_status
 
 

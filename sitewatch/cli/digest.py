@@ -9,7 +9,7 @@ import click
 
 from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
 from sitewatch.cli.notify import finish
-from sitewatch.cli.output import print_bytes, print_json, say, say_waiting
+from sitewatch.cli.output import print_bytes, print_json, say, say_problems, say_waiting
 from sitewatch.errors import UsageError
 from sitewatch.vocabulary import DigestFormat
 
@@ -61,8 +61,7 @@ def digest(app: App, since: str, form: str, site: str | None, send: bool) -> Non
 def _summarize(app: App, digests: Sequence[Sequence["Event"]]) -> None:
     from sitewatch.language_model.summaries import summarize
 
-    for warning in summarize(app.config, app.clock, digests):
-        say(f"sitewatch: {warning}", "bad", err=True)
+    say_problems(summarize(app.config, app.clock, digests))
 
 
 @click.command()

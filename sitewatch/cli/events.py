@@ -6,9 +6,8 @@ from typing import get_args
 import click
 
 from sitewatch.cli.app import App, json_option, number_option, since_option, site_option, with_app
-from sitewatch.cli.output import print_json, say, say_lines
+from sitewatch.cli.output import print_json, say, say_lines, say_problems
 from sitewatch.cli.schedule import digest_option, say_with_time
-from sitewatch.clock import stamp
 from sitewatch.errors import ConfigError
 from sitewatch.vocabulary import Layer
 
@@ -26,15 +25,12 @@ def events(
     app: App, site: str | None, layer: str | None, since: str | None, muted: bool, as_json: bool
 ) -> None:
     """List what changed, from what to what, oldest first."""
-    from sitewatch.store import sites
     from sitewatch.store.events import search
     from sitewatch.wording.events import event_lines
 
-    start = stamp(app.since(since)) if since else None
+    start = app.stamp_since(since)
     with app.store() as store:
-        # A site that was removed from the configuration still has its events.
-        if site and not sites.state_of(store, site).baselined_at:
-            app.config.site(site)
+        app.refuse_unknown_site(store, site)
         found = list(search(store, site=site, layer=layer, since=start, muted=muted))
         app.say_if_never_checked(store)
     if as_json:
@@ -60,7 +56,7 @@ def report(app: App, since: str, site: str | None, as_json: bool) -> None:
     from sitewatch.runs.report import period_report
     from sitewatch.runs.summary import summary
 
-    covered = [app.config.site(site)] if site else app.config.sites
+    covered = app.config.only(site)
     with app.store() as store:
         found = period_report(store, covered, app.since(since), app.clock())
         app.say_if_never_checked(store)
@@ -111,7 +107,7 @@ def serve(
         except ConfigError as error:
             if not schedule:
                 raise
-            say(f"sitewatch: {error}", "bad", err=True)  # an installation waits for the mending
+            say_problems([str(error)])  # a service stays up, and goes on once the file is mended
     else:
         say(f"There is no {app.config_path} yet. Adding a site starts one.", "warning", err=True)
     server = ReviewServer(app.config_path, host, port, names, app.clock)

@@ -18,7 +18,6 @@ from sitewatch.cli.app import (
     with_app,
 )
 from sitewatch.cli.output import say
-from sitewatch.clock import stamp
 
 if TYPE_CHECKING:
     from sitewatch.export.queries import Filter, Table
@@ -157,13 +156,10 @@ def warc(app: App, file: Path, urls: tuple[str, ...], site: str | None, since: s
 @contextmanager
 def _reading(app: App, site: str | None, since: str | None) -> Iterator[tuple["Store", "Filter"]]:
     from sitewatch.export.queries import Filter
-    from sitewatch.store.sites import site_names
 
-    only = Filter(site, stamp(app.since(since)) if since else None)
+    only = Filter(site, app.stamp_since(since))
     with app.store() as store, store.snapshot():
-        # A site that was removed from the configuration still has its history.
-        if site and site not in site_names(store):
-            app.config.site(site)
+        app.refuse_unknown_site(store, site)
         app.say_if_never_checked(store)
         yield store, only
 

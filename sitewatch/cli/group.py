@@ -14,14 +14,6 @@ from sitewatch.cli.output import say
 from sitewatch.errors import SitewatchError
 from sitewatch.wording.terminal import guard_standard_streams
 
-PURPOSES = {
-    "Start": ("demo", "init", "add", "login", "import", "remove", "rename"),
-    "Check": ("check", "schedule", "accept", "pause", "resume", "forget", "worker"),
-    "Read what changed": ("events", "report", "serve", "history", "diff", "evidence"),
-    "Tell others": ("digest", "note", "test-route", "outbox"),
-    "Find a problem": ("status", "doctor", "replay"),
-    "Data and tools": ("export", "backup", "prune", "schema", "completion"),
-}
 # What other programs call the same thing.
 _GUESSES = {
     "crawl": "check",
@@ -44,21 +36,26 @@ _PASSWORD_IN_URL = re.compile(r"(:/{1,2}[^\s/:@]*:)[^\s/]+(?=@)")
 class Commands(click.Group):
     """The `sitewatch` group: help by purpose, guesses at wrong names, and plain errors."""
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._sections: dict[str, list[click.Command]] = {}
+
+    def add_section(self, heading: str, commands: list[click.Command]) -> None:
+        """Add the commands, which `--help` lists in this order under the heading."""
+        self._sections[heading] = commands
+        for command in commands:
+            self.add_command(command)
+
     def main(self, *args: Any, **options: Any) -> Any:
         guard_standard_streams()
         return super().main(*args, **options)
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
-        for purpose, names in PURPOSES.items():
-            with formatter.section(purpose):
-                formatter.write_dl(
-                    [
-                        (name.ljust(width), self.commands[name].get_short_help_str(limit=100))
-                        for name in names
-                        if name in self.commands
-                    ]
-                )
+        for heading, commands in self._sections.items():
+            rows = [(f"{each.name:<{width}}", each.get_short_help_str(100)) for each in commands]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, context: click.Context, args: list[str]

@@ -8,7 +8,6 @@ import click
 
 from sitewatch.cli.app import App, json_option, since_option, site_option, with_app
 from sitewatch.cli.output import print_bytes, print_json, say, say_lines
-from sitewatch.clock import stamp
 from sitewatch.errors import UsageError
 from sitewatch.whole_files import is_url
 
@@ -66,7 +65,7 @@ def diff(app: App, what: tuple[str, ...], site: str | None, muted: bool, as_json
             for piece in row:
                 say(piece.text, piece.tone, nl=False)
             say("")
-    sys.exit(found.verdict == "fault")
+    sys.exit(int(found.verdict == "fault"))
 
 
 def _difference(app: App, what: tuple[str, ...], site: str | None) -> "Difference":
@@ -132,10 +131,10 @@ def replay(
     """
     from sitewatch.history.replay import replay_lines, replay_named
 
-    start = stamp(app.since(since)) if since else None
+    start = app.stamp_since(since)
     with app.store() as store:
         found = replay_named(app.config, store, targets, site, start)
     if as_json:
         print_json(found)
-    for each in () if as_json else found:
-        say_lines(replay_lines(each))
+    else:
+        say_lines(line for each in found for line in replay_lines(each))

@@ -1,12 +1,12 @@
 """`test-route` and `outbox`: whether messages get through, and those that have not."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from sitewatch.cli.app import App, json_option, since_option, with_app
-from sitewatch.cli.output import print_json, say, say_lines, say_waiting
+from sitewatch.cli.output import print_json, say, say_lines, say_problems, say_waiting
 from sitewatch.errors import UsageError
 
 if TYPE_CHECKING:
@@ -28,14 +28,12 @@ def test_route(app: App, names: tuple[str, ...], since: str | None) -> None:
 
     if since is None:
         finish(try_routes(app.config, names, app.clock()))
-        return
     routes, start = routes_named(app.config, names), app.since(since)
     with app.store() as store:
         lines, problems = preview(store, app.config, routes, start)
         app.say_if_never_checked(store)
     say_lines(lines)
-    for problem in problems:
-        say(f"sitewatch: {problem}", "bad", err=True)
+    say_problems(problems)
     sys.exit(int(bool(problems)))
 
 
@@ -75,13 +73,12 @@ def outbox(app: App, resend: bool, discard: bool, route: str | None, as_json: bo
         say("The outbox is empty.")
 
 
-def finish(result: "Dispatched", *, quiet: bool = False) -> None:
-    """With `quiet`, it prints only problems."""
+def finish(result: "Dispatched", *, quiet: bool = False) -> NoReturn:
+    """Say what was sent, and exit. With `quiet`, it prints only problems."""
     if not quiet:
         for line in result.sent or ([] if result.problems else ["There was nothing to send."]):
             say(line)
-    for problem in result.problems:
-        say(f"sitewatch: {problem}", "bad", err=True)
+    say_problems(result.problems)
     sys.exit(int(bool(result.problems)))
 
 

@@ -32,6 +32,12 @@ def say(text: str, tone: str = "plain", *, err: bool = False, nl: bool = True) -
     click.secho(harmless(text, stream), file=stream, nl=nl, **_STYLES.get(tone, {}))
 
 
+def say_problems(problems: Iterable[str]) -> None:
+    """Print what went wrong without ending the command, on standard error."""
+    for problem in problems:
+        say(f"sitewatch: {problem}", "bad", err=True)
+
+
 def say_waiting() -> None:
     if sys.stderr.isatty():
         say("Waiting for another run to finish.", err=True)

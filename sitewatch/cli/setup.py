@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from sitewatch.cli.app import App, Destination, number_option, with_app
-from sitewatch.cli.output import say, say_lines
+from sitewatch.cli.output import say, say_lines, say_problems
 from sitewatch.errors import UsageError
 
 _TO_TRY = {
@@ -105,10 +105,10 @@ def rename(app: App, old: str, new: str) -> None:
     If the configuration already has NEW, that site takes over the history stored under OLD.
     """
     from sitewatch.login.files import follow_rename
-    from sitewatch.store import renaming as site_names
+    from sitewatch.store import renaming
 
     before = app.config
-    set_aside = site_names.rename(app.config_path, old, new)
+    set_aside = renaming.rename(app.config_path, old, new)
     follow_rename(before, old, new)
     say(f"Renamed {old} to {new}, with its history.")
     if set_aside:
@@ -126,7 +126,7 @@ def rename(app: App, old: str, new: str) -> None:
     "--encoding", metavar="NAME", help="That of a file not in UTF-8 or UTF-16, such as cp1252."
 )
 @with_app
-def import_command(app: App, file: Path, crawl: bool, dry_run: bool, encoding: str | None) -> None:
+def import_(app: App, file: Path, crawl: bool, dry_run: bool, encoding: str | None) -> None:
     """Add the sites in a list, or the jobs of another monitor.
 
     FILE is a list of URLs, a CSV or OPML file, urlwatch's urls.yaml, webchanges' jobs.yaml, or a
@@ -160,8 +160,7 @@ def demo(app: App, folder: Path | None) -> None:
     for day in play(folder, app.clock()):
         say(day.caption, "warning")
         say_lines(summary(day.result.report))
-        for problem in day.result.problems:
-            say(f"sitewatch: {problem}", "bad", err=True)
+        say_problems(day.result.problems)
         say("")
         if day.result.exit_status:
             sys.exit(day.result.exit_status)

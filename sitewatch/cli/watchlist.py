@@ -1,5 +1,7 @@
 """`accept`, `forget`, `pause` and `resume`."""
 
+from shlex import quote
+
 import click
 
 from sitewatch.cli.app import App, site_option, with_app
@@ -22,7 +24,7 @@ def accept(app: App, targets: tuple[str, ...], site: str | None) -> None:
 
     config = app.config
     with app.store() as store:
-        sites = [] if targets else [config.site(site)] if site else list(config.sites)
+        sites = [] if targets else list(config.only(site))
         named, walled = [], []
         for text in targets:
             if any(each.name == text for each in config.sites):
@@ -65,7 +67,7 @@ def pause(app: App, site: str) -> None:
     found = lookup.site_named(app.config, site)
     with app.store() as store:
         watchlist.pause(store, found)
-    say(f"Paused {found.name}. To go on: sitewatch resume {found.name}")
+    say(f"Paused {found.name}. To go on: sitewatch resume {quote(found.name)}")
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """What coordinators and workers tell each other through Redis: typed data, in keys that expire."""
 
+import os
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
@@ -61,13 +62,18 @@ class Worker(Struct, frozen=True, kw_only=True):
 @cache
 def version() -> str:
     """With a digest of the code, since two installs from git can differ under one number."""
-    digest, root = sha256(), Path(sitewatch.__file__).parent
-    # Not rglob, which does not follow the links to spiders/ and pipelines/. Rows travel by the
-    # position of their columns, so the SQL counts too.
-    patterns = ("*.py", "*/*.py", "*/*/*.py", "store/*.sql", "store/*/*.sql")
-    for file in (file for pattern in patterns for file in sorted(root.glob(pattern))):
-        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return f"{sitewatch.__version__}+{digest.hexdigest()[:8]}"
+    return f"{sitewatch.__version__}+{digest_of_code(Path(sitewatch.__file__).parent)}"
+
+
+def digest_of_code(root: Path) -> str:
+    """Of the modules, the walls' data, and the SQL: rows travel by their columns' positions."""
+    # Not rglob, which does not follow the links to spiders/ and pipelines/.
+    files = [Path(at, name) for at, _, names in os.walk(root, followlinks=True) for name in names]
+    digest = sha256()
+    for file in sorted(files, key=Path.as_posix):
+        if file.suffix in (".py", ".sql", ".toml"):
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:8]
 
 
 def queue_name(*, browser: bool) -> str:

@@ -141,8 +141,10 @@ class SiteWorker:
 
 
 def _has_browser() -> bool:
-    if find_browser(None) or named_browser(None):
-        return find_browser(None) is not None
+    if find_browser(None):
+        return True
+    if named_browser(None):
+        return False  # no other takes the place of one that is named
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

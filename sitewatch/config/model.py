@@ -379,6 +379,10 @@ class Config(Struct, frozen=True, kw_only=True):
     def data(self) -> Path:
         return self.folder / "data"
 
+    def only(self, name: str | None) -> tuple[Site, ...]:
+        """The site of that name alone, or with no name all of them."""
+        return (self.site(name),) if name else self.sites
+
     def site(self, name: str) -> Site:
         for site in self.sites:
             if site.name == name:

@@ -1,6 +1,7 @@
 """How an answer stands to a page's baseline: when it confirms it, and what it makes of it."""
 
 from http import HTTPStatus
+from shlex import quote
 
 from msgspec.structs import replace
 
@@ -141,7 +142,7 @@ def cut_off(answer: Answer, page: Page, staging: Staging) -> Failure | None:
         return None
     message = (
         "The page breaks off before the closing tags that it used to have. The next run tries"
-        f" again; if it is whole as it is, run: sitewatch resume {page.site} --accept"
+        f" again; if it is whole as it is, run: sitewatch resume {quote(page.site)} --accept"
     )
     return Failure(cause="network", message=message, status=answer.status, size=len(body))
 

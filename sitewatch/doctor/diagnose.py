@@ -92,7 +92,7 @@ def _url_and_site(
 
 def _first_body_at(url: str, config: Config, site_name: str | None) -> str:
     """The URL. An address with several bodies is no page itself, so the first stands for it."""
-    sites = [config.site(site_name)] if site_name else config.sites
+    sites = config.only(site_name)
     named = [(site, each) for site in sites for each in named_urls(site)]
     if any(same_page(url, each) for _, each in named):
         return url
@@ -108,8 +108,8 @@ def _temporary_site(config: Config, url: str) -> Site:
     import tomlkit
 
     text = read_text(config.path).removeprefix("\ufeff") if config.path.exists() else ""
-    defaults = tomllib.loads(text).get("defaults", {})
-    document = tomlkit.dumps({"defaults": defaults, "site": [{"url": url}]})
+    tables = {name.lower(): table for name, table in tomllib.loads(text).items()}
+    document = tomlkit.dumps({"defaults": tables.get("defaults", {}), "site": [{"url": url}]})
     # No configured site has an empty name, so nothing that is stored applies.
     return replace(
         parse_config(document, config.path).sites[0], name="", headers={}, steps=(), posts={}

@@ -69,7 +69,7 @@ def replay_named(
     """
     names = [each.name for each in config.sites]
     found = []
-    for text in targets or ([config.site(site).name] if site else names):
+    for text in targets or [each.name for each in config.only(site)]:
         is_page = text not in names and (looks_like_url(text) or pages.by_id(store, text))
         page = one_page(config, store, text, site) if is_page else None
         found.append(

@@ -1,6 +1,7 @@
 """One attempt to sign in: what it has come to, and the ways in which it can fail."""
 
 from dataclasses import dataclass, field
+from shlex import quote
 
 from scrapy import Request
 
@@ -145,7 +146,7 @@ class Attempt:
 
     @property
     def by_hand(self) -> str:
-        return f"To sign in yourself, run `sitewatch login {self.client.site.name}`."
+        return f"To sign in yourself, run `sitewatch login {quote(self.client.site.name)}`."
 
     def _misfit(self, problem: str, form: Form) -> FetchFailed:
         names = [each["name"] or each["id"] for each in form.controls if each.is_open]

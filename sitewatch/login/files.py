@@ -60,7 +60,7 @@ class SessionFiles:
         except (OSError, msgspec.DecodeError):
             return Kept()
         # A session is a secret, and does not follow its site to another server or proxy.
-        is_moved = kept.way not in ("", self._way)
+        is_moved = kept.way != self._way
         return replace(kept, way="", cookies=[], storage={}) if is_moved else replace(kept, way="")
 
     def save(self, kept: Kept) -> None:
@@ -88,6 +88,8 @@ def follow_rename(config: Config, old: str, new: str) -> None:
     """Hands a session on to the site's new name. `config` may have the site under either."""
     for site in (site for site in config.sites if site.name in (old, new)):
         was, now = (SessionFiles(config.folder, replace(site, name=name)) for name in (old, new))
+        if site.name == old:
+            now.delete()  # left by an earlier site of that name
         if was.file.exists() and not now.file.exists():
             was.file.replace(now.file)
             was.delete()

@@ -2,6 +2,7 @@
 
 import re
 from hashlib import sha256
+from shlex import quote
 
 from msgspec.structs import replace
 
@@ -112,5 +113,5 @@ def describe(tally: Tally, site: str, symptom: str) -> str:
     return (
         f"{troubled(tally)} of {tally.had_content} pages could not be read as before, so nothing"
         f" was compared. {symptom} Checks go on by themselves once the site reads normally. If"
-        f" this is its new state, run: sitewatch resume {site} --accept"
+        f" this is its new state, run: sitewatch resume {quote(site)} --accept"
     )

@@ -28,7 +28,7 @@ def site_for(config: Config, url: str) -> Site | None:
 
 def pages_named(config: Config, store: Store, text: str, site: str | None = None) -> list[Page]:
     """The stored pages with this `doc_id` or URL. There are several if two sites watch it."""
-    within = [config.site(site)] if site else config.sites
+    within = config.only(site)
     if not looks_like_url(text):
         page = pages.by_id(store, text.strip())
         return [page] if page and any(each.name == page.site for each in within) else []

@@ -2,13 +2,17 @@
 
 import os
 import pty
+import shlex
 import subprocess
 import sys
 import threading
 from contextlib import suppress
 
 import pytest
+from msgspec.structs import replace
 
+from sitewatch.config.load import load_config
+from sitewatch.login.files import Kept, SessionFiles
 from tests.server import Reply
 from tests.sites import html, news, paths, publish
 
@@ -138,3 +142,27 @@ def test_init_add_and_remove_keep_comments(server, user):
     user.run("remove", "dropped")
     assert user.config.read_text().startswith("# Ask before editing.\n")
     assert paths(user.check()["baselined"]) == ["/"]
+
+
+def test_a_suggested_command_works_as_it_is_printed_whatever_the_name(server, user):
+    user.configure(server.url(), name="Ann's shop")
+    said = user.run("pause", "Ann's shop").out
+    assert "Resumed Ann's shop" in user.run(*shlex.split(said.partition("sitewatch ")[2])).out
+
+
+def test_a_removed_site_that_was_never_read_keeps_its_faults_in_view(server, user):
+    server["/"] = Reply(status=500)
+    user.configure(server.url(), fail_after=1, retries=0)
+    user.check(status=1)
+    user.run("remove", "acme")
+    assert [event["kind"] for event in user.events("--site", "acme")] == ["fault"]
+
+
+def test_a_renamed_site_keeps_its_session_and_inherits_none(user):
+    user.configure("http://127.0.0.1:9/", login={})
+    site = load_config(user.config).sites[0]
+    was, now = (SessionFiles(user.folder, replace(site, name=name)) for name in ("acme", "shop"))
+    was.save(Kept(user="ours"))
+    now.save(Kept(user="an earlier site's"))
+    user.run("rename", "acme", "shop")
+    assert (now.load().user, was.file.exists()) == ("ours", False)

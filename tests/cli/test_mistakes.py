@@ -8,7 +8,6 @@ import click
 import pytest
 
 from sitewatch.cli import main
-from sitewatch.cli.group import PURPOSES
 from tests.sites import html, numbered, publish
 
 
@@ -18,10 +17,9 @@ def sitewatch(user, *arguments, **options):
 
 
 def test_help_lists_every_command_once_with_a_whole_summary_on_one_line(user):
-    assert sorted(name for names in PURPOSES.values() for name in names) == sorted(main.commands)
     lines = [line.split(maxsplit=1) for line in user.run("--help").out.splitlines()]
     for name, command in main.commands.items():
-        assert [name, command.help.splitlines()[0]] in lines
+        assert lines.count([name, command.help.splitlines()[0]]) == 1
 
 
 def test_every_option_has_help():

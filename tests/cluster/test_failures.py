@@ -8,7 +8,7 @@ import threading
 import pytest
 from redis import Redis
 
-from sitewatch.cluster.channels import Channels, Done
+from sitewatch.cluster.channels import Channels, Done, digest_of_code
 from sitewatch.sitewide.outcome import Findings
 from tests.sites import html, news, numbered, publish
 from tests.user import User
@@ -171,3 +171,13 @@ def test_a_wrong_url_or_password_is_named_and_not_shown(cluster, server, user, c
     refused = user.run(command, "--broker", wrong, status=1).err
     assert "Cannot use the broker" in refused
     assert "hunter2" not in refused
+
+
+@pytest.mark.parametrize("name", ["a.py", "a/b/c/d.py", "a/walls/phrases.toml", "store/a/b.sql"])
+def test_an_edit_of_any_code_makes_another_version_and_line_endings_do_not(tmp_path, name):
+    file, digests = tmp_path / name, []
+    file.parent.mkdir(parents=True, exist_ok=True)
+    for content in (b"one\n", b"one\r\n", b"two\n"):
+        file.write_bytes(content)
+        digests.append(digest_of_code(tmp_path))
+    assert digests[0] == digests[1] != digests[2]

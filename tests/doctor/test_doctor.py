@@ -71,6 +71,13 @@ def test_headers_go_to_the_site_and_not_to_an_unwatched_origin(user, server, new
     }
 
 
+def test_an_unwatched_url_gets_the_defaults_in_any_letter_case(user, server):
+    server["/"] = html("Home")
+    user.config.write_text('[Defaults]\nuser_agent = "ours"\ndelay = 0\n')
+    user.run("doctor", server.url())
+    assert {request.headers["user-agent"] for request in server.log} == {"ours"}
+
+
 def test_a_watched_page_is_read_whole_and_its_edit_is_left_for_the_next_check(user, server):
     server["/"] = html("Home", "<p id=price>$1,249.00</p><p id=note>Billed yearly</p>")
     regions = [
