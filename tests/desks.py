@@ -13,6 +13,8 @@ from sitewatch.clock import stamp
 from sitewatch.config.load import load_config
 from sitewatch.events import Event
 from sitewatch.notify import delivery
+from sitewatch.notify.page_texts import PageTexts
+from sitewatch.notify.targets import wanted
 from sitewatch.store import events
 from sitewatch.store.database import Store
 from tests.sites import html
@@ -47,6 +49,13 @@ def change(before="Old", after="New", **fields):
             **fields,
         }
     )
+
+
+def passing(config, changes):
+    """Those that one of the routes wants, of the first site."""
+    with Store(config.data) as store:
+        site, texts = config.sites[0], PageTexts(store, config)
+        return [e for e in changes if any(wanted(r, site, [e], texts) for r in config.routes)]
 
 
 def record(user, *changes):

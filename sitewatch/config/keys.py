@@ -210,6 +210,7 @@ def _amount(value: Any) -> str:
     if not re.match(_AMOUNT, digits):
         raise UsageError(
             f'{value!r} is not a number. Write it like 1200 or "19.99", with no currency or comma.'
+            " The currency has a key of its own."
         )
     return digits.strip()
 

@@ -295,6 +295,9 @@ class Route(Struct, frozen=True, kw_only=True):
     ] = ()
     below: Annotated[str | None, Key(AMOUNT, "Only new amounts below this.")] = None
     above: Annotated[str | None, Key(AMOUNT, "Only new amounts above this.")] = None
+    currency: Annotated[
+        str | None, Key(text(syntax.check_currency), "No amounts in another currency than this.")
+    ] = None
     direction: Annotated[
         Direction | None, Key(choice(Direction), "Only amounts that moved this way.")
     ] = None

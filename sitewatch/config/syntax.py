@@ -80,6 +80,11 @@ def check_regex(pattern: str) -> None:
         ) from None
 
 
+def check_currency(code: str) -> None:
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        raise UsageError(f'{code!r} is no currency code. Write three letters, like "USD" or "EUR".')
+
+
 def check_http_target(url: str) -> None:
     check_references(url)
     if not REFERENCE.match(url) and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):

@@ -86,6 +86,14 @@ class SiteMarkdown:
     def body_of(self, page: Page, version: Version) -> str:
         return as_markdown(version, self._frame(page, version.outline))
 
+    def text_of(self, page: Page, version: Version) -> str:
+        """What the body says, as plain text with a line for each passage."""
+        if (outline := version.outline) is None:
+            return version.text
+        frame = self._frame(page, outline)
+        own = (each for each in outline.passages if not each.noise and each not in frame)
+        return "\n".join(map(outline.kept_text, own))
+
     def _read_stored(self, page: Page, version: StoredVersion) -> Version:
         capture = journal.capture_of(self._store, version)
         if capture is None:

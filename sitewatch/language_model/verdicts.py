@@ -18,6 +18,7 @@ from sitewatch.language_model.answers import Unanswered, decoded, numbered, plai
 from sitewatch.language_model.client import Client, record
 from sitewatch.language_model.material import PREAMBLE, Question, questions
 from sitewatch.notify import queries
+from sitewatch.notify.page_texts import PageTexts
 from sitewatch.notify.targets import parcel_for, targets_of, wanted
 from sitewatch.store import model_records
 from sitewatch.store.database import Store
@@ -112,18 +113,18 @@ def _raise(
     for event, reason in reasons:
         if run_id := model_records.raise_priority(store, event, reason):
             by_run[run_id].append(event)
-    targets = targets_of(config.routes)
+    targets, texts = targets_of(config.routes), PageTexts(store, config)
     for run_id, events in by_run.items():
         served = {
             (target.fingerprint, target.route.when, event.id)
             for target in targets
-            for event in wanted(target.route, site, events)
+            for event in wanted(target.route, site, events, texts)
         }
         raised = [replace(event, priority="high") for event in events]
         for target in targets:
             if new := [
                 event
-                for event in wanted(target.route, site, raised)
+                for event in wanted(target.route, site, raised, texts)
                 if (target.fingerprint, target.route.when, event.id) not in served
             ]:
                 queries.save(store, [parcel_for(target, run_id, new, now)])

@@ -1,15 +1,17 @@
 """A route's conditions on an event's values: `matches`, the amounts and `availability`."""
 
+import re
 from decimal import Decimal
 from time import process_time
 
 from sitewatch.config.model import Route
 from sitewatch.events import KINDS, Event
+from sitewatch.notify.page_texts import PageTexts
 
 MAX_SECONDS = 2  # for `matches`, on all the events of one site's run
 
 # The codes that a sign or a word can stand for. Any other is taken for a code itself.
-_DOLLARS = "USD CAD AUD NZD HKD SGD TWD MXN ARS CLP UYU COP"
+_DOLLARS = "USD CAD AUD NZD HKD SGD TWD MXN ARS CLP UYU COP DOP JMD TTD BBD BSD BZD XCD FJD NAD BND"
 _CODES = {
     sign: set(codes.split())
     for signs, codes in {
@@ -18,7 +20,7 @@ _CODES = {
         "ca$ c$ $ca": "CAD",
         "au$ a$": "AUD",
         "€ euro euros": "EUR",
-        "£ ￡": "GBP",
+        "£ ￡": "GBP EGP",
         "¥ ￥ 円 元 yen rmb": "JPY CNY",
         "₹ rs ₨ rupees": "INR PKR LKR NPR",
         "kr krone kroner kronor": "SEK NOK DKK ISK",
@@ -36,8 +38,8 @@ _CODES = {
 class Conditions:
     """Make one for each list of events: its calls share the time that `matches` may take."""
 
-    def __init__(self, route: Route) -> None:
-        self._route = route
+    def __init__(self, route: Route, texts: PageTexts) -> None:
+        self._route, self._texts = route, texts
         self._seconds_left: float = MAX_SECONDS
         self.too_slow: str | None = None  # the expression that ran out of time
 
@@ -47,6 +49,7 @@ class Conditions:
         return _is_about_checking(event) or (
             (not route.availability or event.availability in route.availability)
             and _is_in_range(event, route)
+            and (not route.currency or _may_be_in(event, route.currency))
             and (not route.direction or _direction(event) == route.direction)
             and (not route.matches or any(self._came_or_went(e, event) for e in route.matches))
         )
@@ -57,7 +60,8 @@ class Conditions:
             return True
         try:
             was = self._is_in(expression, event.previous_value)
-            return was != self._is_in(expression, event.current_value)
+            is_now = self._is_in(expression, event.current_value)
+            return was != is_now or self._is_in(expression, self._texts.of(event))
         except (TimeoutError, MemoryError):
             self.too_slow = expression
             return True
@@ -75,9 +79,9 @@ class Conditions:
         return found is not None
 
 
-def slow_expression(route: Route, events: list[Event]) -> str | None:
+def slow_expression(route: Route, events: list[Event], texts: PageTexts) -> str | None:
     """A sentence, if the route's `matches` runs out of time on these events."""
-    conditions = Conditions(route)
+    conditions = Conditions(route, texts)
     for event in events if route.matches else ():
         conditions.admit(event)
     return conditions.too_slow and (
@@ -98,6 +102,15 @@ def _is_in_range(event: Event, route: Route) -> bool:
         return not (route.below or route.above)
     lower, upper = Decimal(route.above or "-Infinity"), Decimal(route.below or "Infinity")
     return lower < Decimal(event.current_amount) < upper
+
+
+def _may_be_in(event: Event, code: str) -> bool:
+    """Whether it has an amount that the page does not give in another currency."""
+    if event.current_amount is None:
+        return False
+    written = event.currency or ""
+    is_known = _sign(written) in _CODES or re.fullmatch("[A-Z]{3}", written)
+    return not is_known or code.upper() in _codes(written)
 
 
 def _direction(event: Event) -> str | None:
@@ -122,5 +135,9 @@ def _changed_currency(event: Event, before: Decimal) -> bool:
 
 
 def _codes(currency: str) -> set[str]:
-    sign = currency.lower().replace(" ", "").rstrip(".")
+    sign = _sign(currency)
     return _CODES.get(sign, {sign.upper()})
+
+
+def _sign(currency: str) -> str:
+    return currency.lower().replace(" ", "").rstrip(".")

@@ -11,6 +11,7 @@ from sitewatch.config.secrets import Secrets
 from sitewatch.errors import ConfigError
 from sitewatch.events import Event
 from sitewatch.notify import queries
+from sitewatch.notify.page_texts import PageTexts
 from sitewatch.notify.targets import Target, current_target, parcel_for, sealed, targets_of, wanted
 from sitewatch.store.database import Store
 
@@ -34,8 +35,9 @@ def enqueue(
     store: Store, config: Config, run_id: str, site: Site, events: list[Event], now: datetime
 ) -> None:
     """Puts a site's new events in the outbox, in the transaction that records them."""
-    for route in config.routes if events else ():
-        if chosen := wanted(route, site, events):
+    texts = PageTexts(store, config)
+    for route in config.routes:
+        if chosen := wanted(route, site, events, texts):
             queries.save(store, [parcel_for(t, run_id, chosen, now) for t in targets_of([route])])
 
 

@@ -39,6 +39,7 @@ from sitewatch.notify.message import (
     gaps_named,
 )
 from sitewatch.notify.own_wording import OwnWording, is_worded
+from sitewatch.notify.page_texts import PageTexts
 from sitewatch.notify.queries import Parcel
 from sitewatch.notify.targets import Endpoint, Target, covers, current_target, targets_of, wanted
 from sitewatch.notify.transport import NotDelivered, TooLarge, post_json
@@ -254,7 +255,8 @@ def _send_message(
     is_digest = message.parcels[0].is_digest
     if not (events or is_digest):
         return
-    message.remarks += filter(None, (slow_expression(route, events) for route in message.routes))
+    texts = PageTexts(store, config)
+    message.remarks += filter(None, (slow_expression(r, events, texts) for r in message.routes))
     if endpoint.is_webhook:
         yield from _post(store, config, endpoint, message, events)
         return
@@ -399,22 +401,24 @@ def announced(
     store: Store, config: Config, routes: list[Route], since: str, until: str
 ) -> list[Announcement]:
     """What is new in banners and menus in a period, as far as one of the routes wants it."""
+    texts = PageTexts(store, config)
     return [
         each
         for site in config.sites
         if any(covers(route, site) for route in routes)
         for each in announcements(store, site, since, until)
-        if any(wanted(route, site, [each.as_news]) for route in routes)
+        if any(wanted(route, site, [each.as_news], texts) for route in routes)
     ]
 
 
 def noted(store: Store, config: Config, routes: list[Route], since: str, until: str) -> list[Event]:
     """The events that got a note in a period, as far as one of the routes wants them."""
-    sites = {site.name: site for site in config.sites}
+    sites, texts = {site.name: site for site in config.sites}, PageTexts(store, config)
     return [
         event
         for event in noted_events(store, since, until)
-        if event.site in sites and any(wanted(r, sites[event.site], [event]) for r in routes)
+        if event.site in sites
+        if any(wanted(route, sites[event.site], [event], texts) for route in routes)
     ]
 
 

@@ -21,6 +21,7 @@ from sitewatch.notify.delivery import refuse_unusable
 from sitewatch.notify.dispatch import Dispatched, announced, dispatch, noted, owed_digests
 from sitewatch.notify.message import alert
 from sitewatch.notify.own_wording import OwnWording
+from sitewatch.notify.page_texts import PageTexts
 from sitewatch.notify.queries import Parcel
 from sitewatch.notify.targets import (
     Endpoint,
@@ -128,11 +129,12 @@ def _opening(
     store: Store, config: Config, target: Target, since: str, now: datetime, *, is_first: bool
 ) -> Parcel:
     """The parcel that starts a digest's period. A first one has the events before the route."""
+    route, texts = target.route, PageTexts(store, config)
     earlier = [
         event
         for site in (config.sites if is_first else ())
-        if covers(target.route, site)
-        for event in wanted(target.route, site, events.search(store, site=site.name, since=since))
+        if covers(route, site)
+        for event in wanted(route, site, events.search(store, site=site.name, since=since), texts)
     ]
     return replace(parcel_for(target, "", earlier, now), since=since)
 

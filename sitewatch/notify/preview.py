@@ -11,6 +11,7 @@ from sitewatch.digest.contents import entries_of
 from sitewatch.notify.conditions import slow_expression
 from sitewatch.notify.message import Channel, alert, alert_subject
 from sitewatch.notify.own_wording import OwnWording, is_worded
+from sitewatch.notify.page_texts import PageTexts
 from sitewatch.notify.sandbox import TemplateFailed
 from sitewatch.notify.targets import wanted
 from sitewatch.store.database import Store
@@ -32,9 +33,10 @@ def preview(
     total = count(sum(len(events) for _, events in stored), "event")
     lines: list[Line] = []
     problems: list[str] = []
+    texts = PageTexts(store, config)
     for route in routes:
-        passed = [event for site, events in stored for event in wanted(route, site, events)]
-        problems += filter(None, [slow_expression(route, passed)])
+        passed = [event for site, events in stored for event in wanted(route, site, events, texts)]
+        problems += filter(None, [slow_expression(route, passed, texts)])
         share = f"{len(passed):,} of {total} since {moment(start)} UTC"
         lines.append(Line(f"Route {route.name!r} would have got {share}.", "heading"))
         alerts = sorted(alerts_of(passed), key=lambda each: each.lead.observed_at)
@@ -45,11 +47,11 @@ def preview(
             entries, links = entries_of(store, events), review_links(config, events)
             lines.append(Line("  The latest news, in the route's own wording:", "heading"))
             try:
-                texts = list(_worded(OwnWording(route, entries, links, failures=problems)))
+                written = list(_worded(OwnWording(route, entries, links, failures=problems)))
             except TemplateFailed as error:
-                texts = []
+                written = []
                 problems.append(f"The template of route {route.name!r} fails: {error}.")
-            shown = printable("\n".join(texts)).splitlines()
+            shown = printable("\n".join(written)).splitlines()
             lines += [Line(f"    {line}".rstrip(), "plain") for line in shown]
     return lines, problems
 

@@ -15,6 +15,7 @@ from sitewatch.config.model import Route, Site
 from sitewatch.config.secrets import REFERENCE, Secrets
 from sitewatch.events import Event
 from sitewatch.notify.conditions import Conditions
+from sitewatch.notify.page_texts import PageTexts
 from sitewatch.notify.queries import Parcel
 
 _LOGIN = re.compile(r"[\w+.-]+://[^/?#:]*:[^/?#]*@")
@@ -73,11 +74,11 @@ def covers(route: Route, site: Site) -> bool:
     return is_named and _admits(route.tags, *site.tags)
 
 
-def wanted(route: Route, site: Site, events: Iterable[Event]) -> list[Event]:
+def wanted(route: Route, site: Site, events: Iterable[Event], texts: PageTexts) -> list[Event]:
     """Those of a site's events that pass every filter and condition that the route has."""
     if not covers(route, site):
         return []
-    conditions = Conditions(route)
+    conditions = Conditions(route, texts)
     return [
         event
         for event in events

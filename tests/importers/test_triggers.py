@@ -5,8 +5,7 @@ import json
 import pytest
 
 from sitewatch.config.templates import check_templates
-from sitewatch.notify.targets import wanted
-from tests.desks import change
+from tests.desks import change, passing
 
 SALE, EDIT = change("Boots", "Boots on SALE"), change("Boots", "Shoes")
 ADDED, REMOVED = change(None, "New", kind="added"), change("Old", None, kind="removed")
@@ -21,8 +20,7 @@ def rule(operator, value, field="extracted_number"):
 
 
 def sent(folder):
-    config = folder.config
-    return [e for e in EVENTS if any(wanted(r, config.sites[0], [e]) for r in config.routes)]
+    return passing(folder.config, EVENTS)
 
 
 def import_watch(folder, **fields):

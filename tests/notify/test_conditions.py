@@ -4,15 +4,14 @@ import pytest
 
 from sitewatch.config.load import parse_config
 from sitewatch.errors import ConfigError
-from sitewatch.notify.targets import wanted
-from tests.desks import change, record, values
+from tests.desks import bodies, change, passing, record, values
+from tests.sites import html, path_of, sentences
 
 
 def passes(keys, event, tmp_path):
     site = '[[site]]\nname = "acme"\nurl = "https://acme.example/"\n'
     text = f'{site}[[route]]\nname = "r"\nwebhook = "${{URL}}"\n{keys}'
-    config = parse_config(text, tmp_path)
-    return bool(wanted(config.routes[0], config.sites[0], [event]))
+    return bool(passing(parse_config(text, tmp_path), [event]))
 
 
 def price(before, after, old="$", new="$"):
@@ -39,6 +38,13 @@ def price(before, after, old="$", new="$"):
         ("below = 200", change(), False),
         ('above = "100"\nbelow = 200', price("90", "150"), True),
         ('above = "100"\nbelow = 200', price("90", "100.00"), False),
+        ('below = 200\ncurrency = "usd"', price("210", "150"), True),
+        ('below = 200\ncurrency = "USD"', price("210", "150", "$", "¥"), False),
+        ('below = 200\ncurrency = "USD"', price("210", "150", "CAD", "CAD"), False),
+        ('below = 200\ncurrency = "CNY"', price("210", "150", "RMB", "RMB"), True),
+        ('below = 200\ncurrency = "HUF"', price("210", "150", "Ft", "Ft"), True),
+        ('below = 200\ncurrency = "USD"', price("210", "150", "", ""), True),
+        ('currency = "USD"', change(), False),
         ('direction = "down"', price("100", "99"), True),
         ('direction = "up"', price("100", "99"), False),
         ('direction = "up"', price(None, "99"), False),
@@ -61,6 +67,7 @@ def test_what_a_condition_passes(keys, event, expected, tmp_path):
     ("keys", "error"),
     [
         ('below = "$1,200"', "no currency or comma"),
+        ('currency = "$"', "three letters"),
         ("below = nan", "not a number"),
         ("below = 5\nabove = 5", "two routes"),
         ('matches = "("', "not a regular expression"),
@@ -69,6 +76,30 @@ def test_what_a_condition_passes(keys, event, expected, tmp_path):
 def test_a_wrong_condition_is_named(keys, error, tmp_path):
     with pytest.raises(ConfigError, match=error):
         passes(keys, change(), tmp_path)
+
+
+def test_matches_reads_all_of_a_page_that_comes_or_goes_but_not_the_template(user, server, desk):
+    def post(title, ending="Nothing else."):
+        page = html(title, f"<p>{sentences(1)}</p><p>{ending}</p>", footer="We have SSO")
+        return page.replace("</main>", "</main><div><p>Ask our staff about SSO today.</p></div>")
+
+    def publish(**posts):
+        server["/"] = html("Home", links=[f"/{name}" for name in posts])
+        for name, ending in posts.items():
+            server[f"/{name}"] = post(name, ending)
+
+    route = {"name": "r", "matches": "(about|have|with) SSO", "webhook": desk.url("/in")}
+    user.configure(server.url(), tables={"route": [route]})
+    kept = dict.fromkeys("abcd", "Nothing else.")
+    publish(**kept, old="It came with SSO.")
+    user.check()
+    publish(**kept, deep="It comes with <b>SSO</b>.", other='See <a href="/a#with SSO">this</a>.')
+    del server["/old"]
+    user.check()
+    (body,) = bodies(desk, "/in")
+    sent = {path_of(event["source_url"]): event["kind"] for event in body["events"]}
+    assert sent == {"/deep": "page_new", "/old": "page_missing"}
+    assert "would have got 2 of 3 events" in user.run("test-route", "--since", "1d").out
 
 
 def test_a_catastrophic_expression_hides_nothing(user, route, desk, monkeypatch):

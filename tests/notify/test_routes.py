@@ -5,9 +5,8 @@ import sys
 
 import pytest
 
-from sitewatch.config.model import Route, Site
-from sitewatch.notify.targets import wanted
-from tests.desks import PRICE, apprise_url, bodies, change, pricing, record, values
+from sitewatch.config.model import Config, Route, Site
+from tests.desks import PRICE, apprise_url, bodies, change, passing, pricing, record, values
 from tests.server import Reply
 from tests.sites import html
 
@@ -75,9 +74,10 @@ def test_several_sites_and_routes_give_one_message_per_target(user, new_server, 
         ({"layers": ("message",), "kinds": ("fault",)}, False),
     ],
 )
-def test_an_event_passes_every_filter_by_any_of_its_values(filters, passes):
+def test_an_event_passes_every_filter_by_any_of_its_values(filters, passes, tmp_path):
     site = Site(name="acme", url="https://acme.example/", tags=("rival",))
-    assert bool(wanted(Route(name="r", **filters), site, [change()])) == passes
+    config = Config(path=tmp_path / "c.toml", sites=(site,), routes=(Route(name="r", **filters),))
+    assert bool(passing(config, [change()])) == passes
 
 
 def test_five_thousand_events_are_one_message_per_target(user, route, desk, mail):
