@@ -258,6 +258,12 @@ def registered_domain(host: str) -> str:
     return ".".join(filter(None, (owner, parts.domain, parts.suffix)))
 
 
+def is_same_domain(host: str, other: str) -> bool:
+    """Whether two hosts are one, or are names under one registered domain."""
+    is_name = host[-1:].isalpha() and ":" not in host
+    return host == other or (is_name and registered_domain(host) == registered_domain(other))
+
+
 @cache
 def _public_suffixes() -> "TLDExtract":
     """The list that comes with tldextract. It is slow to load, and never downloaded."""

@@ -78,6 +78,15 @@ def read_text(path: Path) -> str:
         raise ConfigError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from None
 
 
+def newline_of(text: str) -> str:
+    """The line ending that a line added to this text should have."""
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def with_last_line_ended(text: str) -> str:
+    return text if not text or text.endswith("\n") else text + newline_of(text)
+
+
 def replace_text(path: Path, text: str) -> None:
     """Write the whole file or none of it, keeping its encoding, owner, mode and links to it."""
     encoding = "utf-8"

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from sitewatch.config.layout import Block, Layout, toml_value
 from sitewatch.config.load import parse_config
-from sitewatch.config.model import Config, Site
+from sitewatch.config.model import Config, Route, Site
 from sitewatch.config.rules import same_page
 from sitewatch.errors import ConfigError, SitewatchError, UsageError
 from sitewatch.urls import absolute_url, complete_url, default_name
-from sitewatch.whole_files import read_text, replace_text
+from sitewatch.whole_files import newline_of, read_text, replace_text, with_last_line_ended
 
 LOCK_WAIT_SECONDS = 60
 
@@ -67,6 +67,12 @@ class Draft:
     def blocks(self, site_name: str) -> list[Block]:
         return self.layout.sites()[self.config.sites.index(self.config.site(site_name))]
 
+    def routes_naming(self, site_name: str) -> list[tuple[Route, Block]]:
+        """The routes that have the site in their `sites`, each with its block."""
+        blocks = (entry[0] for entry in self.layout.entries("route"))
+        routes = zip(self.config.routes, blocks, strict=False)
+        return [(route, block) for route, block in routes if site_name in route.sites]
+
     def result(self) -> Config:
         config = parse_config(str(self.layout), self.config.path)
         # Only those of this edit, so that a mistake made by hand holds up no other.
@@ -114,9 +120,8 @@ def keep_out_of_git(path: Path) -> list[Path]:
     missing = [entry for entry in _IGNORED_BY_GIT if entry.strip("/") not in ignored]
     if not missing:
         return []
-    newline = "\r\n" if "\r\n" in text else "\n"
-    ended = text if text[-1:] in "\n" else text + newline
-    replace_text(gitignore, ended + "".join(entry + newline for entry in missing))
+    lines = "".join(entry + newline_of(text) for entry in missing)
+    replace_text(gitignore, with_last_line_ended(text) + lines)
     return [gitignore]
 
 
@@ -176,16 +181,14 @@ def drop_site(draft: Draft, name: str) -> None:
     path = draft.config.path
     for block in draft.blocks(name):
         draft.layout.remove(block)
-    routes = [block for block in draft.layout.blocks if block.name == "route"]
-    for route, block in zip(draft.config.routes, routes, strict=False):
+    for route, block in draft.routes_naming(name):
         if route.sites == (name,):
             raise UsageError(
                 f"The route {route.name!r} serves only {name!r}, and without it would get "
                 f"every site's events. Remove or change that route in {path} first."
             )
-        if name in route.sites:
-            with draft.layout.editing(block) as table:
-                _drop(_list(table, "sites"), [name])
+        with draft.layout.editing(block) as table:
+            _drop(_list(table, "sites"), [name])
 
 
 def rename_site(path: Path, old: str, new: str) -> None:
@@ -193,12 +196,10 @@ def rename_site(path: Path, old: str, new: str) -> None:
     with editing(path) as draft:
         with draft.layout.editing(draft.blocks(old)[0]) as table:
             table[spelling(table, "name")] = toml_value(new)
-        routes = [block for block in draft.layout.blocks if block.name == "route"]
-        for route, block in zip(draft.config.routes, routes, strict=False):
-            if old in route.sites:
-                with draft.layout.editing(block) as table:
-                    _drop(_list(table, "sites"), [old])
-                    _extend(table, "sites", [new])
+        for _, block in draft.routes_naming(old):
+            with draft.layout.editing(block) as table:
+                _drop(_list(table, "sites"), [old])
+                _extend(table, "sites", [new])
 
 
 def add_page(path: Path, site_name: str, url: str) -> None:
@@ -210,8 +211,8 @@ def add_page(path: Path, site_name: str, url: str) -> None:
                 _extend(table, "pages", [url], inherited=site.pages)
 
 
-def remove_page(path: Path, site_name: str, url: str) -> bool:
-    """Take a URL out of the site's `pages`. False if it was not there."""
+def remove_page(path: Path, site_name: str, url: str) -> None:
+    """Take a URL out of the site's `pages`, if it is there."""
     with editing(path) as draft:
         site = draft.config.site(site_name)
         url = absolute_url(site.url, url)
@@ -220,7 +221,6 @@ def remove_page(path: Path, site_name: str, url: str) -> bool:
             with draft.layout.editing(draft.blocks(site_name)[0]) as table:
                 pages = _list(table, "pages", inherited=site.pages)
                 _drop(pages, [page for page in pages if absolute_url(site.url, page) in gone])
-        return bool(gone)
 
 
 def add_login(path: Path, site_name: str) -> None:

@@ -9,7 +9,7 @@ from secrets import token_hex
 from dotenv import dotenv_values
 
 from sitewatch.errors import ConfigError
-from sitewatch.whole_files import draft_of, read_text
+from sitewatch.whole_files import draft_of, newline_of, read_text, with_last_line_ended
 
 _LONGEST_STEM = 40
 
@@ -24,8 +24,7 @@ def new_name(words: str) -> str:
 def add_secrets(file: Path, values: Mapping[str, str]) -> None:
     """Append a line for each, and leave the file to its owner alone. Raises OSError."""
     before = read_text(file) if file.exists() else ""
-    newline = "\r\n" if "\r\n" in before else "\n"
-    text = before if before[-1:] in "\n" else before + newline
+    text, newline = with_last_line_ended(before), newline_of(before)
     for name, value in values.items():
         escaped = value.replace("\\", "\\\\").replace("'", "\\'")
         text += f"{name}='{escaped}'{newline}"

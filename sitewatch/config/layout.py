@@ -15,6 +15,7 @@ import tomlkit
 from tomlkit.items import Array, Table
 
 from sitewatch.config.units import format_duration
+from sitewatch.whole_files import newline_of, with_last_line_ended
 
 _LONGEST_LIST = 80  # characters on one line, which leaves room for the key
 _HEADER = re.compile(r"^[ \t]*\[\[?([^\[\]\n]+)\]", re.MULTILINE)
@@ -36,8 +37,8 @@ class Block:
 
 class Layout:
     def __init__(self, text: str) -> None:
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        self.blocks = list(_blocks(text if text[-1:] in "\n" else text + self._newline))
+        self._newline = newline_of(text)
+        self.blocks = list(_blocks(with_last_line_ended(text)))
 
     def __str__(self) -> str:
         return "".join(block.body + block.after for block in self.blocks)

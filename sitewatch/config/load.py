@@ -119,10 +119,9 @@ def parse_config(text: str, path: Path) -> Config:
     _refuse_repeats(names, "sites", where)
     routes = [_route(t, at, names) for t, at in _each_table(top.get("route", []), "route", where)]
     _refuse_repeats((route.name for route in routes), "routes", where)
-    mirror = None
+    mirror = model = None
     if "mirror" in top:
         mirror = Mirror(**read_table(top["mirror"], MIRROR_KEYS, f"{where}, [mirror]"))
-    model = None
     if "model" in top:
         model = LanguageModel(**read_table(top["model"], MODEL_KEYS, f"{where}, [model]"))
     return Config(

@@ -27,7 +27,7 @@ def with_posts(site: Site, layers: Sequence[PostKeys], of_pages: Sequence[PostKe
     site = _with_a_page_for_each_body(site, of_pages, declared)
     urls, tables = named_urls(site), list(zip(site.overrides, of_pages, strict=True))
     for override, keys in tables:
-        if _posts(keys) and not any(names(override.match, site, url) for url in urls):
+        if _is_post(keys) and not any(names(override.match, site, url) for url in urls):
             raise UsageError(
                 f"{override.match!r} fits no address that you name, and crawled links get no POST."
                 " List the addresses under `pages`."
@@ -45,7 +45,7 @@ def with_posts(site: Site, layers: Sequence[PostKeys], of_pages: Sequence[PostKe
     return replace(site, posts=posts)
 
 
-def _posts(keys: PostKeys) -> bool:
+def _is_post(keys: PostKeys) -> bool:
     return keys.method == "post" or keys.body is not None
 
 
@@ -65,7 +65,7 @@ def _with_a_page_for_each_body(site: Site, of_pages: Sequence[PostKeys], declare
     posting = {
         index: absolute_url(site.url, override.match)
         for index, (override, keys) in enumerate(zip(site.overrides, of_pages, strict=True))
-        if _posts(keys) and not is_glob(override.match)
+        if _is_post(keys) and not is_glob(override.match)
     }
     with_bodies = [url for index, url in posting.items() if of_pages[index].body is not None]
     overrides: list[PageOverride] = list(site.overrides)

@@ -57,7 +57,9 @@ class Post(Struct, frozen=True):
                 return value
             if "json" in kind:
                 return json.dumps(value)[1:-1]
-            return quote_plus(value) if FORM in kind else escape(value) if "xml" in kind else value
+            if FORM in kind:
+                return quote_plus(value)
+            return escape(value) if "xml" in kind else value
 
         return REFERENCE.sub(filled, self.body).encode(errors="surrogateescape")
 

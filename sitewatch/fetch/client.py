@@ -41,7 +41,13 @@ from sitewatch.project import is_set
 from sitewatch.sitewide.actions import Actions
 from sitewatch.sitewide.logins import account_of
 from sitewatch.sitewide.outcome import Failure
-from sitewatch.urls import DEFAULT_PORTS, Url, parse_url, registered_domain, without_credentials
+from sitewatch.urls import (
+    DEFAULT_PORTS,
+    Url,
+    is_same_domain,
+    parse_url,
+    without_credentials,
+)
 
 logger = logging.getLogger("sitewatch.fetch")
 
@@ -122,7 +128,7 @@ class Client:
         self._homes = [self.home] if self.home else []
         self._headers = _resolved_headers(site, resolve)
         self.proxy = proxy_of(site.name, site.proxy, environment.secrets)
-        secrets = _secrets_of(site, resolve) | _secrets_of_proxy(self.proxy)
+        self._secrets = secrets = _secrets_of(site, resolve) | _secrets_of_proxy(self.proxy)
         self._of_configuration = Concealer(secrets) if secrets else None
         self._of_sessions = SessionSecrets(secrets) if site.login else None
         self._login_url = parse_url(site.login.url) if site.login else None
@@ -148,9 +154,7 @@ class Client:
         helper.session, helper.extra_meta, helper._jars = session, {}, defaultdict(Cookies)
         helper.scripts_and_styles, helper.parts_under_way, helper.last_served = {}, {}, {}
         if session is not self.session:
-            helper._of_sessions = SessionSecrets(
-                _secrets_of(self.site, self.environment.secrets.resolve)
-            )
+            helper._of_sessions = SessionSecrets(self._secrets)
             self.environment.with_sessions.add(helper)
         return helper
 
@@ -400,8 +404,7 @@ def is_spelling_of(home: Url, other: Url) -> bool:
 
 def _is_sister_host(home: Url, other: Url) -> bool:
     """Another name in the same registered domain, and no step down to http."""
-    is_named = home.host[-1:].isalpha() and ":" not in home.host and not _is_same_host(home, other)
-    is_sister = is_named and registered_domain(home.host) == registered_domain(other.host)
+    is_sister = not _is_same_host(home, other) and is_same_domain(home.host, other.host)
     return is_sister and not _steps_up(other, home)
 
 

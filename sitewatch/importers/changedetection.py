@@ -184,9 +184,8 @@ def _why_not(watch: _Fields) -> str:
         return "It is paused."
     if TEMPLATE.search(as_text(watch.get("url"))):
         return "Its address is a template. Add the address that it stands for."
-    if as_text(watch.get("method")).upper() == "POST" and TEMPLATE.search(
-        as_text(watch.get("body"))
-    ):
+    is_post = as_text(watch.get("method")).upper() == "POST"
+    if is_post and TEMPLATE.search(as_text(watch.get("body"))):
         return "Its body is a template. Add it with the body that it stands for."
     return ""
 
@@ -248,8 +247,10 @@ def _carry_filters(job: Job, layers: list[_Fields], application: _Fields) -> Non
         language, expression = _language(rule)
         if language == "css":
             job.add("select", expression)
+        elif language == "xpath":
+            filters.select_xpath(job, expression)
         else:
-            (filters.select_xpath if language == "xpath" else filters.select_json)(job, expression)
+            filters.select_json(job, expression)
     for rule in everywhere("subtractive_selectors"):
         language, expression = _language(rule)
         if language == "css":

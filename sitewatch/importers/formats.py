@@ -26,12 +26,12 @@ def read_file(path: Path, encoding: str | None = None) -> tuple[str, JobList]:
     source = InputFile(path, encoding)
     try:
         found = next((one for one in FORMATS if one.recognises(source)), None)
-        reading = found.read(source) if found else JobList([])
+        listed = found.read(source) if found else JobList([])
     except OSError as error:
         raise source.mistake(f"{error.strerror}. Check the path and its permissions.") from None
-    if not found or not reading.jobs:
+    if not found or not listed.jobs:
         titles = "; ".join(one.TITLE for one in FORMATS)
         raise source.mistake(f"No address was found in it. Give one of these: {titles}.")
-    if len(reading.jobs) > MAX_JOBS:
+    if len(listed.jobs) > MAX_JOBS:
         raise source.mistake(f"It has over {MAX_JOBS:,} entries. Import it in parts.")
-    return found.TITLE, reading
+    return found.TITLE, listed

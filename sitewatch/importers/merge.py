@@ -8,12 +8,10 @@ from contextlib import nullcontext
 from copy import deepcopy
 from pathlib import Path
 from typing import Literal
-from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
 from sitewatch.config.edit import Draft, editing, free_name
-from sitewatch.config.keys import HEADERS, is_secret_header
 from sitewatch.config.layout import toml_value
 from sitewatch.config.model import SITE_KEYS, Site
 from sitewatch.config.rules import rule_variants
@@ -21,14 +19,12 @@ from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
 from sitewatch.importers.formats import read_file
 from sitewatch.importers.job import Job, Target
-from sitewatch.importers.sending import sent_keys
+from sitewatch.importers.sending import References, secret_parameter, sent_keys, split_credentials
 from sitewatch.urls import complete_url, default_name
 
 MAX_NAME_LENGTH = 80
 # These were written for one page, and would match nothing on the rest of a crawled site.
 _ONE_PAGE_KEYS = ("select", "wait_for", "steps", "method", "body")
-_SECRET_PARAMETER = re.compile(r"api.?key|(?:.*[_-]|access|auth)?(?:token|secret|password)", re.I)
-_CREDENTIALS = re.compile(r"^(\s*https?://)([^/?#]*)@", re.IGNORECASE)
 _RESULTS = {"added": "added", "present": "already there", "left_out": "left out"}
 
 
@@ -59,15 +55,15 @@ def import_file(
 
 def import_into(draft: Draft, file: Path, *, crawl: bool, encoding: str | None) -> Imported:
     """As `import_file`, in a draft."""
-    title, reading = read_file(file, encoding)
+    title, listed = read_file(file, encoding)
     before = len(str(draft.layout))
     merger = _Merger(draft, crawl)
-    outcomes = tuple(map(merger.take, reading.jobs))
+    outcomes = tuple(map(merger.take, listed.jobs))
     merger.add_routes()
     return Imported(
         format=title,
         outcomes=outcomes,
-        notes=reading.notes,
+        notes=listed.notes,
         to_set=merger.references.to_set,
         toml=str(draft.layout)[before:].strip(),
     )
@@ -134,9 +130,7 @@ class _Merger:
 
     def _add_site(self, job: Job, name: str, url: str, credentials: str) -> None:
         keys = {"name": name, "url": url, "crawl": self._crawl, **job.keys}
-        keys |= sent_keys(job, name, self.references.standing_for)
-        if headers := self._headers(job, name, credentials):
-            keys["headers"] = headers
+        keys |= sent_keys(job, name, self.references.standing_for, credentials)
         own = {key: keys.pop(key) for key in list(keys) if self._crawl and key in _ONE_PAGE_KEYS}
         layout = self._draft.layout
         layout.add("site", keys)
@@ -157,25 +151,6 @@ class _Merger:
         if not job.targets and (job.triggers or "kinds" in job.route_keys):
             wanted = " or ".join(toml_value(keys).as_string() for keys in routes)
             job.note(f"It has no notification target, so no route was made. Give yours {wanted}.")
-
-    def _headers(self, job: Job, name: str, credentials: str) -> dict[str, str]:
-        headers = {}
-        for header, value in job.headers.items():
-            try:
-                HEADERS.read({header: value.replace("${", "")})
-            except UsageError as error:
-                job.lose("a header", str(error))
-                continue
-            if is_secret(header, value):
-                hint = f"the value of the {header} header of {name!r}"
-                hint += ", as name=value; name=value" if header.lower() == "cookie" else ""
-                value = self.references.standing_for(value, f"{name} {header}", hint)
-            headers[header] = value
-        if credentials:
-            hint = f"the user:password in the old address of {name!r}, in Base64"
-            reference = self.references.standing_for(credentials, f"{name} basic auth", hint)
-            headers["Authorization"] = f"Basic {reference}"
-        return headers
 
 
 def _address(job: Job, crawl: bool) -> tuple[str, str]:
@@ -215,42 +190,6 @@ def _covers(site: Site, job: Job) -> bool:
     locators = {region.xpath or region.json for region in site.regions}
     wanted = {expression for region in job.regions for expression in region.values()}
     return tuple(job.keys.get("select", ())) in selects and wanted <= locators
-
-
-class References:
-    """The `${NAME}`s that an import introduces: one for each distinct secret."""
-
-    def __init__(self, config_text: str) -> None:
-        self.to_set: dict[str, str] = {}  # what each name's value is to be, in words
-        self._taken = set(REFERENCE.findall(config_text))
-        self._names: dict[str, str] = {}
-
-    def standing_for(self, secret: str, words: str, value_hint: str) -> str:
-        """The `${NAME}` for a secret. A new one is named after `words`."""
-        if secret not in self._names:
-            stem = re.sub(r"[^A-Z0-9]+", "_", words.upper()).strip("_")
-            stem = stem if stem[:1].isalpha() else f"SITE_{stem}"
-            name = self._names[secret] = free_name(stem, self._taken, "_")
-            self._taken.add(name)
-            self.to_set[name] = value_hint
-        return f"${{{self._names[secret]}}}"
-
-
-def is_secret(header: str, value: str) -> bool:
-    # Left as it is, a `${` would read one of the user's variables.
-    return "${" in value or is_secret_header(header, value)
-
-
-def split_credentials(url: str) -> tuple[str, str]:
-    """The URL without its `user:password@`, and that part."""
-    found = _CREDENTIALS.match(url)
-    return (found[1] + url[found.end() :], found[2]) if found else (url, "")
-
-
-def secret_parameter(url: str) -> str | None:
-    """The name of a query parameter that holds a secret, if there is one."""
-    names = (name for name, _ in parse_qsl(url.partition("?")[2]))
-    return next(filter(_SECRET_PARAMETER.fullmatch, names), None)
 
 
 def summary(imported: Imported, config_path: Path, *, dry_run: bool) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What a job sends: its body, its steps and its proxy, with each secret as a `${NAME}`."""
+"""What a job sends: its headers, body, steps and proxy, with each secret as a `${NAME}`."""
 
 import json
 import re
@@ -6,9 +6,12 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
 
+from sitewatch.config.edit import free_name
+from sitewatch.config.keys import HEADERS, is_secret_header
 from sitewatch.config.model import SITE_KEYS
 from sitewatch.config.posts import FORM, Post
 from sitewatch.config.proxies import DIRECT, parse_proxy
+from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
 from sitewatch.importers.job import Job
 
@@ -27,7 +30,28 @@ _PLAIN_FIELD = re.compile(
     r"|(?<![a-z])q(?![a-z])",
     re.IGNORECASE,
 )
+_SECRET_PARAMETER = re.compile(r"api.?key|(?:.*[_-]|access|auth)?(?:token|secret|password)", re.I)
+_CREDENTIALS = re.compile(r"^(\s*https?://)([^/?#]*)@", re.IGNORECASE)
 _HOLDS_SECRET = re.compile(rf"(?:{_SECRET_FIELD.pattern})\w*\W{{0,2}}[:=>]", re.IGNORECASE)
+
+
+class References:
+    """The `${NAME}`s that an import introduces: one for each distinct secret."""
+
+    def __init__(self, config_text: str) -> None:
+        self.to_set: dict[str, str] = {}  # what each name's value is to be, in words
+        self._taken = set(REFERENCE.findall(config_text))
+        self._names: dict[str, str] = {}
+
+    def standing_for(self, secret: str, words: str, value_hint: str) -> str:
+        """The `${NAME}` for a secret. A new one is named after `words`."""
+        if secret not in self._names:
+            stem = re.sub(r"[^A-Z0-9]+", "_", words.upper()).strip("_")
+            stem = stem if stem[:1].isalpha() else f"SITE_{stem}"
+            name = self._names[secret] = free_name(stem, self._taken, "_")
+            self._taken.add(name)
+            self.to_set[name] = value_hint
+        return f"${{{self._names[secret]}}}"
 
 
 def carry_request(job: Job, method: str, body: str, content_type: str = "") -> None:
@@ -36,9 +60,8 @@ def carry_request(job: Job, method: str, body: str, content_type: str = "") -> N
         job.left_out = job.left_out or "Its method is not GET or POST, and sitewatch only reads."
     elif method.upper() == "POST":
         job.keys["method"], job.body = "POST", body
-        is_declared = any(name.lower() == "content-type" for name in job.headers)
-        if body and content_type and not is_declared:
-            job.headers["Content-Type"] = content_type
+        if body and content_type:
+            _declare_type(job, content_type)
     elif body:
         job.lose("the body of a GET")
 
@@ -62,9 +85,9 @@ def carry_step(job: Job, step: dict[str, Any]) -> None:
         job.steps.append(step)
 
 
-def sent_keys(job: Job, name: str, stand_in: StandIn) -> dict[str, Any]:
-    """The site's `body`, `steps` and `proxy`."""
-    keys = {
+def sent_keys(job: Job, name: str, stand_in: StandIn, credentials: str = "") -> dict[str, Any]:
+    """The site's `body`, `steps`, `proxy` and `headers`. `credentials` were in its address."""
+    keys: dict[str, Any] = {
         "body": job.body and _body(job, name, stand_in),
         "steps": [_step(step, n, name, stand_in) for n, step in enumerate(job.steps, 1)],
         "proxy": job.proxy and _proxy(job.proxy, stand_in),
@@ -72,7 +95,40 @@ def sent_keys(job: Job, name: str, stand_in: StandIn) -> dict[str, Any]:
     if job.proxy_name:
         hint = f"the URL of the proxy {job.proxy_name!r}, from proxies.json"
         keys["proxy"] = stand_in(job.proxy_name, f"proxy {job.proxy_name}", hint)
+    keys["headers"] = _headers(job, name, stand_in, credentials)  # last: a body may add one
     return {key: value for key, value in keys.items() if value}
+
+
+def split_credentials(url: str) -> tuple[str, str]:
+    """The URL without its `user:password@`, and that part."""
+    found = _CREDENTIALS.match(url)
+    return (found[1] + url[found.end() :], found[2]) if found else (url, "")
+
+
+def secret_parameter(url: str) -> str | None:
+    """The name of a query parameter that holds a secret, if there is one."""
+    names = (name for name, _ in parse_qsl(url.partition("?")[2]))
+    return next(filter(_SECRET_PARAMETER.fullmatch, names), None)
+
+
+def _headers(job: Job, name: str, stand_in: StandIn, credentials: str) -> dict[str, str]:
+    headers = {}
+    for header, value in job.headers.items():
+        try:
+            HEADERS.read({header: value.replace("${", "")})
+        except UsageError as error:
+            job.lose("a header", str(error))
+            continue
+        # Left as it is, a `${` would read one of the user's variables.
+        if "${" in value or is_secret_header(header, value):
+            hint = f"the value of the {header} header of {name!r}"
+            hint += ", as name=value; name=value" if header.lower() == "cookie" else ""
+            value = stand_in(value, f"{name} {header}", hint)
+        headers[header] = value
+    if credentials:
+        hint = f"the user:password in the old address of {name!r}, in Base64"
+        headers["Authorization"] = f"Basic {stand_in(credentials, f'{name} basic auth', hint)}"
+    return headers
 
 
 def _proxy(url: str, stand_in: StandIn) -> str:
@@ -121,11 +177,15 @@ def _body(job: Job, name: str, stand_in: StandIn) -> str:
     except (ValueError, RecursionError):
         if not _holds_secret(body) and "json" not in kind:
             return body
-        if not any(header.lower() == "content-type" for header in job.headers):
-            job.headers["Content-Type"] = kind
+        _declare_type(job, kind)
         return stand_in(body, f"{name} body", f"the body of {name!r}, on one line")
     safe = concealed("", data)
     return body if safe == data else json.dumps(safe, ensure_ascii=False)
+
+
+def _declare_type(job: Job, content_type: str) -> None:
+    if all(header.lower() != "content-type" for header in job.headers):
+        job.headers["Content-Type"] = content_type
 
 
 def _holds_secret(text: str) -> bool:

@@ -194,10 +194,10 @@ def _fill(job: Job, meaning: str, cell: str) -> None:
                 job.add("tags", tag.strip())
         case "select" | "xpath" if meaning == "xpath" or cell.startswith("/"):
             filters.select_xpath(job, cell)
-        case "quick_every" | "minutes":
-            job.set(
-                "quick_every", f"{cell}m" if meaning == "minutes" else _CADENCES.get(word, cell)
-            )
+        case "quick_every":
+            job.set("quick_every", _CADENCES.get(word, cell))
+        case "minutes":
+            job.set("quick_every", f"{cell}m")
         case "render" if word not in _NO:
             job.set("render", "always" if word in _YES else word)
         case "enabled" if word in _NO:

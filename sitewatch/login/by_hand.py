@@ -20,7 +20,7 @@ from sitewatch.fetch.render import storage
 from sitewatch.fetch.render.executable import BROWSER_VARIABLE, find_browser, named_browser
 from sitewatch.fetch.session import Session, Storage
 from sitewatch.login.files import SessionFiles
-from sitewatch.urls import parse_url, registered_domain
+from sitewatch.urls import is_same_domain, parse_url
 
 _POLL_SECONDS = 0.3
 
@@ -104,17 +104,13 @@ async def _last_session(context: BrowserContext, site: Site) -> Session:
 
     def is_own(url: str) -> bool:
         parsed = parse_url(url)
-        return parsed is not None and any(_is_within(parsed.host, host) for host in hosts)
+        return parsed is not None and any(is_same_domain(host, parsed.host) for host in hosts)
 
     session = Session(storage={origin: each for origin, each in stored.items() if is_own(origin)})
     for url, line in storage.cookie_lines(cookies):
         if is_own(url):
             session.cookies.keep(url, [line])
     return session
-
-
-def _is_within(host: str, own: str) -> bool:
-    return host == own or (own[-1:].isalpha() and registered_domain(host) == registered_domain(own))
 
 
 def _why_not(error: PlaywrightError) -> str:

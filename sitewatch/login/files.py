@@ -70,7 +70,10 @@ class SessionFiles:
     def keep_picture(self, png: bytes | None) -> None:
         """Of where the last sign-in failed. With none, an earlier one is deleted."""
         with suppress(OSError):
-            self._write(self.picture, png) if png else self.picture.unlink()
+            if png:
+                self._write(self.picture, png)
+            else:
+                self.picture.unlink()
 
     def delete(self) -> None:
         self.file.unlink(missing_ok=True)

@@ -71,12 +71,13 @@ class RobotsMiddleware(Middleware):
 
     async def process_request(self, request: Request) -> None:
         # A user's own request is treated as Scrapy would. A check always obeys.
-        is_own = "client" not in request.meta
-        if purpose_of(request) == "robots" or (is_own and request.meta.get("dont_obey_robotstxt")):
+        is_foreign = "client" not in request.meta
+        opts_out = is_foreign and request.meta.get("dont_obey_robotstxt")
+        if purpose_of(request) == "robots" or opts_out:
             return
         robots = await self.robots_for(request)
         if refusal := robots.refusal(url_of(request)):
-            if is_own and refusal.forbidden:
+            if is_foreign and refusal.forbidden:
                 raise IgnoreRequest(refusal.message)
             raise FetchFailed(refusal)
         request.meta["crawl_delay"] = robots.rules.crawl_delay

@@ -86,6 +86,10 @@ class SessionMiddleware(Middleware):
         from sitewatch.login.views import NO_FORM, NO_WAY_IN, WAY_OUT, marks_of
 
         meta, client = request.meta, self.client(request)
+
+        def has_body(digest: str | None) -> bool:
+            return digest_of(client.conceal_body(response.body)) == digest
+
         if keeper.seeks_witness:
             return False
         # A HEAD can only confirm the baseline. Whatever else it says, a GET follows.
@@ -96,16 +100,13 @@ class SessionMiddleware(Middleware):
         if source := meta.get("source"):  # a sitemap or a feed, as it is stored
             if response.status in GONE_STATUSES:
                 return source.capture is None or bool(source.absent)
-            return bool(digest_of(client.conceal_body(response.body)) == source.capture)
+            return has_body(source.capture)
         check = meta.get("check")
         if check is None or response.status != HTTPStatus.OK:
             return False
         baseline = check.page.baseline
         is_same_account = baseline and baseline.account == client.account
-        if (
-            is_same_account
-            and digest_of(client.conceal_body(response.body)) == baseline.body_digest
-        ):
+        if is_same_account and has_body(baseline.body_digest):
             return True
         # An edit is confirmed by a second fetch, which has no check, and so gets its proof.
         if keeper.knows_way_out and client.site.confirm and has_html(response):

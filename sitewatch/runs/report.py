@@ -147,7 +147,7 @@ def run_report(
         records = _SiteRecords(
             site=site,
             state=state,
-            docs_count=pages.count_watched(store, name) + pages.count_followed(store, name),
+            docs_count=pages.count_documents(store, name),
             runs=[run] if run else [],
             news=_by_page(store, news),
             read=pages.read_in(store, name, run_id),
@@ -167,7 +167,7 @@ def period_report(store: Store, covered: Sequence[Site], since: datetime, now: d
         records = _SiteRecords(
             site=site,
             state=sites.state_of(store, name),
-            docs_count=pages.count_watched(store, name) + pages.count_followed(store, name),
+            docs_count=pages.count_documents(store, name),
             runs=runs.since(store, name, report.since),
             news=_by_page(store, journal.news_since(store, name, report.since)),
             read=pages.read_in(store, name, None),

@@ -108,11 +108,11 @@ def overview(store: Store, site: str) -> Overview | None:
     return Overview._make(row) if row else None
 
 
-def run_counts(store: Store, site: str, limit: int) -> list[tuple[int, int, int]]:
+def run_counts(store: Store, site: str, limit: int) -> list[CheckCounts]:
     """The checks, failures and timeouts of each run that checked a page, newest first."""
     sql = """SELECT checked, failed, timeouts FROM site_runs WHERE site = ? AND checked > 0
         ORDER BY rowid DESC LIMIT ?"""
-    return store.execute(sql, [site, limit]).fetchall()
+    return list(map(CheckCounts._make, store.execute(sql, [site, limit])))
 
 
 def has_faults(store: Store, site: str) -> bool:

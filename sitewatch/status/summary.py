@@ -3,8 +3,10 @@
 docs/troubleshooting.md explains each field.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import accumulate
 from urllib.parse import urlsplit
 
 from msgspec import Struct, convert
@@ -174,7 +176,7 @@ def _overdue(site: Site, last_runs: dict[Mode, str], now: datetime) -> list[Over
     return late
 
 
-def _rates(runs: list[tuple[int, int, int]]) -> tuple[Rate | None, Rate | None]:
+def _rates(runs: list[CheckCounts]) -> tuple[Rate | None, Rate | None]:
     """The rates of errors and of timeouts, from the counts of runs, newest first.
 
     A run that checked a page or two says little, so the newest are pooled until they hold half as
@@ -182,24 +184,16 @@ def _rates(runs: list[tuple[int, int, int]]) -> tuple[Rate | None, Rate | None]:
     """
     if not runs:
         return None, None
-    enough, taken, checks = max(runs)[0] / 2, 0, 0
-    while checks < enough:
-        checks += runs[taken][0]
-        taken += 1
-    recent, earlier = _total(runs[:taken]), _total(runs[taken:])
-    return (
-        _rate(recent.failed, recent.checked, earlier.failed, earlier.checked),
-        _rate(recent.timeouts, recent.checked, earlier.timeouts, earlier.checked),
-    )
+    enough = max(run.checked for run in runs) / 2
+    pooled = bisect_left(list(accumulate(run.checked for run in runs)), enough) + 1
+    recent, earlier = runs[:pooled], runs[pooled:]
+    return _rate(recent, earlier, "failed"), _rate(recent, earlier, "timeouts")
 
 
-def _total(runs: list[tuple[int, int, int]]) -> CheckCounts:
-    return CheckCounts._make(map(sum, zip((0, 0, 0), *runs, strict=True)))
+def _rate(latest: list[CheckCounts], earlier: list[CheckCounts], kind: str) -> Rate:
+    def share(runs: list[CheckCounts]) -> float:
+        return float(sum(getattr(run, kind) for run in runs) / sum(run.checked for run in runs))
 
-
-def _rate(bad: int, checks: int, earlier_bad: int, earlier_checks: int) -> Rate:
-    recent = bad / checks
-    usual = earlier_bad / earlier_checks if earlier_checks else None
-    level = usual or 0
-    is_high = recent >= max(_HIGH_FACTOR * level, level + _HIGH_MARGIN)
-    return Rate(round(recent, 4), None if usual is None else round(usual, 4), is_high)
+    recent, usual = share(latest), share(earlier) if earlier else 0
+    is_high = recent >= max(_HIGH_FACTOR * usual, usual + _HIGH_MARGIN)
+    return Rate(round(recent, 4), round(usual, 4) if earlier else None, is_high)

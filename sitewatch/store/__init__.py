@@ -1,1 +1,1 @@
-"""The only SQL: one SQLite file with pages, captures, events and the outbox."""
+"""One SQLite file with pages, captures, events and the outbox, and the SQL that features share."""

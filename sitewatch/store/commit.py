@@ -164,7 +164,7 @@ class _Commit:
         """The run's edits and `page_events`, with the echoes muted. Notes the edited pages."""
         moved = list(self._hand_over_moved_pages())
         if self._has_new_account:
-            moved = []
+            moved = []  # their histories are handed over, but the edits are another account's view
         if not (page_events or moved or self._has_changes):
             return []
         from sitewatch.sitewide.acts.reading import read_run

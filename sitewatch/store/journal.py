@@ -119,7 +119,7 @@ def unreported(store: Store, site: str, line: int, *kinds: str) -> list[Page]:
     return list(store.rows(Page, sql, [site, line, *kinds]))
 
 
-def accept(store: Store, page: Page) -> bool:
-    """Clear the page's pending flag. False if it had none."""
+def accept(store: Store, page: Page) -> None:
+    """Stop holding the page, within the caller's transaction."""
     sql = "UPDATE news SET pending = 0 WHERE site = ? AND doc_id = ? AND pending"
-    return store.execute(sql, [page.site, page.doc_id]).rowcount > 0
+    store.execute(sql, [page.site, page.doc_id])

@@ -110,9 +110,10 @@ def count_watched(store: Store, site: str) -> int:
     return int(store.value(sql, [site]))
 
 
-def count_followed(store: Store, site: str) -> int:
+def count_documents(store: Store, site: str) -> int:
+    """A report's `docs_count`: the watched pages, with those that are read where they moved to."""
     sql = f"SELECT count(*) FROM page_states WHERE site = ? AND {IS_FOLLOWED}"
-    return int(store.value(sql, [site]))
+    return count_watched(store, site) + int(store.value(sql, [site]))
 
 
 def count_duplicates(store: Store, site: str) -> int:
