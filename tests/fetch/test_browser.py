@@ -5,7 +5,9 @@ import signal
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
+from sitewatch.fetch.render.browser import ARGUMENTS
 from sitewatch.fetch.render.executable import find_browser
 from tests.server import Reply
 
@@ -28,6 +30,20 @@ def test_the_setting_comes_before_the_variable_and_the_variable_before_a_search(
     monkeypatch.setenv("SITEWATCH_BROWSER", "a")
     assert (find_browser(None), find_browser(setting)) == (variable, setting)
     assert find_browser("missing") is None
+
+
+def test_a_window_renders_nothing_but_its_page_and_playwrights_switches_still_hold():
+    with sync_playwright() as playwright:
+        arguments = [*ARGUMENTS, "--enable-automation"]  # without it the command line is not told
+        browser = playwright.chromium.launch(executable_path=find_browser(None), args=arguments)
+        browser.new_page().set_content("<p>Hello")
+        session = browser.new_browser_cdp_session()
+        targets = session.send("Target.getTargets", {"filter": [{}]})["targetInfos"]
+        switches = session.send("Browser.getBrowserCommandLine")["arguments"]
+    assert {target["url"] for target in targets} == {"about:blank"}
+    lists = [each.partition("=")[2] for each in switches if each.startswith("--disable-features=")]
+    *earlier, ours = (set(names.split(",")) for names in lists)
+    assert earlier and set().union(*earlier) <= ours
 
 
 def test_a_named_browser_that_is_missing_is_needs_js(new_run, web):

@@ -24,7 +24,18 @@ from sitewatch.sitewide.outcome import Failure
 MAX_OPEN_PAGES = 4
 LAUNCH_SECONDS = 60
 RELAUNCH_SECONDS = 300  # after a launch that failed: a worker outlives the cause
+# Chromium heeds only the last `--disable-features`, so ours must repeat those of Playwright.
+_OFF_IN_PLAYWRIGHT = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,ThirdPartyStoragePartitioning,"
+    "msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn"
+)
 ARGUMENTS = [
+    # Even when headless, each window would render the two menus of its address bar, which takes
+    # more CPU time than a small page does.
+    f"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,{_OFF_IN_PLAYWRIGHT}",
     # Every name and address fails to resolve, so whatever is not relayed goes nowhere.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
