@@ -18,7 +18,7 @@ from sitewatch.config.rules import rule_variants
 from sitewatch.config.secrets import REFERENCE
 from sitewatch.errors import UsageError
 from sitewatch.importers.formats import read_file
-from sitewatch.importers.job import Job, Target
+from sitewatch.importers.job import Job, JobList, Target
 from sitewatch.importers.sending import References, secret_parameter, sent_keys, split_credentials
 from sitewatch.urls import complete_url, default_name
 
@@ -49,13 +49,13 @@ def import_file(
     config_path: Path, file: Path, *, crawl: bool, dry_run: bool, encoding: str | None = None
 ) -> Imported:
     """Add the file's new jobs to the configuration, and return what became of each."""
+    title, listed = read_file(file, encoding)  # first, so that a refused file makes no folder
     with nullcontext(Draft(config_path)) if dry_run else editing(config_path) as draft:
-        return import_into(draft, file, crawl=crawl, encoding=encoding)
+        return import_into(draft, title, listed, crawl=crawl)
 
 
-def import_into(draft: Draft, file: Path, *, crawl: bool, encoding: str | None) -> Imported:
-    """As `import_file`, in a draft."""
-    title, listed = read_file(file, encoding)
+def import_into(draft: Draft, title: str, listed: JobList, *, crawl: bool) -> Imported:
+    """Adds the new jobs to a draft. `title` names the format that they came in."""
     before = len(str(draft.layout))
     merger = _Merger(draft, crawl)
     outcomes = tuple(map(merger.take, listed.jobs))

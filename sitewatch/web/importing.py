@@ -16,6 +16,7 @@ from sitewatch.config.secrets import REFERENCE
 from sitewatch.config.tables import NO_REFERENCE
 from sitewatch.editor import Editing
 from sitewatch.errors import UsageError
+from sitewatch.importers.formats import read_file
 from sitewatch.importers.input_file import MAX_TEXT_BYTES
 from sitewatch.importers.merge import Imported, import_into
 from sitewatch.web.context import changing, editor
@@ -83,9 +84,8 @@ def _merge(draft: Draft, upload: _Upload) -> Imported:
         file.write_bytes(upload.content)
         encoding = request.form.get("encoding", "").strip() if upload.name else ""
         try:
-            return import_into(
-                draft, file, crawl="crawl" in request.form, encoding=encoding or None
-            )
+            title, listed = read_file(file, encoding or None)
+            return import_into(draft, title, listed, crawl="crawl" in request.form)
         except UsageError as error:
             told = str(error).replace(str(file), upload.name or "the list").replace(folder, "")
             raise UsageError(told.replace("--encoding ", "")) from None
