@@ -1,5 +1,8 @@
 """Changes from the page: comments stay, secrets stay where they were meant to go, undo is safe."""
 
+import random
+import tomllib
+
 import pytest
 
 from sitewatch.config.limits import Refused
@@ -77,6 +80,39 @@ def change(editor, place, revision=None, **keys):
 def test_a_change_leaves_every_other_byte(editor):
     change(editor, WIKI, delay=3, ignore=[".ad"])
     assert editor.path.read_text() == FILE.replace("y = 2", "y = 3").replace('  ".clock",\n', "")
+
+
+def test_comments_within_lists_and_tables_stay(editor):
+    noted = FILE.replace('-token"', '-token"  # until May').replace(
+        '[{ type = { "#code" = "${CODE}" } }, { click = "#go" }]',
+        '[\n  # First.\n  { wait = "2s" },  # slow\n  { click = "#go" },  # opens\n]',
+    )
+    editor.path.write_text(noted)
+    change(editor, WIKI, ignore=[".new", ".ad"], headers={"Authorization": FIRST, "Accept": "*"})
+    change(editor, SHOP, steps=[{"wait_for": 2}, {"click": "#more"}])
+    for old, new in [
+        ('  ".clock",\n', ""),
+        ('  ".ad"', '  ".new",\n  ".ad"'),
+        ("May\n", 'May\nAccept = "*"\n'),
+        ('{ click = "#go" }', '{click = "#more"}'),
+    ]:
+        noted = noted.replace(old, new)
+    assert editor.path.read_text() == noted
+
+
+@pytest.mark.parametrize(
+    "written",
+    ['["a", "b", "c"]', '[\n "a", # a\n # Above.\n "b", # b\n "c" # c\n]', '["a", # a\n "b","c",]'],
+)
+def test_any_edit_of_a_list_reads_back(editor, written):
+    dice = random.Random(written)
+    editor.path.write_text(
+        f'[[site]]\nname = "wiki"\nurl = "https://a.example/"\ntags = {written}\n'
+    )
+    for _ in range(60):
+        tags, tables = dice.sample("abcde", dice.randint(0, 5)), editor.tables()
+        tables.set(WIKI, {"tags": tags})
+        assert tomllib.loads(str(tables.draft.layout))["site"][0]["tags"] == tags
 
 
 def test_tables_are_found_however_they_are_written(editor):

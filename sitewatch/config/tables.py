@@ -8,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -90,7 +91,11 @@ class Tables:
             self._set_inline(place, own | values)
             return
         for block in blocks[1:]:
-            if block.name.removeprefix(f"{blocks[0].name}.").partition(".")[0] in values:
+            path = block.name.removeprefix(f"{blocks[0].name}.")
+            if isinstance(values.get(path), dict):  # such as [site.headers]
+                with self.draft.layout.editing(block) as table:
+                    _update_table(table, values.pop(path))
+            elif path.partition(".")[0] in values:
                 self.draft.layout.remove(block)
         with self.draft.layout.editing(blocks[0]) as table:
             for key, value in values.items():
@@ -219,7 +224,9 @@ class Tables:
             elif key == "to":
                 value = list(map(_checked_target, value if isinstance(value, list) else [value]))
             value = _swapped(key, value, partial(self._text_to_write, place, key, stored))
-            if key == "to":
+            if key == "steps":
+                value = _as_written(value, own.get(key))
+            elif key == "to":
                 value = [each.url if isinstance(each, Mail) else each for each in value]
             known[key].kind.read(list(value) if isinstance(value, tuple) else value)
         return value
@@ -279,6 +286,12 @@ def _respelled(steps: Any) -> list[dict[str, Any]]:
     ]
 
 
+def _as_written(steps: list[dict[str, Any]], written: object) -> list[Any]:
+    """The steps, with each that the file already has in the file's own spelling."""
+    own = [(_respelled([each]), each) for each in written] if isinstance(written, list) else []
+    return [next((each for meant, each in own if meant == [step]), step) for step in steps]
+
+
 def _table_of(step: Step) -> dict[str, Any]:
     keys: dict[str, Any] = msgspec.to_builtins(step)
     action, selector = keys.pop("action"), keys.pop("selector", "")
@@ -317,15 +330,32 @@ def _lowered(table: dict[str, Any]) -> dict[str, Any]:
 def _assign(table: Any, key: str, value: Any) -> None:
     old = table.get(key)
     if isinstance(old, Array) and isinstance(value, list):
-        # In place, since its items may have comments.
-        kept = [item for item in old.unwrap() if item in value]
-        if value[: len(kept)] == kept:
-            for index in reversed(range(len(old))):
-                if old[index] not in kept:
-                    del old[index]
-            old.extend(map(toml_value, value[len(kept) :]))
-            return
+        _update_list(old, value)
+        return
     if value is None or (isinstance(old, dict) and not getattr(old, "is_inline_table", bool)()):
         table.pop(key, None)  # dotted keys cannot be assigned to as one
     if value is not None:
         table[key] = toml_value(value)
+
+
+def _update_table(table: Any, values: dict[str, Any]) -> None:
+    """In place, since its lines may have comments."""
+    for name in dict(table) | values:
+        if table.get(name) != values.get(name):
+            _assign(table, name, values.get(name))
+
+
+def _update_list(array: Array, items: list[Any]) -> None:
+    """In place, since its items may have comments."""
+    old, new = (list(map(repr, each)) for each in (array.unwrap(), items))
+    for tag, start, end, first, last in reversed(SequenceMatcher(None, old, new).get_opcodes()):
+        if tag == "equal":
+            continue
+        wanted = items[first:last]
+        for index in reversed(range(start + len(wanted), end)):
+            del array[index]
+        for index, item in enumerate(map(toml_value, wanted), start):
+            if index < end:
+                array[index] = item
+            else:
+                array.insert(index, item)
