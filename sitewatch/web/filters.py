@@ -11,6 +11,7 @@ from flask import request, url_for
 from markupsafe import Markup, escape
 
 from sitewatch.content.diff.words import Piece, word_diff
+from sitewatch.content.regions.judging import counts_places
 from sitewatch.events import EDIT_KINDS, KINDS, Event
 from sitewatch.history.chart import chart
 from sitewatch.history.series import percent
@@ -123,6 +124,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (safe_url, ago, day, by_day, unquote, can_mute, with_code)},
     **{f.__name__: f for f in (moment, one_line, seen_from, wording.headline, wording.when)},
     "chart": lambda series: Markup(chart(series)),  # which escapes what it takes from a page
+    "counts_places": counts_places,
     "model_remark": remark,
     "path": wording.path,
     "reason": wording.reason_of,

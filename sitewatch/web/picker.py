@@ -1,5 +1,8 @@
 """From an element of a capture to the region that would watch it."""
 
+import re
+from unicodedata import category
+
 from msgspec import Struct
 from selectolax.lexbor import LexborNode, SelectolaxError
 
@@ -7,7 +10,7 @@ from sitewatch.content.amounts import is_price, only_number
 from sitewatch.content.extraction import parse_page
 from sitewatch.content.frames.placing import page_source
 from sitewatch.content.html.selectors import selector_of
-from sitewatch.content.mutes.anchors import by_title
+from sitewatch.content.mutes.anchors import by_heading, by_title
 from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Capture, Unreadable
 from sitewatch.errors import UsageError
@@ -17,6 +20,7 @@ from sitewatch.wording.text import count, one_line
 MAX_SIZE = 10_000_000
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _INLINE = ("span", "sup", "sub", "small", "b", "strong", "bdi")
+_WORD = re.compile(r"/?[^\W\d_]+")
 _UNSEEN = ("script", "style", "noscript", "template", "title", "head")
 
 
@@ -97,7 +101,9 @@ class Picker:
         while (parent := element.parent) and _is_part_of_price(element, parent):
             element = parent
         css = selector_of(element)
-        return self.by_css((":nth-" in css and by_title(element)) or css)
+        if ":nth-" in css:
+            css = by_title(element) or by_heading(element, _labels(element)) or css
+        return self.by_css(css)
 
     def _name(self, number: int, kind: str) -> str:
         """A name for the region, from the element's own heading or the nearest one before it."""
@@ -113,6 +119,14 @@ class Picker:
 
 def _text(element: LexborNode) -> str:
     return " ".join(lines_of(element))
+
+
+def _labels(element: LexborNode) -> list[str]:
+    """What is likely to stay when the element's amount changes: its currency, then its words."""
+    if _kind(element, _text(element)) not in ("price", "number"):
+        return []
+    own = element.text(deep=False)
+    return [sign for sign in own if category(sign) == "Sc"] + _WORD.findall(own)[:3]
 
 
 def _is_part_of_price(element: LexborNode, parent: LexborNode) -> bool:

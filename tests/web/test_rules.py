@@ -93,6 +93,31 @@ def test_an_element_is_proposed_with_a_name_and_a_kind(text, name, kind):
     assert (proposal.name, proposal.kind, len(proposal.elements)) == (name, kind, 1)
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "near"),
+    [
+        ("<p>$49/mo</p>", "<p>$59 a month</p>", "<p>Now with 2 backups.</p>"),
+        ("<p>49 EUR</p>", "<p>59 EUR</p>", "<p>Now with backups.</p>"),
+        ("<p>Only <b>€49</b></p>", "<p>Just <b>€59</b></p>", "<p>Now with backups.</p>"),
+        ("<p>49 ways to help</p>", "<p>59 ways to help you</p>", ""),
+    ],
+)
+@pytest.mark.parametrize("plan", ["{}", '<div class="column">{}</div>'])
+def test_a_part_of_running_text_is_still_found_after_text_is_inserted(before, after, near, plan):
+    def picker(part, far="", near=""):
+        plans = (
+            f"<h2>Solo</h2>{far}<p>For one.</p>{part.replace('9', '1')}",
+            f"<h2>Team</h2><p>For ten.</p>{near}{part}<p>Ask us.</p>",
+            f"<h2>Firm</h2><p>For all.</p>{part.replace('9', '7')}",
+        )
+        page = f'<div class="entry">{"".join(map(plan.format, plans))}</div>'
+        return Picker(Capture("", page.encode(), "text/html"))
+
+    css = picker(before).by_text("49").css
+    later = picker(after, "<p>New at $5.</p>", near)
+    assert later.by_css(css).elements == later.by_text("59").elements
+
+
 def test_a_region_that_would_be_a_fault_or_a_twin_is_not_written(user, server, visitor):
     user.configure(server.url(), region=[{"name": "Title", "css": "h1"}])
     server["/"] = html("Home", '<p id="blank"> </p><p id="words">Some words</p>')

@@ -12,7 +12,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from sitewatch.content.html.elements import UNSEEN
+from sitewatch.content.html.elements import LEVELS, UNSEEN
 from sitewatch.content.html.outline import lineage
 from sitewatch.content.html.selectors import named_step
 
@@ -20,6 +20,8 @@ Twins = Sequence[LexborNode]
 
 _MOST_LEVELS = 12
 _FARTHEST_ANCHOR = 8  # siblings
+_LONGEST_SECTION = 30  # siblings
+_MOST_SIBLINGS = 500  # a search among later siblings takes the cube of their number
 # Without `$`, so that a page's `${NAME}` never becomes a reference to a secret.
 _QUOTABLE = re.compile(r'\w[^"\\$\x00-\x1f]{0,38}\w\b')
 
@@ -63,8 +65,41 @@ def by_title(node: LexborNode) -> str | None:
         title = outer.css_first("td, th" if outer.tag == "tr" else "h1, h2, h3, h4, h5, h6")
         if title and (words := _by_text(title, {node.mem_id})):
             css = f"{named_step(outer)}:has({words}){below}"
-            return css if [each.mem_id for each in node.parser.css(css)] == [node.mem_id] else None
+            return css if _finds_only(css, node) else None
     return None
+
+
+def by_heading(node: LexborNode, labels: Sequence[str]) -> str | None:
+    """A selector that knows the element by the heading before it, in running text without cards.
+
+    Among its like under that heading, it is the one with one of `labels`, such as a currency's
+    sign. Failing that, places are counted from the heading, so that other sections may change.
+    """
+    steps: list[str] = []
+    for block in islice(lineage(node), _MOST_LEVELS):
+        steps.insert(0, named_step(block))
+        before = list(islice(_siblings(block, "prev"), _LONGEST_SECTION))
+        between = list(takewhile(lambda each: each.tag not in LEVELS, before))
+        if len(between) < len(before):
+            break
+    else:
+        return None
+    heading = before[len(between)]
+    title = _by_text(heading, set())
+    if not title or block.parent is None:
+        return None
+    start = f"{named_step(block.parent)} > {title}"
+    candidates = [" + ".join([start, *map(_tag, between[::-1]), " > ".join(steps)])]
+    if next(islice(block.parent.iter(), _MOST_SIBLINGS, None), None) is None:
+        later = f"{title} ~ {heading.tag} ~ *"
+        section = " > ".join([f"{start} ~ {steps[0]}:not({later})", *steps[1:]])
+        tests = [f':lexbor-contains("{label}")' for label in labels]
+        candidates[:0] = [section + test for test in (*tests, "")]
+    return next((css for css in candidates if _finds_only(css, node)), None)
+
+
+def _finds_only(css: str, node: LexborNode) -> bool:
+    return [each.mem_id for each in node.parser.css(css)] == [node.mem_id]
 
 
 def _shared(twins: Twins, describe: Callable[[LexborNode], str]) -> str:

@@ -22,7 +22,7 @@ _CONTEXT = 30  # characters
 
 Items = tuple[str, ...]
 
-_BY_PLACE = re.compile(r":nth-|:(?:first|last)-|\[\s*(?:-?\d+|last\(\)|position\(\))")
+_BY_PLACE = re.compile(r":nth-|:(?:first|last)-|\+ \w+ \+ |\[\s*(?:-?\d+|last\(\)|position\(\))")
 _DIGIT = re.compile(r"\d")
 _SPACING = re.compile(r"\s|(?<!\d)[.,:]|[.,:](?!\d)")
 _SHOWN_WHOLE = 120  # characters
@@ -256,6 +256,10 @@ def _is_small(was: Decimal, now: Decimal, min_change: str) -> bool:
     return abs(now - was) < (abs(was) * least / 100 if min_change.endswith("%") else least)
 
 
+def counts_places(locator: str) -> bool:
+    return bool(_BY_PLACE.search(locator))
+
+
 def _confidence(region: Region) -> Confidence:
     locator = region.css or region.xpath or region.json or ""
-    return "positional" if _BY_PLACE.search(locator) else "anchored"
+    return "positional" if counts_places(locator) else "anchored"
