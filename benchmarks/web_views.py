@@ -56,6 +56,8 @@ def views(model, event, old):
             page,
             f"{page}/compare?before=1",
         ),
+        *(f"{site}&mark=moved", "site/new", "site/settings?name=big"),
+        *("routes", "route", "import", "changes"),
         *("rules?name=big", "rules/region?name=big&region=Price"),
         *(f"{page}/watch", f"{page}/watch?css=%23said&name=Said"),
         *(capture, f"{capture}/frame", f"{capture}/proposal?element=500"),

@@ -37,6 +37,11 @@ def how_to_accept(site: str, urls: Sequence[str]) -> str:
     return _TO_ACCEPT + shlex.join(["sitewatch", "accept", "--site", site, *urls])
 
 
+def can_be_accepted(message: str) -> bool:
+    """Whether a fault's message offers to take what the site shows as its real state."""
+    return _TO_ACCEPT in message or message.endswith(" --accept")
+
+
 def _without_command(message: str) -> str:
     return message.rsplit(_TO_ACCEPT, 1)[0]
 

@@ -38,9 +38,9 @@ def status_lines(status: Status) -> Iterator[Line]:
         yield Line(text, "warning" if troubled else "good")
 
 
-def concerns(site: SiteStatus) -> Iterator[Line]:
+def concerns(site: SiteStatus, *, is_scheduled: bool = False) -> Iterator[Line]:
     """A line for each thing about a site that needs attention, with its next step."""
-    yield from _stoppages(site)
+    yield from _stoppages(site, is_scheduled)
     for fault in site.failing:
         yield Line(_failing_text(fault, site), "bad")
     for dead in site.dead_regions:
@@ -87,7 +87,7 @@ def _summary_line(site: SiteStatus) -> str:
     return f"{site.site} ({site.url}): {', '.join(parts)}"
 
 
-def _stoppages(site: SiteStatus) -> Iterator[Line]:
+def _stoppages(site: SiteStatus, is_scheduled: bool) -> Iterator[Line]:
     """A line for each reason why the site is not being checked."""
     if site.paused_by_user:
         yield Line(f"Paused by hand. To go on: sitewatch resume {quote(site.site)}", "warning")
@@ -99,6 +99,8 @@ def _stoppages(site: SiteStatus) -> Iterator[Line]:
         late = ", ".join(f"{each.mode} since {moment(each.due_at)} UTC" for each in site.overdue)
         keys = ", ".join(f"`{each.mode}_every`" for each in site.overdue)
         step = f"Have `sitewatch check --due` run (see `sitewatch schedule`), or raise {keys}."
+        if is_scheduled:
+            step = f"The schedule is catching up. If this lasts, raise {keys}."
         yield Line(f"Overdue: {late}. {step}", "warning")
 
 

@@ -8,12 +8,14 @@ from flask import Blueprint, jsonify, redirect, render_template, request, url_fo
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
+from sitewatch import watchlist
 from sitewatch.clock import stamp
 from sitewatch.config.limits import Refused
 from sitewatch.errors import UsageError
+from sitewatch.sitewide.faults import can_be_accepted
 from sitewatch.status.summary import site_status
 from sitewatch.status.wording import concerns
-from sitewatch.store import held
+from sitewatch.store import held, sites
 from sitewatch.store.database import Store
 from sitewatch.web import queries, reports, site_settings
 from sitewatch.web.check_queue import Progress
@@ -89,7 +91,9 @@ def site() -> str:
         "site.html",
         site=shown,
         status=status,
-        concerns=list(concerns(status)),
+        concerns=list(concerns(status, is_scheduled=app_state().schedule is not None)),
+        can_accept=any(can_be_accepted(fault.error) for fault in status.failing),
+        is_login_refused=sites.state_of(store(), shown.name).refusal is not None,
         held_up_to=held_up_to,
         runs=runs,
         listed=[
@@ -120,6 +124,14 @@ def check() -> ResponseReturnValue:
     name = site_or_404(request.args.get("name", "")).name
     app_state().checks.start(name)
     return redirect(url_for(".site", name=name), 303)
+
+
+@views.post("/site/<any(retry, accept):action>")
+def go_on(action: str) -> ResponseReturnValue:
+    """What `sitewatch resume` does, with or without `--accept`, and then a check."""
+    shown = site_or_404(request.args.get("name", ""))
+    watchlist.resume(store(), shown, accept_state=action == "accept")
+    return check()
 
 
 @views.get("/site/check")

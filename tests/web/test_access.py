@@ -96,6 +96,15 @@ def test_the_password_counts_as_the_env_file_has_it_now(user, names, without):
     assert client.get("/", auth=("", "second")).status_code == without
 
 
+def test_a_browser_needs_a_new_password_at_once(user, serve, chromium):
+    origin = serve()
+    with chromium.new_context(http_credentials={"username": "me", "password": "first"}) as reader:
+        tab = reader.new_page()
+        for password, status in (("first", 200), ("second", 401)):
+            (user.folder / ".env").write_text(f"SITEWATCH_PASSWORD={password}")
+            assert tab.goto(origin).status == status
+
+
 def test_guessing_is_stopped(user):
     client = client_with(user, password="right")
     for _ in range(WRONG_PASSWORDS_A_MINUTE):

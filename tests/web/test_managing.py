@@ -12,8 +12,11 @@ from playwright.sync_api import expect
 
 from sitewatch.config.load import load_config
 from sitewatch.config.secrets import Secrets
+from sitewatch.status.summary import Overdue, SiteStatus
+from sitewatch.status.wording import concerns
 from sitewatch.store.locks import turn
 from tests.desks import apprise_url
+from tests.intranet import PASSWORD, Intranet, redirect
 from tests.server import Reply, reserve
 from tests.sites import html
 
@@ -78,6 +81,31 @@ def test_from_an_empty_folder_to_a_mail(user, server, mail, serve, tab):
     press(tab, "Check now")
     expect(tab.get_by_text("The check found 1 event")).to_be_visible()
     assert "$299" in mail.mails[-1].get_body().get_content()
+
+
+def test_a_login_is_set_up_refused_and_tried_again(server, serve, tab):
+    site = Intranet(server, redirect("/login"), pages=0)
+    site.password = "not yet set"
+    tab.goto(serve() + "/site/new")
+    unfold(tab, "Login")
+    login = {"Sign-in page": "/login", "username": "ann", "password": PASSWORD}
+    fill(tab, {"Address": server.url(), **login})
+    press(tab, "Add site")
+    expect(tab.get_by_role("button", name="Sign in again")).to_be_visible()
+    site.password = PASSWORD
+    press(tab, "Sign in again")
+    expect(tab.get_by_text("Took the baseline of 1 page")).to_be_visible()
+    expect(tab.get_by_role("button", name="Sign in again")).to_be_hidden()
+
+
+def test_a_page_that_looks_like_a_wall_is_accepted_as_real(user, server, serve, tab):
+    server["/"] = "<h1>Down for maintenance</h1><p>The lift opens again in May.</p>"
+    user.configure(server.url())
+    user.check(status=1)
+    tab.goto(serve() + "/site?name=acme")
+    press(tab, "Accept as real")
+    expect(tab.get_by_text("Took the baseline of 1 page")).to_be_visible()
+    expect(tab.get_by_role("button", name="Accept as real")).to_be_hidden()
 
 
 def test_settings_keep_what_was_written_by_hand_and_what_was_typed(user, serve, tab):
@@ -202,6 +230,13 @@ def test_with_a_schedule_it_waits_for_a_broken_configuration_to_be_mended(user, 
     user.write_config({})
     with urlopen(f"{origin}/sites") as page:
         assert b"run on schedule" in page.read()
+
+
+def test_a_late_check_asks_for_a_schedule_only_where_none_runs():
+    late = SiteStatus(site="acme", url="", overdue=[Overdue("quick", "2026-03-02T07:00:00Z")])
+    for is_scheduled in (True, False):
+        [line] = concerns(late, is_scheduled=is_scheduled)
+        assert ("check --due" in line.text) != is_scheduled
 
 
 def test_the_page_knows_of_another_scheduler(user, visitor):
