@@ -34,6 +34,9 @@ def check(folder, mode, origin):
 
 
 def tells_act(event, step):
+    """An act without a sign is told by any event but that of the planted word."""
+    if not step.sign:
+        return not (step.word and tells_word(event, step))
     return step.sign.casefold() in " ".join(str(event[field]) for field in TELLING).casefold()
 
 
