@@ -13,12 +13,13 @@ from sitewatch.content.html.line_numbers import line_numbers
 from sitewatch.content.html.nesting import check_nesting
 from sitewatch.content.html.outline import Outline, is_within
 from sitewatch.content.html.references import anchors_in_content
+from sitewatch.content.html.selectors import ignored_by
 from sitewatch.content.html.shadow import flatten_shadow_roots
 from sitewatch.content.html.text import digest
 from sitewatch.content.ignoring import mute_ignored
 from sitewatch.content.metadata import read_metadata
 from sitewatch.content.noise.zones import mute_zones
-from sitewatch.content.patterns import Patterns
+from sitewatch.content.patterns import Patterns, in_force
 from sitewatch.content.regions.markup import read_regions
 from sitewatch.content.sections import cut_sections, with_sections
 from sitewatch.content.stock.marks import marks_digest
@@ -50,7 +51,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
     tree = parse_page(source)
     base = links.base_of(tree, capture.url)
     readings, claimed = read_regions(tree, rules)
-    ignored = frozenset(node.mem_id for css in rules.ignore for node in tree.css(css))
+    ignored = frozenset(ignored_by(tree, *rules.ignore))
     marks = Marks(
         ignored=ignored,
         claimed=claimed,
@@ -72,7 +73,10 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
             f"`select` ({', '.join(rules.select)}) matches no text on this page. Correct it, or"
             " limit it to some pages with a [[site.page]] table.",
         )
-    if patterns := Patterns(rules.ignore_text):
+    expressions = in_force(rules.ignore_text, outline.texts)
+    if expressions != rules.ignore_text:
+        readings, _ = read_regions(tree, replace(rules, ignore_text=expressions))
+    if patterns := Patterns(expressions):
         outline.ignore_text(patterns.strip)
     return Document(
         base_url=base,

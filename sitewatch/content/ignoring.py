@@ -10,8 +10,9 @@ from sitewatch.content.diff.lines import REORDERED
 from sitewatch.content.diff.three_way import Lines
 from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.outline import Outline, Passage
+from sitewatch.content.html.selectors import ignored_by
 from sitewatch.content.html.text import digest, squeezed
-from sitewatch.content.patterns import IGNORED_TEXT, Patterns
+from sitewatch.content.patterns import IGNORED_TEXT, Patterns, in_force
 from sitewatch.content.values import Change, Document
 
 IGNORED = "matches an `ignore` rule"
@@ -27,7 +28,7 @@ def mute_ignored(outline: Outline, ignored: frozenset[int]) -> None:
 
 
 def mute_by_rules(edits: list[Edit], rules: PageRules, before: Outline, after: Outline) -> None:
-    patterns = Patterns(rules.ignore_text)
+    patterns = Patterns(in_force(rules.ignore_text, before.texts, after.texts))
     for edit in edits:
         edit.muted = _by_rule(edit, rules, patterns, before, after)
     for edit in _in_ignored_text(edits, before, after) if patterns else ():
@@ -83,7 +84,7 @@ def with_rules_named(
     @cache
     def muted_text(css: str) -> list[str]:
         trees = (outline.boxes[0].node.parser for outline in outlines)
-        matched = {node.mem_id for tree in trees for node in tree.css(css)}
+        matched = {mem_id for tree in trees for mem_id in ignored_by(tree, css)}
         boxes = ((each, box) for each in outlines for box in each.zones)
         inside = (each.within(box) for each, box in boxes if box.node.mem_id in matched)
         return [squeezed(passage.text) for passages in inside for passage in passages]

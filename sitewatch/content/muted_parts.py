@@ -1,8 +1,9 @@
 """The parts of a page that are muted whole, each with a selector: to list them, or to mask them."""
 
 from sitewatch.config.model import PageRules
-from sitewatch.content.extraction import normalize
-from sitewatch.content.html.selectors import selector_of
+from sitewatch.content.extraction import normalize, parse_page
+from sitewatch.content.html.selectors import ignored_by, selector_of
+from sitewatch.content.match_limits import limit_of
 from sitewatch.content.noise import roles
 from sitewatch.content.values import Capture, MutedPassage, Unreadable, Version
 
@@ -31,3 +32,13 @@ def masked_zones(url: str, html: bytes) -> list[str]:
         return []
     zones = outline.zones if outline else {}
     return [selector_of(box.node) for box, reason in zones.items() if reason not in _FRAME]
+
+
+def as_standard_css(ignore: tuple[str, ...], html: str) -> list[str]:
+    """The selectors of `ignore` for a browser, which lacks `:lexbor-contains` and limits."""
+    ours = [css for css in ignore if ":lexbor-contains" in css or limit_of(css) is not None]
+    try:
+        nodes = ignored_by(parse_page(html), *ours) if ours else {}
+    except Unreadable:
+        nodes = {}
+    return [css for css in ignore if css not in ours] + list(map(selector_of, nodes.values()))

@@ -1,6 +1,6 @@
 """The user's `ignore_text` expressions, held to a time limit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from time import process_time
@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from sitewatch.content.html.text import composed
+from sitewatch.content.html.text import composed, sentences
+from sitewatch.content.match_limits import limit_of
 from sitewatch.content.values import Change, Unreadable
 
 IGNORED_TEXT = "matches an `ignore_text` rule"
@@ -47,6 +48,13 @@ class Patterns:
             found += self._timed(pattern.pattern, partial(_spans, pattern, text))
         return found
 
+    def matches(self, line: str) -> list[tuple[str, tuple[int, int]]]:
+        """Each match with the text that it is in: the line, or else one of its sentences."""
+        found = [(line, span) for span in self.spans(line)]
+        if not found and len(parts := sentences(line)) > 1:
+            found = [(part, span) for part in parts for span in self.spans(part)]
+        return found
+
     def _timed(self, expression: str, search: Callable[..., Result]) -> Result:
         started = process_time()
         try:
@@ -75,6 +83,21 @@ class Patterns:
                 if was == now:
                     return replace(change, muted=IGNORED_TEXT)
         return change
+
+
+def count_matches(expression: str, lines: Sequence[str]) -> int:
+    patterns = Patterns((expression,))
+    return sum(len(patterns.matches(line)) for line in lines)
+
+
+def in_force(expressions: tuple[str, ...], *pages: Sequence[str]) -> tuple[str, ...]:
+    """The expressions, less each that has more matches than its limit in the lines of a page."""
+    return tuple(
+        each
+        for each in expressions
+        if (limit := limit_of(each)) is None
+        or all(count_matches(each, lines) <= limit for lines in pages)
+    )
 
 
 def _spans(pattern: Any, text: str, timeout: float) -> list[tuple[int, int]]:

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from sitewatch.content.html.outline import is_within, lineage
 from sitewatch.content.html.text import digest
 from sitewatch.content.mutes.parts import text_of
-from sitewatch.content.mutes.proposal import UNBOUND, selector_for
+from sitewatch.content.mutes.proposal import UNBOUND, mute_for
 from sitewatch.content.mutes.reach import Mute, Reach, silenced_by
 from sitewatch.content.values import Document, Unreadable
 from sitewatch.errors import UsageError
@@ -17,7 +17,7 @@ from sitewatch.history.mutes import Read, StoredSite
 from sitewatch.wording.events import path
 from sitewatch.wording.text import count, one_line
 
-_COUNTS_PLACES = re.compile(r":nth-|^[a-z\d >+*]+:(?:first|last)-(?:child|of-type)[a-z\d >+*]*$")
+_COUNTS_PLACES = re.compile(r":nth-|^[a-z\d >+*]+:(?:first|last)-(?:child|of-type)[a-z\d >+*/]*$")
 
 
 class Weighed(Struct, frozen=True):
@@ -85,8 +85,8 @@ def elements_of(page: Document) -> list[LexborNode]:
 
 def with_element(mutes: Sequence[Mute], node: LexborNode, page: Document) -> list[Mute]:
     """The rules, with one for this element in place of those for parts within or around it."""
-    css = selector_for(node)
-    if css is None:
+    own = mute_for(node)
+    if own is None:
         raise UsageError(f"That part {UNBOUND} Click a wider part, or write a pattern.")
     around = {each.mem_id for each in lineage(node)}
 
@@ -96,7 +96,7 @@ def with_element(mutes: Sequence[Mute], node: LexborNode, page: Document) -> lis
             for each in nodes_of(mute, page)
         )
 
-    return [*filter(is_apart, mutes), Mute("ignore", css)]
+    return [*filter(is_apart, mutes), own]
 
 
 def wider(mutes: Sequence[Mute], part: Mute, page: Document) -> list[Mute]:
@@ -104,7 +104,7 @@ def wider(mutes: Sequence[Mute], part: Mute, page: Document) -> list[Mute]:
     for node in nodes_of(part, page)[:1]:
         size = len(text_of(node)) if part.key == "ignore" else 0
         for around in lineage(node):
-            if around.tag != "html" and len(text_of(around)) > size and selector_for(around):
+            if around.tag != "html" and len(text_of(around)) > size and mute_for(around):
                 return with_element(mutes, around, page)
     raise UsageError("No wider part has a lasting name or steady text around it.")
 

@@ -1,10 +1,12 @@
 """A proposed mute covers its edit and the next one like it, and never silences anything else."""
 
 import random
+import re
 
 import pytest
+from parsel import Selector
 
-from sitewatch.config.model import PageRules
+from sitewatch.config.model import PageRules, Region
 from sitewatch.content import Capture, Sighting
 from sitewatch.content.judging import compare
 from sitewatch.content.mutes.proposal import Elsewhere, propose
@@ -30,6 +32,9 @@ PLACES = [
     "<table><tr><th>Plan<th>Price<th>Seats<tr><td>Solo<td>$9~<td>1<tr><td>Team<td>${n}<td>5~</table>",
     "<ul><li>Solo: $9/mo~</li>^<li>Team~: ${n}/mo</li>^</ul>",
     "<div class=box>^<div>^<p>^<b>{a}</b>^</p>^</div>^</div>",
+    "<blockquote><p>{a}.</p>^<cite>{b}</cite></blockquote>^<p>The rest~ stays.</p>",
+    "<div class=tip><p class=title>Tip~</p>^<p>{a}.</p>^</div>",
+    "<div><h2>Team~</h2>^<p>From ${n} a month~</p>^</div>",
     "<dl><dt>Chef~</dt>^<dd>{a}</dd>^<dt>Hours</dt><dd>Nine to five~</dd></dl>",
 ]
 SIBLINGS = ["<p>{}</p>", "<div>{}</div>", "<b>{}</b>", "<dd>{}</dd>", "<p class=quote>{}</p>"]
@@ -92,6 +97,78 @@ def test_a_proposed_mute_never_silences_a_word_planted_elsewhere(place, seed):
     assert told(first, second, rules) == told(second, third, rules) == ""
     for planted in plantings(versions[2]):
         assert PLANTED in told(second, page(planted), rules), (rules, planted)
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_proposed_mute_lets_go_when_its_place_gets_a_twin(place):
+    first, second, third = (f"<div>{plain(each)}</div>" for each in turns(place, 0))
+    rules = rules_for(page(first), page(second))
+
+    def twin(word, number):
+        return f"<h2>More</h2><div>{plain(place).format(a=word, b=word, n=number)}</div>"
+
+    arrived = page(third + twin(PLANTED, 4040))
+    edited = page(third + twin("Marlin", 5050))
+    assert re.search(f"{PLANTED}|4040", told(page(second), arrived, rules)), rules
+    assert re.search("Marlin|5050", told(arrived, edited, rules)), rules
+    assert told(page(second), page(third), rules) == ""
+
+
+def test_a_line_of_a_file_is_muted_only_while_it_has_no_twin():
+    rules = with_only(PageRules(), [Mute("ignore_text", r"(?<=^From \$)\d+").limited_to(1)])
+
+    def told_of(*texts):
+        found = compare(*(each.encode() for each in texts), content_type="text/plain", rules=rules)
+        return [each.current_value for each in found.changes]
+
+    assert told_of("Team\nFrom $5", "Team\nFrom $6") == []
+    assert told_of("Team\nFrom $5\nFirm\nFrom $7", "Team\nFrom $5\nFirm\nFrom $8") == ["From $8"]
+
+
+def test_a_region_is_not_muted_by_a_rule_that_has_let_go():
+    mute = Mute("ignore_text", r"(?<=^From \$)\d+").limited_to(1)
+    rules = with_only(PageRules(regions=(Region(name="Firm", css="#firm"),)), [mute])
+    before, after = (page(f"<p>From $5</p><p id=firm>From ${n}</p>") for n in (7, 8))
+    assert [each.region for each in compare(before, after, rules=rules).changes] == ["Firm"]
+
+
+def test_a_rule_with_a_limit_is_ordinary_css():
+    first, second, _ = (page(plain(each)) for each in turns(PLACES[0], 0))
+    found = [Selector(body=second).css(css) for css in rules_for(first, second).ignore]
+    assert [each.xpath("@class").getall() for each in found] == [["quote"], ["author"]]
+
+
+def test_noise_that_a_page_shows_twice_is_muted_in_both_places_and_in_no_third():
+    line = "<p>The sky is {} today.</p>"
+    first, second, third = ("<h2>Sky</h2>" + 2 * line.format(w) for w in ("grey", "blue", "white"))
+    rules = rules_for(page(first), page(second))
+    assert told(page(second), page(third), rules) == ""
+    before, after = (page(f"{third}<h2>Sea</h2>{line.format(word)}") for word in ("red", PLANTED))
+    assert PLANTED in told(before, after, rules)
+
+
+def test_a_text_that_neighbours_share_is_no_anchor():
+    def news(*titles):
+        items = "".join(f"<li>5 April <b>{each}</b></li>" for each in titles)
+        return f"<ul><li>6 April <b>Rain</b></li>{items}<li>4 April <b>Snow</b></li></ul>"
+
+    first, second = (page(news("Hail", word)) for word in ("Amber river", "Copper garden"))
+    later = page(news("Hail", "Copper garden", PLANTED))
+    assert PLANTED in told(second, later, rules_for(first, second))
+
+
+def test_a_muted_word_leaves_no_room_for_a_clause():
+    body = "<p>The sky is {} over the harbour.</p>"
+    rules = rules_for(page(body.format("sunny")), page(body.format("cloudy")))
+    later = page(body.format("black and a storm is due"))
+    assert "storm" in told(page(body.format("cloudy")), later, rules)
+
+
+def test_a_proposed_pattern_is_one_line():
+    body = '<pre>name = "{}"\nmode = "strict"</pre>'
+    first, second, third = (page(body.format(word)) for word in ("figs", "plums", "limes"))
+    rules = rules_for(first, second)
+    assert "\n" not in rules.ignore_text[0] and told(second, third, rules) == ""
 
 
 @pytest.mark.parametrize("place", PLACES)

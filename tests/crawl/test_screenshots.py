@@ -72,15 +72,16 @@ def test_a_new_look_is_told_and_an_edit_has_its_pictures(user, server, mail):
 def test_steps_are_played_and_their_secrets_are_not_in_the_picture(user, server):
     form = """<p id=echo></p>
     <input id=zip oninput='echo.textContent = `For ${value}`; value = [...value].join("-")'>"""
-    server["/"] = html("Home", form + "<p id=mine>Balance</p>")
+    server["/"] = html("Home", form + "<p id=mine>Balance</p><h2>Tip</h2><p>Figs</p>")
     user.env["ZIP"] = "4711"
     steps = [{"fill": "#zip", "value": "${ZIP}"}]
-    user.configure(server.url(), crawl=False, screenshots=True, steps=steps, ignore=["#mine"])
+    ignore = ["#mine", 'h2:lexbor-contains("Tip") + p /* at most 1 */']
+    user.configure(server.url(), crawl=False, screenshots=True, steps=steps, ignore=ignore)
     user.check()
     [version] = user.json("history", server.url())["versions"]
     taken = screenshot(user, version["attachments"]["screenshot"][0]["digest"])
     shown = [box.text for box in taken.layout.root.walk()]
-    assert {"${ZIP}", "For${ZIP}"} <= set(shown) and "Balance" not in shown
+    assert {"${ZIP}", "For${ZIP}"} <= set(shown) and not {"Balance", "Figs"} & set(shown)
 
 
 def test_without_a_browser_the_run_says_so_once_and_checks_the_text(user, server):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sitewatch.config.model import PageRules
 from sitewatch.content.formats import calendars, json_values, office, opaque, pdf, plain, xml_values
-from sitewatch.content.patterns import Patterns
+from sitewatch.content.patterns import Patterns, in_force
 from sitewatch.content.sniffing import Body, format_of
 from sitewatch.content.values import (
     LONGEST_SUMMARY,
@@ -82,5 +82,7 @@ def data_changes(before: Data, after: Data, rules: PageRules) -> list[Change]:
     if before.text == after.text:
         return []
     name = after.format if before.format == after.format else "text"
+    lines = before.text.splitlines(), after.text.splitlines()
+    rules = replace(rules, ignore_text=in_force(rules.ignore_text, *lines))
     patterns = Patterns(rules.ignore_text)
     return [patterns.muting(change) for change in FORMATS[name].changes(before, after, rules)]

@@ -13,6 +13,7 @@ from sitewatch.content.frames.bundle import Framed, unbundled
 from sitewatch.content.frames.choice import is_content
 from sitewatch.content.html.links import base_of
 from sitewatch.content.html.nesting import check_nesting
+from sitewatch.content.html.selectors import ignored_by
 from sitewatch.content.sniffing import encoding_and_text
 from sitewatch.content.values import Capture
 from sitewatch.urls import parse_url
@@ -94,7 +95,7 @@ def _frames_of(
 ) -> Iterator[tuple[LexborNode, str]]:
     """Each frame of the content with its address, which is empty for a `srcdoc`."""
     ignored = {
-        frame.mem_id for css in ignore for node in tree.css(css) for frame in node.css("iframe")
+        frame.mem_id for node in ignored_by(tree, *ignore).values() for frame in node.css("iframe")
     }
     for node in tree.css("iframe"):
         address = "" if node.attrs.get("srcdoc") else _address_of(node, base)

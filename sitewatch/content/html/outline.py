@@ -156,6 +156,10 @@ class Outline:
         """True of every passage where the main content is not known."""
         return self.main is None or self.main.holds(passage.index)
 
+    @property
+    def texts(self) -> list[str]:
+        return [passage.text for passage in self.passages]
+
     def ignore_text(self, strip: Callable[[str], str]) -> None:
         self.kept = {passage: strip(passage.text) for passage in self.passages}
 

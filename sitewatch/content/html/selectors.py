@@ -1,9 +1,11 @@
-"""CSS selectors that are likely to outlive a site's next deployment."""
+"""CSS selectors: what those of `ignore` match, and new ones that outlive a site's deployments."""
 
 import re
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from sitewatch.content.match_limits import limit_of
 
 # Build tools write hashes and serial numbers into names; utility classes say how, not what.
 _WORDS = re.compile(r"(?:[A-Za-z][a-z]*(?:[A-Z][a-z]{2,})*)(?:[-_]{1,2}[A-Za-z][a-z]*)*")
@@ -13,6 +15,16 @@ _UNSTABLE = re.compile(
 )
 _TAG = re.compile(r"[a-z][a-z\d-]*")
 _MOST_STEPS = 40
+
+
+def ignored_by(tree: LexborHTMLParser, *selectors: str) -> dict[int, LexborNode]:
+    """The elements that these selectors of `ignore` mute, by `mem_id`."""
+    ignored: dict[int, LexborNode] = {}
+    for css in selectors:
+        found = {node.mem_id: node for node in tree.css(css)}
+        if (limit := limit_of(css)) is None or len(found) <= limit:
+            ignored |= found
+    return ignored
 
 
 def selector_of(node: LexborNode) -> str:

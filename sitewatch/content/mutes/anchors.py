@@ -1,13 +1,13 @@
-"""Selectors for muting. None rests on position alone, and each lets go when a neighbour arrives.
+"""Selectors for muting. None rests on position alone.
 
 A rule that stops matching costs an alert, while one that slips onto another element costs news.
-So an element is known by its name or by the text around it, and must be the only one of its kind
-there. Each function takes twins: one element as each capture has it. Only what they share counts.
+So an element is known by its name or by the text around it.
+Each function takes twins: one element as each capture has it. Only what they share counts.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from typing import Literal
 
 from selectolax.lexbor import LexborNode
@@ -32,9 +32,8 @@ def by_name(twins: Twins) -> Iterator[str]:
     if name.startswith("#"):
         yield name
     elif "." in name:
-        step = _shared(twins, _sole_step) or name
-        yield from (f"{scope} {step}" for scope in _scopes(twins))
-        yield step
+        yield from (f"{scope} {name}" for scope in _scopes(twins))
+        yield name
 
 
 def by_context(twins: Twins, is_edited: Callable[[LexborNode], bool]) -> Iterator[str]:
@@ -132,7 +131,7 @@ def _siblings(node: LexborNode, way: Literal["prev", "next"]) -> Iterator[Lexbor
 
 
 def _sole_step(node: LexborNode) -> str:
-    """A step that holds while no sibling is like the element. Empty if one is."""
+    """The step that names the element, or "" if it names a sibling too."""
     step = named_step(node)
     if step.startswith("#"):
         return step
@@ -141,7 +140,7 @@ def _sole_step(node: LexborNode) -> str:
         has_classes = set(classes) <= set((other.attrs.get("class") or "").split())
         if tag in ("*", other.tag) and has_classes:
             return ""
-    return f"{step}:not({step} ~ *, :has(~ {step}))" if classes else f"{tag}:only-of-type"
+    return step
 
 
 def _by_text(node: LexborNode, skipped: set[int]) -> str:
@@ -157,6 +156,14 @@ def _by_text(node: LexborNode, skipped: set[int]) -> str:
             inner = "" if each is node else f"{path} > {_tag(each)}"
             waiting += [(child, inner) for child in each.iter(include_text=True)][::-1]
     return ""
+
+
+def _by_own_text(node: LexborNode) -> str:
+    """As `_by_text`, but empty if it fits a sibling too, as a date may in a list."""
+    step = _by_text(node, set())
+    siblings = chain(_siblings(node, "prev"), _siblings(node, "next"))
+    found = {each.mem_id for each in node.parent.css(step)} if step and node.parent else set()
+    return "" if any(each.mem_id in found for each in siblings) else step
 
 
 def _between_anchors(twins: Twins, is_edited: Callable[[LexborNode], bool]) -> str:
@@ -177,7 +184,7 @@ def _to_anchor(
     rows = [list(islice(_siblings(node, way), _FARTHEST_ANCHOR + 1)) for node in twins]
     steps: list[str] = []
     for level in islice(zip(*rows, strict=False), _FARTHEST_ANCHOR):
-        text = "" if is_edited(level[0]) else _shared(level, lambda node: _by_text(node, set()))
+        text = "" if is_edited(level[0]) else _shared(level, _by_own_text)
         name = _shared(level, _name)
         if text or name.startswith("#"):
             return [*steps, name if name.startswith("#") else text]

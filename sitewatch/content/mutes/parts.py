@@ -51,7 +51,7 @@ def edits_of(event: Event, before: Outline, after: Outline) -> list[Edit]:
     """The edits between two captures that the event tells of."""
     places = Places(before), Places(after)
     edits = edits_between(*places)
-    if named := [e for e in edits if any(event.region in u.passage.regions for u in _units(e))]:
+    if named := [e for e in edits if any(event.region in u.passage.regions for u in e.units)]:
         return named
     values = [key_of(value or "") for value in (event.previous_value, event.current_value)]
     shown = [
@@ -64,7 +64,7 @@ def edits_of(event: Event, before: Outline, after: Outline) -> list[Edit]:
         )
     ]
     if len({edit.run for edit in shown}) < 2:
-        return shown
+        return _with_replaced(shown, edits)
     # Two plans may have had the same change of price.
     describer = Describer(*places, ("", ""))
     changes = [(edit.run, describer.one(edit)) for edit in {e.run: e for e in shown[::-1]}.values()]
@@ -81,7 +81,7 @@ def parts_of(edits: list[Edit], before: Outline, after: Outline) -> list[Part]:
         return [whole]
     parts = []
     # Texts that rotate are too unlike for the comparison to pair them, but their elements are not.
-    if [_kind(each.node) for each in old.values()] != [_kind(each.node) for each in new.values()]:
+    if _kinds(old) != _kinds(new):
         for edit in edits:
             if edit.old and edit.new and edit.old.passage in old and edit.new.passage in new:
                 parts.append(Part(old.pop(edit.old.passage), new.pop(edit.new.passage)))
@@ -92,8 +92,20 @@ def parts_of(edits: list[Edit], before: Outline, after: Outline) -> list[Part]:
     return [narrow for part in parts for narrow in _narrowed(part)]
 
 
-def _units(edit: Edit) -> list[Unit]:
-    return [unit for unit in (edit.old, edit.new) if unit]
+def _with_replaced(shown: list[Edit], edits: list[Edit]) -> list[Edit]:
+    """`shown`, or all edits at that place if one block took the place of another like it.
+
+    A card whose title rotates with its text is told as two events: one went, and one came.
+    """
+    if not shown or any(edit.old and edit.new for edit in shown):
+        return shown
+    run = [edit for edit in edits if edit.run == shown[0].run]
+    old, new = _pieces([e.old for e in run if e.old]), _pieces([e.new for e in run if e.new])
+    return run if _kinds(old) == _kinds(new) else shown
+
+
+def _kinds(pieces: dict[Passage, Piece]) -> list[tuple[str | None, str | None]]:
+    return [_kind(piece.node) for piece in pieces.values()]
 
 
 def _kind(node: LexborNode) -> tuple[str | None, str | None]:

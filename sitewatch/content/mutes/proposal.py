@@ -16,7 +16,7 @@ from sitewatch.content.diff.locating import locate
 from sitewatch.content.html.outline import is_within, lineage
 from sitewatch.content.mutes.anchors import by_context, by_name
 from sitewatch.content.mutes.parts import Part, Piece, edits_of, key_of, parts_of, text_of
-from sitewatch.content.mutes.reach import Mute, silenced_by
+from sitewatch.content.mutes.reach import Mute, matches_on, silenced_by
 from sitewatch.content.mutes.slots import FIRM_CONTEXT, Slot, literal, pattern_of, slots_between
 from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Document
@@ -44,7 +44,6 @@ class Proposal(Struct, frozen=True):
 
     mutes: tuple[Mute, ...] = ()
     refusal: str = ""
-    is_of_field: bool = False  # it matches `name: value`, which no capture shows as such
 
 
 class Elsewhere(Struct, frozen=True):
@@ -78,10 +77,11 @@ def propose(
     return Proposal(mutes, f"“{_shown(left)[:80]}” {UNBOUND}" if left else "")
 
 
-def selector_for(node: LexborNode) -> str | None:
-    """A selector that is safe to mute and finds this element alone, or None if it has none."""
+def mute_for(node: LexborNode) -> Mute | None:
+    """A rule that mutes this element alone, or None if only its position would name it."""
     found = chain(by_name([node]), by_context([node], lambda _: False))
-    return next((css for css in found if _ids(node.parser.css(css)) == {node.mem_id}), None)
+    own = (css for css in found if _ids(node.parser.css(css)) == {node.mem_id})
+    return next((Mute("ignore", css).limited_to(1) for css in own), None)
 
 
 def _ids(nodes: Iterable[LexborNode]) -> set[int]:
@@ -117,6 +117,19 @@ class _Trial:
 
     def is_edited(self, node: LexborNode) -> bool:
         return node.mem_id in self._edited
+
+    def best_of(self, passing: Iterable[Mute]) -> list[Mute]:
+        """The first rule that matches once, or else the first, limited to the matches that it has.
+
+        One that matches more often is for noise that the page repeats, as for phones and desktops.
+        """
+        repeated = []
+        for mute in passing:
+            matches = max(matches_on(mute, page) for page in self._pages)
+            if matches <= 1:
+                return [mute.limited_to(1)]
+            repeated.append(mute.limited_to(matches))
+        return repeated[:1]
 
     def passes_selector(self, css: str, part: Part) -> bool:
         for page, piece in zip(self._pages, (part.old, part.new), strict=True):
@@ -172,8 +185,7 @@ def _for_part(part: Part, trial: _Trial) -> list[Mute]:
 def _by_element(part: Part, trial: _Trial) -> list[Mute]:
     twins = [piece.node for piece in part.pieces]
     found = chain(by_name(twins), by_context(twins, trial.is_edited))
-    passing = (Mute("ignore", css) for css in found if trial.passes_selector(css, part))
-    return list(islice(passing, 1))
+    return trial.best_of(Mute("ignore", css) for css in found if trial.passes_selector(css, part))
 
 
 def _by_own_name(part: Part, trial: _Trial) -> list[Mute]:
@@ -182,9 +194,9 @@ def _by_own_name(part: Part, trial: _Trial) -> list[Mute]:
     for node in takewhile(trial.is_filled, lineage(piece.node)):
         whole = replace(piece, node=node)
         widened = Part(part.old and whole, part.new and whole)
-        for css in by_name([node]):
-            if trial.passes_selector(css, widened):
-                return [Mute("ignore", css)]
+        passing = [css for css in by_name([node]) if trial.passes_selector(css, widened)]
+        if found := trial.best_of([Mute("ignore", css) for css in passing]):
+            return found
     return []
 
 
@@ -214,10 +226,10 @@ def _patterns(slots: list[Slot], trial: _Trial) -> list[Mute]:
     found = []
     for slot in slots if len(slots) <= _MOST_SLOTS else ():
         tried = filter(None, (pattern_of(slot, least) for least in (FIRM_CONTEXT, _LEAST_CONTEXT)))
-        pattern = next((each for each in tried if trial.passes_pattern(each, slot.values)), None)
-        if pattern is None:
+        passing = [each for each in tried if trial.passes_pattern(each, slot.values)]
+        if not passing:
             return []
-        found.append(Mute("ignore_text", pattern))
+        found += trial.best_of(Mute("ignore_text", each) for each in passing)
     return found
 
 
@@ -241,7 +253,7 @@ def _for_values(event: Event, page: Document, trial: _Trial) -> Proposal:
         label = f"{event.region}: "
         slots = slots_between(*old, *new) if len(old) == len(new) == 1 else []
         narrow = pattern_of(slots[0], label=label) if len(slots) == 1 else None
-        return Proposal((Mute("ignore_text", narrow or f"^{literal(label)}.*"),), is_of_field=True)
+        return Proposal((Mute("ignore_text", narrow or f"^{literal(label)}.*"),))
     pairs = zip(old, new, strict=True) if len(old) == len(new) <= MOST_PARTS else ()
     found = [_patterns(slots_between(*pair), trial) for pair in pairs]
     if found and all(found):

@@ -1,5 +1,6 @@
 """All that rules would silence on a page."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -11,8 +12,9 @@ from sitewatch.config.model import PageRules, Site
 from sitewatch.content.amounts import find_prices
 from sitewatch.content.extraction import normalize
 from sitewatch.content.html.outline import is_within, lineage
-from sitewatch.content.html.text import sentences
-from sitewatch.content.patterns import Patterns
+from sitewatch.content.html.selectors import ignored_by
+from sitewatch.content.match_limits import limited_expression, limited_selector
+from sitewatch.content.patterns import Patterns, count_matches, in_force
 from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Capture, Document
 
@@ -29,6 +31,13 @@ class Mute(Struct, frozen=True):
 
     key: MuteKey
     value: str
+
+    def limited_to(self, matches: int) -> "Mute":
+        """The same rule, which mutes nothing on a page where it has more matches."""
+        if self.key == "ignore_text":
+            return Mute(self.key, limited_expression(self.value, matches))
+        is_id = re.fullmatch(r"#[\w-]+", self.value)  # which names one element as it is
+        return self if is_id else Mute(self.key, limited_selector(self.value, matches))
 
 
 class Silenced(Struct, frozen=True):
@@ -114,12 +123,26 @@ def fields_of(region: str, value: str | None) -> list[str]:
 def silenced_by(mute: Mute, page: Document, fields: Sequence[str] = ()) -> list[Silenced]:
     """Each text that the rule silences, in the page's order. Failing any, those in `fields`."""
     if mute.key == "ignore_text":
-        patterns = Patterns((mute.value,))
+        patterns = Patterns(in_force((mute.value,), _body_lines(page)))
         found = [each for line, node in _lines(page) for each in _matches(patterns, line, node)]
         return found or [each for line in fields for each in _matches(patterns, line, None)]
-    nodes = page.outline.boxes[0].node.parser.css(mute.value) if page.outline else []
-    matched = {node.mem_id: node for node in nodes}
+    matched = _elements(mute, page)
     return [_element(node) for node in matched.values() if not is_within(node.parent, matched)]
+
+
+def matches_on(mute: Mute, page: Document) -> int:
+    """As a limit counts them."""
+    if mute.key == "ignore_text":
+        return count_matches(mute.value, _body_lines(page))
+    return len(_elements(mute, page))
+
+
+def _elements(mute: Mute, page: Document) -> dict[int, LexborNode]:
+    return ignored_by(page.outline.boxes[0].node.parser, mute.value) if page.outline else {}
+
+
+def _body_lines(page: Document) -> list[str]:
+    return page.data.text.splitlines() if page.data else page.outline.texts if page.outline else []
 
 
 def _element(node: LexborNode) -> Silenced:
@@ -148,10 +171,7 @@ def _lines(page: Document) -> Iterator[tuple[str, LexborNode | None]]:
 
 
 def _matches(patterns: Patterns, line: str, node: LexborNode | None) -> list[Silenced]:
-    """Where a line has none, an expression may still match one of its sentences."""
-    found = [(line, span) for span in patterns.spans(line)]
-    if not found and len(parts := sentences(line)) > 1:
-        found = [(part, span) for part in parts for span in patterns.spans(part)]
+    found = patterns.matches(line)
     prices = {text: find_prices(text) for text in {text for text, _ in found}}
     return [
         Silenced(

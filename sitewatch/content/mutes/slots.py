@@ -9,7 +9,7 @@ from sitewatch.content.html.text import sentence_ends
 
 FIRM_CONTEXT = 8  # characters; two unrelated texts may share fewer by chance
 _LONGEST_CONTEXT = 40  # characters on each side
-_SHORTEST_LIMIT = 40  # characters that a slot of words may always hold
+_SHORTEST_LIMIT = 16  # characters that a slot of words may always hold: too few for a clause
 _FEWEST_BETWEEN = 3  # words; with fewer between two differences, they are one
 _NUMBER = r"\d+(?:[.,:]\d+)*"
 _STOPS = ".!?。！？"
@@ -27,7 +27,8 @@ class Slot(Struct, frozen=True):
 
 def literal(text: str) -> str:
     """A regular expression for this very text, left readable. It never holds `${`."""
-    return re.sub(r"\\([ #&~-])", r"\1", re.escape(text))
+    # A form's field would drop a line break, or send it back as CRLF.
+    return re.sub(r"\\([ #&~-])", r"\1", re.escape(text)).replace("\\\n", r"\n")
 
 
 def slots_between(before: str, after: str) -> list[Slot]:

@@ -15,6 +15,7 @@ from sitewatch.config.model import PageRules, Region
 from sitewatch.content.amounts import is_price
 from sitewatch.content.html.elements import STRUCK, is_undisplayed
 from sitewatch.content.html.outline import CELLS, is_within, lineage
+from sitewatch.content.html.selectors import ignored_by
 from sitewatch.content.html.text import one_line
 from sitewatch.content.html.walk import Leave, skip, walk
 from sitewatch.content.patterns import Patterns
@@ -64,7 +65,7 @@ class _Page:
     def __init__(self, tree: LexborHTMLParser, rules: PageRules) -> None:
         self._tree = tree
         self._patterns = Patterns(rules.ignore_text)
-        self._ignored = {node.mem_id for selector in rules.ignore for node in tree.css(selector)}
+        self._ignored = set(ignored_by(tree, *rules.ignore))
         self.claimed: dict[int, tuple[str, ...]] = {}
 
     def read(self, region: Region) -> Reading:

@@ -18,7 +18,7 @@ from sitewatch.content.amounts import amounts_of
 from sitewatch.content.diff.lines import edited_lines
 from sitewatch.content.diff.units import Edit, Unit
 from sitewatch.content.html.places import Places
-from sitewatch.content.patterns import Patterns
+from sitewatch.content.patterns import Patterns, in_force
 from sitewatch.content.regions.judging import differing
 from sitewatch.content.values import ORDER, Change, Reading
 
@@ -85,7 +85,7 @@ class Repeats:
             for region in rules.regions
             if region.name in old and region.name in new
         }
-        self._patterns = Patterns(rules.ignore_text)
+        self._ignore_text = rules.ignore_text
 
     def among_edits(self, edits: list[Edit], before: Places, after: Places) -> set[Edit]:
         """The edits of a page's text that its regions answer for."""
@@ -94,7 +94,8 @@ class Repeats:
         owners = {edit: self._owners(edit, before, after) for edit in edits}
         found = self._new_orders([edit for edit in edits if edit.is_move], owners)
         located = [edit for edit in edits if owners[edit] and not edit.is_move]
-        texts = {edit: self._texts(edit) for edit in located}
+        patterns = Patterns(in_force(self._ignore_text, before.outline.texts, after.outline.texts))
+        texts = {edit: self._texts(edit, patterns) for edit in located}
         listed: set[tuple[str, str]] = set()  # a list names an item once, however often it is there
         by_place: dict[tuple[_Account, str], list[Edit]] = defaultdict(list)
         for edit in located:
@@ -161,7 +162,7 @@ class Repeats:
                     found.update(run)
         return found
 
-    def _texts(self, edit: Edit) -> tuple[str, str]:
+    def _texts(self, edit: Edit, patterns: Patterns) -> tuple[str, str]:
         """The two sides without ignored text, and with the downloads that the other side lacks."""
 
         def text(unit: Unit | None, other: Unit | None) -> str:
@@ -169,7 +170,7 @@ class Repeats:
                 return ""
             known = {file_identity(address) for _, address in other.files} if other else set()
             files = (address for _, address in unit.files if file_identity(address) not in known)
-            return " ".join([self._patterns.strip(unit.text), *files])
+            return " ".join([patterns.strip(unit.text), *files])
 
         return text(edit.old, edit.new), text(edit.new, edit.old)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playwright.async_api import Page
 
 from sitewatch.content.appearance.screenshot import Layout
-from sitewatch.content.muted_parts import masked_zones
+from sitewatch.content.muted_parts import as_standard_css, masked_zones
 from sitewatch.fetch.render import dom, stillness
 from sitewatch.fetch.render.picture import conceal_secrets
 from sitewatch.fetch.shot import MAX_HEIGHT, WIDTH, Shot
@@ -171,9 +171,10 @@ async def take(
     for selector, name in shot.filled.items():
         await page.locator(selector).evaluate_all(_OVERWRITE, name)
     browser = page.context.browser
+    html = await dom.evaluate(page, _HTML)
     given = {
-        "zones": masked_zones(page.url, (await dom.evaluate(page, _HTML)).encode()),
-        "ignore": shot.ignore,
+        "zones": masked_zones(page.url, html.encode()),
+        "ignore": as_standard_css(shot.ignore, html),
         "images": shot.images,
         "width": WIDTH,
         "maxHeight": MAX_HEIGHT,
