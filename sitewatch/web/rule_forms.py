@@ -162,7 +162,9 @@ class _MuteForm:
                 inner = mute_choice.within(each, self.proposal.mutes, self.shown.document)
                 rest = [other for other in self.mutes if other != each]
                 covered.update(inner)
-                part.narrower = self.url(rest + inner) if inner else ""
+                # What changed only once may be news, and is left unticked as it was at first.
+                noise = [each for each in inner if each in self.recurring] or inner
+                part.narrower = self.url(rest + noise) if inner else ""
                 part.wider = self.url(self.mutes, wider=self.mutes.index(each))
             parts.append(part)
         return parts

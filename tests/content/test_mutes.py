@@ -230,6 +230,14 @@ def test_a_muted_change_names_its_rules():
     body = "<p class=ad>Buy</p><p class=tip>{0}</p><h2>Host</h2><p>Served by web-{0}</p>"
     found = compare(page(body.format("figs")), page(body.format("plums")), rules=rules)
     assert [each.muted_evidence for each in found.muted] == ["`.tip`", "`web-[a-z]+`"]
+    assert [each.region for each in found.muted] == ["Home", "Home › Host"]
+
+
+def test_a_silenced_price_is_quoted_where_it_stands():
+    body = page(f"<p>{WORDS} for only $49 a month</p>")
+    capture = Capture("https://example.org/", body, "text/html")
+    reach = reach_of([Mute("ignore", "main")], capture, PageRules(), read(body))
+    assert reach.prices == ["…rocket for only $49 a month"]
 
 
 @pytest.mark.parametrize(

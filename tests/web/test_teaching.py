@@ -100,6 +100,8 @@ def test_the_preview_of_an_event_with_noise_and_news_is_what_replay_says(user, o
     event = having(check(2, terms="No money is paid back."), "Luck")
     assert "No money" in event["current_value"]
     tab.goto(f"{origin}/events/{event['id']}/mute")
+    press(tab, "Wider", "link", tab.locator("#parts li").first)
+    press(tab, "Narrower", "link")
     expect(tab.locator("#parts li:not(:has(:checked))")).to_contain_text("changed only once")
     expect(tab.locator("#preview h2").first).to_have_text(
         "It would have muted 1 past event, and a part of 1"

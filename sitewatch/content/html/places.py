@@ -54,10 +54,17 @@ class Places:
         region = _joined([*names, *labels])
         if not region:
             landmark = _landmark(passage) or passage.noise
-            return Place(landmark or "page", landmark or "page", landmark is not None)
+            name = self._heading_over_ignored(passage) or landmark or "page"
+            return Place(name, landmark or "page", landmark is not None)
         own = int(bool(path) and (path[0].level == 1 or self._is_first(path[0].index)))
         shared = _joined([*names[own:], *labels]) or "page"
         return Place(region, shared, True, item is not None, has_prices)
+
+    def _heading_over_ignored(self, passage: Passage) -> str:
+        """Content that a rule mutes is named by its headings, as it was before the rule."""
+        is_content = self.outline.is_ignored(passage.box.node) and self.outline.is_in_main(passage)
+        path = passage.heading.path if is_content and passage.heading else []
+        return _joined([self._heading_name(each.index) for each in path])
 
     def _is_over(self, heading: Heading, passage: Passage, item: Box | None) -> bool:
         """A heading on the passage's card is one of its labels. One on another card is neither."""

@@ -13,7 +13,7 @@ from sitewatch.content.amounts import find_prices
 from sitewatch.content.extraction import normalize
 from sitewatch.content.html.outline import is_within, lineage
 from sitewatch.content.html.selectors import ignored_by
-from sitewatch.content.match_limits import limited_expression, limited_selector
+from sitewatch.content.match_limits import limit_of, limited_expression, limited_selector
 from sitewatch.content.patterns import Patterns, count_matches, in_force
 from sitewatch.content.regions.markup import lines_of
 from sitewatch.content.values import Capture, Document
@@ -23,6 +23,7 @@ MUTE_KEYS: tuple[MuteKey, ...] = ("ignore", "ignore_text")
 
 _MUCH_TEXT, _MUCH_SHARE = 1000, 0.25  # characters, and of the page
 _FEW_SENTENCES = 250  # characters; so little is much only if it is most of the page
+_WORDS_BEFORE = 4  # a price, where it is quoted
 _LONGEST_LINE = 300  # characters around an element in which a split price is looked for
 
 
@@ -31,6 +32,10 @@ class Mute(Struct, frozen=True):
 
     key: MuteKey
     value: str
+
+    @property
+    def has_limit(self) -> bool:
+        return limit_of(self.value) is not None
 
     def limited_to(self, matches: int) -> "Mute":
         """The same rule, which mutes nothing on a page where it has more matches."""
@@ -77,7 +82,17 @@ class Reach(Struct, frozen=True):
 
     @property
     def prices(self) -> list[str]:
-        return [each.lead + each.text + each.tail for each in self.silenced if each.has_price]
+        """The text around each, which starts at most a few words before it."""
+        return [_at_its_price(each) for each in self.silenced if each.has_price]
+
+
+def _at_its_price(silenced: Silenced) -> str:
+    line, start = silenced.lead + silenced.text + silenced.tail, len(silenced.lead)
+    at = next((price.start for price in find_prices(line) if price.end > start), start)
+    words = line[:at].split(" ")
+    return (
+        line if len(words) <= _WORDS_BEFORE else f"…{' '.join(words[-_WORDS_BEFORE:])}{line[at:]}"
+    )
 
 
 def values_of(mutes: Sequence[Mute], key: MuteKey) -> tuple[str, ...]:
