@@ -182,6 +182,6 @@ def test_a_cards_link_that_moves_to_other_words_is_no_change_of_link():
 def test_a_label_has_no_text_of_a_script_or_a_style_sheet():
     icon = "<svg><style>@import none;</style></svg><script>track()</script>"
     (change,) = edited(
-        f'<p>Read <a href="{{}}">the terms{icon}</a> first.</p>', "/old", "/new"
+        f'<p>Read <a href="@@">the terms{icon}</a> first.</p>', "/old", "/new"
     ).changes
     assert change.current_value == "the terms (https://example.org/new)"
