@@ -57,7 +57,9 @@ def _site_lines(report: Report, session: Session, events: list[Event]) -> Iterat
     if rest := len(events) - count_events(shown):
         yield Line(f"  …and {rest:,} more. List them with `sitewatch events`.")
     told = {url for event in events for url in event.pages or [event.source_url]}
-    told.update(page.url for page in report.changed if page.derived)
+    # An event has the address that was read, which is not the page's own after a redirect.
+    with_events = {event.doc_id for event in events}
+    told.update(page.url for page in report.changed if page.derived or page.doc_id in with_events)
     yield from _some(
         [
             f"{label}{' (held)' if page.pending else ''}: {page.url}"

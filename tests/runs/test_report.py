@@ -75,3 +75,14 @@ def test_each_check_has_a_row(site, user):
     user.check("quick")
     sql = "SELECT status, response_size_bytes > 0 FROM url_checks WHERE url = ? ORDER BY id"
     assert user.query(sql, site.url("/a")) == [(200, 1), (200, 1), (304, 0)]
+
+
+def test_the_summary_tells_once_of_a_page_that_is_read_through_a_redirect(server, user):
+    server["/"] = html("Home")
+    server.redirect("/plans", "/plans/")
+    server["/plans/"] = html("Plans", "<p>Refunds take five days.</p>")
+    user.configure(server.url(), pages=["/plans"])
+    user.check()
+    server["/plans/"] = html("Plans", "<p>Refunds take ten days.</p>")
+    printed = user.run("check").out
+    assert "ten days" in printed and printed.count(server.url("/plans")) == 1
