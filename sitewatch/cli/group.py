@@ -38,11 +38,11 @@ class Commands(click.Group):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self._sections: dict[str, list[click.Command]] = {}
+        self.sections: dict[str, list[click.Command]] = {}
 
     def add_section(self, heading: str, commands: list[click.Command]) -> None:
         """Add the commands, which `--help` lists in this order under the heading."""
-        self._sections[heading] = commands
+        self.sections[heading] = commands
         for command in commands:
             self.add_command(command)
 
@@ -52,7 +52,7 @@ class Commands(click.Group):
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
-        for heading, commands in self._sections.items():
+        for heading, commands in self.sections.items():
             rows = [(f"{each.name:<{width}}", each.get_short_help_str(100)) for each in commands]
             with formatter.section(heading):
                 formatter.write_dl(rows)

@@ -8,6 +8,8 @@ from sitewatch.web.app import create_app
 from sitewatch.web.safety import Access
 from tests.docs.reader import Reader
 from tests.intranet import Intranet
+from tests.language_model.test_model import PATH as COMPLETIONS
+from tests.language_model.test_model import sensible
 from tests.server import Reply
 from tests.sites import html, news, urlset
 
@@ -20,6 +22,8 @@ def test_a_copy_of_a_manual_stays_fresh(server, user):
         )
         for chapter in chapters:
             server[f"/manual/{chapter}"] = html(chapter)
+        listed = [f"/manual/{name}" for name in ("", "backups.html", *chapters)]
+        server["/manual/sitemap.xml"] = urlset(server, dict.fromkeys(listed, "2026-03-01"))
 
     def a_day_later():
         assert reader.cron("discover") == ""
@@ -65,6 +69,8 @@ def test_a_copy_of_a_manual_stays_fresh(server, user):
     assert "tapes.html" in (user.folder / "kb" / "removed.jsonl").read_text()
     assert [file.name for file in (user.folder / "delta").rglob("*.md")] == ["replication.html.md"]
     assert weekly_report() == {}
+    publish(14, "install.html", "replication.html", "quotas.html")
+    assert "quotas.html" in reader.cron("discover")
     assert not reader.unread
 
 
@@ -113,7 +119,7 @@ def test_a_bad_deployment_is_mailed_and_committed(server, user, mail):
     assert not reader.unread
 
 
-def test_a_rivals_price_is_mailed_at_once_and_its_messaging_weekly(server, user, mail):
+def test_a_rivals_price_is_mailed_at_once_and_its_messaging_weekly(server, user, mail, new_server):
     def publish(price, headline, *customers):
         logos = "".join(f'<img src="/{name}.png" alt="{name}">' for name in customers)
         home = html("Acme", f'<div class="logos">{logos}</div>', ["/pricing"])
@@ -130,6 +136,16 @@ def test_a_rivals_price_is_mailed_at_once_and_its_messaging_weekly(server, user,
         user.wait(days=6)
         reader.cron("digest")
 
+    def an_announcement():
+        model = new_server()
+        model[COMPLETIONS] = sensible
+        config = user.folder / "sitewatch.toml"
+        config.write_text(config.read_text().replace("http://localhost:11434", model.origin))
+        plans = '<div id="team"><p class="price">$299</p></div><p>Ask our AI assistant.</p>'
+        server["/pricing"] = html("Plans", plans)
+        user.wait(days=1)
+        reader.cron("check --due")
+
     reader = Reader(user, "guide-competitor.md", "acme.example", server, mail)
     publish("$249", "Backups that restore", "Globex", "Hooli")
     reader.follow("Name what matters")
@@ -140,6 +156,8 @@ def test_a_rivals_price_is_mailed_at_once_and_its_messaging_weekly(server, user,
     reader.follow("When the price moves", then=a_day_later)
     reader.follow("The weekly briefing", then=on_monday)
     assert [sent["To"] for sent in mail.mails] == ["pricing@example.org", "team@example.org"]
+
+    reader.follow("Let a model pick out more", then=an_announcement)
     assert not reader.unread
 
 

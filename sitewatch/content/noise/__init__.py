@@ -1,1 +1,1 @@
-"""What is muted, and why. docs/noise.md says where a new rule goes."""
+"""What is muted, and why. CONTRIBUTING.md says where a new rule goes."""
