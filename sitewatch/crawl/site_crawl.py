@@ -133,14 +133,18 @@ class SiteCrawl:
         """Reads robots.txt, and checks a sample if a small run has left the site in doubt."""
         findings = self.findings
         robots_failed = self.site.crawl and not await self._watch_robots()
-        if self.covers_every_page:
-            findings.tally = self.checks.tally
-        elif robots_failed or self._is_in_doubt():
+        if not self.covers_every_page and (robots_failed or self._is_in_doubt()):
             async for check in self.check_sample():
                 yield check
             findings.tally, findings.is_sample = self.sample_tally(), True
+            # The sample may be the first to meet a site-wide edit.
+            if health.reads_normally(findings.tally):
+                async for check in self.check_scale():
+                    yield check
             async for check in self._follow_moves():
                 yield check
+        if self.covers_every_page:
+            findings.tally, findings.is_sample = self.checks.tally, False
 
     async def read_sitemaps(self, *, by_date: bool) -> None:
         """`by_date` takes an index's word that a sitemap has not changed."""

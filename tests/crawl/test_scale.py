@@ -30,6 +30,17 @@ def test_a_small_run_reads_every_page_for_a_site_wide_edit(site, user, edit):
     assert told(user.check()) == []
 
 
+def test_an_edit_that_comes_with_a_new_robots_txt_is_told_of_every_page(site, user):
+    site["/sitemap.xml"] = urlset(site, {"/00": "2026-01-01"})
+    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /cart", type="text/plain")
+    for path in PAGES:
+        site[path] = html(path).replace(
+            "</title>", '</title><meta name="robots" content="noindex">'
+        )
+    (event,) = [e for e in user.check("discover")["events"] if e["region"] == "robots"]
+    assert sorted(event["pages"]) == list(map(site.url, PAGES))
+
+
 def test_one_new_title_costs_only_the_sample(site, user):
     site["/00"] = html("/00").replace("</title>", " and more</title>")
     assert paths(user.check("discover")["changed"]) == ["/00"]
