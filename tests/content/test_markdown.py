@@ -45,6 +45,10 @@ CASES = {
         '<p>Oars.</p><h2 id=sharing>Sharing <a href="#oars">oars</a></h2><p>Ask.</p>',
         f"Oars.\n\n## Sharing [oars]({AT}/#oars)\n\nAsk.",
     ),
+    "comment form": (
+        '<p>Row.</p><div class="comment-respond"><h2>Leave a reply</h2><form><p>Name *</form></div>',
+        "Row.",
+    ),
     "download": (
         "<p>Plan <a href=a.pdf><i class=pdf></i></a><a href=b.pdf></a></p>",
         f"Plan [a.pdf]({AT}/a.pdf)",
@@ -52,6 +56,15 @@ CASES = {
     "lists": (
         "<ol start=9><li>Row<ul><li>Left<li>Right</ul><li>Rest</li><ul><li>Long</ul></ol>",
         "9. Row\n   - Left\n   - Right\n10. Rest\n    - Long",
+    ),
+    "a list's own numbers": (
+        "<ol reversed><li>Elm<li>Ash</ol><p>Then</p><ol><li value=5>Row<li>Rest</ol>",
+        "2. Elm\n1. Ash\n\nThen\n\n5. Row\n6. Rest",
+    ),
+    "raised and lowered digits": (
+        "<p>10<sup>-3</sup> of H<sub>2</sub>O on the 1<sup>st</sup>, for $249<a href=n><sup>1</sup>"
+        "</a> or 9<sup>50</sup> € in 2<sup>10</sup> ways<sup>4</sup></p>",
+        f"10⁻³ of H₂O on the 1st, for $249[¹]({AT}/n) or 9,50 € in 2¹⁰ ways⁴",
     ),
     "table": (
         "<table><caption>Sizes</caption><tr><td>Part<td>Size<tr><td rowspan=2>a|b<td><code>c\\|d"

@@ -14,6 +14,7 @@ class Style(NamedTuple):
     link: str = ""  # absolute
     emphasis: tuple[str, ...] = ()  # tags, outermost first
     is_code: bool = False
+    script: str = ""  # "sup" or "sub"
 
 
 class Piece(Struct, eq=False):

@@ -128,6 +128,8 @@ class _Reader:
             return style._replace(link="" if is_to_itself else self._target(href))
         if tag in _CODE:
             return style._replace(is_code=True)
+        if tag in ("sup", "sub"):
+            return style._replace(script=tag)
         emphasis = "del" if node.mem_id in self._struck else _EMPHASIS.get(tag)
         if box and widgets.is_title(box) and box.count == 1:
             emphasis = "strong"
@@ -172,10 +174,8 @@ class _Reader:
             return Block("tr") if above == "table" else None
         if box.tag in CELLS:
             return Block("td", _spans(box)) if above == "tr" else None
-        if box.tag == "ol" and re.fullmatch("[0-9]{1,8}", box.attributes.get("start") or ""):
-            return Block("ol", {"start": box.attributes["start"] or ""})
         tag = "blockquote" if widgets.is_admonition(box) else _CONTAINERS.get(box.tag)
-        return Block(tag) if tag else None
+        return Block(tag, _numbering(box)) if tag else None
 
     def _holds_data(self, table: Box) -> bool:
         """False for a table that lays out the page, or that has code: no cell can hold a fence."""
@@ -285,6 +285,13 @@ def _cut_to(pieces: list[Piece], kept: str, is_code: bool) -> None:
     for piece in pieces:
         end = start + len(piece.text)
         piece.text, start = "".join(rest[start:end]), end
+
+
+def _numbering(box: Box) -> dict[str, str]:
+    """What a list or an item says of its numbers, as far as Markdown can write them."""
+    given = {name: box.attributes.get(name) or "" for name in ("start", "value")}
+    numbers = {name: text for name, text in given.items() if re.fullmatch("[0-9]{1,8}", text)}
+    return numbers | ({"reversed": ""} if "reversed" in box.attributes else {})
 
 
 def _spans(cell: Box) -> dict[str, str]:

@@ -21,7 +21,8 @@ _ADMONITION = re.compile(
 _TITLE = re.compile(r"(?:admonition|custom-block|markdown-alert|callout)-title|admonitionHeading")
 _CONTROLS = """.headerlink, .header-anchor, .hash-link, .mw-editsection, .md-content__button,
     .footnote-backref, .mw-cite-backlink, .mw-jump-link, pre button, pre + button,
-    button:has(+ pre), button:has(+ .lang + pre), .lang:has(+ pre), .printfooter, #siteSub"""
+    button:has(+ pre), button:has(+ .lang + pre), .lang:has(+ pre), .printfooter, #siteSub,
+    .comment-respond"""
 _TAB = "[role=tab], input[type=radio] ~ label, .tabbed-labels > label"
 
 
@@ -50,7 +51,7 @@ def is_title(box: Box) -> bool:
 
 
 def controls(body: LexborNode) -> set[int]:
-    """The permalinks, edit links, copy buttons and lines for printing, by `mem_id`."""
+    """The permalinks, edit links, copy buttons, comment forms and lines for printing, by `mem_id`."""
     return {node.mem_id for node in body.css(_CONTROLS)}
 
 

@@ -9,7 +9,7 @@ from a list or table before it, and leaves a table outside its item.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import chain, groupby, repeat
 from urllib.parse import quote
@@ -45,6 +45,11 @@ _ENTITY = re.compile(r"&(?=#?\w+;)")
 _UNSAFE_IN_URL = re.compile(r"[\s\x00-\x1f\x7f<>\\`|\"()\[\]\ufdd0-\ufdef]")
 _LINE_ENDS = re.compile(f"\r\n|[\r\v\f{BREAK}]")
 _SPACES = re.compile(f"[^\\S{BREAK}]+")
+_NUMERAL = re.compile(r"[-+\u2212\d\s]+")
+_SCRIPTS = {
+    "sup": str.maketrans("0123456789+-\u2212", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "sub": str.maketrans("0123456789+-\u2212", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+}
 _CONTEXT = 12  # characters on each side of a seam that tell whether a space belongs there
 
 
@@ -100,14 +105,26 @@ def _list(block: Block, leaves: dict[Block, str], other_marks: bool) -> str:
             groups.append([*child.children])
         else:
             groups[-1].append(child)
-    texts = filter(None, (_item(each, leaves) for each in groups[1:]))
     bullet, stop = "*)" if other_marks else "-."
     items = []
-    for number, text in enumerate(texts, int(block.attributes.get("start", 1))):
+    for number, group in zip(_numbers(block), groups[1:], strict=True):
+        if not (text := _item(group, leaves)):
+            continue
         mark = f"{number}{stop} " if block.tag == "ol" else f"{bullet} "
         items.append(_indented(text, mark, " " * len(mark)))
     gap = "\n\n" if any("\n\n" in item for item in items) else "\n"
     return "\n\n".join(filter(None, (_flow(groups[0], leaves), gap.join(items))))
+
+
+def _numbers(block: Block) -> Iterator[int]:
+    """The number that a browser gives each item of a list. Markdown has none below 0."""
+    items = [child for child in block.children if child.tag == "li"]
+    first, step = (len(items), -1) if "reversed" in block.attributes else (1, 1)
+    number = int(block.attributes.get("start", first))
+    for item in items:
+        number = int(item.attributes.get("value", number))
+        yield max(number, 0)
+        number += step
 
 
 def _item(blocks: list[Block], leaves: dict[Block, str]) -> str:
@@ -182,7 +199,7 @@ def _text_of(pieces: list[Piece]) -> str:
 
 def _inline(pieces: list[Piece], starts_line: bool = True) -> str:
     """The HTML of a paragraph's text, links and pictures."""
-    pieces = _escaped(_tidied(pieces), "" if starts_line else " ")
+    pieces = _escaped(_tidied(_as_shown(pieces)), "" if starts_line else " ")
     parts: list[str] = []
     for link, group in groupby(pieces, lambda piece: piece.style.link):
         inner = _emphasized(list(group), 0)
@@ -194,10 +211,33 @@ def _inline(pieces: list[Piece], starts_line: bool = True) -> str:
     return "".join(parts).replace("\n", "<br>")
 
 
-def _tidied(pieces: list[Piece]) -> list[Piece]:
+def _as_shown(pieces: list[Piece]) -> Iterator[Piece]:
+    """With what only the layout says: spaces between elements, and raised or lowered digits."""
+    texts = [_PICTURE if piece.picture else _text_of([piece]) for piece in pieces]
+    whole, end, follows_code = "".join(texts), 0, False
+    for piece, text in zip(pieces, texts, strict=True):
+        start, end, style = end, end + len(text), piece.style
+        is_in_code = follows_code or style.is_code
+        implied = "" if is_in_code or not text else _implied(whole, start)
+        if style.script and _NUMERAL.fullmatch(text) and implied not in (".", ","):  # not cents
+            text, implied = text.translate(_SCRIPTS[style.script]), ""
+        own = piece.text if piece.picture else implied + text
+        yield Piece(own, style._replace(script=""), piece.picture)
+        follows_code = style.is_code
+
+
+def _implied(text: str, seam: int) -> str:
+    """The space or decimal point that a style sheet shows where two elements touch."""
+    before, after = text[max(seam - _CONTEXT, 0) : seam], text[seam : seam + _CONTEXT]
+    if before.endswith("."):  # as in `os.PathLike`
+        return ""
+    return spaced(f"{before}{SEAM}{after}")[len(before)].strip(SEAM)
+
+
+def _tidied(pieces: Iterable[Piece]) -> list[Piece]:
     """With single spaces, none at a line's ends, and one piece for each run of a style."""
     tidy: list[Piece] = []
-    tail, gap = "", ""  # the end of the text so far, and the whitespace that is owed after it
+    gap = ""  # the whitespace that is owed after the text so far
     for piece in pieces:
         text = _SPACES.sub(" ", _RESERVED.sub("", piece.text))
         for at, line in enumerate([_PICTURE] if piece.picture else text.split(BREAK)):
@@ -205,23 +245,14 @@ def _tidied(pieces: list[Piece]) -> list[Piece]:
             if not (words := line.strip()):
                 continue
             last = tidy[-1] if tidy else None
-            if last:
-                gap = gap or _implied(last, tail, piece, words)
             if last and last.style == piece.style and not (last.picture or piece.picture):
                 last.text += gap + words
             else:
                 tidy += [_gap(last, piece, gap)] if last and gap else []
                 label = " ".join(text.split()) if piece.picture else words
                 tidy.append(Piece(label, piece.style, piece.picture))
-            tail, gap = (tail + gap + words)[-_CONTEXT:], " " * line.endswith(" ")
+            gap = " " * line.endswith(" ")
     return tidy
-
-
-def _implied(last: Piece, tail: str, piece: Piece, words: str) -> str:
-    """The space or decimal point that a style sheet shows between two elements that touch."""
-    if last.style.is_code or piece.style.is_code or tail.endswith("."):  # as in `os.PathLike`
-        return ""
-    return spaced(f"{tail}{SEAM}{words[:_CONTEXT]}")[len(tail)].strip(SEAM)
 
 
 def _gap(before: Piece, after: Piece, text: str) -> Piece:
