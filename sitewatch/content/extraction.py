@@ -58,7 +58,7 @@ def normalize(capture: Capture, rules: PageRules, any_format: bool = False) -> D
         listed_pictures=elements.listed_pictures(tree),
         cells=elements.cells_by_role(tree, source),
         struck=elements.struck_by_style(tree, source),
-        line_numbers=line_numbers(tree),
+        left_out=line_numbers(tree) | elements.edit_links(tree, source),
     )
     outline = _outline(tree, _selected(tree, rules, ignored), marks, base)
     # Whether a page is a wall does not depend on which of its parts the user wants.

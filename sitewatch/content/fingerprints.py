@@ -6,7 +6,7 @@ from hashlib import sha256
 from sitewatch.config.model import PageRules
 
 # Raise it with any change to what `extract` returns, so that stored digests are not trusted.
-EXTRACTOR = 3
+EXTRACTOR = 4
 
 
 @lru_cache(maxsize=256)

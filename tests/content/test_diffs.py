@@ -162,6 +162,7 @@ def test_another_item_in_the_same_place_is_not_a_new_price(title):
         ("<p>Harbour Road<br>Oslo</p>", "<p>Harbour Road Oslo</p>"),
         ("<p>Caf\u00e9 open</p>", "<p>Cafe\u0301&nbsp;o&shy;pen\u200b</p>"),
         ("<h2>Care</h2>", '<p><b>Care</b><a href="#care">¶</a></p>'),
+        ("<h2>Care</h2>", "<h2>Care<span class=mw-editsection>[<a href=?e>edit</a>]</span></h2>"),
         ("<table><tr><td>Oar<td>$5</table>", "<div><div>Oar</div><div>$5</div></div>"),
         ("<p>$49.99</p>", "<p><span>$</span><span>49</span><sup>99</sup></p>"),
         ("<p>Text</p><script>a()</script>", "<p>Text</p><!-- b --><style>p{}</style>"),

@@ -37,6 +37,7 @@ def test_output_is_known_by_its_margin_its_prompt_or_its_box(block):
         "<pre>&gt;&gt;&gt; find('@@')\nTrue</pre>",
         "<pre>&gt;&gt;&gt; find(\n...   '@@')\nTrue</pre>",
         "<pre>find('@@')\n#&gt; TRUE</pre>",
+        '<div class="mw-parser-output"><div class="mw-highlight"><pre>@@</pre></div></div>',
         '<section id="output"><pre>@@</pre></section>',
         '<div class="jp-mod-noOutputs layout"><pre>@@</pre></div>',
     ],

@@ -42,7 +42,7 @@ class Marks(Struct, frozen=True):
     listed_pictures: frozenset[int] = frozenset()
     cells: frozenset[int] = frozenset()  # inline elements that a role makes into table cells
     struck: frozenset[int] = frozenset()  # by their style
-    line_numbers: frozenset[int] = frozenset()
+    left_out: frozenset[int] = frozenset()  # line numbers and edit links
 
 
 def read_outline(body: LexborNode, roots: list[LexborNode], marks: Marks, base: str) -> Outline:
@@ -58,9 +58,7 @@ class _Reader:
 
     def __init__(self, builder: "_Builder", marks: Marks) -> None:
         self._builder, self._marks = builder, marks
-        self._marked = marks.ignored.union(
-            marks.claimed, marks.cells, marks.struck, marks.line_numbers
-        )
+        self._marked = marks.ignored.union(marks.claimed, marks.cells, marks.struck, marks.left_out)
         self._claims: list[tuple[tuple[str, ...], int, int]] = []
 
     def outline(self) -> Outline:
@@ -130,7 +128,7 @@ class _Reader:
 
     def _enter_marked(self, node: LexborNode, tag: str, is_block: bool) -> Leave:
         builder = self._builder
-        if node.mem_id in self._marks.line_numbers:
+        if node.mem_id in self._marks.left_out:
             return skip
         if node.mem_id in self._marks.ignored and not is_block:
             return builder.open_aside(node, tag)

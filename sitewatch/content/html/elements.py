@@ -129,6 +129,12 @@ def cells_by_role(tree: LexborHTMLParser, source: str) -> frozenset[int]:
     return frozenset(cell.mem_id for cell in tree.css("[role=row] > [role]"))
 
 
+def edit_links(tree: LexborHTMLParser, source: str) -> frozenset[int]:
+    """The `[edit]` in a wiki's headings, which comes and goes with the reader's rights."""
+    found = tree.css(".mw-editsection") if "mw-editsection" in source else ()
+    return frozenset(node.mem_id for node in found)
+
+
 def struck_by_style(tree: LexborHTMLParser, source: str) -> frozenset[int]:
     """The elements that an inline style strikes out, or a class that means nothing else."""
     if "-through" not in source and "strikethrough" not in source:

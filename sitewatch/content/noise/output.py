@@ -19,7 +19,8 @@ from sitewatch.content.html.text import sentences, squeezed
 MACHINE_VALUES = "machine values in an example's output"
 
 _WRAPPERS = 3  # the block, its highlighter's box and the output area; next comes the whole cell
-_OUTPUT_CLASS = re.compile(r"\b(?:nb|std)?(?:[oO]utput|out|stderr)(?![a-z])")
+# MediaWiki's `mw-parser-output` is the whole article.
+_OUTPUT_CLASS = re.compile(r"\b(?<!parser-)(?:nb|std)?(?:[oO]utput|out|stderr)(?![a-z])")
 # No `$`: a shell session is pasted by its author, and no builder runs it.
 _PROMPT = re.compile(r"(?:>>>|In \[\d+\]:|julia>) ")
 _CONTINUED = re.compile(r"\s*\.\.\.+:?(?: |$)")
