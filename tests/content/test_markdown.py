@@ -46,7 +46,7 @@ CASES = {
         f"Oars.\n\n## Sharing [oars]({AT}/#oars)\n\nAsk.",
     ),
     "comment form": (
-        '<p>Row.</p><div class="comment-respond"><h2>Leave a reply</h2><form><p>Name *</form></div>',
+        "<p>Row.</p><div class=comment-respond><h2>Leave a reply</h2><form><p>Name *</form></div>",
         "Row.",
     ),
     "download": (
@@ -70,6 +70,10 @@ CASES = {
         "<table><caption>Sizes</caption><tr><td>Part<td>Size<tr><td rowspan=2>a|b<td><code>c\\|d"
         '</code><tr><td><i class="icon-check"></i></table>',
         "Sizes\n\n| Part | Size |\n| --- | --- |\n| a\\|b | `c\\\\|d` |\n|  | ✓ |",
+    ),
+    "a list in a cell": (
+        "<table><tr><th>Woods<td><ul><li>Red oak\n<li><a href=a>Ash</a> <li>Elm</ul></table>",
+        f"| Woods | Red oak; [Ash]({AT}/a); Elm |\n| --- | --- |",
     ),
     "numbered code": (
         '<div class="highlight-python"><table><tr><td class=linenos><pre>1\n2</pre><td>'

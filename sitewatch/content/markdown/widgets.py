@@ -51,7 +51,7 @@ def is_title(box: Box) -> bool:
 
 
 def controls(body: LexborNode) -> set[int]:
-    """The permalinks, edit links, copy buttons, comment forms and lines for printing, by `mem_id`."""
+    """Permalinks, edit links, copy buttons, comment forms and lines for printing, by `mem_id`."""
     return {node.mem_id for node in body.css(_CONTROLS)}
 
 

@@ -184,13 +184,19 @@ def _cell(cell: Block) -> str:
 
 def _flattened(block: Block) -> str:
     """All that a heading or a cell holds."""
-    pieces, waiting = [], [block]
-    while waiting:
-        each = waiting.pop()
-        pieces += [Piece(p.text.replace(BREAK, " "), p.style, p.picture) for p in each.pieces]
-        pieces.append(Piece(" "))
-        waiting += reversed(each.children)
-    return _inline(pieces, starts_line=False)
+    return _inline(_on_one_line(block), starts_line=False)
+
+
+def _on_one_line(block: Block) -> list[Piece]:
+    """A semicolon parts a list's items, which may have spaces of their own."""
+    pieces = [Piece(p.text.replace(BREAK, " "), p.style, p.picture) for p in block.pieces]
+    for child in block.children:
+        if inner := _on_one_line(child):
+            if pieces and child.tag == "li":
+                pieces[-1].text = pieces[-1].text.rstrip()
+                pieces.append(Piece(";"))
+            pieces += [Piece(" "), *inner]
+    return pieces
 
 
 def _text_of(pieces: list[Piece]) -> str:
