@@ -65,7 +65,9 @@ def summarize(config: Config, clock: Clock, digests: Iterable[Sequence[Event]]) 
                     events_left_out=len(own) - len(question.events),
                 )
                 model_records.save_summary(store, summary, own)
-    return [f"The model gave no summary of {count(len(failed), 'site')}: {failure}."] * bool(failed)
+    if not failed:
+        return []
+    return [f"The model gave no summary of {count(len(failed), 'site')}: {failure}."]
 
 
 def _schema(question: Question) -> object:

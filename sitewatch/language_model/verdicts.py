@@ -120,7 +120,7 @@ def _raise(
             for target in targets
             for event in wanted(target.route, site, events, texts)
         }
-        raised = [replace(event, priority="high") for event in events]
+        raised = [replace(event, priority="high", model_verdict="raised") for event in events]
         for target in targets:
             if new := [
                 event

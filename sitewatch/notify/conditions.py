@@ -93,8 +93,9 @@ def slow_expression(route: Route, events: list[Event], texts: PageTexts) -> str 
 
 def _is_about_checking(event: Event) -> bool:
     """A fault, a recovery or a missing start page. Without them, silence would mean "not yet"."""
-    is_start_page_gone = event.kind == "page_missing" and event.priority == "high"
-    return KINDS[event.kind].group == "fault" or is_start_page_gone
+    if event.kind == "page_missing":  # only the start page is high, unless a model raised it
+        return event.priority == "high" and event.model_verdict != "raised"
+    return KINDS[event.kind].group == "fault"
 
 
 def _is_in_range(event: Event, route: Route) -> bool:

@@ -55,7 +55,7 @@ class OwnWording:
         try:
             return self._subject(self.route.subject) if self.route.subject else None
         except TemplateFailed as error:
-            self._note("subject", error)
+            self.note_failure("subject", error)
             return None
 
     def send(self, service: "Service", subject: str | None) -> bool:
@@ -65,7 +65,7 @@ class OwnWording:
         try:
             service.send(partial(self.text, subject or alert_subject(self.entries)))
         except TemplateFailed as error:
-            self._note("template", error)
+            self.note_failure("template", error)
             return False
         return True
 
@@ -74,7 +74,7 @@ class OwnWording:
         try:
             yield from self._post(endpoint) if self.route.template else ()
         except TemplateFailed as error:
-            self._note("template", error)
+            self.note_failure("template", error)
 
     def beside_events(self) -> dict[str, str]:
         """What the usual body of a webhook gains."""
@@ -93,7 +93,7 @@ class OwnWording:
             else:
                 yield events
 
-    def _note(self, key: str, error: TemplateFailed) -> None:
+    def note_failure(self, key: str, error: TemplateFailed) -> None:
         reason = one_line(str(error), 200).rstrip(".")
         self.failure = f"The {key} of route {self.route.name!r} failed and was not used: {reason}."
         self.failures.append(self.failure)

@@ -45,15 +45,19 @@ def preview(
         if news and (route.subject or route.template):
             events = [event for event in news[-1] if is_worded(route, event)]
             entries, links = entries_of(store, events), review_links(config, events)
-            lines.append(Line("  The latest news, in the route's own wording:", "heading"))
-            try:
-                written = list(_worded(OwnWording(route, entries, links, failures=problems)))
-            except TemplateFailed as error:
-                written = []
-                problems.append(f"The template of route {route.name!r} fails: {error}.")
-            shown = printable("\n".join(written)).splitlines()
-            lines += [Line(f"    {line}".rstrip(), "plain") for line in shown]
+            lines += _sample(OwnWording(route, entries, links, failures=problems))
     return lines, problems
+
+
+def _sample(own: OwnWording) -> list[Line]:
+    """The message under a heading, or nothing if the template fails."""
+    try:
+        shown = printable("\n".join(_worded(own))).splitlines()
+    except TemplateFailed as error:
+        own.note_failure("template", error)
+        return []
+    heading = Line("  The latest news, in the route's own wording:", "heading")
+    return [heading, *(Line(f"    {line}".rstrip(), "plain") for line in shown)]
 
 
 def _worded(own: OwnWording) -> Iterator[str]:

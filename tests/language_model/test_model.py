@@ -117,6 +117,16 @@ def bench(user, model):
     return Bench(user, model)
 
 
+def test_a_raised_event_must_still_meet_a_routes_conditions(bench, model):
+    deals = {"name": "deals", "below": 200, "webhook": "http://127.0.0.1/in"}
+    bench.configure(tables={"route": [deals]})
+    model[PATH] = matching()
+    bench.record(change("AI assistant", None, kind="page_missing"))
+    bench.judge()
+    assert [event.priority for event in bench.events()] == ["high"]
+    assert bench.user.json("outbox") == []
+
+
 def page(support="By mail.", features="Fast reports."):
     return html("Acme", f"<h2>Support</h2><p>{support}</p><h2>Features</h2><p>{features}</p>")
 

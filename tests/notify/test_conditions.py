@@ -124,3 +124,7 @@ def test_since_shows_what_a_new_route_would_have_got(user, route, desk):
     assert "'deals' would have got 1 of 2 events" in out and "$149" not in out
     assert "$299 → $199" in out and "Now $199\n\n    Was $299" in out
     assert not desk.log and user.json("outbox") == []
+
+    route({"name": "deals", "to": ["${UNSET}"], "template": "{{ 1 / unchecked | length }}"})
+    failed = user.run("test-route", "--since", "30d", status=1)
+    assert "division by zero" in failed.err and "own wording" not in failed.out

@@ -251,6 +251,7 @@ def test_sites_are_managed_and_no_secret_comes_back(user, api):
     assert "region 'x'" in api("PATCH /sites/a/b", {"region": [{"name": "x"}]}, 400)["error"]
     assert api.client.get("/api/v1/sites/a/b/pause", headers=BEARER).status_code == 405
     assert api("POST /sites", {"url": 5}, 400)["key"] == "url"
+    assert api("POST /sites/a/b/rename", {"to": "${X}"}, 400)["key"] == "to"
     assert user.config.read_text() == before
 
     api("DELETE /sites/a/b", status=204)

@@ -71,9 +71,8 @@ def add_site(body: NewSettings) -> Site:
 
     Its first check takes the baseline. A secret is given as its value, and is put in .env.
     """
-    own = {key: value for key, value in body.items() if key not in ("login", *_LISTS)}
     with editor().changing("") as editing:
-        name = editing.add_site(own)
+        name = editing.add_site(_without_tables(body))
         _set_tables(editing, name, body, {})
     return _site(name)
 
@@ -94,8 +93,7 @@ def edit_site(name: str, body: ChangedSettings, revision: Revision = None) -> Si
     _addressed(name)
     with editor().changing(f"Changed the settings of {name}.", revision) as editing:
         was = _settings(editing, name)
-        own = {key: value for key, value in body.items() if key not in ("login", *_LISTS)}
-        _set(editing, Place("site", name), own, was)
+        _set(editing, Place("site", name), _without_tables(body), was)
         _set_tables(editing, name, body, was)
     return _site(name)
 
@@ -111,7 +109,12 @@ def rename_site(name: str, body: NewName, revision: Revision = None) -> Site:
     """Rename a site, with its history."""
     new = body.to.strip()
     if new != site_or_404(name).name:
-        editor().rename_site(name, new, revision)
+        try:
+            editor().rename_site(name, new, revision)
+        except Refused as error:
+            if error.key:
+                raise Refused(error.problem, "to") from None
+            raise
     return _site(new)
 
 
@@ -160,6 +163,10 @@ def _settings(tables: Tables, name: str) -> Keys:
         if entries:
             found[kind] = [tables.shown(Place(kind, name, at)) for at in range(len(entries))]
     return found
+
+
+def _without_tables(keys: Keys) -> Keys:
+    return {key: value for key, value in keys.items() if key not in ("login", *_LISTS)}
 
 
 def _set(editing: Editing, place: Place, keys: Keys, was: Keys) -> None:
