@@ -45,6 +45,10 @@ CASES = {
         '<p>Oars.</p><h2 id=sharing>Sharing <a href="#oars">oars</a></h2><p>Ask.</p>',
         f"Oars.\n\n## Sharing [oars]({AT}/#oars)\n\nAsk.",
     ),
+    "a wiki's tabs": (
+        "<div class=mw-portlet><h3>Views</h3><a href=?h>History</a></div>Row.",
+        "Row.",
+    ),
     "comment form": (
         "<p>Row.</p><div class=comment-respond><h2>Leave a reply</h2><form><p>Name *</form></div>",
         "Row.",

@@ -22,7 +22,7 @@ _TITLE = re.compile(r"(?:admonition|custom-block|markdown-alert|callout)-title|a
 _CONTROLS = """.headerlink, .header-anchor, .hash-link, .mw-editsection, .md-content__button,
     .footnote-backref, .mw-cite-backlink, .mw-jump-link, pre button, pre + button,
     button:has(+ pre), button:has(+ .lang + pre), .lang:has(+ pre), .printfooter, #siteSub,
-    .comment-respond"""
+    .comment-respond, .mw-portlet"""
 _TAB = "[role=tab], input[type=radio] ~ label, .tabbed-labels > label"
 
 
@@ -51,7 +51,7 @@ def is_title(box: Box) -> bool:
 
 
 def controls(body: LexborNode) -> set[int]:
-    """Permalinks, edit links, copy buttons, comment forms and lines for printing, by `mem_id`."""
+    """Permalinks, edit links and tabs, copy buttons, comment forms and print lines, by `mem_id`."""
     return {node.mem_id for node in body.css(_CONTROLS)}
 
 
