@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from sitewatch.sitewide import wikis
 from sitewatch.urls import Address
 
 _MOST_REPEATS = 2  # of one segment in a path: /docs/api/docs/ can be a real page
@@ -57,6 +58,13 @@ class Traps:
     def __init__(self, facets: Iterable[tuple[str, str]] = ()) -> None:
         self.facets = set(facets)  # (path, parameter)
         self._offered_alone: dict[str, set[str]] = defaultdict(set)
+        self._commands: set[tuple[str, str]] = set()  # (path, parameter)
+
+    def notice_tools(self, links: Iterable[Address]) -> None:
+        """The parameter that opens a wiki page's history opens its other tools too."""
+        for link in filter(wikis.is_view, links):
+            names = (name for name, _ in link.parameters if name in ("action", "do"))
+            self._commands.update((link.path, name) for name in names)
 
     def notice(self, link: Address) -> None:
         """Parameters that a path takes both alone and together are facets: any mix is a URL."""
@@ -81,6 +89,7 @@ class Traps:
             or _is_tool(link)
             or _is_calendar_path(link, found_on)
             or bool(_MIXED_TAGS.search(link.path))
+            or any((link.path, name) in self._commands for name, _ in link.parameters)
             or (bool(link.query) and (self.is_facet(link) or _is_view(link, found_on)))
         )
 
@@ -93,6 +102,7 @@ def _is_tool(link: Address) -> bool:
         link.query
         and (
             _TOOL_PARAMETER.search(link.query)
+            or wikis.is_view(link)
             or (_WAY_BACK.search(link.query) and _LOGIN.search(link.path))
             or link.path.endswith("/posting.php")
             # Each reply has an address of its own, which shows the whole topic.

@@ -118,6 +118,7 @@ class Walk:
             self.feeds.update(dict.fromkeys(links.feeds_of_pages))
         usual_age = Age.OLD if page.baseline else Age.UNKNOWN
         asked_for = self._note_marked(links)
+        self._traps.notice_tools(scope.address(url) for url in links.urls if "?" in url)
         for url in (*links.urls, *asked_for):
             link = scope.address(url)
             is_settled = self._frontier.is_settled(link.key, lead.depth + 1)

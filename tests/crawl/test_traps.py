@@ -31,6 +31,12 @@ SITES = {
         " /index.php?title=Main_Page&action=history /wiki/Special:WhatLinksHere/Maps"
         " /index.php?title=Special:UserLogin&returnto=Maps",
     ),
+    "dokuwiki": (
+        "/",
+        "/doku.php?id=start /doku.php?id=maps:europe /shop.php?do=index",
+        "/doku.php?id=start&do=recent /doku.php?id=start&do=media&ns= /doku.php?id=start&do=index"
+        " /doku.php?id=start&do=revisions /doku.php?id=start&rev=1767225600",
+    ),
     "phpbb": (
         "/viewtopic.php?t=5",
         "/viewforum.php?f=2 /viewtopic.php?t=6 /viewtopic.php?f=2&t=7 /viewtopic.php?t=5&start=10",
@@ -71,6 +77,7 @@ def at(path):
 def test_pages_are_followed_and_views_are_not(site):
     holder, pages, views = SITES[site]
     traps, links = Traps(), pages.split() + views.split()
+    traps.notice_tools(map(at, links))
     for link in links:
         traps.notice(at(link))
     assert [link for link in links if not traps.is_trap(at(link), at(holder))] == pages.split()
