@@ -316,10 +316,12 @@ class Listings:
             absent = source.absent or is_absent or failure.status == HTTPStatus.OK
             return Source(site=source.site, url=source.url, kind=source.kind, absent=absent)
         address = self._scope.address(source.url)
-        may_act = failure.forbidden == "action"
-        if may_act and not (source.capture or self._scope.actions.is_chosen(address)):
+        is_wanted = source.capture or self._scope.actions.is_chosen(address)
+        # Many a theme links to a feed whether or not the site has one.
+        is_stray = is_absent and source.kind == "feed"
+        if failure.forbidden == "action" and not is_wanted:
             self._scope.skip(address)
-        else:
+        elif is_wanted or not is_stray:
             self.failures[source.url] = failure
         return replace(source, absent=is_absent and not source.capture, declared_date=None)
 

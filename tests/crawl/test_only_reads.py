@@ -114,6 +114,13 @@ def test_a_declared_feed_that_leads_to_an_action_is_skipped_and_is_no_fault(serv
     assert not any("api.php" in path for path in server.paths())
 
 
+@pytest.mark.parametrize(("feeds", "faults"), [([], 0), (["/f"], 1)], ids=["declared", "named"])
+def test_a_feed_that_never_was_there_is_a_fault_only_if_named(server, user, feeds, faults):
+    server["/"] = html("Home", head='<link rel="alternate" type="application/atom+xml" href="/f">')
+    user.configure(server.url(), feeds=feeds, fail_after=1)
+    assert len(user.check()["failed"]) == faults
+
+
 @pytest.mark.parametrize("way", ["redirect", "sitemap", "plain link"])
 def test_a_marked_link_is_skipped_wherever_else_it_turns_up(server, user, way):
     server["/"] = html("Home", '<a href="/m" data-confirm="Really?">Go</a>', links=["/other"])
