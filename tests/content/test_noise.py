@@ -55,6 +55,7 @@ def test_the_frame_and_its_widgets_are_muted(frame, where, markup, reason):
         ("منذ @@ ساعات", "3", "4", "relative time"),
         ("Page generated @@ UTC", "2026-03-01 10:00:07", "2026-03-02 11:30:41", "clock"),
         ("Generated at @@", "2026-03-01T10:00:00Z", "2026-03-02T11:00:00Z", "clock"),
+        ("Posted @@", "Sun Mar 1 10:00:07 2026", "Mon Mar 2 11:30:41 2026", "clock"),
         ("Local time: @@", "9:41 AM", "3:05 PM", "clock"),
         ("Sale ends in @@", "2d 4h 10m 5s", "1d 3h 9m 55s", "clock"),
         ("© @@ Harbour Supply", "2019–2025", "2019–2026", "copyright year"),

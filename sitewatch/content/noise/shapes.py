@@ -16,7 +16,7 @@ from sitewatch.content.diff.units import Unit
 from sitewatch.content.formats.volatile import MACHINE_VALUE, without_machine_values
 from sitewatch.content.html.outline import element_beside
 from sitewatch.content.html.text import squeezed
-from sitewatch.content.moments import DAY, MINUTE, ON_DAY, SECOND, TIME
+from sitewatch.content.moments import CTIME, DAY, MINUTE, ON_DAY, SECOND, TIME
 from sitewatch.content.noise import lexicon
 from sitewatch.content.noise.lexicon import COUNT
 
@@ -30,7 +30,7 @@ _MOST_NODES = 200  # searched for a name
 _PLANNED = re.compile(r"\d:\d\d:00|23:59:59|00:00:01")
 _CITED_YEAR = r"(?<=\()20\d\d(?=\))|(?<=\byear = [{\"])20\d\d\b"
 _SOFTWARE = re.compile(r"\bversion \d|@(?:manual|software)\{", re.IGNORECASE)
-_ANY_TIME = rf"{moments.CTIME}|{ON_DAY}{MINUTE}|{DAY}"
+_ANY_TIME = rf"{CTIME}|{ON_DAY}{MINUTE}|{DAY}"
 _ABSOLUTE = rf"\d{{3}}|\d\D+\d|\d ?[ap]m|{moments.YEARLESS_DAY}"
 _compiled = cache(partial(re.compile, flags=re.IGNORECASE))
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»‘’‚‛‹›`´'", '"'))
@@ -55,7 +55,7 @@ def is_unplanned(unit: Unit) -> bool:
 
 def is_a_stamp(unit: Unit) -> bool:
     """A time with neither a day nor a word such as "updated" may be a duration or a record."""
-    return bool(re.search(rf"{DAY}|^\W*\d\d:[\d:]+{TIME}$|updated|as of", unit.text, re.I))
+    return bool(re.search(rf"{DAY}|{CTIME}|^\W*\d\d:[\d:]+{TIME}$|updated|as of", unit.text, re.I))
 
 
 def tells_the_time(unit: Unit) -> bool:
@@ -101,7 +101,7 @@ def _counting(things: str) -> str:
 
 SHAPES = (
     Shape("relative time", moments.AGO, (is_an_aside,)),
-    Shape("clock", rf"{ON_DAY}{SECOND}", (is_a_stamp, is_no_deadline, is_unplanned)),
+    Shape("clock", rf"{CTIME}|{ON_DAY}{SECOND}", (is_a_stamp, is_no_deadline, is_unplanned)),
     Shape("clock", rf"(?:updated|as of|now)\W+(?:at )?{MINUTE}\W*$", (is_no_deadline,)),
     Shape("clock", _ANY_TIME, (tells_the_time, is_no_deadline, is_an_aside)),
     Shape("clock", lexicon.COUNTDOWN, (is_unplanned,)),
