@@ -44,7 +44,7 @@ class Teasers:
                 return title, self._of_heading(title)
             headings = reversed(passage.heading.path) if passage.heading else ()
             near = [
-                self._links_in(passage),
+                self.links_in(passage)[:_MOST_LINKS],
                 *(links for _, links in boxes),
                 *map(self._of_heading, headings),
             ]
@@ -106,18 +106,19 @@ class Teasers:
         return tuple(Link(name, link.url, card) for link in links[:_MOST_LINKS])
 
     def _links_of_heading(self, heading: Heading) -> tuple[Link, ...]:
-        links = self._links_in(self._outline.passages[heading.index])
+        links = self.links_in(self._outline.passages[heading.index])[:_MOST_LINKS]
         return tuple(Link(heading.text, link.url) for link in links)
 
-    def _links_in(self, passage: Passage) -> tuple[Link, ...]:
+    def links_in(self, passage: Passage) -> list[Link]:
+        """Those in or around the passage, each with its label."""
         if not passage.linked:
-            return ()
+            return []
         links = self._links(passage.box)
         if passage.box.count > 1:  # it shares its element with other passages
             links = [
                 link for link in links[:_MOST_LOOSE] if link.name and link.name in passage.text
             ]
-        return tuple(links[:_MOST_LINKS])
+        return links
 
     def _links_of(self, box: Box) -> list[Link]:
         """The link around an element, and those in it, each with its label."""

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from sitewatch.content.values import Teaser
 from sitewatch.sitewide.acts.evidence import OTHER, Evidence, Finding, Side
+from sitewatch.sitewide.acts.links import PAGER_LABEL
 from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item
 from sitewatch.sitewide.acts.targets import is_listing
 from sitewatch.sitewide.acts.words import prices, words
@@ -82,7 +83,7 @@ class Counts:
         if all(self._evidence.find(link.url) for link in further) or prices(event.current_value):
             return False
         labels = {word for link in further for word in words(link.name)}
-        return all(map(str.isdecimal, (edit.came - labels) | edit.went))
+        return all(map(PAGER_LABEL.fullmatch, (edit.came - labels) | edit.went))
 
     def _only_counts(self, before: str | None, after: str | None) -> bool:
         """Whether two texts differ only in whole numbers, by as many pages as came or went."""

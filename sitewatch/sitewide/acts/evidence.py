@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain, islice
 from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from sitewatch.content.html.outline import Passage
 from sitewatch.content.html.places import Places
+from sitewatch.content.html.references import link_identity
 from sitewatch.content.html.teasers import Teasers
-from sitewatch.content.values import Change, Teaser, Version
+from sitewatch.content.values import Change, Link, Teaser, Version
 from sitewatch.events import Event
 from sitewatch.sitewide.acts.words import prices, words
 
@@ -21,6 +24,7 @@ Side = Literal["before", "after"]
 OTHER: dict[Side, Side] = {"before": "after", "after": "before"}
 PHRASE = 3  # so many words in a row are on another page by no chance
 
+_TOP = 3  # headings: a site's name and its tagline may stand over a page's own
 _SIDES: dict[str, Side] = {"page_new": "after", "page_restored": "after", "page_missing": "before"}
 
 
@@ -130,8 +134,37 @@ class PageText:
 
     @cached_property
     def headline(self) -> str:
+        """The heading that its title opens with, or else its first. Not one that leads away."""
         passages = self.outline.passages if self.outline else ()
-        return next((each.text for each in passages if each.is_heading and not each.noise), "")
+        headings = (each for each in passages if each.is_heading and not each.noise)
+        own = list(islice((each.text for each in headings if not self._leads_away(each)), _TOP))
+        title = self.version.title if self.version else ""
+        return next(chain(filter(title.startswith, own), own), "")
+
+    def _leads_away(self, heading: Passage) -> bool:
+        if not (self.version and heading.is_mostly_linked):
+            return False
+        base = self.version.base_url
+        urls = {link_identity(link.url) for link in self._teasers.links_in(heading)}
+        return bool(urls) and link_identity(base) not in urls
+
+    @cached_property
+    def _teasers(self) -> Teasers:
+        assert self.version and self.outline
+        return Teasers(Places(self.outline), self.version.base_url)
+
+    def links_of_row(self, line: str) -> list[Link]:
+        """The links of the passage that reads so, if it is little else: a menu, or a tag cloud."""
+        if not (self.version and self.outline):
+            return []
+        rows = (each for each in self.outline.passages if each.text == line)
+        row = next((each for each in rows if each.is_mostly_linked), None)
+        return self._teasers.links_in(row) if row else []
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Those of its content."""
+        return self.version.text.splitlines() if self.version else []
 
     @cached_property
     def teasers(self) -> list[Teaser]:
@@ -139,7 +172,7 @@ class PageText:
         if not (self.version and self.outline):
             return []
         content = [(each, each.text) for each in self.outline.passages if not each.noise]
-        return Teasers(Places(self.outline), self.version.base_url).among(content)
+        return self._teasers.among(content)
 
 
 def in_phrases(said: list[str], sources: list[PageText]) -> list[bool]:

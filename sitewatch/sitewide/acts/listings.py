@@ -16,7 +16,7 @@ from sitewatch.sitewide.acts.evidence import OTHER, Evidence, Finding, PageText,
 from sitewatch.sitewide.acts.repeats import repeated_edit
 from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item, explain_items
 from sitewatch.sitewide.acts.stamps import without_stamps
-from sitewatch.sitewide.acts.targets import listed_on, target_of
+from sitewatch.sitewide.acts.targets import is_listing, listed_on, target_of
 from sitewatch.sitewide.acts.words import is_sentence, prices, without_numbers, words
 
 EXCERPT = "repeats an edit of the page that it leads to"
@@ -61,6 +61,7 @@ class _Listings:
         self._causes: dict[tuple[str, Side], Finding] = {}
         self._reached: dict[str, Finding] = {}
         self._targets = cache(self._targets_on)
+        self._linked = cache(self._linked_by)
         self._labels = cache(self._labels_near)
         self._explained: dict[tuple[str, Side, str | None], Item] = {}
 
@@ -71,6 +72,7 @@ class _Listings:
             self._items[edit] = list(self._items_of(edit))
             self._follow_excerpt(edit)
         moving = [item for each in self._items if each.is_open for item in self._moving(each)]
+        self._note_filings(moving)
         self._reached = explain_items(moving, self._causes, self._recent, self._evidence)
         for finding in self._listings.values():
             items = self._items.get(finding, ())
@@ -102,6 +104,27 @@ class _Listings:
             self._items[finding] = [Item(finding.page, side, *each) for each in listed]
         elif side and event.reason != "not_discovered":
             self._causes[finding.page, side] = finding
+
+    def _note_filings(self, moving: list[Item]) -> None:
+        """A page that gains or loses its link to a listing, such as a tag, enters or leaves it."""
+        if 2 * len({edit.page for edit in self._edits}) > self._evidence.checked:
+            return  # the template has put the links elsewhere
+        for item in moving:
+            target, side = item.target or "", item.side
+            if (target, side) in self._causes:
+                continue
+            for edit in self._edits_of.get(target, ()):
+                if item.listing in self._linked(edit, side) - self._linked(edit, OTHER[side]):
+                    is_listed = is_listing(item.listing, side, self._evidence)
+                    if is_listed and not listed_on(target, side, self._evidence):
+                        self._causes[target, side] = edit
+
+    def _linked_by(self, edit: Finding, side: Side) -> set[str]:
+        """The pages that the links in one side of an edit lead to."""
+        sides = edit.sides() if edit.change else ()
+        teasers = (each for its, _, teasers in sides if its == side for each in teasers)
+        urls = (link.url for each in teasers for link in each.links if link.name in each.text)
+        return {page.doc_id for page in map(self._evidence.find, urls) if page}
 
     # An edit's items
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitewatch.events import Event
+from sitewatch.sitewide.acts.copies import follow_copies
 from sitewatch.sitewide.acts.evidence import Evidence, Finding
 from sitewatch.sitewide.acts.links import follow_links
 from sitewatch.sitewide.acts.listings import follow_listings
@@ -62,6 +63,7 @@ def read_run(
         sightings = filter(None, (edit.event.previous_observed_at for edit in unmuted))
         recent = _as_findings(evidence.recent(min(sightings, default=None)))
         follow_listings(unmuted, pages, recent, evidence)
+        follow_copies(unmuted, pages, recent, evidence)
         follow_links(unmuted, [*recent, *pages], evidence)
         follow_renames(unmuted, pages, evidence)
         find_frame(unmuted, evidence)

@@ -98,9 +98,11 @@ def follow_renames(edits: list[Finding], pages: list[Finding], evidence: Evidenc
         if move and edit.is_open and edit.event.kind == "changed":
             old, new = (set(words(unquote(url))) for url in move.texts)
             value = edit.event.current_value or ""
+            page = evidence.text(edit.page, "after")
             is_name = (
                 edit.event.region in ("title", "og:title")
-                or value == evidence.text(edit.page, "after").headline
+                or value == page.headline
+                or not page.outline  # a source file has its title among its lines
             )
             is_address = urlsplit(edit.event.source_url).netloc in value
             was, now = (set(words(without_stamps(unquote(each)))) for each in edit.texts)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from urllib.parse import urlsplit
 
+from sitewatch.content.moments import CTIME
 from sitewatch.sitewide.acts.evidence import Finding
 from sitewatch.sitewide.acts.words import prices
 from sitewatch.sitewide.events import MANY_PAGES
@@ -16,6 +17,7 @@ _MONTH = r"[^\W\d]{3,10}\.?"  # in any language
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:19|20)\d\d"
 _DATE = re.compile(
+    rf"\b{CTIME}|"
     rf"(?:\b[^\W\d]{{3,10}}, (?=\d\d?\b|{_MONTH} \d))?(?:"  # the day of the week
     rf"{_YEAR}([-/.])\d\d?\1\d\d?(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?"
     rf"|\b\d\d?([-/.])\d\d?\2{_YEAR}\b|\b\d\d?/\d\d?/\d\d\b"

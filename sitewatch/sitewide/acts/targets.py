@@ -20,9 +20,14 @@ def target_of(links: Iterable[Link], listing: str, evidence: Evidence) -> str | 
     A card without a heading may name its tag too, so there the longest name counts.
     """
     best, longest = None, 0
+    own = None
     for link in links:
         page = evidence.find(link.url)
-        length = _name_length(page, link, evidence) if page and page.doc_id != listing else 0
+        length = _name_length(page, link, evidence) if page and link.name != own else 0
+        if page and page.doc_id == listing:
+            # The page's own article, whose other links bear its title too.
+            own = link.name if length else own
+            continue
         if page and length > longest:
             best, longest = page.doc_id, length
         if best and not link.card:
