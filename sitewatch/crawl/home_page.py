@@ -35,7 +35,9 @@ class HomePage:
         # Two queries may well have the same answer.
         if self._scope.is_home(page.address) or page.rules(site).post:
             return False
-        if text == self.stored_text or (page.state == "missing" and text in self.read_texts):
+        # What the home page showed until now may have slid to the second page of its listing.
+        is_as_stored = text == self.stored_text and (text in self.read_texts or not self.read_texts)
+        if is_as_stored or (page.state == "missing" and text in self.read_texts):
             return True
         if version.title == page.baseline.title:
             return False

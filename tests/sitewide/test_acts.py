@@ -121,6 +121,14 @@ def test_programs_still_get_the_pages_that_only_echo(server, watch):
     }
 
 
+def test_a_second_page_that_shows_what_the_home_page_did_is_not_missing(watch, server):
+    check = watch(blog := Blog(server))
+    for number in range(blog.per_page):
+        blog.write(f"Letter {number}")
+    report = check()
+    assert kinds(report) == ["page_new"] * blog.per_page and report["missing_pages"] == []
+
+
 def test_the_terminal_does_not_list_pages_that_only_echo(user, server, watch):
     blog = Blog(server, size=7)
     watch(blog)
