@@ -50,7 +50,8 @@ class SessionFiles:
         label = re.sub(r"[^a-z0-9]+", "-", site.name.lower())[:60]
         self.file = self._folder / f"{label}-{digest}.json"
         self.picture = self.file.with_suffix(".png")
-        origins = [url.split("/")[:3] for url in (site.url, site.login.url if site.login else "")]
+        # `sitewatch login` keeps a session before it gives the site a login, on the site's own URL.
+        origins = [url.split("/")[:3] for url in (site.url, (site.login or site).url)]
         self._way = sha256(repr((origins, site.verify_tls, way_of(site))).encode()).hexdigest()[:8]
 
     def load(self) -> Kept:
