@@ -31,7 +31,7 @@ def test_a_site_that_moves_to_another_host_has_no_new_pages(new_server, user):
     old.fallback = lambda request: Reply(status=301, headers={"Location": new.url(request.path)})
     hourly = user.check("discover")
     assert told(hourly) == [("page_moved", path) for path in listed]
-    assert hourly["scrape_sessions"][0]["docs_count"] == 5
+    assert hourly["scrape_sessions"][0]["docs_count"] == len(listed)  # the start page is followed
     weekly = user.check()
     assert (moves(weekly), weekly["new_pages"]) == ({path: new.url(path) for path in listed}, [])
     assert [link["found_on"] for link in weekly["broken_links"]] == [[old.url()]]
