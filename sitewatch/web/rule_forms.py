@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 from secrets import token_hex
 from typing import Any, cast
 from urllib.parse import urlencode
@@ -52,9 +53,11 @@ from sitewatch.web.rules import InTheWay, Rule
 from sitewatch.wording.text import count
 
 _REGION_KEYS = ("name", "css", "kind", "layer", "decision")
-# A preview may replay years of captures, so each request does only a short turn of it.
-TURN = timedelta(milliseconds=60)
+# A preview may replay years of captures, so a request works on it only until it is this old.
+TURN = timedelta(milliseconds=80)
 MOST_UNFINISHED = 8
+# Each turn reads through its own request's connection, so none stays open between turns.
+_PAST = cast(Store, LocalProxy(store))
 
 views = Blueprint("rule_forms", __name__)
 
@@ -64,6 +67,7 @@ class Unfinished(Struct):
 
     work: Stepwise[Preview]
     url: str  # of its next turn
+    draw: Callable[..., str]  # its form, given `preview`
     steps: int = 0
 
 
@@ -77,13 +81,22 @@ class Part(Struct):
     narrower: str = ""
 
 
+@views.before_request
+def next_turn() -> str | None:
+    """The form of an unfinished preview, one turn further. None for any other request."""
+    if request.method != "GET" or "ticket" not in request.args:
+        return None
+    preview = _waiting().pop(_url_with(request.args["ticket"]), None)
+    return _take_turn(preview, now()) if preview else None
+
+
 @views.route("/events/<event_id>/mute", methods=["GET", "POST"])
 def mute(event_id: str) -> ResponseReturnValue:
-    event = event_or_404(event_id)
+    began, event = now(), event_or_404(event_id)
     if not can_mute(event):
         raise UsageError("Only an edit on a page can be muted, and only if it was reported.")
     form = _MuteForm(event)
-    preview, weighed, error, status = None, None, "", 200
+    weighed, error, status = None, "", 200
     try:
         if form.mutes or request.method == "POST":
             rules.check_mutes(form.match, form.mutes)
@@ -100,11 +113,12 @@ def mute(event_id: str) -> ResponseReturnValue:
             status = 409 if request.method == "POST" else status
     except UsageError as problem:
         error, status = str(problem), 400
-    if weighed and request.method == "GET":
-        rule = form.site, form.page, form.match, form.mutes
-        preview = _take_turn(lambda past: previews.preview_mute(past, *rule))
     shown = {"event": event, "site": form.site, "form": form, "weighed": weighed}
-    return render_template("mute.html", **shown, preview=preview, error=error), status
+    draw = partial(render_template, "mute.html", **shown, error=error)
+    if weighed and request.method == "GET":
+        work = previews.preview_mute(_PAST, form.site, form.page, form.match, form.mutes)
+        return _begin(work, draw, began), status
+    return draw(preview=None), status
 
 
 class _MuteForm:
@@ -208,10 +222,10 @@ def is_confirmed(weighed: Weighed) -> bool:
 
 @views.route("/pages/<doc_id>/watch", methods=["GET", "POST"])
 def watch(doc_id: str) -> ResponseReturnValue:
-    page = page_or_404(doc_id)
+    began, page = now(), page_or_404(doc_id)
     site, capture = site_or_404(page.site), _capture_to_pick_from(page)
     form = {key: request.values.get(key, "") for key in _REGION_KEYS}
-    preview, found, error, status = None, None, "", 200
+    work, found, error, status = None, None, "", 200
     in_the_way = InTheWay()
     try:
         if request.method == "POST" or form["css"] or form["name"]:
@@ -226,12 +240,12 @@ def watch(doc_id: str) -> ResponseReturnValue:
                 status = 409
             else:
                 freed = previews.without(site, [rule.mute for rule in in_the_way.rules])
-                preview = _take_turn(lambda at: previews.preview_region(at, freed, page, region))
+                work = previews.preview_region(_PAST, freed, page, region)
     except UsageError as problem:
         error, status = str(problem), 400
-    shown = {"page": page, "site": site, "capture": capture, "form": form, "preview": preview}
-    shown |= {"found": found, "in_the_way": in_the_way, "error": error}
-    return render_template("watch.html", **shown), status
+    shown = {"page": page, "site": site, "capture": capture, "form": form, "found": found}
+    draw = partial(render_template, "watch.html", **shown, in_the_way=in_the_way, error=error)
+    return _begin(work, draw, began) if work else draw(preview=None), status
 
 
 def save_region(
@@ -287,25 +301,35 @@ def _capture_to_pick_from(page: Page) -> StoredCapture:
     return capture
 
 
-def _take_turn(begin: Callable[[Store], Stepwise[Preview]]) -> Preview | Unfinished:
-    """Work for one turn on the preview of this request's URL, which `begin` starts if need be."""
-    waiting: dict[str, Unfinished] = current_app.extensions.setdefault("previews", {})
-    url = _url_with(request.args.get("ticket") or token_hex(8))
-    # Each turn reads through its own request's connection, so none stays open between turns.
-    preview = waiting.pop(url, None) or Unfinished(begin(cast(Store, LocalProxy(store))), url)
-    until = now() + TURN
+def _begin(work: Stepwise[Preview], draw: Callable[..., str], began: datetime) -> str:
+    """The form, with as much of its preview as the request still has time for."""
+    preview = Unfinished(work, _url_with(token_hex(8)), draw)
+    return _take_turn(preview, began) if now() < began + TURN else _put_off(preview)
+
+
+def _take_turn(preview: Unfinished, began: datetime) -> str:
+    """The form, after at least one more step of its preview."""
     try:
         while True:
             next(preview.work)
             preview.steps += 1
-            if now() >= until:
+            if now() >= began + TURN:
                 break
     except StopIteration as end:
-        return cast(Preview, end.value)
-    waiting[url] = preview
+        return preview.draw(preview=end.value)
+    return _put_off(preview)
+
+
+def _put_off(preview: Unfinished) -> str:
+    waiting = _waiting()
+    waiting[preview.url] = preview
     for abandoned in list(waiting)[:-MOST_UNFINISHED]:
         waiting.pop(abandoned, None)
-    return preview
+    return preview.draw(preview=preview)
+
+
+def _waiting() -> dict[str, Unfinished]:
+    return cast(dict[str, Unfinished], current_app.extensions.setdefault("previews", {}))
 
 
 def _url_with(ticket: str) -> str:

@@ -31,7 +31,7 @@ def page(user, server):
 
 @pytest.fixture
 def hurried(user):
-    """A second passes with each look at the clock, so a turn is one step."""
+    """A second passes with each look at the clock, so each turn after the first is one step."""
     seconds = count()
     return Visitor(user, Access(), lambda: user.now + timedelta(seconds=next(seconds)))
 
@@ -53,7 +53,7 @@ def test_turns_add_up_to_the_whole_preview_while_runs_go_on(user, page, visitor,
             assert shown.css_first("button[formmethod=post]")
             user.check()
             shown = hurried.open(url)
-        assert seen == ["1", "2", "3", "4"]
+        assert seen == ["0", "1", "2", "3", "4"]
         assert len(shown.css("#preview li")) == 4
         assert shown.css_first("#preview").text() == visitor.open(view).css_first("#preview").text()
 
@@ -70,6 +70,7 @@ def test_a_run_between_two_turns_invents_no_edit(user, server, hurried):
     check("We are open.", 10)
     last = max(check("We are closed.", 10)["changed"], key=lambda page: page["url"])
     shown = hurried.open(f"/pages/{last['doc_id']}/watch?css=%23price&name=Price&kind=price")
+    shown = hurried.open(next_turn(shown))
     check("We are closed.", 20)
     while url := next_turn(shown):
         shown = hurried.open(url)
@@ -78,15 +79,15 @@ def test_a_run_between_two_turns_invents_no_edit(user, server, hurried):
 
 def test_a_turn_never_goes_on_with_another_rule_s_preview(page, hurried):
     url = next_turn(hurried.open(page["mute"]))
-    assert progress(hurried.open(url.replace("thought", "other"))).startswith("1 ")
-    assert progress(hurried.open(url)).startswith("2 ")
+    assert progress(hurried.open(url.replace("thought", "other"))).startswith("0 ")
+    assert progress(hurried.open(url)).startswith("1 ")
 
 
 def test_a_preview_that_was_left_for_long_begins_again(page, hurried):
     url = next_turn(hurried.open(page["mute"]))
     for _ in range(MOST_UNFINISHED):
         hurried.open(page["mute"])
-    assert progress(hurried.open(url)).startswith("1 ")
+    assert progress(hurried.open(url)).startswith("0 ")
 
 
 @pytest.mark.parametrize("scripts", [True, False])
