@@ -16,7 +16,7 @@ from sitewatch.sitewide.acts.evidence import OTHER, Evidence, Finding, PageText,
 from sitewatch.sitewide.acts.repeats import repeated_edit
 from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item, explain_items
 from sitewatch.sitewide.acts.stamps import without_stamps
-from sitewatch.sitewide.acts.targets import is_listing, listed_on, target_of
+from sitewatch.sitewide.acts.targets import is_listing, listed_on, series_of, target_of
 from sitewatch.sitewide.acts.words import is_sentence, prices, without_numbers, words
 
 EXCERPT = "repeats an edit of the page that it leads to"
@@ -73,7 +73,8 @@ class _Listings:
             self._follow_excerpt(edit)
         moving = [item for each in self._items if each.is_open for item in self._moving(each)]
         self._note_filings(moving)
-        self._reached = explain_items(moving, self._causes, self._recent, self._evidence)
+        series = {e.page: series_of(e.event.source_url, self._evidence) for e in self._items}
+        self._reached = explain_items(moving, self._causes, self._recent, series, self._evidence)
         for finding in self._listings.values():
             items = self._items.get(finding, ())
             cause = next((item.cause for item in items if item.cause), None)

@@ -35,13 +35,15 @@ def explain_items(
     items: Sequence[Item],
     causes: Mapping[tuple[str, Side], Finding],
     recent: Sequence[Finding],
+    series: Mapping[str, str],
     evidence: Evidence,
 ) -> dict[str, Finding]:
     """Gives each item its cause, if it has one. Returns the cause of each listing so reached.
 
-    `causes` has the event of each page that came (`after`) or went (`before`).
+    `causes` has the event of each page that came (`after`) or went (`before`). `series` has
+    one value for all the numbered pages of a listing.
     """
-    slides = _Slides(items, evidence)
+    slides = _Slides(items, series, evidence)
     slid = _slid_earlier(recent)
     for item in items:
         if cause := causes.get((item.target or "", item.side)):
@@ -49,6 +51,8 @@ def explain_items(
         elif cause := slid.get((item.side, item.teaser.text.partition("\n")[0])):
             slides.explain(item, cause, SLIDE)
     slides.spread()
+    if came_or_went := [each for each in causes.values() if each.side]:
+        slides.cross_gaps(came_or_went[-1])
     slides.fall_off()
     return slides.reached
 
@@ -71,8 +75,11 @@ def _forms(item: Item) -> tuple[str, int]:
 
 
 class _Slides:
-    def __init__(self, items: Sequence[Item], evidence: Evidence) -> None:
-        self._items, self._evidence = items, evidence
+    def __init__(
+        self, items: Sequence[Item], series: Mapping[str, str], evidence: Evidence
+    ) -> None:
+        self._items, self._series, self._evidence = items, series, evidence
+        self._gapped: set[str] = set()  # each series whose teasers slid through unwatched pages
         self._moved = {(item.listing, item.target) for item in items}
         self._targets = cache(self._targets_on)
         self._inner = cache(self._inner_targets)
@@ -108,16 +115,42 @@ class _Slides:
                     if not each.cause:
                         self.explain(each, self.reached[listing], SLIDE)
 
+    def cross_gaps(self, likely: Finding) -> None:
+        """Takes the slide up again beyond the pages of a listing that are not watched.
+
+        A pager links to its last page, so `max_depth` reaches both ends of a long listing. If no
+        watched page of it shows what pushed the teasers, their cause is the `likely` one.
+        """
+        series = self._series
+        causes = {series[listing]: cause for listing, cause in self.reached.items()}
+        pushed: Counter[str] = Counter()  # how many teasers the pages so far hand on
+        for listing in self.reached:
+            pushed[series[listing]] += self._gained[listing]
+        far = [item for item in self._items if item.listing not in self.reached]
+        ends = {(series[item.listing], item.target, item.side) for item in far}
+        for item in far:
+            its = series[item.listing]
+            if (its, item.target, OTHER[item.side]) in ends:
+                self.explain(item, causes.get(its, likely), SLIDE)
+                self._gapped.add(its)
+        self.spread()
+        for item in far:
+            its = series[item.listing]
+            if pushed[its] and item.listing not in self.reached:  # it has no watched neighbour
+                self.reached[item.listing], self._gained[item.listing] = causes[its], -pushed[its]
+
     def fall_off(self) -> None:
         """A listing of a fixed length loses its last item for each that it gains, and the reverse.
 
-        An offer is one of those only if another listing shows that it was not withdrawn.
+        An offer is one of those only if another listing, or the far end of its own, shows that it
+        was not withdrawn.
         """
         for item in reversed(self._items):
             has_room = self._gained[item.listing] * _STEP[item.side] < 0
             if item.cause or not has_room or item.target in self._inner(item.listing, item.side):
                 continue
-            if not prices(item.teaser.text) or (item.target, OTHER[item.side]) in self._offered:
+            may_slide = not prices(item.teaser.text) or self._series[item.listing] in self._gapped
+            if may_slide or (item.target, OTHER[item.side]) in self._offered:
                 self.explain(item, self.reached[item.listing], SLIDE)
 
     def _targets_on(self, listing: str, side: Side) -> list[tuple[str | None, bool, bool]]:

@@ -55,6 +55,12 @@ def _titles(page: Known, evidence: Evidence) -> Iterator[tuple[set[str], list[st
         yield set(headline), headline
 
 
+def series_of(url: str, evidence: Evidence) -> str:
+    """What the numbered pages of one listing share: their address and title, less the digits."""
+    page = evidence.find(url)
+    return re.sub(r"\d+", "", f"{url} {page.title if page else ''}")
+
+
 def is_listing(doc_id: str, side: Side, evidence: Evidence) -> bool:
     """Whether a page has teasers, and beside them few words and no price."""
     return bool(_split(doc_id, side, evidence)[0])
