@@ -8,7 +8,7 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -128,14 +128,15 @@ class Checks:
         ]
         return back[: max(self.room, 0)]
 
-    @cached_property
-    def crawled(self) -> list[str]:
+    def crawled(self) -> Iterator[str]:
         """The keys of the stored pages that count towards max_pages, nearest the start first."""
-        return [
-            address.key
-            for address in pages.watched_by_depth(self._store, self._site.name)
-            if address.key not in self._scope.named and self._scope.watches(address)
-        ]
+        for address in pages.watched_by_depth(self._store, self._site.name):
+            if address.key not in self._scope.named and self._scope.watches(address):
+                yield address.key
+
+    @cached_property
+    def _crawled_count(self) -> int:
+        return sum(1 for _ in self.crawled())
 
     @cached_property
     def over_limit(self) -> set[str]:
@@ -144,12 +145,12 @@ class Checks:
         taken = pages.count_watched(store, name) + pages.count_duplicates(store, name)
         if taken < self._site.max_pages:
             return set()
-        return set(self.crawled[self._site.max_pages - 1 :])
+        return set(islice(self.crawled(), self._site.max_pages - 1, None))
 
     @property
     def room(self) -> int:
         """How many more pages can be watched. The start page always has its place."""
-        return self._site.max_pages - 1 - len(self.crawled) - self._room_taken
+        return self._site.max_pages - 1 - self._crawled_count - self._room_taken
 
     # Checking them
 

@@ -66,7 +66,7 @@ class Walk:
             only_framed = {key for key in self._checks.framed if key not in self._frontier}
             shown_elsewhere = self._checks.absorbed | only_framed
             if self._saw_every_link():
-                unreached = {key for key in self._checks.crawled if key not in self._frontier}
+                unreached = {key for key in self._checks.crawled() if key not in self._frontier}
                 self._sort_unreached(unreached - self._marked.keys() - shown_elsewhere)
             self._let_go(shown_elsewhere - scope.named.keys())
 
@@ -174,7 +174,7 @@ class Walk:
 
     def _let_go(self, keys: set[str]) -> None:
         """Pages whose content another page now shows. One with an edit to tell stays for a run."""
-        for key in keys.intersection(self._checks.crawled):
+        for key in keys.intersection(self._checks.crawled()):
             outcome = self._crawl.staging.outcome(key)
             if not (outcome and outcome.is_edited):
                 self._crawl.findings.uncovered.add(key)
