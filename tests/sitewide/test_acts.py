@@ -167,6 +167,16 @@ def test_a_post_that_slid_off_is_not_missed(server, watch):
     assert paths(report["missing_pages"]) == ["/story-0/"]
 
 
+def test_a_post_that_a_quick_run_saw_slide_off_is_not_missed(server, watch):
+    blog = Blog(server, size=6)
+    check = watch(blog, exclude=["/tag*", "/page/3*"])
+    add_post(blog)
+    assert told(check("quick")) == [("added", "/")]
+    report = check()
+    assert told(report) == [("page_new", "/quinces-at-last/")]
+    assert paths(report["missing_pages"]) == ["/story-0/"]
+
+
 def test_a_price_that_a_listing_repeats_is_told_once(server, watch):
     blog = Blog(server)
     blog.posts[0].price = "$249"

@@ -14,7 +14,7 @@ from sitewatch.content.values import Link, Teaser
 from sitewatch.sitewide.acts.counts import COUNT, Counts
 from sitewatch.sitewide.acts.evidence import OTHER, Evidence, Finding, PageText, Side, in_phrases
 from sitewatch.sitewide.acts.repeats import repeated_edit
-from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item, explain_items
+from sitewatch.sitewide.acts.slides import SLIDE, TEASER, Item, explain_items, slid_earlier
 from sitewatch.sitewide.acts.stamps import without_stamps
 from sitewatch.sitewide.acts.targets import is_listing, listed_on, series_of, target_of
 from sitewatch.sitewide.acts.words import is_sentence, prices, without_numbers, words
@@ -301,10 +301,14 @@ class _Listings:
 
     def _follow_slid_off(self, items: list[Item]) -> None:
         causes = {i.target: i.cause for i in items if i.side == "before" and i.reason == SLIDE}
+        due = slid_earlier(self._recent)
         for finding in self._pages:
-            cause = causes.get(finding.page)
-            if cause and finding.is_open and finding.event.reason == "not_discovered":
-                finding.follow(cause, SLID_OFF)
+            if finding.is_open and finding.event.reason == "not_discovered":
+                cause = causes.get(finding.page)
+                if due and not cause:
+                    cause = due.get(("after", self._evidence.text(finding.page, "before").headline))
+                if cause:
+                    finding.follow(cause, SLID_OFF)
 
 
 def _stays(item: Item, edit: Finding, items: list[Item]) -> bool:

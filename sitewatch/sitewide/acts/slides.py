@@ -44,7 +44,7 @@ def explain_items(
     one value for all the numbered pages of a listing.
     """
     slides = _Slides(items, series, evidence)
-    slid = _slid_earlier(recent)
+    slid = slid_earlier(recent)
     for item in items:
         if cause := causes.get((item.target or "", item.side)):
             slides.explain(item, cause, TEASER)
@@ -57,7 +57,7 @@ def explain_items(
     return slides.reached
 
 
-def _slid_earlier(recent: Sequence[Finding]) -> dict[tuple[Side, str], Finding]:
+def slid_earlier(recent: Sequence[Finding]) -> dict[tuple[Side, str], Finding]:
     """What an earlier run saw leave one listing is due in another, and the reverse."""
     found: dict[tuple[Side, str], Finding] = {}
     for each in recent:
