@@ -55,11 +55,14 @@ def plant(pages, server, dice):
 
 
 def listed(report):
+    """Without the pages that only echo another's change, such as those that link to a moved one."""
+
     def path(url):
         return urlsplit(url).path
 
     lists = ("changed", "new_pages", "failed")
-    return {(name, path(page["url"])) for name in lists for page in report[name]} | {
+    own = ((name, page) for name in lists for page in report[name] if not page.get("derived"))
+    return {(name, path(page["url"])) for name, page in own} | {
         (page["reason"], *map(path, filter(None, (page["url"], page["moved_to"]))))
         for page in report["missing_pages"]
     }
