@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import count, pairwise
 
 from msgspec.structs import replace
@@ -39,7 +40,7 @@ class _Differ:
         self._before, self._after = before, after
         self._runs = count()
         # A column that came or went is one event.
-        self._column_runs: dict[object, int] = defaultdict(lambda: next(self._runs))
+        self._column_runs: dict[object, int] = defaultdict(partial(next, self._runs))
 
     def edits(self) -> Iterator[Edit]:
         before, after = self._before, self._after

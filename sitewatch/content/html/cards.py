@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 from itertools import pairwise
 
 from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices, is_price
+from sitewatch.content.caching import cached_method
 from sitewatch.content.html.outline import Box, Outline, Passage
 from sitewatch.content.html.struck import unmarked
 from sitewatch.content.html.text import SEAM, plain, spaced
@@ -58,8 +58,6 @@ class Cards:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._card = cache(self._as_card)
-        self._positions = cache(self._positions_in)
 
     def around(self, passage: Passage) -> list[Card]:
         """The cards that hold the passage, outermost first."""
@@ -68,7 +66,7 @@ class Cards:
 
     def of(self, box: Box) -> Card | None:
         """The card that the box is, if it is one."""
-        return self._card(box) if 1 < box.count <= _MOST_PASSAGES else None
+        return self._as_card(box) if 1 < box.count <= _MOST_PASSAGES else None
 
     def lone_title(self, passage: Passage) -> str | None:
         """The title over a price that has no cards beside it."""
@@ -85,6 +83,7 @@ class Cards:
         is_bold = before and before[0].box.node.css_first("b, strong") and before[0].box.count == 1
         return title_among(before) if is_bold and not find_prices(before[0].text) else None
 
+    @cached_method
     def _as_card(self, box: Box) -> Card | None:
         outline = self._outline
         if box.tag in ("p", "ul", "ol", "dl", "dd", "tr") or outline.size(box) > _MOST_CHARACTERS:
@@ -129,10 +128,11 @@ class Cards:
     def _neighbours(self, box: Box) -> list[Box]:
         if box.parent is None:
             return []
-        at = self._positions(box.parent)[box]
+        at = self._positions_in(box.parent)[box]
         near = self._outline.children(box.parent)[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
         return [each for each in near if each is not box and each.count > 1]
 
+    @cached_method
     def _positions_in(self, parent: Box) -> dict[Box, int]:
         return {box: at for at, box in enumerate(self._outline.children(parent))}
 

@@ -5,6 +5,7 @@ from functools import cache
 from msgspec import Struct
 
 from sitewatch.content.amounts import find_prices, is_price
+from sitewatch.content.caching import cached_method
 from sitewatch.content.html.cards import TERMS, Cards, label_in
 from sitewatch.content.html.outline import SEPARATOR, Box, Heading, Outline, Passage
 from sitewatch.content.html.struck import unmarked
@@ -34,8 +35,6 @@ class Places:
         self._grids = Grids(outline)
         self.grid = cache(lambda table: Grid.of_table(table, outline))
         self._cells = cache(lambda row: cells_of(row, outline))
-        self.of = cache(self._place)
-        self._is_priced = cache(self._has_prices)
 
     def of_row(self, row: Box) -> Place:
         first, last = self.outline.passages[row.start], self.outline.children(row)[-1]
@@ -43,14 +42,15 @@ class Places:
         labels = self.grid(table).row_labels(last) or [first.text]
         return self._named(first, [*self._caption(table), *labels], table)
 
-    def _place(self, passage: Passage) -> Place:
+    @cached_method
+    def of(self, passage: Passage) -> Place:
         return self._named(passage, *self._labels(passage))
 
     def _named(self, passage: Passage, labels: list[str], item: Box | None) -> Place:
         headings = [] if passage.noise or not passage.heading else passage.heading.path
         path = [each for each in headings if each.level == 1 or self._is_over(each, passage, item)]
         names = [self._heading_name(each.index) for each in path]
-        has_prices = item is not None and self._is_priced(item)
+        has_prices = item is not None and self._has_prices(item)
         region = _joined([*names, *labels])
         if not region:
             landmark = _landmark(passage) or passage.noise
@@ -137,6 +137,7 @@ class Places:
                     return self.outline.text_of(box)
         return None
 
+    @cached_method
     def _has_prices(self, box: Box) -> bool:
         return any(is_price(passage.text) for passage in self.outline.within(box)[:_PRICE_WITHIN])
 

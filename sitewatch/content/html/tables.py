@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 from sitewatch.content.amounts import find_prices
+from sitewatch.content.caching import cached_method
 from sitewatch.content.html.cards import title_among
 from sitewatch.content.html.outline import CELLS, Box, Outline, Passage
 
@@ -48,7 +49,6 @@ class Grid:
         self._outline = outline
         self._rows: list[dict[int, Box]] = [{} for _ in rows]
         self._corner: dict[Box, tuple[int, int]] = {}
-        self._names = cache(self._row_names)
         for y, cells in enumerate(rows):
             x = 0
             for cell in cells:
@@ -78,9 +78,10 @@ class Grid:
         y, x = self._corner.get(cell, (0, 0))
         if y < self._head_rows:
             return []
-        worded, first = ([label for at, label in names if at < x] for names in self._names(y))
+        worded, first = ([label for at, label in names if at < x] for names in self._row_names(y))
         return worded or first
 
+    @cached_method
     def _row_names(self, y: int) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
         """The labels in words that lead a row, and its first label, each with its column."""
         labels = []
@@ -140,7 +141,6 @@ class Grids:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._grid = cache(self._as_grid)
 
     def labels(self, passage: Passage) -> list[str]:
         """The row and column of a passage, if it stands in such a table."""
@@ -149,10 +149,11 @@ class Grids:
                 break
             if cell.parent and len(self._outline.children(cell.parent)) >= _FEWEST_COLUMNS:
                 for box in islice(cell.parent.lineage(), _MOST_WRAPPERS):
-                    if (grid := self._grid(box)) and (labels := grid.labels(cell)):
+                    if (grid := self._as_grid(box)) and (labels := grid.labels(cell)):
                         return labels
         return []
 
+    @cached_method
     def _as_grid(self, box: Box) -> Grid | None:
         if box.count > _MOST_CELLS:
             return None

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from itertools import groupby
 
 from sitewatch.content.addresses import absolute
+from sitewatch.content.caching import cached_method
 from sitewatch.content.html.elements import shown_text
 from sitewatch.content.html.outline import Box, Heading, Passage, lineage
 from sitewatch.content.html.places import Places
@@ -23,9 +24,6 @@ class Teasers:
 
     def __init__(self, places: Places, base: str) -> None:
         self._outline, self._cards, self._base = places.outline, places.cards, base
-        self._links = cache(self._links_of)
-        self._of_box = cache(self._links_of_box)
-        self._of_heading = cache(self._links_of_heading)
 
     def among(self, texts: Sequence[tuple[Passage, str]]) -> list[Teaser]:
         """A teaser for each whole item among the passages, and for each passage outside one.
@@ -41,12 +39,12 @@ class Teasers:
             if whole:
                 return whole[-1]
             if (title := passage.heading) and title.index in present and self._is_flat(passage):
-                return title, self._of_heading(title)
+                return title, self._links_of_heading(title)
             headings = reversed(passage.heading.path) if passage.heading else ()
             near = [
                 self.links_in(passage)[:_MOST_LINKS],
                 *(links for _, links in boxes),
-                *map(self._of_heading, headings),
+                *map(self._links_of_heading, headings),
             ]
             return passage, tuple(link for links in near for link in links)
 
@@ -72,7 +70,8 @@ class Teasers:
 
     def _is_title(self, passage: Passage) -> bool:
         is_linked = passage.heading and passage.is_mostly_linked
-        return bool(is_linked and passage.is_heading and self._of_heading(passage.heading))
+        heading = passage.heading if passage.is_heading else None
+        return bool(is_linked and heading and self._links_of_heading(heading))
 
     @cached_property
     def _titles(self) -> Counter[Box | None]:
@@ -83,7 +82,7 @@ class Teasers:
         titles = {card.box: card.title for card in self._cards.around(passage)}
         for box in passage.box.lineage():
             is_item = box.tag in _ITEMS or box in titles or self._is_lone_card(box)
-            if is_item and (links := self._of_box(box, titles.get(box))):
+            if is_item and (links := self._links_of_box(box, titles.get(box))):
                 yield box, links
 
     def _is_lone_card(self, box: Box) -> bool:
@@ -91,11 +90,12 @@ class Teasers:
         if not 1 < box.count <= _LONE_CARD:
             return False
         levels = [each.box.level for each in self._outline.within(box) if each.is_heading]
-        return len(levels) == 1 and levels[0] != 1 and len(self._links(box)) == 1
+        return len(levels) == 1 and levels[0] != 1 and len(self._links_of(box)) == 1
 
+    @cached_method
     def _links_of_box(self, box: Box, title: str | None) -> tuple[Link, ...]:
         """Its links under the item's name, the one that bears that name first."""
-        links = list(self._links(box))
+        links = list(self._links_of(box))
         heading = next((each.text for each in self._outline.within(box) if each.is_heading), None)
         if not (name := heading or title):
             return tuple(links[:_MOST_LINKS])
@@ -105,6 +105,7 @@ class Teasers:
         card = "" if heading else self._outline.text_of(box)[:_CARD_TOP]
         return tuple(Link(name, link.url, card) for link in links[:_MOST_LINKS])
 
+    @cached_method
     def _links_of_heading(self, heading: Heading) -> tuple[Link, ...]:
         links = self.links_in(self._outline.passages[heading.index])[:_MOST_LINKS]
         return tuple(Link(heading.text, link.url) for link in links)
@@ -113,13 +114,14 @@ class Teasers:
         """Those in or around the passage, each with its label."""
         if not passage.linked:
             return []
-        links = self._links(passage.box)
+        links = self._links_of(passage.box)
         if passage.box.count > 1:  # it shares its element with other passages
             links = [
                 link for link in links[:_MOST_LOOSE] if link.name and link.name in passage.text
             ]
         return links
 
+    @cached_method
     def _links_of(self, box: Box) -> list[Link]:
         """The link around an element, and those in it, each with its label."""
         node = box.node

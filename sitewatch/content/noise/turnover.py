@@ -1,8 +1,8 @@
 """A slider or a box of teasers is noise only while its items take turns, as their links show."""
 
 from collections.abc import Iterable
-from functools import cache
 
+from sitewatch.content.caching import cached_method
 from sitewatch.content.diff.units import Edit
 from sitewatch.content.html.outline import Box, Outline
 from sitewatch.content.noise import roles
@@ -19,24 +19,23 @@ class Turnover:
 
     def __init__(self, before: Outline, after: Outline) -> None:
         self._sides = before, after
-        self.in_zones, self._rolled = cache(self._in_zones), cache(self._rolled_teasers)
-        self._slides, self._texts = cache(self._slide_passages), cache(self._slide_texts)
-        self._are_replaced = cache(self._slides_are_replaced)
 
     def reason(self, edit: Edit) -> str | None:
         """Why the edit is only a turn, in a slider or in a list of news beside the content."""
-        if _is_among(edit, self._slides()):
-            is_copy = all(unit.text in side for unit in edit.units for side in self._texts())
-            return roles.CAROUSEL if edit.is_move or is_copy or self._are_replaced() else None
-        return roles.SIDEBAR if _is_among(edit, self._rolled()) else None
+        if _is_among(edit, self._slide_passages()):
+            is_copy = all(unit.text in side for unit in edit.units for side in self._slide_texts())
+            return roles.CAROUSEL if edit.is_move or is_copy or self._slides_replaced() else None
+        return roles.SIDEBAR if _is_among(edit, self._rolled_teasers()) else None
 
-    def _in_zones(self, reason: str) -> bool:
+    @cached_method
+    def in_zones(self, reason: str) -> bool:
         """A list of the latest things loses a link for each that it gains. An editor's need not."""
         was, now = (_links(_zones_in_content(side, reason)) for side in self._sides)
         has_rolled = bool(set(was) - set(now)) and bool(set(now) - set(was))
         may_be_a_turn = was != now and (len(was) == len(now) or reason == roles.SHARING)
         return not (was and now) or has_rolled or may_be_a_turn
 
+    @cached_method
     def _rolled_teasers(self) -> list[set[int]]:
         """In each version, the passages of the links that came at the top and left at the end."""
         was, now = map(_links_beside, self._sides)
@@ -48,13 +47,16 @@ class Turnover:
             return [set(), set()]
         return [{at + step for at in side.values() for step in _TEASER} for side in (gone, come)]
 
+    @cached_method
     def _slide_passages(self) -> list[set[int]]:
         return [{p.index for b in _sliders(side) for p in side.within(b)} for side in self._sides]
 
+    @cached_method
     def _slide_texts(self) -> list[str]:
         return ["\n".join(map(side.text_of, _sliders(side))) for side in self._sides]
 
-    def _slides_are_replaced(self) -> bool:
+    @cached_method
+    def _slides_replaced(self) -> bool:
         was, now = (set(_links(_sliders(side))) for side in self._sides)
         return len(was) > 1 and len(now) > 1 and 2 * len(was & now) < min(len(was), len(now))
 
