@@ -37,7 +37,7 @@ class Budget(NamedTuple):
     size: int  # bytes
 
 
-GLANCE = Budget(8, 120_000)  # while a person waits for a form
+GLANCE = Budget(8, 300_000)  # while a person waits for a form
 SEARCH = Budget(200, 10_000_000)  # before a rule is written or suggested
 
 

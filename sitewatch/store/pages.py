@@ -100,7 +100,9 @@ def sample(store: Store, site: str, size: int) -> list[Page]:
 
     Those that failed before an outage say nothing of its end.
     """
-    sql = """SELECT * FROM page_states WHERE site = ? AND state = 'live' AND NOT excused
+    # A small site's pages are sorted. For a large one it is quicker to go through all ids in order.
+    unindexed = "+" if count_watched(store, site) > _BATCH else ""
+    sql = f"""SELECT * FROM page_states WHERE {unindexed}site = ? AND state = 'live' AND NOT excused
         AND (result != 'failed' OR status IS NULL) ORDER BY doc_id LIMIT ?"""
     return list(store.rows(Page, sql, [site, size]))
 
