@@ -121,6 +121,7 @@ class SiteSpider(Spider):
                 staging = Staging(run.store, job.site.name)
                 on_check = partial(run.observer.checked, job.site.name)
                 self._commit(job, await self.check_site(job, client, staging, on_check), staging)
+                client.last_served.clear()  # or its parsed page would wait for the collector
 
         async with asyncio.TaskGroup() as tasks:
             for job in run.jobs:
