@@ -22,6 +22,7 @@ from sitewatch.sitewide.state import Page
 from sitewatch.store import captures, journal
 from sitewatch.store.database import Store
 from sitewatch.store.journal import StoredVersion
+from sitewatch.urls import address_of
 
 # Reasons to mute a value that moves by itself, so that its earlier state is as true as its latest.
 # A new order, a return to an old value or a picture's new address is muted too, and is not that.
@@ -133,9 +134,14 @@ class SiteMarkdown:
 
     @cached_property
     def _samples(self) -> dict[str, Outline]:
-        """The pages that the others are set against, by `doc_id`."""
-        found = {}
-        for page in queries.html_samples(self._store, self._site.name, MANY_PAGES):
+        """The pages that the others are set against, by `doc_id`.
+
+        The start page comes last, since it often has a layout of its own.
+        """
+        site, found = self._site, {}
+        start = address_of(site.url, site.ignore_params).key
+        samples = queries.html_samples(self._store, site.name, MANY_PAGES + 1)
+        for page in sorted(samples, key=lambda each: each.key == start)[:MANY_PAGES]:
             assert page.baseline
             with suppress(Unreadable):
                 version = self.read(page, captures.capture_of(self._store, page.baseline))
