@@ -15,6 +15,7 @@ from sitewatch.urls import Address, document_id
 IS_FOLLOWED = "(alias_key IS NOT NULL AND reason IS 'moved' AND result IS NOT 'gone')"
 
 _BATCH = 500
+_MOST_SORTED = 500  # pages, to draw a sample from
 _LINKS = msgspec.json.Decoder(Links)
 
 
@@ -101,7 +102,7 @@ def sample(store: Store, site: str, size: int) -> list[Page]:
     Those that failed before an outage say nothing of its end.
     """
     # A small site's pages are sorted. For a large one it is quicker to go through all ids in order.
-    unindexed = "+" if count_watched(store, site) > _BATCH else ""
+    unindexed = "+" if count_watched(store, site) > _MOST_SORTED else ""
     sql = f"""SELECT * FROM page_states WHERE {unindexed}site = ? AND state = 'live' AND NOT excused
         AND (result != 'failed' OR status IS NULL) ORDER BY doc_id LIMIT ?"""
     return list(store.rows(Page, sql, [site, size]))

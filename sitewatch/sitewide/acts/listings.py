@@ -60,6 +60,7 @@ class _Listings:
         self._listings: dict[tuple[str, Side], Finding] = {}
         self._causes: dict[tuple[str, Side], Finding] = {}
         self._reached: dict[str, Finding] = {}
+        self._slid = slid_earlier(recent)
         self._targets = cache(self._targets_on)
         self._linked = cache(self._linked_by)
         self._labels = cache(self._labels_near)
@@ -74,7 +75,7 @@ class _Listings:
         moving = [item for each in self._items if each.is_open for item in self._moving(each)]
         self._note_filings(moving)
         series = {e.page: series_of(e.event.source_url, self._evidence) for e in self._items}
-        self._reached = explain_items(moving, self._causes, self._recent, series, self._evidence)
+        self._reached = explain_items(moving, self._causes, self._slid, series, self._evidence)
         for finding in self._listings.values():
             items = self._items.get(finding, ())
             cause = next((item.cause for item in items if item.cause), None)
@@ -301,12 +302,12 @@ class _Listings:
 
     def _follow_slid_off(self, items: list[Item]) -> None:
         causes = {i.target: i.cause for i in items if i.side == "before" and i.reason == SLIDE}
-        due = slid_earlier(self._recent)
         for finding in self._pages:
             if finding.is_open and finding.event.reason == "not_discovered":
                 cause = causes.get(finding.page)
-                if due and not cause:
-                    cause = due.get(("after", self._evidence.text(finding.page, "before").headline))
+                if self._slid and not cause:
+                    headline = self._evidence.text(finding.page, "before").headline
+                    cause = self._slid.get(("after", headline))
                 if cause:
                     finding.follow(cause, SLID_OFF)
 

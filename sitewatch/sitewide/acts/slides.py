@@ -34,17 +34,16 @@ class Item:
 def explain_items(
     items: Sequence[Item],
     causes: Mapping[tuple[str, Side], Finding],
-    recent: Sequence[Finding],
+    slid: Mapping[tuple[Side, str], Finding],
     series: Mapping[str, str],
     evidence: Evidence,
 ) -> dict[str, Finding]:
     """Gives each item its cause, if it has one. Returns the cause of each listing so reached.
 
-    `causes` has the event of each page that came (`after`) or went (`before`). `series` has
-    one value for all the numbered pages of a listing.
+    `causes` has the event of each page that came (`after`) or went (`before`). `slid` is from
+    `slid_earlier`, and `series` has one value for all the numbered pages of a listing.
     """
     slides = _Slides(items, series, evidence)
-    slid = slid_earlier(recent)
     for item in items:
         if cause := causes.get((item.target or "", item.side)):
             slides.explain(item, cause, TEASER)
